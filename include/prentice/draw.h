@@ -1,0 +1,94 @@
+/* Tables and charts, drawn on a canvas. The cost is that of what is visible. */
+#ifndef PRENTICE_DRAW_H
+#define PRENTICE_DRAW_H
+
+#include "prentice/canvas.h"
+#include "prentice/table.h"
+
+/* Which columns fit, and where. Columns without any value are left out. */
+struct table_layout;
+
+/* `width` 0 takes all the room that the cells need. The table must outlive the layout. */
+struct table_layout *table_layout_new(const struct table *table, int width, bool ascii,
+                                      bool short_names);
+void table_layout_free(struct table_layout *layout);
+int table_layout_width(const struct table_layout *layout);
+/* The columns shown, left to right; null past the last. */
+const struct column *table_layout_column(const struct table_layout *layout, size_t index);
+const struct column *table_layout_column_at(const struct table_layout *layout, int x);
+void draw_headings(struct canvas *canvas, int x, int y, const struct table_layout *layout);
+/* `shift` scrolls the name or the source text sideways. */
+void draw_row(struct canvas *canvas, int x, int y, const struct table_layout *layout, size_t row,
+              int shift);
+
+/* A chart of a `ranks` table. A zeroed state with a kind shows every rank, without a cursor. */
+struct chart_state {
+    enum chart_kind kind;
+    size_t first, count; /* zoom, in positions of the chart's own order; count 0: all */
+    size_t cursor;       /* a position */
+    bool show_cursor;
+};
+
+/* Holds the order and the bins of one table. The table must outlive it. */
+struct chart;
+
+enum chart_move {
+    CHART_LEFT,
+    CHART_RIGHT,
+    CHART_UP,
+    CHART_DOWN,
+    CHART_FIRST,
+    CHART_LAST,
+    CHART_SLOWEST,
+    CHART_ZOOM_IN,
+    CHART_ZOOM_OUT,
+};
+
+struct chart *chart_new(const struct table *table);
+void chart_free(struct chart *chart);
+void chart_draw(struct canvas *canvas, struct rect area, struct chart *chart,
+                const struct chart_state *state);
+void chart_move(struct chart *chart, struct chart_state *state, struct rect area,
+                enum chart_move move);
+void chart_click(struct chart *chart, struct chart_state *state, struct rect area, int x, int y);
+/* The table's row with the largest value under the cursor; SIZE_MAX if there is none. */
+size_t chart_cursor_row(struct chart *chart, const struct chart_state *state, struct rect area);
+/* Appends all ranks under the cursor, as a list for --ranks. */
+void chart_cursor_ranks(struct chart *chart, const struct chart_state *state, struct rect area,
+                        struct buffer *out);
+/* Appends what the cursor is on: ranks, host and value. */
+void chart_describe_cursor(struct chart *chart, const struct chart_state *state, struct rect area,
+                           struct buffer *out);
+
+/* A `scaling` table's speed-up against the ideal, for one function or (null) the whole program. */
+void scaling_draw(struct canvas *canvas, struct rect area, const struct table *table,
+                  const char *name);
+
+/* A flame graph of a `flame` table, outermost frames at the top. */
+enum flame_colours { FLAME_BY_GROUP, FLAME_BY_IMBALANCE, FLAME_BY_CHANGE };
+
+struct flame_state {
+    path_id zoom;   /* the frame that takes the full width, or NO_PATH */
+    path_id cursor; /* or NO_PATH */
+    enum flame_colours colours;
+    const char *highlight; /* regular expression, or null */
+    bool short_names;
+};
+
+/* Holds the children of each row of one table. The table must outlive it. */
+struct flame;
+
+enum flame_move { FLAME_LEFT, FLAME_RIGHT, FLAME_PARENT, FLAME_CHILD };
+
+struct flame *flame_new(const struct table *table);
+void flame_free(struct flame *flame);
+/* Lines that the graph needs at that width. A lower area scrolls to keep the cursor in sight. */
+int flame_height(struct flame *flame, const struct flame_state *state, int width);
+void flame_draw(struct canvas *canvas, struct rect area, struct flame *flame,
+                const struct flame_state *state);
+void flame_move(struct flame *flame, struct flame_state *state, struct rect area,
+                enum flame_move move);
+void flame_click(struct flame *flame, struct flame_state *state, struct rect area, int x, int y);
+size_t flame_cursor_row(struct flame *flame, const struct flame_state *state); /* or SIZE_MAX */
+
+#endif

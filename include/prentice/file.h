@@ -1,0 +1,16 @@
+/* Whole reads and writes, and temporary files. */
+#ifndef PRENTICE_FILE_H
+#define PRENTICE_FILE_H
+
+#include "prentice/error.h"
+
+/* Both retry until all is done. On failure errno says why, or is 0 if the file ended first. */
+bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
+bool file_write(int fd, const void *bytes, size_t size);
+
+/* $TMPDIR, or /tmp. */
+const char *file_temporary_directory(void);
+/* An open file there that has no name, so that it goes when closed; -1 on failure. */
+int file_temporary(struct error *error);
+
+#endif

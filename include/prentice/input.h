@@ -1,0 +1,49 @@
+/* One file as a reader sees it: inflated, decoded and cleaned.
+ *
+ * Lines come as UTF-8 without byte order mark, line ending, trailing blanks or colour codes, from
+ * UTF-8, Latin-1 or UTF-16, gzipped or not. Leading blanks stay. */
+#ifndef PRENTICE_INPUT_H
+#define PRENTICE_INPUT_H
+
+#include "prentice/error.h"
+
+struct input;
+
+/* "-" is standard input. Later failures land in `error` too; it and `progress` (which may be null)
+ * must outlive the input. Null on failure. */
+struct input *input_open(const char *path, struct progress *progress, struct error *error);
+/* Reads a copy of the bytes, as if they were the file `name`. */
+struct input *input_from_memory(const char *name, const void *bytes, size_t size,
+                                struct error *error);
+void input_close(struct input *input);
+
+const char *input_name(const struct input *input); /* for messages */
+int64_t input_modified_at(const struct input *input);
+
+/* The next line, which the caller may change and which holds until the next call. Null at the end,
+ * and also on failure or cancellation: the loader checks for those, so readers need not. */
+char *input_line(struct input *input);
+size_t input_line_length(const struct input *input);
+uint64_t input_line_number(const struct input *input);
+/* Whether the last line had no line ending, and so may be cut short. */
+bool input_line_unterminated(const struct input *input);
+/* The next call gives the last line again, with any changes made to it. */
+void input_unread(struct input *input);
+
+/* Inflated but otherwise raw bytes; fewer than `size` only at the end. Do not mix with lines. */
+size_t input_read(struct input *input, void *bytes, size_t size);
+/* All of the file, NUL-terminated and owned by the input; null on failure or past `most` bytes. */
+const unsigned char *input_all_bytes(struct input *input, size_t most, size_t *size);
+const char *input_all_text(struct input *input, size_t most, size_t *size);
+bool input_rewind(struct input *input);
+
+/* For random access: a plain, seekable file with the inflated bytes, spooled to a temporary file
+ * if need be. The caller owns the descriptor (-1 on failure); the input owns the path. */
+int input_take_descriptor(struct input *input, uint64_t *size);
+const char *input_plain_path(struct input *input);
+
+bool input_failed(const struct input *input);
+/* Fails with "NAME:LINE: message", or "NAME: message" if no line has been read. */
+bool input_error(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

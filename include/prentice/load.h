@@ -1,0 +1,41 @@
+/* From paths to one Profile: scan, detect, group into runs, read. */
+#ifndef PRENTICE_LOAD_H
+#define PRENTICE_LOAD_H
+
+#include "prentice/profile.h"
+
+struct load_request {
+    const char *const *paths;
+    size_t path_count;
+    const char *format;     /* --format, or null */
+    const char *executable; /* --exe, or null */
+    bool as_ranks;
+};
+
+/* The separate runs or reports among the paths, the richest and newest first. */
+struct catalog;
+
+struct run_summary {
+    const char *label; /* its path, or a pattern for its files */
+    const char *format, *tool;
+    const char *const *paths; /* what to name on the command line to get this run alone */
+    size_t path_count;
+    int64_t modified_at;
+};
+
+/* Null on failure, and if there is no report at all. `progress` may be null. */
+struct catalog *catalog_scan(const struct load_request *request, struct progress *progress,
+                             struct error *error);
+size_t catalog_count(const struct catalog *catalog);
+const struct run_summary *catalog_run(const struct catalog *catalog, size_t index);
+/* A finished profile, which does not need the catalog, with a warning that names the other runs.
+ * May be called again, also for standard input. Null on failure. */
+struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
+                             struct error *error);
+void catalog_free(struct catalog *catalog);
+
+/* Scans, and loads the first run. */
+struct profile *load_profile(const struct load_request *request, struct progress *progress,
+                             struct error *error);
+
+#endif

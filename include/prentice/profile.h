@@ -1,0 +1,233 @@
+/* The Profile: what a run's reports say, in one form for every format.
+ *
+ * Readers fill it through builder.h; everything else only reads it. It owns all its strings, which
+ * are interned, so equal strings have equal addresses. It holds evidence in four forms:
+ *
+ *   paths       a self value per call path (with lines) and location. Totals are derived.
+ *   tallies     a value per function, arc or line, and location, where there are no full paths.
+ *   statements  figures as a report prints them, over all ranks or for a named one.
+ *   counters, facts, notes and tables.
+ *
+ * In paths and tallies a location without a value counts as 0; what no statement covers is unknown.
+ * Where forms overlap, a statement wins over a tally, and a tally over what paths add up to. */
+#ifndef PRENTICE_PROFILE_H
+#define PRENTICE_PROFILE_H
+
+#include "prentice/error.h"
+#include "prentice/hash.h"
+#include "prentice/number.h"
+
+struct function {
+    const char *name;
+    const char *module, *file; /* null if unknown */
+    const char *group;         /* USER, MPI, ...; derived from name and module if not given */
+    int32_t line, end_line;    /* 0 if unknown */
+    bool is_mpi;               /* an MPI call, or the wait before one; derived */
+    bool is_remainder;         /* stands for what the report's threshold hid; not a function */
+};
+
+/* What, besides the name, tells two functions apart. */
+enum identity { IDENTITY_NAME = 0, IDENTITY_MODULE = 1, IDENTITY_FILE = 2, IDENTITY_LINE = 4 };
+
+enum node_flag {
+    NODE_NO_SELF = 1,    /* only seen on the stack, or hidden: its self is unknown, not 0 */
+    NODE_CONCURRENT = 2, /* runs beside its parent (a kernel): not part of the parent's total */
+};
+
+/* One frame of a call path. `file` and `line` are what this frame was executing: the sampled line
+ * of a leaf, the call in a caller. A parent comes before its children. */
+struct node {
+    uint32_t parent; /* NO_ID for an outermost frame */
+    uint32_t function;
+    const char *file;
+    int32_t line;
+    uint32_t depth : 24; /* 0 for an outermost frame */
+    uint32_t flags : 8;
+};
+
+struct arc {
+    uint32_t caller, callee;
+};
+
+struct source_line {
+    uint32_t function; /* NO_ID if the report does not say */
+    int32_t line;
+    const char *file;
+};
+
+/* A step outwards in a printed table of callers. */
+struct chain {
+    uint32_t inner; /* NO_ID for the function that the table is about */
+    uint32_t function;
+};
+
+struct rank {
+    int32_t number;
+    bool dropped; /* its file turned out unreadable: none of its values count */
+    const char *host;
+};
+
+/* A thread of a rank: one column of the values. */
+struct location {
+    uint32_t rank;  /* index in profile.ranks */
+    int32_t thread; /* 0 is the main thread */
+};
+
+/* Rows of values, one value per location, handed out a row at a time from memory, a spill file or
+ * the report itself. A key is the id of a node, function, arc or line. */
+struct row_source {
+    /* Whether anything was recorded for the key, even a 0. */
+    bool (*has)(const struct row_source *source, uint32_t key);
+    /* Adds the key's row to `sums`. Threads may call it at once, each with its own `scratch`. */
+    bool (*add)(const struct row_source *source, uint32_t key, double *sums, void *scratch,
+                struct error *error);
+    void (*destroy)(struct row_source *source);
+    size_t scratch_size;
+};
+
+/* How values of different paths and threads combine. Under COMBINE_MIN, 0 means "no value". */
+enum combine { COMBINE_SUM, COMBINE_MIN, COMBINE_MAX };
+
+/* Whether a metric's paths have one column for all ranks together, and what that column is. */
+enum pooling { POOLED_NOT, POOLED_MEAN, POOLED_SUM };
+
+enum channel {
+    CHANNEL_PATH, /* self, by node */
+    CHANNEL_FUNCTION_SELF,
+    CHANNEL_FUNCTION_TOTAL,
+    CHANNEL_ARC,
+    CHANNEL_LINE_SELF,
+    CHANNEL_LINE_TOTAL,
+    CHANNEL_COUNT
+};
+
+enum calls_channel { CALLS_PATH, CALLS_FUNCTION, CALLS_ARC, CALLS_CHANNEL_COUNT };
+
+struct metric {
+    const char *name;
+    const char *unit;                /* "s", "bytes", "samples", "count" or the tool's own word */
+    const char *title, *description; /* may be null */
+    uint32_t parent;                 /* the metric whose values contain this one's, or NO_ID */
+    double divisor; /* turns rows into `unit` (ticks per second); statements are not divided */
+    enum combine combine;
+    enum pooling pooling;
+    bool groups_overlap;  /* groups run at the same time: never add them; percentages per group */
+    bool without_calls;   /* the profile's call counts belong to other metrics' paths */
+    bool approximate;     /* its paths are not exact, and views that use them say so */
+    bool is_wait;         /* time lost in waiting for other ranks or threads (a wait state) */
+    double sample_weight; /* what one sample adds, in `unit`, if sampled; else 0 */
+    struct row_source *rows[CHANNEL_COUNT]; /* null where there is no such evidence */
+};
+
+enum subject_kind {
+    SUBJECT_WHOLE,    /* `total` is the base of percentages, hidden rows included */
+    SUBJECT_RUN,      /* `total` is the run time, and `mpi` the part of it in MPI */
+    SUBJECT_FUNCTION, /* the spread is of `self` */
+    SUBJECT_NODE,     /* the spread is of `total` */
+    SUBJECT_CHAIN,    /* `total` and `calls` reached through the chain */
+    SUBJECT_LINE,     /* the spread is of `self` */
+};
+
+struct subject {
+    enum subject_kind kind;
+    uint32_t id; /* 0 for the whole and the run */
+};
+
+/* In place of a rank's number: the statement's self, total, calls and mpi cover all ranks. */
+enum { RANK_MEAN = -1, RANK_SUM = -2 };
+enum { NO_RANK = -1, ALL_THREADS = -1 };
+
+struct figures {
+    double self, total, calls, mpi;
+    double self_pct, total_pct;    /* give them only where the values are not printed */
+    double min, max, imb, imb_pct; /* the spread across ranks; nothing is derived from these */
+    int32_t max_rank;
+};
+
+struct statement {
+    uint32_t metric;
+    struct subject subject;
+    int32_t rank, thread;
+    struct figures figures;
+};
+
+struct counter {
+    const char *name;     /* the function or region; null for the whole run */
+    int32_t rank, thread; /* NO_RANK, ALL_THREADS unless given for one */
+    const char *counter;
+    double value;
+    const char *unit; /* may be null */
+};
+
+struct fact {
+    const char *section, *key, *value;
+};
+
+/* The profiler's own observation or advice. */
+struct note {
+    const char *title, *text;
+};
+
+/* A report's table that fits no view. Cells are as printed, row after row; null is unknown. */
+struct report_table {
+    const char *title;
+    VEC(const char *) columns;
+    VEC(const char *) cells;
+};
+
+/* What a report may lack. For each, the reader can name the command that would record it. */
+enum lack { LACK_FUNCTIONS, LACK_TREE, LACK_RANKS, LACK_LINES, LACK_COUNTERS, LACK_COUNT };
+
+struct profile {
+    const char *format;  /* as --format spells it */
+    const char *tool;    /* for people: "CrayPat" */
+    const char *title;   /* a short name for the run */
+    int32_t rank_count;  /* how many the run had; 0 if unknown */
+    int64_t recorded_at; /* seconds since 1970; 0 if unknown */
+    bool stopped_job;    /* the paths are stacks of a stopped job: a set of ranks at each */
+    bool thresholded;    /* the report leaves out small functions: absent is unknown, not 0 */
+    unsigned identity;   /* of enum identity; set before the first function */
+    uint32_t main_metric;
+    const char *advice[LACK_COUNT]; /* static strings; may be null */
+
+    VEC(struct metric) metrics;
+    VEC(struct function) functions;
+    VEC(struct node) nodes;
+    VEC(struct arc) arcs;
+    VEC(struct source_line) lines;
+    VEC(struct chain) chains;
+    VEC(struct rank) ranks; /* those that the reports mention, in any order */
+    VEC(struct location) locations;
+    struct row_source *calls[CALLS_CHANNEL_COUNT];
+    VEC(struct statement) statements; /* once finished: by metric, subject, rank and thread */
+    VEC(struct counter) counters;
+    VEC(struct fact) facts;
+    VEC(struct note) notes;
+    VEC(struct report_table) tables;
+    VEC(const char *) warnings;
+    VEC(const char *) inputs;      /* the files and directories that were read */
+    VEC(const char *) source_dirs; /* where the reports say that the sources were */
+
+    struct strings strings;
+    struct map rank_by_number;
+    struct builder *builder;
+};
+
+void profile_free(struct profile *profile);
+
+uint32_t profile_find_metric(const struct profile *profile, const char *name);       /* or NO_ID */
+const struct rank *profile_find_rank(const struct profile *profile, int32_t number); /* or null */
+
+/* The statements about one subject: those over all ranks first, then by rank and thread. */
+struct statements {
+    const struct statement *items;
+    size_t count;
+};
+
+struct statements profile_statements(const struct profile *profile, uint32_t metric,
+                                     struct subject subject);
+bool profile_states_any(const struct profile *profile, uint32_t metric, enum subject_kind kind);
+
+struct figures unknown_figures(void);
+
+#endif

@@ -1,0 +1,90 @@
+/* A reader recognises one form of one format and states what it says. */
+#ifndef PRENTICE_READER_H
+#define PRENTICE_READER_H
+
+#include "prentice/builder.h"
+#include "prentice/input.h"
+
+/* A piece of a file, for recognising it. The loader shows the start first. If no reader is sure of
+ * that, it shows later pieces, which overlap, since a job log may hold much else. */
+struct probe {
+    const char *path;
+    bool at_start;
+    const unsigned char *bytes; /* inflated, otherwise raw; only at the start, else size 0 */
+    size_t size;
+    const char *text; /* whole lines as input_line() gives them, each ending in \n; "" if binary */
+};
+
+enum match {
+    MATCH_NONE,
+    MATCH_WEAK, /* looks like it, but there is no signature: any sure match wins */
+    MATCH_SURE,
+};
+
+/* A directory's entries, sorted, for readers whose report is a directory. */
+struct listing {
+    const char *path;
+    const char *const *names;
+    size_t count;
+};
+
+bool listing_has(const struct listing *listing, const char *name);
+const char *listing_find_suffix(const struct listing *listing, const char *suffix); /* or null */
+
+/* What several files of one reader mean. */
+enum scope {
+    SCOPE_RUN,     /* each is a whole run: one is opened */
+    SCOPE_PROCESS, /* each covers one process: they are the ranks */
+    SCOPE_TABLES,  /* each holds other tables of one run: they are merged */
+};
+
+/* One call of a reader. The profile and `state` carry over from file to file of a run. */
+struct reading {
+    struct profile *profile;
+    const char *path;
+    struct input *input;    /* at its start; null for a directory */
+    size_t index, count;    /* of this file among the run's */
+    const char *executable; /* --exe, or null */
+    struct progress *progress;
+    struct error *error;
+    void *state; /* the reader's own; null at first */
+
+    /* SCOPE_PROCESS: the rank that the file's name or log label gives it. A reader whose file
+     * states a rank calls reading_state_rank() before it adds values. */
+    int32_t rank;
+    bool rank_stated;
+    /* SCOPE_TABLES: the reader sets this, and adds nothing, if the file's header shows another run
+     * than the earlier files. The loader then offers it separately. */
+    bool other_run;
+};
+
+void reading_state_rank(struct reading *reading, int32_t rank);
+
+struct reader {
+    const char *format; /* as --format spells it; the forms of a format share it */
+    const char *tool;   /* for people: "CrayPat" */
+    enum scope scope;
+    /* Which of several reports opens: 90 paths per rank, 70 paths or arcs, 50 functions,
+     * 30 counters, 10 a closed file that only gets advice. */
+    int richness;
+    const char *advice[LACK_COUNT];
+
+    /* A reader has one of these two. They must be quick: every file meets every probe. */
+    enum match (*probe)(const struct probe *probe);
+    bool (*claims_directory)(const struct listing *listing);
+    /* Optional: added to `richness`, to order views of one run by their file names. */
+    int (*preference)(const char *path);
+    /* Optional: the rank that the file states, or NO_RANK. Asked only when names do not tell. */
+    int32_t (*stated_rank)(struct input *input);
+
+    bool (*read)(struct reading *reading);
+    /* Optional: called once after the last file, even after a failure, to state what had to wait
+     * and to free `state`. */
+    bool (*finish)(struct reading *reading);
+};
+
+/* Null-terminated. Among equally good matches the earlier reader wins. Readers with the same `read`
+ * function (a file form and a directory form) may share a run. */
+const struct reader *const *all_readers(void);
+
+#endif

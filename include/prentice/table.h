@@ -1,0 +1,119 @@
+/* A Table is what a view yields, and all that the screen and the exports see.
+ *
+ * It never changes once built. It owns its rows and borrows only from the profiles. Columns are
+ * data: each says where in a row its value lies and what kind of value it is. */
+#ifndef PRENTICE_TABLE_H
+#define PRENTICE_TABLE_H
+
+#include "prentice/number.h"
+#include "prentice/query.h"
+
+enum { STRIP_CELLS = 16 };
+
+/* A value's spread over the ranks in order. Each cell is the largest of its share of the ranks,
+ * from 0 to 255 of the overall maximum. `count` is 0 where there are no values per rank. */
+struct strip {
+    uint8_t count;
+    uint8_t cells[STRIP_CELLS];
+};
+
+enum row_flag {
+    ROW_HAS_CHILDREN = 1,
+    ROW_FOLDED = 2,
+    ROW_REMAINDER = 4, /* what a threshold hid: for people, so not in CSV or JSON */
+    ROW_NEW = 8,       /* against the baseline */
+    ROW_VANISHED = 16,
+    ROW_MPI = 32,
+};
+
+/* Every row starts with this: what it is about, so that one selection can link the panes. */
+struct row {
+    const char *name;  /* or null */
+    const char *file;  /* or null */
+    path_id path;      /* or NO_PATH */
+    uint32_t function; /* index in profile.functions, or NO_ID */
+    uint32_t parent;   /* index of the parent row in a tree, or NO_ID */
+    int32_t depth;
+    int32_t line;         /* 0 if none */
+    int32_t rank, thread; /* -1 if none */
+    uint32_t flags;
+};
+
+enum cell_kind {
+    CELL_TEXT,    /* const char *, null if unknown */
+    CELL_NAME,    /* the same, for a function: indented in trees, templates may be folded */
+    CELL_FILE,    /* the same, for a path: cut from the left */
+    CELL_CODE,    /* the same, for a line of source */
+    CELL_PRINTED, /* the same, from a report's table: a number in CSV and JSON if it reads as one */
+    CELL_INDEX,   /* int32_t, negative if unknown */
+    CELL_LINE,    /* int32_t, 0 if unknown */
+    CELL_AMOUNT,  /* double, in the table's unit; NAN if unknown, as in all that follow */
+    CELL_CHANGE,  /* the same, shown with its sign */
+    CELL_COUNT,
+    CELL_NUMBER,
+    CELL_PERCENT,
+    CELL_PERCENT_CHANGE,
+    CELL_BAR,   /* a percentage, drawn */
+    CELL_STRIP, /* struct strip */
+    CELL_PATH,  /* no value of its own: the names along `parent`, root first */
+};
+
+enum column_use { FOR_ALL, FOR_DATA /* CSV and JSON */, FOR_PEOPLE /* screen, text, Markdown */ };
+
+struct column {
+    const char *key, *title, *help;
+    enum cell_kind kind;
+    size_t offset; /* of the value in a row */
+    enum column_use use;
+    /* Where room is short, columns go in falling order of this; those with 0 stay. */
+    int drop_order;
+};
+
+struct table {
+    enum view view;
+    const char *format;         /* of the profile */
+    int32_t rank_count;         /* 0 if unknown */
+    const char *metric, *unit;  /* null if the report has no metric */
+    const char *title;          /* "Flat profile", "Ranks of relax" */
+    const char *run;            /* "cfd+4711-12t  CrayPat  512 ranks on 4 hosts" */
+    const char *choices;        /* "time, mean of ranks 0-63, focus /solve/ (12.1 s = 100%)" */
+    VEC(const char *) notes;    /* what a reader must know: "estimated from arcs" */
+    VEC(const char *) warnings; /* the profile's, then the view's own */
+
+    /* In the order for people. CSV and JSON take those not FOR_PEOPLE, in `data_order` if given. */
+    VEC(struct column) columns;
+    const char *const *data_order; /* null-terminated keys */
+    const char *sort;              /* key of the column that orders the rows, or null */
+    bool descending;
+    bool is_tree;
+
+    char *rows;
+    size_t row_size, row_count, row_capacity;
+    size_t unlimited_count; /* rows before --limit */
+    double whole;           /* the base of percentages, under the chosen statistic */
+
+    /* `ranks`: the key of the column that is charted, and that column's spread. */
+    const char *charted;
+    double min, mean, max;
+    /* `source`: where the file was found, or null; then `notes` say where it was looked for. */
+    const char *source_path;
+
+    struct table *next; /* `tables`: the report's next table, with columns of its own */
+    struct arena arena;
+};
+
+void table_free(struct table *table); /* and those that follow it */
+
+static inline const struct row *table_row(const struct table *table, size_t index)
+{
+    return (const struct row *)(const void *)(table->rows + index * table->row_size);
+}
+
+const struct column *table_column(const struct table *table, const char *key); /* or null */
+bool column_is_text(const struct column *column);
+/* Null or NAN if the value is unknown, or if `column` is null or of the other sort. */
+const char *cell_text(const struct row *row, const struct column *column);
+double cell_number(const struct row *row, const struct column *column);
+const struct strip *cell_strip(const struct row *row, const struct column *column);
+
+#endif

@@ -1,0 +1,98 @@
+#include "prentice/number.h"
+#include "prentice/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+PRINTF_LIKE(1, 2) static struct number_text print(const char *format, ...)
+{
+    struct number_text result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+struct number_text format_exact(double value)
+{
+    if (fabs(value) < 1e18 && value == floor(value))
+        return print("%lld", (long long)value);
+    for (int digits = 15; digits < 17; digits++) {
+        struct number_text result = print("%.*g", digits, value);
+        if (strtod(result.text, NULL) == value)
+            return result;
+    }
+    return print("%.17g", value);
+}
+
+static struct number_text three_digits(double value, const char *suffix)
+{
+    double size = fabs(value);
+    if (size >= 1e7)
+        return print("%.3g%s", value, suffix);
+    return print("%.*f%s", size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2, value, suffix);
+}
+
+static struct number_text format_seconds(double value)
+{
+    static const char *const suffixes[] = {" s", " ms", " us", " ns"};
+    size_t step = 0;
+    for (; fabs(value) < 0.9995 && step + 1 < COUNT_OF(suffixes); step++)
+        value *= 1000;
+    return fabs(value) < 0.005 ? print("0 s") : three_digits(value, suffixes[step]);
+}
+
+static struct number_text scaled(double value, double base, const char *const suffixes[6])
+{
+    size_t step = 0;
+    for (; fabs(value) >= base - 0.5 && step < 5; step++)
+        value /= base;
+    return step == 0 && value == floor(value) ? print("%.0f%s", value, suffixes[0])
+                                              : three_digits(value, suffixes[step]);
+}
+
+struct number_text format_amount(double value, const char *unit)
+{
+    static const char *const binary[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB"};
+    static const char *const decimal[] = {"", " k", " M", " G", " T", " P"};
+    if (!isfinite(value))
+        return print("-");
+    value += 0.0; /* no "-0" */
+    if (same_text(unit, "s"))
+        return format_seconds(value);
+    if (same_text(unit, "bytes"))
+        return scaled(value, 1024, binary);
+    if (fabs(value) >= 1e6)
+        return scaled(value, 1000, decimal);
+    return fabs(value) < 10 && value != floor(value) ? print("%.3g", value) : format_count(value);
+}
+
+struct number_text format_count(double value)
+{
+    if (!isfinite(value))
+        return print("-");
+    if (fabs(value) >= 1e18 || (value != 0 && fabs(value) < 0.95))
+        return print("%.2g", value);
+    struct number_text plain = print("%.*f", value == floor(value) ? 0 : 1, fabs(value));
+    struct number_text result = {{0}};
+    size_t digits = strcspn(plain.text, "."), length = 0;
+    if (value < 0)
+        result.text[length++] = '-';
+    for (size_t i = 0; plain.text[i]; i++) {
+        if (i && i < digits && (digits - i) % 3 == 0)
+            result.text[length++] = ',';
+        result.text[length++] = plain.text[i];
+    }
+    return result;
+}
+
+struct number_text format_percent(double percent)
+{
+    if (!isfinite(percent))
+        return print("-");
+    return fabs(percent) >= 1e6 ? print("%.2g%%", percent)
+                                : print("%.1f%%", fabs(percent) < 0.05 ? 0.0 : percent);
+}

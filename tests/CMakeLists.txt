@@ -1,0 +1,16 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.c screen/*.c support/*.c writers/*.c)
+add_executable(prentice_tests ${test_sources})
+target_include_directories(prentice_tests PRIVATE .)
+target_compile_definitions(prentice_tests PRIVATE
+  PROJECT_ROOT="${PROJECT_SOURCE_DIR}" PRENTICE_BINARY="${PROJECT_BINARY_DIR}/prentice")
+target_compile_options(prentice_tests PRIVATE -Wall -O0)
+target_link_libraries(prentice_tests PRIVATE prentice_core PkgConfig::CRITERION util)
+if(TARGET prentice)
+  add_dependencies(prentice_tests prentice)
+endif()
+add_test(NAME all COMMAND prentice_tests)
+
+include(bench/targets.cmake OPTIONAL)
+include(fuzz/targets.cmake OPTIONAL)
