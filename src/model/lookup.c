@@ -1,0 +1,70 @@
+/* Finding things in a profile. */
+#include "prentice/profile.h"
+#include "prentice/text.h"
+
+uint32_t profile_find_metric(const struct profile *profile, const char *name)
+{
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        if (same_text(profile->metrics.items[i].name, name))
+            return (uint32_t)i;
+    return NO_ID;
+}
+
+const struct rank *profile_find_rank(const struct profile *profile, int32_t number)
+{
+    uint32_t slot = number < 0 ? NO_ID : map_get(&profile->rank_by_number, (uint64_t)number);
+    return slot == NO_ID ? NULL : &profile->ranks.items[slot];
+}
+
+static uint64_t order_of(uint32_t metric, struct subject subject)
+{
+    return map_pair(metric << 8 | subject.kind, subject.id);
+}
+
+static size_t first_from(const struct profile *profile, uint64_t order)
+{
+    size_t low = 0, high = profile->statements.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        const struct statement *statement = &profile->statements.items[middle];
+        if (order_of(statement->metric, statement->subject) < order)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct statements profile_statements(const struct profile *profile, uint32_t metric,
+                                     struct subject subject)
+{
+    if (!profile->statements.count)
+        return (struct statements){0};
+    uint64_t order = order_of(metric, subject);
+    size_t first = first_from(profile, order);
+    return (struct statements){profile->statements.items + first,
+                               first_from(profile, order + 1) - first};
+}
+
+bool profile_states_any(const struct profile *profile, uint32_t metric, enum subject_kind kind)
+{
+    return first_from(profile, order_of(metric, (struct subject){kind, 0})) <
+           first_from(profile, order_of(metric, (struct subject){kind, NO_ID}));
+}
+
+struct figures unknown_figures(void)
+{
+    return (struct figures){
+        .self = UNKNOWN,
+        .total = UNKNOWN,
+        .calls = UNKNOWN,
+        .mpi = UNKNOWN,
+        .self_pct = UNKNOWN,
+        .total_pct = UNKNOWN,
+        .min = UNKNOWN,
+        .max = UNKNOWN,
+        .imb = UNKNOWN,
+        .imb_pct = UNKNOWN,
+        .max_rank = NO_RANK,
+    };
+}

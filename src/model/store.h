@@ -1,0 +1,32 @@
+/* The row_source that holds the values which readers push.
+ *
+ * Values arrive in any order, mostly a rank or a block of ranks at a time, and are read back by
+ * key. They wait in memory; when too many do, they are sorted by key and appended to the spill
+ * file. A row is then one extent of each such batch. */
+#ifndef MODEL_STORE_H
+#define MODEL_STORE_H
+
+#include "prentice/builder.h"
+
+/* One for all stores of a profile, which it must outlive. */
+struct spill {
+    int fd; /* -1 until it is needed */
+    uint64_t size;
+    size_t waiting; /* bytes that the stores hold unsorted */
+};
+
+struct store;
+
+struct store *store_new(struct spill *spill);
+struct row_source *store_source(struct store *store);
+/* Null if the source is of another kind. */
+struct store *store_of(struct row_source *source);
+
+void store_add(struct store *store, uint32_t key, uint32_t location, double value);
+void store_add_run(struct store *store, const struct value_run *run);
+size_t store_waiting(const struct store *store);
+bool store_spill(struct store *store, struct error *error);
+/* Makes the rows readable. Nothing may be added afterwards. */
+void store_seal(struct store *store);
+
+#endif
