@@ -1,0 +1,105 @@
+#include "prentice/fields.h"
+#include "prentice/text.h"
+#include "readers/perf/perf.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static const struct {
+    const char *printed, *section, *key;
+} header_facts[] = {
+    {"cmdline", "run", "command"},         {"captured on", "run", "recorded"},
+    {"os release", "machine", "kernel"},   {"arch", "machine", "architecture"},
+    {"cpudesc", "machine", "processor"},   {"nrcpus online", "machine", "cpus"},
+    {"total memory", "machine", "memory"}, {"perf version", "profiler", "version"},
+};
+
+void perf_header_line(struct reading *reading, char *line)
+{
+    struct profile *profile = reading->profile;
+    char *key, *value;
+    if (!split_key_value(line, &key, &value) || !*value)
+        return;
+    for (size_t i = 0; i < COUNT_OF(header_facts); i++)
+        if (same_text(key, header_facts[i].printed))
+            profile_fact(profile, header_facts[i].section, header_facts[i].key, "%s", value);
+
+    struct tm date = {0};
+    if (same_text(key, "hostname"))
+        profile_set_host(profile, reading->rank, value);
+    else if (same_text(key, "captured on") && !profile->recorded_at &&
+             strptime(value, "%a %b %d %H:%M:%S %Y", &date))
+        profile->recorded_at = timegm(&date);
+    else if (same_text(key, "Total Lost Samples") && !same_text(value, "0"))
+        profile_warn(profile, "%s: perf lost %s samples while recording; lower its -F or raise -m",
+                     input_name(reading->input), value);
+}
+
+const char *perf_module_name(char *printed)
+{
+    if (ends_with(printed, " (deleted)"))
+        printed[strlen(printed) - strlen(" (deleted)")] = '\0';
+    const char *name = base_name(printed);
+    if (!*name || same_text(name, PERF_UNKNOWN) || same_text(name, "unknown"))
+        return NULL;
+    if ((starts_with(name, "perf-") && ends_with(name, ".map")) || starts_with(name, "jitted-") ||
+        starts_with(name, "[JIT]"))
+        return "[JIT]";
+    return starts_with(name, "vmlinux") ? "[kernel.kallsyms]" : name;
+}
+
+bool perf_source_position(char *text, const char **file, int32_t *line)
+{
+    char *remark = strstr(text, " (discriminator ");
+    if (remark)
+        *remark = '\0';
+    char *colon = strrchr(text, ':');
+    int32_t number;
+    if (!colon || colon == text || starts_with(text, "??") || colon[1] == ' ' ||
+        !parse_index(colon + 1, &number) || !number)
+        return false;
+    *colon = '\0';
+    *file = text;
+    *line = number;
+    return true;
+}
+
+bool perf_is_clock(const char *event)
+{
+    return starts_with(event, "cpu-clock") || starts_with(event, "task-clock");
+}
+
+static uint32_t described_metric(struct profile *profile, const char *name, const char *unit,
+                                 const char *what, const char *event)
+{
+    uint32_t metric = profile_metric(profile, name, unit);
+    struct buffer description = {0};
+    buffer_format(&description, "%s %s", what, *event ? event : "the recorded event");
+    if (!profile->metrics.items[metric].description)
+        profile->metrics.items[metric].description = profile_string(profile, description.data);
+    free(description.data);
+    return metric;
+}
+
+uint32_t perf_samples_metric(struct profile *profile, const char *event)
+{
+    uint32_t metric = described_metric(profile, "samples", "samples", "Samples of", event);
+    profile->metrics.items[metric].sample_weight = 1;
+    return metric;
+}
+
+uint32_t perf_event_metric(struct profile *profile, const char *event)
+{
+    bool reserved = same_text(event, "samples") || same_text(event, "time");
+    char *name = xformat("%s%s", reserved ? "event:" : "", *event ? event : "period");
+    uint32_t metric = described_metric(profile, name, perf_is_clock(event) ? "ns" : "count",
+                                       "Sum of the sample periods of", event);
+    free(name);
+    return metric;
+}
+
+uint32_t perf_time_metric(struct profile *profile, const char *event)
+{
+    return described_metric(profile, "time", "s", "Time on a CPU, from the periods of", event);
+}

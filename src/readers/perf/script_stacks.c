@@ -1,0 +1,171 @@
+#include "readers/perf/script_stacks.h"
+
+#include "readers/perf/perf.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_CACHE_SIZE = 24 << 20, PATH_CACHE_SIZE = 24 << 20 };
+
+static char *scratch_copy(struct stacks *stacks, struct span text)
+{
+    buffer_clear(&stacks->scratch);
+    buffer_add_bytes(&stacks->scratch, text.text, text.length);
+    return stacks->scratch.data;
+}
+
+bool stacks_add_known(struct stacks *stacks, struct span line)
+{
+    uint32_t id = text_cache_get(&stacks->line_by_text, text_key(line.text, line.length));
+    if (id == NO_ID)
+        return false;
+    vec_push(&stacks->sample, id);
+    return true;
+}
+
+static void add_new(struct stacks *stacks, struct span text, struct stack_line line)
+{
+    uint32_t id = (uint32_t)stacks->lines.count;
+    vec_push(&stacks->lines, line);
+    vec_push(&stacks->sample, id);
+    text_cache_put(&stacks->line_by_text, text_key(text.text, text.length), id);
+}
+
+void stacks_add_frame(struct stacks *stacks, struct span line, const struct frame_text *frame)
+{
+    struct profile *profile = stacks->profile;
+    struct stack_line parsed = {.address = frame->address, .function = NO_ID};
+    const char *symbol = scratch_copy(stacks, frame->symbol);
+    parsed.symbol = profile_string(profile, *symbol ? symbol : PERF_UNKNOWN);
+    parsed.inlined = span_is(frame->module, "inlined");
+    if (!parsed.inlined)
+        parsed.module =
+            profile_string(profile, perf_module_name(scratch_copy(stacks, frame->module)));
+    add_new(stacks, line, parsed);
+}
+
+void stacks_add_position(struct stacks *stacks, struct span line)
+{
+    char *text = trim(scratch_copy(stacks, line));
+    /* When positions are printed, the mark of an inlined frame comes after its position. */
+    struct stack_line parsed = {.inlined = ends_with(text, " (inlined)")};
+    if (parsed.inlined)
+        text[strlen(text) - strlen(" (inlined)")] = '\0';
+    if (!perf_source_position(text, &parsed.file, &parsed.line) && !parsed.inlined)
+        return;
+    parsed.file = profile_string(stacks->profile, parsed.file);
+    add_new(stacks, line, parsed);
+}
+
+void stacks_drop_before_frame(struct stacks *stacks, size_t count)
+{
+    uint32_t *ids = stacks->sample.items;
+    for (size_t i = count; i < stacks->sample.count; i++)
+        if (stacks->lines.items[ids[i]].symbol) {
+            stacks->sample.count -= i;
+            memmove(ids, ids + i, stacks->sample.count * sizeof *ids);
+            return;
+        }
+}
+
+static uint32_t function_of(struct profile *profile, const char *symbol, const char *module)
+{
+    return profile_function(profile, &(struct function){.name = symbol, .module = module});
+}
+
+/* Joins each position to the frame above it. */
+static void gather_frames(struct stacks *stacks)
+{
+    stacks->frames.count = 0;
+    for (size_t i = 0; i < stacks->sample.count; i++) {
+        struct stack_line *line = &stacks->lines.items[stacks->sample.items[i]];
+        if (line->symbol) {
+            if (line->module && line->function == NO_ID)
+                line->function = function_of(stacks->profile, line->symbol, line->module);
+            vec_push(&stacks->frames, *line);
+        } else if (stacks->frames.count) {
+            struct stack_line *frame = &stacks->frames.items[stacks->frames.count - 1];
+            frame->file = line->file;
+            frame->line = line->line;
+            frame->inlined |= line->inlined;
+        }
+    }
+}
+
+/* perf may print the host of inlined code twice at the sampled address, which is no recursion. */
+static bool repeats_its_host(const struct stack_line *frames, size_t count)
+{
+    if (frames[0].inlined || same_text(frames[0].symbol, PERF_UNKNOWN))
+        return false;
+    for (size_t i = 1; i < count && frames[i].address == frames[0].address; i++)
+        if (!frames[i].inlined)
+            return frames[i].symbol == frames[0].symbol && frames[i].module == frames[0].module;
+    return false;
+}
+
+/* An inlined frame has the module of the next real one. perf also marks a library's entry point as
+ * inlined when the debug information calls it by an alias (__GI_...); that real frame is then only
+ * its caller. */
+static const char *module_of(const struct stack_line *frame, const struct stack_line *host)
+{
+    if (!frame->inlined)
+        return frame->module;
+    if (!host || (host->address != frame->address && starts_with(frame->symbol, "__")))
+        return NULL;
+    return host->module;
+}
+
+static uint32_t walk_sample(struct stacks *stacks)
+{
+    struct profile *profile = stacks->profile;
+    gather_frames(stacks);
+    const struct stack_line *frames = stacks->frames.items, *host = NULL;
+    if (!stacks->frames.count)
+        return profile_node(profile, NO_ID, function_of(profile, PERF_UNKNOWN, NULL), NULL, 0);
+
+    size_t innermost = repeats_its_host(frames, stacks->frames.count);
+    uint32_t node = NO_ID;
+    for (size_t i = stacks->frames.count; i-- > innermost;) {
+        const struct stack_line *frame = &frames[i];
+        uint32_t function = frame->function;
+        if (function == NO_ID)
+            function = function_of(profile, frame->symbol, module_of(frame, host));
+        if (!frame->inlined)
+            host = frame;
+        /* All frames of one address get the position of the innermost, which alone is there. */
+        bool placed = i == innermost || !frame[-1].inlined || frame[-1].address != frame->address ||
+                      frame[-1].line != frame->line || frame[-1].file != frame->file;
+        node = profile_node_interned(profile, node, function, placed ? frame->file : NULL,
+                                     placed ? frame->line : 0);
+    }
+    return node;
+}
+
+uint32_t stacks_end_sample(struct stacks *stacks)
+{
+    vec_reserve(&stacks->sample, 1);
+    struct text_key key = text_key(stacks->sample.items, stacks->sample.count * sizeof(uint32_t));
+    uint32_t node = text_cache_get(&stacks->node_by_lines, key);
+    if (node == NO_ID) {
+        node = walk_sample(stacks);
+        if (stacks->node_by_lines.size < PATH_CACHE_SIZE)
+            text_cache_put(&stacks->node_by_lines, key, node);
+    }
+    stacks->sample.count = 0;
+    if (stacks->line_by_text.size > LINE_CACHE_SIZE) {
+        text_cache_clear(&stacks->line_by_text);
+        text_cache_clear(&stacks->node_by_lines);
+        stacks->lines.count = 0;
+    }
+    return node;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    text_cache_clear(&stacks->line_by_text);
+    text_cache_clear(&stacks->node_by_lines);
+    free(stacks->lines.items);
+    free(stacks->sample.items);
+    free(stacks->frames.items);
+    free(stacks->scratch.data);
+}

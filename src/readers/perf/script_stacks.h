@@ -1,0 +1,44 @@
+/* Turns the frame lines of `perf script` samples into call paths.
+ *
+ * A recording repeats a few thousand lines millions of times, so each distinct line is parsed once,
+ * and each distinct sequence of lines is walked into the tree once. */
+#ifndef READERS_PERF_SCRIPT_STACKS_H
+#define READERS_PERF_SCRIPT_STACKS_H
+
+#include "prentice/builder.h"
+#include "prentice/text.h"
+#include "readers/perf/script_syntax.h"
+#include "readers/text_cache.h"
+
+/* What a frame's line, or the source position under it, says. Its strings are the profile's. */
+struct stack_line {
+    const char *symbol; /* null for a position */
+    const char *module, *file;
+    uint64_t address;
+    int32_t line;
+    uint32_t function; /* NO_ID until it is needed */
+    bool inlined;
+};
+
+/* Zero it and set `profile`. */
+struct stacks {
+    struct profile *profile;
+    struct text_cache line_by_text, node_by_lines;
+    VEC(struct stack_line) lines;
+    VEC(uint32_t) sample; /* the lines of the current sample, innermost first */
+    VEC(struct stack_line) frames;
+    struct buffer scratch;
+};
+
+/* Each adds a line to the current sample. The first does so only if it has met the line before. */
+bool stacks_add_known(struct stacks *stacks, struct span line);
+void stacks_add_frame(struct stacks *stacks, struct span line, const struct frame_text *frame);
+/* Passes over a line that is not a source position. */
+void stacks_add_position(struct stacks *stacks, struct span line);
+/* Drops the sample's first `count` lines if a frame follows them. */
+void stacks_drop_before_frame(struct stacks *stacks, size_t count);
+/* The node of the current sample's innermost frame. The sample is then empty. */
+uint32_t stacks_end_sample(struct stacks *stacks);
+void stacks_free(struct stacks *stacks);
+
+#endif
