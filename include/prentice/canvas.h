@@ -68,6 +68,7 @@ struct canvas_cell *canvas_at(const struct canvas *canvas, int x, int y);
 void canvas_put(struct canvas *canvas, int x, int y, uint32_t code_point, enum role role);
 void canvas_fill(struct canvas *canvas, struct rect area, uint32_t code_point, enum role role);
 void canvas_set_role(struct canvas *canvas, struct rect area, enum role role);
+void canvas_reverse(struct canvas *canvas, struct rect area);
 /* Writes the safe form of `text` in at most `width` columns, ending in an ellipsis if it is cut.
  * Returns the columns used. */
 int canvas_text(struct canvas *canvas, int x, int y, int width, const char *text, enum role role);

@@ -20,6 +20,7 @@ struct export_options {
     enum export_format format;
     bool ascii, short_names;
     int width;                /* of pictures; 0: a default */
+    int table_width;          /* of text tables; 0: all that the cells need */
     struct chart_state chart; /* with a kind, the text of `ranks` is that picture */
     struct flame_state flame;
 };
@@ -35,6 +36,13 @@ bool export_table(const struct table *table, const struct export_options *option
 bool export_to_file(const struct table *table, const struct export_options *options,
                     const char *path, const struct profile *const *profiles, size_t profile_count,
                     struct error *error);
+
+/* How options spell the values of enum statistic, across, grouping and chart_kind. Null past the
+ * last. */
+const char *export_statistic_word(size_t index);
+const char *export_across_word(size_t index);
+const char *export_grouping_word(size_t index);
+const char *export_chart_word(size_t index);
 
 /* Appends the options, quoted for a shell and each after a blank, that give this query. */
 void export_query_options(const struct query *query, struct buffer *out);

@@ -1,0 +1,64 @@
+/* --help. */
+#include "cli/options.h"
+#include "prentice/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { HELP_WIDTH = 80, HELP_INDENT = 24 };
+
+static void add_entry(struct buffer *out, const char *term, const char *help)
+{
+    buffer_format(out, "  %-*s", HELP_INDENT - 3, term);
+    for (size_t column = HELP_INDENT - 1; *help; help = skip_blanks(help)) {
+        size_t length = strcspn(help, " ");
+        if (column + 1 + length >= HELP_WIDTH) {
+            buffer_format(out, "\n%*s", HELP_INDENT - 1, "");
+            column = HELP_INDENT - 1;
+        }
+        buffer_format(out, " %.*s", (int)length, help);
+        column += 1 + length;
+        help += length;
+    }
+    buffer_add_char(out, '\n');
+}
+
+static void add_option(struct buffer *out, const struct cli_option *option)
+{
+    struct buffer term = {0}, help = {0};
+    if (option->letter)
+        buffer_format(&term, "-%c, ", option->letter);
+    buffer_format(&term, "--%s %s", option->name, option->argument ? option->argument : "");
+    buffer_add(&help, option->help);
+    if (option->choice) {
+        buffer_add(&help, ". One of: ");
+        cli_option_choices(option, ", ", &help);
+    }
+    if (option->repeats)
+        buffer_add(&help, ". May be repeated");
+    add_entry(out, buffer_text(&term), buffer_text(&help));
+    free(term.data);
+    free(help.data);
+}
+
+void cli_help(struct buffer *out)
+{
+    buffer_add(out, "Usage: prentice [OPTIONS] PATH...\n\n"
+                    "Explore a profile. PATH is a report, a directory, or - for standard input;\n"
+                    "all PATHs together are one run. On a terminal the explorer opens (? lists\n"
+                    "its keys). Otherwise, or with --export, the view is printed.\n");
+    const struct cli_option *option;
+    for (size_t i = 0; (option = cli_option_at(i)); i++) {
+        if (option->section)
+            buffer_format(out, "\n%s:\n", option->section);
+        add_option(out, option);
+    }
+    buffer_add(out, "\nViews:\n");
+    for (enum view view = 0; view < VIEW_COUNT; view++)
+        add_entry(out, view_info(view)->name, view_info(view)->help);
+    buffer_add(out, "\nExit status:\n");
+    for (int status = 0; status < EXIT_STATUS_COUNT; status++)
+        add_entry(out, format_exact(status).text, cli_exit_meaning(status));
+    buffer_add(out, "\nEvery REGEX is POSIX extended. An ID comes from the command line that the\n"
+                    "explorer shows for a view.\n");
+}

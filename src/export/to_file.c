@@ -1,0 +1,133 @@
+/* Exporting to a file, so that a failure loses nothing that was there. */
+#include "prentice/export.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_input(const struct stat *target, const struct profile *const *profiles, size_t count)
+{
+    for (size_t p = 0; p < count; p++)
+        for (size_t i = 0; i < profiles[p]->inputs.count; i++) {
+            const char *path = profiles[p]->inputs.items[i];
+            struct stat input;
+            int status = same_text(path, "-") ? fstat(STDIN_FILENO, &input) : stat(path, &input);
+            if (status == 0 && same_file(&input, target))
+                return true;
+        }
+    return false;
+}
+
+static bool fail_to_write(struct error *error, const char *path)
+{
+    return fail(error, "%s: cannot write the export: %s", path, strerror(errno));
+}
+
+/* Closes `fd`. */
+static bool write_to(int fd, const struct table *table, const struct export_options *options,
+                     const char *path, struct error *error)
+{
+    FILE *file = fdopen(fd, "w");
+    if (!file)
+        memory_exhausted();
+    struct error cause = {0};
+    bool written =
+        export_table(table, options, file, &cause) || fail(error, "%s: %s", path, cause.message);
+    /* A network file system may report a full disk only now. */
+    if (fclose(file) != 0 && errno != EPIPE)
+        return fail_to_write(error, path);
+    return written;
+}
+
+/* Unlike mkstemp(), this lets the umask and the directory's default ACL decide the mode. */
+static int create_beside(const char *target, char **temporary)
+{
+    const char *slash = strrchr(target, '/');
+    int directory_length = slash ? (int)(slash + 1 - target) : 0;
+    for (int attempt = 0;; attempt++) {
+        *temporary =
+            xformat("%.*s.prentice-%ld-%d", directory_length, target, (long)getpid(), attempt);
+        int fd = open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (fd >= 0 || errno != EEXIST || attempt == 100)
+            return fd;
+        free(*temporary);
+    }
+}
+
+/* `old` describes the file that is replaced, if there is one. */
+static bool write_and_rename(const struct table *table, const struct export_options *options,
+                             const char *path, const struct stat *old, struct error *error)
+{
+    char *resolved = realpath(path, NULL); /* a link stays a link */
+    const char *target = resolved ? resolved : path;
+    char *temporary;
+    int fd = create_beside(target, &temporary);
+    bool done = fd >= 0 || fail_to_write(error, path);
+    if (done) {
+        if (old)
+            fchmod(fd, old->st_mode & 0777);
+        done = write_to(fd, table, options, path, error) &&
+               (rename(temporary, target) == 0 || fail_to_write(error, path));
+        if (!done)
+            unlink(temporary);
+    }
+    free(temporary);
+    free(resolved);
+    return done;
+}
+
+/* Signals that end the program wait until the temporary file is gone. */
+static bool replace_file(const struct table *table, const struct export_options *options,
+                         const char *path, const struct stat *old, struct error *error)
+{
+    sigset_t held, before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    bool done = write_and_rename(table, options, path, old, error);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return done;
+}
+
+/* /dev/stdout may lead to a regular file, which its other writers must not lose. */
+static int standard_stream_of(const struct stat *target)
+{
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        struct stat stream;
+        if (fstat(fd, &stream) == 0 && same_file(&stream, target))
+            return fd;
+    }
+    return -1;
+}
+
+bool export_to_file(const struct table *table, const struct export_options *options,
+                    const char *path, const struct profile *const *profiles, size_t profile_count,
+                    struct error *error)
+{
+    struct stat target, source;
+    if (stat(path, &target) != 0)
+        return replace_file(table, options, path, NULL, error);
+    bool is_regular = S_ISREG(target.st_mode);
+    bool is_source =
+        table->source_path && stat(table->source_path, &source) == 0 && same_file(&source, &target);
+    if (is_regular && (is_source || is_input(&target, profiles, profile_count)))
+        return fail(error, "%s: is an input, and is never replaced; export to another file", path);
+
+    int stream = standard_stream_of(&target);
+    if (is_regular && stream < 0)
+        return access(path, W_OK) == 0 ? replace_file(table, options, path, &target, error)
+                                       : fail_to_write(error, path);
+    int fd = stream >= 0 ? dup(stream) : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return fd >= 0 ? write_to(fd, table, options, path, error) : fail_to_write(error, path);
+}
