@@ -42,7 +42,7 @@ size_t split_ruled(struct fields *fields, const char *line, const struct ruler *
 /* CSV as profilers write it and as spreadsheets save it again. */
 struct csv {
     char delimiter;
-    bool decimal_comma;
+    bool decimal_comma, decimal_point; /* which marks the numbers have shown so far */
 };
 
 /* Takes the commonest of , ; and tab outside quotes in a header line. */
@@ -52,8 +52,8 @@ size_t split_csv(struct fields *fields, const char *line, const struct csv *csv)
 /* The next row that has a non-empty field; a quoted field may span lines. False at the end. */
 bool csv_row(struct fields *fields, struct input *input, const struct csv *csv);
 /* Reads a number at the start of a field, as scan_grouped() does, but with a decimal comma where
- * the delimiter is not a comma and the field can mean nothing else. The first such field sets
- * `decimal_comma`, which then settles ambiguous ones like "1,234". */
+ * the field can mean nothing else. Earlier fields settle an ambiguous one like "1,234"; failing
+ * that, its comma is decimal only between semicolons, which spreadsheets use for that reason. */
 const char *csv_number(struct csv *csv, const char *field, double *value);
 
 #endif

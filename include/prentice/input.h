@@ -46,4 +46,17 @@ bool input_failed(const struct input *input);
 /* Fails with "NAME:LINE: message", or "NAME: message" if no line has been read. */
 bool input_error(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* What the loader needs besides. */
+
+/* Sends further progress and failures elsewhere. */
+void input_attach(struct input *input, struct progress *progress, struct error *error);
+/* The first inflated bytes (up to 64 KiB), wherever reading has got to. */
+const unsigned char *input_head(const struct input *input, size_t *size);
+bool input_is_binary(const struct input *input);
+/* Goes on at the first whole line of the last `size` bytes, if they are still ahead. Line numbers
+ * are then wrong. False for a compressed file, which has no shortcut to its end. */
+bool input_skip_to_tail(struct input *input, uint64_t size);
+/* What was odd about the bytes read so far, though reading went on; or null. */
+const char *input_warning(const struct input *input);
+
 #endif

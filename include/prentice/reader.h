@@ -76,6 +76,9 @@ struct reader {
     int (*preference)(const char *path);
     /* Optional: the rank that the file states, or NO_RANK. Asked only when names do not tell. */
     int32_t (*stated_rank)(struct input *input);
+    /* Optional: for a closed file, the allocated path that its readable export would have, judging
+     * by the name alone; else null. If that is there too, it stands for both. */
+    char *(*readable_twin)(const char *path);
 
     bool (*read)(struct reading *reading);
     /* Optional: called once after the last file, even after a failure, to state what had to wait

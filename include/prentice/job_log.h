@@ -1,0 +1,44 @@
+/* Job logs in which the launcher has put a rank's number before each of its lines. */
+#ifndef PRENTICE_JOB_LOG_H
+#define PRENTICE_JOB_LOG_H
+
+#include "prentice/hash.h"
+#include "prentice/input.h"
+#include "prentice/text.h"
+
+enum label_style {
+    LABEL_NONE,
+    LABEL_SLURM,    /* " 3: text"               srun --label, Flux, jsrun */
+    LABEL_OPEN_MPI, /* "[1,3]<stdout>:text"     mpirun --tag-output; also within lines */
+    LABEL_HYDRA,    /* "[3] text"               Intel MPI -l, MPICH -prepend-rank */
+    LABEL_PALS,     /* "nid001234 3: text"      mpiexec --label */
+    LABEL_STYLE_COUNT
+};
+
+/* What one rank wrote, without the labels. */
+struct rank_output {
+    int32_t rank;
+    char *host;           /* null unless the label has it */
+    struct buffer text;   /* once finished, standard error follows standard output */
+    struct buffer errors; /* where the label tells them apart */
+};
+
+/* Set `style` in a zeroed struct. */
+struct job_log {
+    enum label_style style;
+    VEC(struct rank_output) ranks; /* ascending, once finished */
+    struct map index_by_rank;
+    size_t size;
+};
+
+/* The style of the label that a line seems to start with. The line ends at a newline or NUL. */
+enum label_style label_style_of(const char *line);
+
+/* Lines without a label are the launcher's or the job script's, and are dropped. */
+void job_log_add(struct job_log *log, const char *line, size_t length, bool terminated);
+void job_log_finish(struct job_log *log);
+/* Adds the rest of the input, and finishes. */
+bool job_log_read(struct job_log *log, struct input *input);
+void job_log_free(struct job_log *log);
+
+#endif

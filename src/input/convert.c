@@ -1,0 +1,62 @@
+#include "prentice/convert.h"
+
+#include "input/child.h"
+#include "input/state.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+bool convert_available(const char *program)
+{
+    char *path = find_program(program);
+    bool found = path != NULL;
+    free(path);
+    return found;
+}
+
+char *convert_path_argument(const char *path)
+{
+    if (path[0] == '/')
+        return xstrdup(path);
+    char *directory = getcwd(NULL, 0);
+    char *absolute = xformat("%s/%s", directory ? directory : ".", path);
+    free(directory);
+    return absolute;
+}
+
+struct input *convert_stream(const char *const *arguments, const char *name,
+                             struct progress *progress, struct error *error)
+{
+    struct child *child = child_new(arguments, name, error);
+    if (!child || !child_start(child, error)) {
+        child_free(child);
+        return NULL;
+    }
+    return input_from_stored(name, NULL, (struct stored){.fd = -1, .child = child}, progress,
+                             error);
+}
+
+struct input *convert_to_file(const char *const *arguments, const char *output, const char *name,
+                              struct progress *progress, struct error *error)
+{
+    struct child *child = child_new(arguments, name, error);
+    if (!child || !child_start(child, error)) {
+        child_free(child);
+        return NULL;
+    }
+    char ignored[4096];
+    while (child_read(child, ignored, sizeof ignored, progress, error) == sizeof ignored)
+        continue;
+
+    char *path = xformat("%s/%s", child_directory(child), output);
+    if (error->kind == ERROR_NONE && access(path, F_OK) != 0)
+        child_fail(child, "wrote no output", error);
+    struct stored stored = {.fd = -1};
+    bool ok = error->kind == ERROR_NONE && stored_open(&stored, path, name, progress, error);
+    stored.child = child;
+    struct input *input = ok ? input_from_stored(name, path, stored, progress, error) : NULL;
+    if (!ok)
+        stored_close(&stored);
+    free(path);
+    return input;
+}

@@ -1,0 +1,51 @@
+#include "input/state.h"
+#include "prentice/bounds.h"
+#include "prentice/structured.h"
+
+#include <cJSON.h>
+#include <string.h>
+
+enum { MOST_FALSE_STARTS = 100 };
+
+/* Tells JSON from log lines such as "[INFO] ..." and "[3/8] ...". */
+static bool starts_json(const char *at)
+{
+    if (*at != '{' && *at != '[')
+        return false;
+    char next = *skip_blanks(at + 1);
+    return next && strchr(*at == '{' ? "\"}" : "{[\"]", next);
+}
+
+static bool refuse(struct input *input, const char *text, const char *place)
+{
+    input->lines.number = 1;
+    for (const char *at = text; at < place; at++)
+        input->lines.number += *at == '\n';
+    const char *line_end = strchrnul(place, '\n');
+    return input_error(input, is_blank(line_end) ? "the JSON is cut short or malformed"
+                                                 : "the JSON is malformed or nested too deeply");
+}
+
+struct cJSON *json_parse(struct input *input)
+{
+    const char *text = input_all_text(input, MAX_JSON_BYTES, NULL);
+    if (!text)
+        return NULL;
+    const char *failure = NULL;
+    size_t false_starts = 0;
+    for (const char *at = skip_blanks(text); *at; at = skip_blanks(strchrnul(at, '\n'))) {
+        if (!starts_json(at))
+            continue;
+        cJSON *json = cJSON_ParseWithOpts(at, &failure, false);
+        if (json)
+            return json;
+        /* Past its first line it was the document, whose inner parts must not pass for it. */
+        if (failure > strchrnul(at, '\n') || ++false_starts > MOST_FALSE_STARTS)
+            break;
+    }
+    if (failure)
+        refuse(input, text, failure);
+    else
+        input_fail(input, "holds no JSON object or array");
+    return NULL;
+}

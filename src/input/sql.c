@@ -1,0 +1,185 @@
+/* SQLite files that are not trusted. Opening one as immutable takes no locks and writes nothing
+ * beside it, so it works in a read-only directory and on any parallel file system. */
+#include "input/state.h"
+#include "prentice/structured.h"
+
+#include <sqlite3.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { STEPS_BETWEEN_CANCEL_CHECKS = 100000 };
+
+struct sql {
+    struct input *input;
+    sqlite3 *database;
+    VEC(char *) programs; /* views and virtual tables: the file's own code */
+    VEC(sqlite3_stmt *) statements;
+};
+
+static bool fail_sql(struct sql *sql, int code)
+{
+    if (code == SQLITE_NOMEM)
+        memory_exhausted();
+    if (code == SQLITE_INTERRUPT)
+        return fail_cancelled(sql->input->error);
+    if (code == SQLITE_AUTH)
+        return input_fail(sql->input, "the database has a view or virtual table in place of a "
+                                      "table, and those are not run");
+    bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_IOERR;
+    return input_fail(sql->input, "%s: %s",
+                      damaged ? "the database is damaged or cut short" : "cannot read the database",
+                      sqlite3_errmsg(sql->database));
+}
+
+static char *uri_of(const char *path)
+{
+    struct buffer uri = {0};
+    buffer_add(&uri, path[0] == '/' ? "file://" : "file:./");
+    for (const char *at = path; *at; at++)
+        if (strchr("%?#", *at))
+            buffer_format(&uri, "%%%02X", (unsigned)*at);
+        else
+            buffer_add_char(&uri, *at);
+    buffer_add(&uri, "?immutable=1");
+    return uri.data;
+}
+
+static bool is_program(const struct sql *sql, const char *name)
+{
+    for (size_t i = 0; name && i < sql->programs.count; i++)
+        if (sqlite3_stricmp(sql->programs.items[i], name) == 0)
+            return true;
+    return false;
+}
+
+static int authorize(void *context, int action, const char *table, const char *column,
+                     const char *database, const char *view)
+{
+    (void)column, (void)database;
+    bool denied = action == SQLITE_ATTACH || is_program(context, view) ||
+                  (action == SQLITE_READ && is_program(context, table));
+    return denied ? SQLITE_DENY : SQLITE_OK;
+}
+
+static int is_cancelled(void *context)
+{
+    const struct progress *progress = ((struct sql *)context)->input->progress;
+    return progress && progress->cancel;
+}
+
+static bool distrust(struct sql *sql)
+{
+    sqlite3_progress_handler(sql->database, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, sql);
+    sqlite3_db_config(sql->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(sql->database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+#if SQLITE_VERSION_NUMBER >= 3031000
+    sqlite3_db_config(sql->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_drop_modules(sql->database, NULL);
+#endif
+    sqlite3_exec(sql->database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
+
+    sqlite3_stmt *programs =
+        sql_query(sql, "SELECT name FROM sqlite_master WHERE type NOT IN "
+                       "('index', 'trigger') AND sql NOT LIKE 'CREATE TABLE%%'");
+    while (sql_row(sql, programs))
+        if (sql_text(programs, 0))
+            vec_push(&sql->programs, xstrdup(sql_text(programs, 0)));
+    sqlite3_set_authorizer(sql->database, authorize, sql);
+    return !input_failed(sql->input);
+}
+
+/* An immutable database is read without its write-ahead log. */
+static void warn_of_pending_log(struct input *input, const char *path)
+{
+    enum { WRITE_VERSION_AT = 18, WRITE_AHEAD = 2 };
+    if (input->head_size <= WRITE_VERSION_AT || input->head[WRITE_VERSION_AT] != WRITE_AHEAD)
+        return;
+    char *log = xformat("%s-wal", path);
+    struct stat status;
+    if (stat(log, &status) == 0 && status.st_size > 0)
+        input_warn(input, xformat("%s is still being written, or its writer was killed: what is "
+                                  "in %s was not read",
+                                  input->name, log));
+    free(log);
+}
+
+struct sql *sql_open(struct input *input)
+{
+    const char *path = input_plain_path(input);
+    if (!path)
+        return NULL;
+    struct sql *sql = xcalloc(1, sizeof *sql);
+    sql->input = input;
+    char *uri = uri_of(path);
+    int code = sqlite3_open_v2(uri, &sql->database,
+                               SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    free(uri);
+    if (code == SQLITE_OK ? !distrust(sql) : !fail_sql(sql, code)) {
+        sql_close(sql);
+        return NULL;
+    }
+    warn_of_pending_log(input, path);
+    return sql;
+}
+
+void sql_close(struct sql *sql)
+{
+    if (!sql)
+        return;
+    for (size_t i = 0; i < sql->statements.count; i++)
+        sqlite3_finalize(sql->statements.items[i]);
+    sqlite3_close(sql->database);
+    for (size_t i = 0; i < sql->programs.count; i++)
+        free(sql->programs.items[i]);
+    free(sql->programs.items);
+    free(sql->statements.items);
+    free(sql);
+}
+
+bool sql_has_table(struct sql *sql, const char *table)
+{
+    return sql_has_column(sql, table, NULL);
+}
+
+bool sql_has_column(struct sql *sql, const char *table, const char *column)
+{
+    return !is_program(sql, table) &&
+           sqlite3_table_column_metadata(sql->database, "main", table, column, NULL, NULL, NULL,
+                                         NULL, NULL) == SQLITE_OK;
+}
+
+struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        memory_exhausted();
+    va_end(arguments);
+
+    sqlite3_stmt *statement = NULL;
+    int code = sqlite3_prepare_v2(sql->database, text, -1, &statement, NULL);
+    free(text);
+    if (code == SQLITE_OK)
+        vec_push(&sql->statements, statement);
+    else
+        fail_sql(sql, code);
+    return statement;
+}
+
+bool sql_row(struct sql *sql, struct sqlite3_stmt *statement)
+{
+    if (!statement || input_failed(sql->input) ||
+        !progress_continue(sql->input->progress, sql->input->error))
+        return false;
+    int code = sqlite3_step(statement);
+    return code == SQLITE_ROW || (code != SQLITE_DONE && fail_sql(sql, code));
+}
+
+const char *sql_text(struct sqlite3_stmt *statement, int column)
+{
+    return (const char *)sqlite3_column_text(statement, column);
+}
