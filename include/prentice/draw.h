@@ -18,8 +18,22 @@ const struct column *table_layout_column(const struct table_layout *layout, size
 const struct column *table_layout_column_at(const struct table_layout *layout, int x);
 void draw_headings(struct canvas *canvas, int x, int y, const struct table_layout *layout);
 /* `shift` scrolls the name or the source text sideways. */
-void draw_row(struct canvas *canvas, int x, int y, const struct table_layout *layout, size_t row,
+void draw_row(struct canvas *canvas, int x, int y, const struct table_layout *layout, size_t index,
               int shift);
+
+/* Append a line as it is drawn, without trailing blanks or a newline. */
+void headings_line(const struct table_layout *layout, struct buffer *out);
+void row_line(const struct table_layout *layout, size_t row, struct buffer *out);
+bool table_layout_aligns_right(const struct table_layout *layout, size_t index);
+
+/* Appends a cell as people read it ("80.0 ms", "-"), uncut and not yet made safe. Bars, strips and
+ * paths give nothing. */
+void cell_words(const struct table *table, const struct row *row, const struct column *column,
+                struct buffer *out);
+/* " (new)", " (vanished)" or "". */
+const char *row_mark(const struct row *row);
+/* Appends the name with its template arguments folded: "Grid<…>::flux". */
+void fold_templates(const char *name, bool ascii, struct buffer *out);
 
 /* A chart of a `ranks` table. A zeroed state with a kind shows every rank, without a cursor. */
 struct chart_state {

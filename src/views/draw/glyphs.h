@@ -22,8 +22,6 @@ enum glyph {
     GLYPH_POINT,
     GLYPH_IDEAL,
     GLYPH_TRACE,
-    GLYPH_FRAME_START,
-    GLYPH_FRAME_FILL,
     GLYPH_COUNT
 };
 

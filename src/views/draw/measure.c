@@ -1,0 +1,148 @@
+/* How wide a table's columns would like to be. */
+#include "views/draw/layout.h"
+#include "views/draw/pen.h"
+#include "views/draw/syntax.h"
+#include "views/draw/words.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLE_ROWS = 500, WIDE_BAR = 10, NARROW_BAR = 6, NARROW_STRIP = STRIP_CELLS / 2 };
+
+struct survey {
+    struct slot slot;
+    bool has_value;
+    double least, most;
+};
+
+int tree_levels_skipped(const struct table_layout *layout, const struct row *row)
+{
+    return at_least(0, row->depth - layout->top_depth) / layout->levels * layout->levels;
+}
+
+int tree_prefix_width(const struct table_layout *layout, const struct row *row)
+{
+    if (!layout->table->is_tree)
+        return 0;
+    int skipped = tree_levels_skipped(layout, row);
+    int label = skipped ? columns_of(format_exact(skipped).text) + 1 : 0;
+    int level = at_least(0, row->depth - layout->top_depth) - skipped;
+    return label + level * layout->indent_step + FOLD_MARK_WIDTH;
+}
+
+const char *code_shown(const struct table_layout *layout, const char *line)
+{
+    return layout->syntax_states ? line : skip_blanks(line);
+}
+
+int text_cell_width(const struct table_layout *layout, const struct row *row,
+                    const struct column *column, bool folded)
+{
+    const char *text = cell_text(row, column);
+    if (column->kind == CELL_CODE && text)
+        return syntax_columns(code_shown(layout, text));
+    if (column->kind != CELL_NAME)
+        return text ? columns_of(text) : 1;
+    struct buffer scratch = {0};
+    int width = columns_of(fit_name(text ? text : "-", folded ? 0 : INT_MAX, layout->ascii,
+                                    layout->short_names, &scratch));
+    free(scratch.data);
+    return tree_prefix_width(layout, row) + width + columns_of(row_mark(row));
+}
+
+bool is_sorted_by(const struct table *table, const struct column *column)
+{
+    return table->sort && same_text(table->sort, column->key);
+}
+
+/* Looks at a cell without formatting it: this runs for every row. */
+static void glance(struct survey *survey, const struct row *row)
+{
+    const struct column *column = survey->slot.column;
+    if (column->kind == CELL_STRIP) {
+        survey->most = fmax(survey->most, cell_strip(row, column)->count);
+        survey->has_value = survey->most > 1;
+    } else if (!survey->slot.aligns_right || column->kind == CELL_PRINTED) {
+        survey->has_value =
+            survey->has_value || cell_text(row, column) || known(cell_number(row, column));
+    } else {
+        double value = cell_number(row, column);
+        survey->has_value |= known(value);
+        survey->least = value < survey->least ? value : survey->least;
+        survey->most = value > survey->most ? value : survey->most;
+    }
+}
+
+static void widen_for_number(struct slot *slot, const struct table *table, double value)
+{
+    int width = (int)strlen(format_cell(value, slot->column->kind, table->unit).text);
+    slot->natural = at_least(slot->natural, width);
+}
+
+static bool looks_numeric(const char *text)
+{
+    double value;
+    return !text || !text[strspn(text, "-")] || scan_number(skip_blanks(text), &value);
+}
+
+static void measure_cell(const struct table_layout *layout, struct slot *slot,
+                         const struct row *row)
+{
+    const struct column *column = slot->column;
+    if (column->kind == CELL_PRINTED && !looks_numeric(cell_text(row, column)))
+        slot->aligns_right = false;
+    if (column_is_text(column))
+        slot->natural = at_least(slot->natural, text_cell_width(layout, row, column, false));
+    else
+        widen_for_number(slot, layout->table, cell_number(row, column));
+}
+
+static void measure_slot(const struct table_layout *layout, struct survey *survey, bool every_row,
+                         bool is_narrow)
+{
+    const struct table *table = layout->table;
+    struct slot *slot = &survey->slot;
+    if (slot->column->kind == CELL_BAR) {
+        slot->natural = is_narrow ? NARROW_BAR : WIDE_BAR;
+    } else if (slot->column->kind == CELL_STRIP) {
+        slot->natural = at_most(is_narrow ? NARROW_STRIP : STRIP_CELLS, (int)survey->most);
+    } else {
+        size_t stride = every_row ? 1 : table->row_count / SAMPLE_ROWS + 1;
+        for (size_t i = 0; i < table->row_count; i += i < SAMPLE_ROWS ? 1 : stride)
+            measure_cell(layout, slot, table_row(table, i));
+        if (survey->least <= survey->most) {
+            widen_for_number(slot, table, survey->least);
+            widen_for_number(slot, table, survey->most);
+        }
+    }
+    int heading = columns_of(slot->column->title) + is_sorted_by(table, slot->column);
+    slot->natural = at_least(slot->natural, heading);
+}
+
+void measure_columns(struct table_layout *layout, bool every_row, bool is_narrow)
+{
+    const struct table *table = layout->table;
+    struct survey *surveys = xcalloc(table->columns.count, sizeof *surveys);
+    size_t count = 0;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i];
+        bool is_drawn = column->kind == CELL_BAR || column->kind == CELL_STRIP;
+        bool aligns_right = column->kind == CELL_PRINTED || !(is_drawn || column_is_text(column));
+        if (column->use != FOR_DATA && column->kind != CELL_PATH)
+            surveys[count++] =
+                (struct survey){.slot = {.column = column, .aligns_right = aligns_right},
+                                .least = HUGE_VAL,
+                                .most = -HUGE_VAL};
+    }
+    for (size_t row = 0; row < table->row_count; row++)
+        for (size_t i = 0; i < count; i++)
+            glance(&surveys[i], table_row(table, row));
+    for (size_t i = 0; i < count; i++) {
+        if (!surveys[i].has_value)
+            continue;
+        measure_slot(layout, &surveys[i], every_row, is_narrow);
+        vec_push(&layout->slots, surveys[i].slot);
+    }
+    free(surveys);
+}
