@@ -1,0 +1,108 @@
+/* The loader's steps, and what they hand on: scan.c finds the files, names.c sees which are named
+ * alike, detect.c finds their readers, runs.c groups them, and assemble.c reads one group. */
+#ifndef LOAD_CATALOG_H
+#define LOAD_CATALOG_H
+
+#include "prentice/job_log.h"
+#include "prentice/load.h"
+#include "prentice/reader.h"
+
+#include <time.h>
+
+/* A reader with no more richness than this only explains how to export a closed file. */
+enum { CLOSED_RICHNESS = 10 };
+
+struct detection {
+    const struct reader *reader; /* null if it is no report */
+    enum label_style labels;
+    bool several_ranks; /* more than one label was seen */
+};
+
+/* A file that may be a report, or a directory that is one. */
+struct file {
+    const char *path;
+    const char *plain_path; /* as it would be called if it were neither closed nor gzipped */
+    bool named;             /* on the command line */
+    bool is_directory;
+    bool is_stream; /* can be read only once, so `input` is kept */
+    uint32_t place; /* 0 for a PATH and what is directly in one; else its subdirectory's number */
+    uint64_t size;
+    struct timespec modified;
+
+    uint32_t family;    /* files whose names differ only as those of ranks do */
+    int32_t named_rank; /* NO_RANK if the family's numbers are not ranks */
+
+    struct detection detection;
+    bool presumed;       /* taken to be like its family, and not yet opened */
+    const char *problem; /* why it gives nothing: a whole message */
+    bool is_foreign;     /* the problem is only that it holds something else */
+    bool in_run;
+    struct input *input; /* kept open from detection to reading, or null */
+};
+
+struct files {
+    struct file **items;
+    size_t count, capacity;
+};
+
+struct run {
+    struct run_summary summary;
+    const struct reader *reader;
+    struct files files; /* in natural order of their names */
+    bool ranks_from_names;
+    int richness;
+    struct timespec modified;
+    const char *problem; /* why it could not be read when that was tried */
+};
+
+struct catalog {
+    struct arena arena;
+    VEC(const struct reader *) readers; /* those that --format allows */
+    const char *format, *executable;
+    bool as_ranks;
+    struct files files;
+    size_t
+        batch_count; /* families are found directory by directory, and again if there are several */
+    size_t inputs_kept;
+    VEC(const char *) empty_paths; /* a message for each directory PATH that holds no report */
+    VEC(struct run *) runs;
+    bool has_loaded;
+};
+
+bool scan_paths(struct catalog *catalog, const struct load_request *request,
+                struct progress *progress, struct error *error);
+
+/* Sorts the files by family and, within each, by rank or name. Sets `family` and `named_rank`. */
+void names_find_families(struct files *files);
+/* The number of files from `first` on that are of its family. */
+size_t names_family_size(const struct files *files, size_t first);
+
+/* Gives each file a reader or a problem. False only if cancelled. */
+bool detect_files(struct catalog *catalog, struct files *files, struct progress *progress,
+                  struct error *error);
+/* Searches the whole input for a report of one reader, and rewinds it. */
+struct detection detect_report(struct input *input, const char *path, const struct reader *reader);
+/* Sets the file's problem from what its first bytes show. */
+void detect_explain_nothing(struct catalog *catalog, struct file *file, const struct input *input);
+
+/* The file at its start, or null on failure. Give it back with file_release(). */
+struct input *file_open(struct catalog *catalog, struct file *file, struct progress *progress,
+                        struct error *error);
+void file_release(struct file *file, struct input *input);
+const char *file_name(const struct file *file); /* for messages */
+void file_set_problem(struct catalog *catalog, struct file *file, const char *message);
+int compare_times(struct timespec a, struct timespec b);
+
+bool runs_group(struct catalog *catalog, struct progress *progress, struct error *error);
+/* Moves the files that `leaving` marks, by position, to a new run at the end of the catalog. */
+void runs_split(struct catalog *catalog, struct run *run, const bool *leaving);
+int file_richness(const struct file *file);
+
+/* A profile that is not yet finished, or null. May split the run. */
+struct profile *assemble_run(struct catalog *catalog, struct run *run, struct progress *progress,
+                             struct error *error);
+/* Whether the reader can make anything of the input, which is rewound afterwards. */
+bool assemble_trial(const struct catalog *catalog, const struct reader *reader, const char *path,
+                    struct input *input, struct progress *progress);
+
+#endif

@@ -1,0 +1,230 @@
+#include "load/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { OTHERS_NAMED = 8, MOST_RUNS_TRIED = 8 };
+
+static bool is_first_of_format(const struct reader *const *readers, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (same_text(readers[i]->format, readers[index]->format))
+            return false;
+    return true;
+}
+
+static bool choose_readers(struct catalog *catalog, struct error *error)
+{
+    const struct reader *const *readers = all_readers();
+    for (size_t i = 0; readers[i]; i++)
+        if (!catalog->format || same_text(readers[i]->format, catalog->format))
+            vec_push(&catalog->readers, readers[i]);
+    if (catalog->readers.count || !catalog->format)
+        return true;
+
+    struct buffer names = {0};
+    for (size_t i = 0; readers[i]; i++)
+        if (is_first_of_format(readers, i))
+            buffer_format(&names, "%s%s", i ? ", " : "", readers[i]->format);
+    fail_usage(error, "unknown format '%s'; the formats are %s", catalog->format,
+               buffer_text(&names));
+    free(names.data);
+    return false;
+}
+
+static bool fail_without_report(const struct catalog *catalog, struct error *error)
+{
+    const char *first = NULL;
+    size_t count = catalog->empty_paths.count;
+    for (size_t i = 0; i < catalog->files.count; i++)
+        if (catalog->files.items[i]->named) {
+            first = first ? first : catalog->files.items[i]->problem;
+            count++;
+        }
+    if (!first)
+        first = count ? catalog->empty_paths.items[0] : "no report was named";
+    return fail(error, "%s%s", first, count > 1 ? " (and no other path holds a report)" : "");
+}
+
+static const char *keep(struct catalog *catalog, const char *text)
+{
+    return text ? arena_copy(&catalog->arena, text, strlen(text)) : NULL;
+}
+
+struct catalog *catalog_scan(const struct load_request *request, struct progress *progress,
+                             struct error *error)
+{
+    struct catalog *catalog = xcalloc(1, sizeof *catalog);
+    catalog->format = keep(catalog, request->format);
+    catalog->executable = keep(catalog, request->executable);
+    catalog->as_ranks = request->as_ranks;
+    if (choose_readers(catalog, error) && scan_paths(catalog, request, progress, error) &&
+        runs_group(catalog, progress, error) &&
+        (catalog->runs.count || fail_without_report(catalog, error)))
+        return catalog;
+    catalog_free(catalog);
+    return NULL;
+}
+
+size_t catalog_count(const struct catalog *catalog)
+{
+    return catalog->runs.count;
+}
+
+const struct run_summary *catalog_run(const struct catalog *catalog, size_t index)
+{
+    return &catalog->runs.items[index]->summary;
+}
+
+static void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
+                               struct profile *profile)
+{
+    struct buffer list = {0};
+    size_t count = 0;
+    bool could_be_ranks = false;
+    for (size_t i = 0; i < catalog->runs.count; i++) {
+        const struct run *other = catalog->runs.items[i];
+        if (other == run)
+            continue;
+        if (other->problem) {
+            profile_warn(profile, "%s", other->problem);
+            continue;
+        }
+        could_be_ranks |= other->reader == run->reader && run->reader->scope == SCOPE_PROCESS;
+        /* Merged tables may have nothing in their names in common. */
+        size_t names = other->reader->scope == SCOPE_TABLES ? other->files.count : 1;
+        for (size_t j = 0; j < names; j++)
+            if (++count <= OTHERS_NAMED)
+                buffer_format(&list, "%s%s (%s)", count > 1 ? ", " : "",
+                              names > 1 ? other->summary.paths[j] : other->summary.label,
+                              other->summary.format);
+    }
+    if (count > OTHERS_NAMED)
+        buffer_format(&list, " and %zu more", count - OTHERS_NAMED);
+    if (count)
+        profile_warn(profile, "opened %s; also found, but not added: %s. Name one to open it%s",
+                     run->summary.label, buffer_text(&list),
+                     could_be_ranks && !catalog->as_ranks
+                         ? ", or pass --as-ranks if they are the ranks of one run"
+                         : "");
+    free(list.data);
+}
+
+static void warn_of_passed_over(const struct catalog *catalog, struct profile *profile)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < catalog->files.count; i++) {
+        const struct file *file = catalog->files.items[i];
+        if (file->named && !file->in_run && ++count <= OTHERS_NAMED)
+            profile_warn(profile, "%s", file->problem);
+    }
+    for (size_t i = 0; i < catalog->empty_paths.count; i++)
+        if (++count <= OTHERS_NAMED)
+            profile_warn(profile, "%s", catalog->empty_paths.items[i]);
+    if (count > OTHERS_NAMED)
+        profile_warn(profile, "%zu more paths hold no report", count - OTHERS_NAMED);
+}
+
+/* The file's name or the files' pattern, or their directory's name where that says more. */
+static const char *default_title(const struct run *run, struct profile *profile)
+{
+    const char *name = base_name(run->summary.label);
+    if (name[strspn(name, "*.")])
+        return profile_string(profile, name);
+    char *path = realpath(run->files.items[0]->path, NULL);
+    if (path && !run->files.items[0]->is_directory && strrchr(path, '/') != path)
+        *strrchr(path, '/') = '\0';
+    const char *title = profile_string(profile, path ? base_name(path) : name);
+    free(path);
+    return title;
+}
+
+static void fill_in_defaults(const struct run *run, struct profile *profile)
+{
+    profile->format = run->reader->format;
+    if (!profile->tool)
+        profile->tool = run->reader->tool;
+    for (size_t i = 0; i < LACK_COUNT; i++)
+        if (!profile->advice[i])
+            profile->advice[i] = run->reader->advice[i];
+    if (!profile->title)
+        profile->title = default_title(run, profile);
+    if (!profile->recorded_at)
+        profile->recorded_at = run->summary.modified_at;
+}
+
+static struct profile *load_run(struct catalog *catalog, struct run *run, struct progress *progress,
+                                struct error *error)
+{
+    struct profile *profile = assemble_run(catalog, run, progress, error);
+    if (!profile)
+        return NULL;
+    fill_in_defaults(run, profile);
+    warn_of_other_runs(catalog, run, profile);
+    warn_of_passed_over(catalog, profile);
+    struct error cause = {0};
+    if (profile_finish(profile, &cause))
+        return profile;
+    fail(error, "%s: %s", run->summary.label, cause.message);
+    profile_free(profile);
+    return NULL;
+}
+
+/* If the best run cannot be read (perf.data where there is no perf), the next one takes its place.
+ */
+static struct profile *load_best_run(struct catalog *catalog, struct progress *progress,
+                                     struct error *error)
+{
+    struct error first = {0};
+    for (size_t i = 0; i < catalog->runs.count && i < MOST_RUNS_TRIED; i++) {
+        struct run *run = catalog->runs.items[i];
+        struct error cause = {0};
+        struct profile *profile = load_run(catalog, run, progress, &cause);
+        if (profile) {
+            memmove(catalog->runs.items + 1, catalog->runs.items, i * sizeof *catalog->runs.items);
+            catalog->runs.items[0] = run;
+            return profile;
+        }
+        if (i == 0 || cause.kind == ERROR_CANCELLED)
+            first = cause;
+        if (cause.kind == ERROR_CANCELLED)
+            break;
+        run->problem = keep(catalog, cause.message);
+    }
+    *error = first;
+    return NULL;
+}
+
+struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
+                             struct error *error)
+{
+    bool is_first = !catalog->has_loaded && index == 0;
+    catalog->has_loaded = true;
+    return is_first ? load_best_run(catalog, progress, error)
+                    : load_run(catalog, catalog->runs.items[index], progress, error);
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    if (!catalog)
+        return;
+    for (size_t i = 0; i < catalog->files.count; i++)
+        input_close(catalog->files.items[i]->input);
+    for (size_t i = 0; i < catalog->runs.count; i++)
+        free(catalog->runs.items[i]->files.items);
+    free(catalog->files.items);
+    free(catalog->runs.items);
+    free(catalog->readers.items);
+    free(catalog->empty_paths.items);
+    arena_free(&catalog->arena);
+    free(catalog);
+}
+
+struct profile *load_profile(const struct load_request *request, struct progress *progress,
+                             struct error *error)
+{
+    struct catalog *catalog = catalog_scan(request, progress, error);
+    struct profile *profile = catalog ? catalog_load(catalog, 0, progress, error) : NULL;
+    catalog_free(catalog);
+    return profile;
+}
