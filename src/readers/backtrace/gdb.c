@@ -1,0 +1,266 @@
+/* gdb's backtraces of one process, innermost frame first:
+ *
+ *     #4  0x0000000000401234 in NAME (ARGUMENTS) at FILE:LINE        or ... from LIBRARY
+ *
+ * Names and arguments may hold blanks and brackets, and a terminal log wraps long frames. The text
+ * holds no rank. "Thread N" headings count from 1, the main thread. */
+#include "backtrace.h"
+#include "prentice/bounds.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct parser {
+    struct reading *reading;
+    uint32_t metric;
+    struct buffer frame_text; /* the latest frame, to which wrapped lines may be added */
+    VEC(struct stack_frame) stack;
+    int32_t thread;
+    struct map seen_threads;
+    bool ignoring;   /* the frames answer a command such as "up" */
+    bool after_core; /* gdb shows the innermost frame by itself when it loads a core file */
+    bool repeats, incomplete;
+};
+
+const char *gdb_scan_level(const char *text, uint64_t *level)
+{
+    uint64_t address;
+    const char *at = *text == '#' ? scan_unsigned(text + 1, level) : NULL;
+    if (!at || *at != ' ')
+        return NULL;
+    at = skip_blanks(at);
+    const char *after = starts_with(at, "0x") ? scan_hex(at, &address) : NULL;
+    return after && starts_with(after, " in ") ? after + strlen(" in ") : at;
+}
+
+bool gdb_selects_frame(const char *command)
+{
+    static const char *const commands[] = {"f", "frame", "up", "down", "t", "thread"};
+    command = skip_blanks(command);
+    size_t length = strcspn(command, " ");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strlen(commands[i]) == length && !strncmp(command, commands[i], length))
+            return !strstr(command, " a"); /* thread apply */
+    return false;
+}
+
+static bool ends_line(char byte)
+{
+    return byte == '\0' || byte == '\n';
+}
+
+/* An argument list is empty or starts with "name=", unlike the types within a C++ name. */
+static const char *find_arguments(const char *name)
+{
+    for (const char *at = name; !ends_line(*at); at++) {
+        if (!starts_with(at, " ("))
+            continue;
+        const char *inside = at + 2, *after = after_prefix(inside, ")");
+        if (!after)
+            after = after_prefix(inside, "...)");
+        if (after &&
+            (ends_line(*after) || starts_with(after, " at ") || starts_with(after, " from ")))
+            return at;
+        while (isalnum((unsigned char)*inside) || (*inside && strchr("_#@.$%", *inside)))
+            inside++;
+        if (*inside == '=' || starts_with(at + 2, "<error"))
+            return at;
+    }
+    return NULL;
+}
+
+static enum match probe_gdb(const struct probe *probe)
+{
+    bool by_gdb = probe->at_start && starts_with(skip_blanks(probe->text), "#0  ");
+    bool has_frame = false;
+    if (!strstr(probe->text, "#0  "))
+        return MATCH_NONE;
+    for (const char *line = probe->text; *line; line = strchr(line, '\n') + 1) {
+        uint64_t level;
+        const char *text = skip_blanks(line);
+        const char *name = starts_with(text, "#0  ") ? gdb_scan_level(text, &level) : NULL;
+        has_frame = has_frame || (name && find_arguments(name));
+        by_gdb = by_gdb || starts_with(text, "[New LWP ") || starts_with(text, "(gdb) ") ||
+                 starts_with(text, "Thread 1 (") || starts_with(text, "[Inferior 1 ");
+    }
+    return !has_frame ? MATCH_NONE : by_gdb ? MATCH_SURE : MATCH_WEAK;
+}
+
+/* Cuts what follows the last ") at " or ") from " off the arguments, and returns it. */
+static char *cut_tail(char *arguments, const char *mark)
+{
+    char *last = NULL;
+    for (char *at = arguments; (at = strstr(at, mark)); at++)
+        last = at;
+    if (!last || strchr(last, '"'))
+        return NULL;
+    last[1] = '\0';
+    return last + strlen(mark);
+}
+
+/* `name` is the frame's text from its name on. */
+static bool parse_frame(struct profile *profile, char *name, struct stack_frame *frame)
+{
+    const char *found = find_arguments(name);
+    if (!found) {
+        if (*name != '<' || !ends_with(name, ">")) /* <signal handler called> */
+            return false;
+        *frame = stacks_frame(profile, name, NULL, NULL);
+        return true;
+    }
+    char *arguments = name + (found - name);
+    *arguments++ = '\0';
+    char *place = cut_tail(arguments, ") at ");
+    const char *module = place ? NULL : cut_tail(arguments, ") from ");
+    *frame = stacks_frame(profile, name, place, module);
+    return true;
+}
+
+static void end_stack(struct parser *parser)
+{
+    struct profile *profile = parser->reading->profile;
+    if (!parser->stack.count)
+        return;
+    uint32_t node = NO_ID;
+    while (parser->stack.count)
+        node = stacks_node(profile, node, &parser->stack.items[--parser->stack.count]);
+    profile_add(profile, parser->metric, node,
+                profile_location(profile, parser->reading->rank, parser->thread), 1);
+    parser->repeats |= map_get(&parser->seen_threads, (uint64_t)parser->thread) != NO_ID;
+    map_put(&parser->seen_threads, (uint64_t)parser->thread, 0);
+}
+
+static void drop_core_frame(struct parser *parser)
+{
+    if (parser->after_core && parser->stack.count == 1)
+        parser->stack.count = 0;
+    parser->after_core = false;
+}
+
+static void end_frame(struct parser *parser)
+{
+    char *text = parser->frame_text.data;
+    uint64_t level = 0;
+    struct stack_frame frame;
+    if (!parser->frame_text.length)
+        return;
+    char *name = text + (gdb_scan_level(text, &level) - text);
+    bool valid = parse_frame(parser->reading->profile, name, &frame);
+    buffer_clear(&parser->frame_text);
+    if (valid && level == 0 && parser->stack.count) {
+        drop_core_frame(parser);
+        end_stack(parser);
+    }
+    if (valid && level == parser->stack.count)
+        vec_push(&parser->stack, frame);
+    else if (parser->stack.count && level >= parser->stack.count)
+        parser->incomplete = true;
+}
+
+/* With "bt full", indented variables follow a frame. */
+static bool continues_frame(const struct parser *parser, const char *text, bool indented)
+{
+    const struct buffer *frame = &parser->frame_text;
+    if (!frame->length || !indented || frame->length > MAX_LINE_BYTES)
+        return false;
+    char last = frame->data[frame->length - 1];
+    bool is_tail = (starts_with(text, "at ") || starts_with(text, "from ")) && !strstr(text, " = ");
+    return last == ',' || last == '(' || last == '=' || *text == '(' || (last == ')' && is_tail);
+}
+
+static char *skip_pager(char *line)
+{
+    static const char *const prompts[] = {
+        "--Type <RET> for more, q to quit, c to continue without paging--",
+        "---Type <return> to continue, or q <return> to quit---"};
+    for (size_t i = 0; i < COUNT_OF(prompts); i++)
+        if (starts_with(line, prompts[i]))
+            return line + strlen(prompts[i]);
+    return line;
+}
+
+static void read_remark(struct parser *parser, char *text)
+{
+    uint64_t number;
+    const char *rest = after_prefix(text, "Thread ");
+    rest = rest ? scan_unsigned(rest, &number) : NULL;
+    if (rest && *rest == '.') /* after the inferior's number */
+        rest = scan_unsigned(rest + 1, &number);
+    if (rest && starts_with(rest, " (") && number >= 1 && number <= INT32_MAX) {
+        drop_core_frame(parser);
+        end_stack(parser);
+        parser->thread = (int32_t)number - 1;
+    } else if ((rest = after_prefix(text, "(gdb)"))) {
+        parser->ignoring = gdb_selects_frame(rest);
+    } else if ((rest = after_prefix(text, "Program terminated with signal "))) {
+        end_stack(parser);
+        parser->after_core = true;
+        profile_fact(parser->reading->profile, "run", "signal", "%.*s", (int)strcspn(rest, ","),
+                     rest);
+    } else if (starts_with(text, "(More stack frames follow") ||
+               starts_with(text, "Backtrace stopped:")) {
+        parser->incomplete = true;
+    }
+}
+
+static void read_line(struct parser *parser, char *line)
+{
+    uint64_t level;
+    char *unpaged = skip_pager(line), *text = trim(unpaged);
+    if (unpaged != line && strlen(text) <= 1)
+        return;
+    if (*text != '#' && continues_frame(parser, text, text != unpaged)) {
+        buffer_format(&parser->frame_text, "%s%s",
+                      parser->frame_text.data[parser->frame_text.length - 1] == '(' ? "" : " ",
+                      text);
+        return;
+    }
+    end_frame(parser);
+    if (!gdb_scan_level(text, &level))
+        read_remark(parser, text);
+    else if (!parser->ignoring)
+        buffer_add(&parser->frame_text, text);
+}
+
+static void warn_of_gaps(const struct parser *parser)
+{
+    struct profile *profile = parser->reading->profile;
+    const char *name = input_name(parser->reading->input);
+    if (parser->incomplete)
+        profile_warn(profile, "%s: a stack is cut short, and lacks its outer frames", name);
+    else if (parser->seen_threads.entries.count && map_get(&parser->seen_threads, 0) == NO_ID)
+        profile_warn(profile, "%s has no stack of the main thread: is it cut short?", name);
+    if (parser->repeats)
+        profile_warn(profile,
+                     "%s holds several stacks of one thread, and each counts; if they are ranks, "
+                     "keep a file for each or run with srun --label",
+                     name);
+}
+
+static bool read_gdb(struct reading *reading)
+{
+    struct parser parser = {.reading = reading, .metric = stacks_begin(reading->profile)};
+    for (char *line; (line = input_line(reading->input));)
+        read_line(&parser, line);
+    end_frame(&parser);
+    end_stack(&parser);
+    warn_of_gaps(&parser);
+    bool found = parser.seen_threads.entries.count > 0;
+    free(parser.frame_text.data);
+    free(parser.stack.items);
+    map_free(&parser.seen_threads);
+    return found || input_error(reading->input, "found no backtrace; gdb prints one for 'bt'");
+}
+
+const struct reader backtrace_reader = {
+    .format = "backtrace",
+    .tool = "gdb",
+    .scope = SCOPE_PROCESS,
+    .richness = 70,
+    .advice = {[LACK_RANKS] = "for each rank, gdb -batch -p PID -ex 'thread apply all bt' > "
+                              "bt.RANK.txt",
+               [LACK_LINES] = "compile with -g, and take the backtraces again"},
+    .probe = probe_gdb,
+    .read = read_gdb,
+};

@@ -1,0 +1,438 @@
+/* callgrind.out and cachegrind.out: "key: value" headers, then "key=name" lines that set the
+ * current object, file and function, and lines of positions and costs.
+ *
+ * Names may be compressed to "(id)", and positions may be relative to the previous line. The cost
+ * line after "calls=" is the call's inclusive cost. cachegrind writes a subset without calls. */
+#include "costs.h"
+#include "prentice/fields.h"
+#include "prentice/reader.h"
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_POSITIONS = 3 };
+enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
+
+struct name {
+    const char *text; /* interned; null if unknown */
+    bool inner;       /* an inner level of a recursion */
+};
+
+struct scope_names {
+    const char *object, *file;
+    struct name function;
+};
+
+struct parser {
+    struct reading *reading;
+    struct costs costs;
+    struct map ids[NAME_KINDS]; /* to the index in `names` */
+    VEC(struct name) names;
+
+    size_t position_count, line_column;
+    uint64_t positions[MAX_POSITIONS];
+    struct scope_names current, callee;
+    struct place place;
+    double calls; /* of the "calls=" that waits for its cost line, else unknown */
+    int32_t callee_line;
+
+    bool has_command, has_format_header, by_callgrind, has_fl, in_body, ended;
+    int32_t thread;
+    double stated_sum;
+    uint64_t first_damaged_line;
+};
+
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static enum match probe_callgrind(const struct probe *probe)
+{
+    bool has_events = false;
+    for (const char *line = probe->text; *line; line = strchr(line, '\n') + 1) {
+        const char *text = skip_blanks(line);
+        if (starts_with(text, "fn="))
+            return has_events ? MATCH_SURE : MATCH_NONE;
+        if (starts_with(text, "creator: callgrind-"))
+            return MATCH_SURE;
+        has_events = has_events || starts_with(text, "events:");
+    }
+    return MATCH_NONE;
+}
+
+/* Cuts "f'2" and "f'caller" down to "f". Rust and C++ have quotes of their own, inside brackets. */
+static bool cut_context(char *name)
+{
+    int depth = 0;
+    for (char *at = strchr(name, '\'') ? name : NULL; at && *at; at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        bool in_operator = at > name && (at[-1] == '<' || at[-1] == ')');
+        if (*at == '\'' && at > name && at[-1] != ':' &&
+            (depth <= 0 || (in_operator && is_digit(at[1])))) {
+            *at = '\0';
+            return is_digit(at[1]);
+        }
+    }
+    return false;
+}
+
+/* "name", "(12) name", which defines the id, or "(12)". */
+static struct name read_name(struct parser *parser, enum name_kind kind, char *text)
+{
+    uint64_t id;
+    const char *after = *text == '(' ? scan_unsigned(text + 1, &id) : NULL;
+    bool has_id = after && *after == ')';
+    text += skip_blanks(has_id ? after + 1 : text) - text;
+    if (has_id && !*text) {
+        uint32_t index = map_get(&parser->ids[kind], id);
+        return index == NO_ID ? (struct name){0} : parser->names.items[index];
+    }
+    struct name name = {.inner = kind == NAME_FUNCTION && cut_context(text)};
+    if (*text && strcmp(text, "???") != 0)
+        name.text = profile_string(parser->reading->profile, text);
+    if (has_id) {
+        map_put(&parser->ids[kind], id, (uint32_t)parser->names.count);
+        vec_push(&parser->names, name);
+    }
+    return name;
+}
+
+static struct activation activation_of(const struct parser *parser, const struct scope_names *names,
+                                       int32_t line)
+{
+    struct function function = {.name = names->function.text ? names->function.text : "???",
+                                .module = names->object,
+                                .file = names->file,
+                                .line = names->file ? line : 0};
+    return (struct activation){profile_function(parser->reading->profile, &function),
+                               names->function.inner};
+}
+
+static const char *scan_value(const char *at, uint64_t *value)
+{
+    return at[0] == '0' && at[1] == 'x' ? scan_hex(at, value) : scan_unsigned(at, value);
+}
+
+static const char *scan_positions(const struct parser *parser, const char *at, uint64_t *positions)
+{
+    for (size_t i = 0; i < parser->position_count; i++) {
+        at = skip_blanks(at);
+        char sign = *at;
+        uint64_t value = 0, base = parser->positions[i];
+        at = sign == '*' ? at + 1 : scan_value(at + (sign == '+' || sign == '-'), &value);
+        if (!at)
+            return NULL;
+        positions[i] = is_digit(sign) ? value : sign == '-' ? base - value : base + value;
+    }
+    return at;
+}
+
+static int32_t line_in(const struct parser *parser, const uint64_t *positions)
+{
+    if (parser->line_column >= parser->position_count)
+        return 0;
+    uint64_t line = positions[parser->line_column];
+    return line <= INT32_MAX ? (int32_t)line : 0;
+}
+
+/* Missing costs are 0. Xdebug's memory costs may be negative. */
+static bool scan_costs(const char *at, double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t value = 0;
+        at = skip_blanks(at);
+        bool negative = *at == '-';
+        if (*at && !(at = scan_value(at + negative, &value)))
+            return false;
+        values[i] = negative ? -(double)value : (double)value;
+    }
+    return is_blank(at);
+}
+
+static void add_call(struct parser *parser, const double *values)
+{
+    struct scope_names callee = parser->callee;
+    if (!callee.object)
+        callee.object = parser->current.object;
+    if (!callee.file)
+        callee.file = parser->place.file;
+    callee.object = callee.object && *callee.object ? callee.object : NULL;
+    callee.file = callee.file && *callee.file ? callee.file : NULL;
+    costs_add_call(&parser->costs, &parser->place,
+                   activation_of(parser, &callee, parser->callee_line), parser->calls, values);
+    parser->callee.object = parser->callee.file = NULL;
+}
+
+static bool read_cost_line(struct parser *parser, const char *text)
+{
+    uint64_t positions[MAX_POSITIONS] = {0};
+    double values[MAX_EVENTS];
+    const char *rest = scan_positions(parser, text, positions);
+    bool valid = rest && parser->place.in.function != NO_ID &&
+                 scan_costs(rest, values, parser->costs.event_count);
+    if (valid) {
+        memcpy(parser->positions, positions, sizeof positions);
+        parser->place.line = line_in(parser, positions);
+        if (known(parser->calls))
+            add_call(parser, values);
+        else if (*rest)
+            costs_add_self(&parser->costs, &parser->place, values);
+    }
+    parser->calls = UNKNOWN;
+    return valid;
+}
+
+static bool read_calls(struct parser *parser, const char *text)
+{
+    uint64_t count = 0, target[MAX_POSITIONS] = {0};
+    const char *rest = scan_unsigned(skip_blanks(text), &count);
+    parser->calls = (double)count;
+    parser->callee_line =
+        rest && scan_positions(parser, rest, target) ? line_in(parser, target) : 0;
+    return rest != NULL;
+}
+
+static void begin_body(struct parser *parser)
+{
+    struct profile *profile = parser->reading->profile;
+    bool by_cachegrind = parser->has_command && !parser->has_format_header;
+    if (!profile->functions.count)
+        profile->identity = by_cachegrind ? IDENTITY_NAME : IDENTITY_MODULE | IDENTITY_FILE;
+    parser->costs.has_calls = !by_cachegrind;
+    parser->costs.location = profile_location(profile, parser->reading->rank, parser->thread);
+    parser->in_body = true;
+}
+
+/* In `callee`, null means "as the caller", so a name that is given as unknown is kept as "". */
+static const char *read_callee_name(struct parser *parser, enum name_kind kind, char *text)
+{
+    const char *name = read_name(parser, kind, text).text;
+    return name ? name : "";
+}
+
+static bool read_setting(struct parser *parser, const char *key, char *value)
+{
+    if (!strcmp(key, "calls"))
+        return read_calls(parser, value);
+    if (!strcmp(key, "cfn")) {
+        parser->callee.function = read_name(parser, NAME_FUNCTION, value);
+    } else if (!strcmp(key, "cfi") || !strcmp(key, "cfl")) {
+        parser->callee.file = read_callee_name(parser, NAME_FILE, value);
+    } else if (!strcmp(key, "cob")) {
+        parser->callee.object = read_callee_name(parser, NAME_OBJECT, value);
+    } else if (!strcmp(key, "fn")) {
+        parser->current.function = read_name(parser, NAME_FUNCTION, value);
+        parser->place.in = activation_of(parser, &parser->current, 0);
+        parser->place.file = parser->current.file;
+    } else if (!strcmp(key, "fl") || !strcmp(key, "fi") || !strcmp(key, "fe")) {
+        parser->place.file = read_name(parser, NAME_FILE, value).text;
+        parser->has_fl = parser->has_fl || key[1] == 'l';
+        if (key[1] == 'l' || !parser->has_fl) /* lsprof writes fi= for fl= */
+            parser->current.file = parser->place.file;
+    } else if (!strcmp(key, "ob")) {
+        parser->current.object = read_name(parser, NAME_OBJECT, value).text;
+    } else if (!strcmp(key, "jfi") || !strcmp(key, "jfn")) {
+        read_name(parser, key[2] == 'i' ? NAME_FILE : NAME_FUNCTION, value);
+    } else {
+        return !strcmp(key, "jump") || !strcmp(key, "jcnd") || !strcmp(key, "rec") ||
+               !strcmp(key, "frfn");
+    }
+    return true;
+}
+
+static const char *event_title(const char *event)
+{
+    static const struct {
+        const char *event, *title;
+    } titles[] = {
+        {"Ir", "Instructions"},
+        {"Dr", "Data reads"},
+        {"Dw", "Data writes"},
+        {"I1mr", "First-level instruction misses"},
+        {"D1mr", "First-level read misses"},
+        {"D1mw", "First-level write misses"},
+        {"ILmr", "Last-level instruction misses"},
+        {"DLmr", "Last-level read misses"},
+        {"DLmw", "Last-level write misses"},
+        {"Bc", "Conditional branches"},
+        {"Bcm", "Mispredicted conditional branches"},
+        {"Bi", "Indirect branches"},
+        {"Bim", "Mispredicted indirect branches"},
+    };
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        if (!strcmp(event, titles[i].event))
+            return titles[i].title;
+    return NULL;
+}
+
+static bool set_events(struct parser *parser, const struct fields *events)
+{
+    struct costs *costs = &parser->costs;
+    if (!events->count || events->count > MAX_EVENTS)
+        return input_error(parser->reading->input, "expected 1 to %d events", MAX_EVENTS);
+    for (size_t i = 0; i < events->count; i++) {
+        uint32_t metric = profile_metric(costs->profile, events->items[i], "count");
+        if (parser->in_body && (events->count != costs->event_count || metric != costs->metrics[i]))
+            return input_error(parser->reading->input,
+                               "this part has other events than the first; split the file here");
+        costs->profile->metrics.items[metric].title = event_title(events->items[i]);
+        costs->metrics[i] = metric;
+    }
+    costs->event_count = events->count;
+    return true;
+}
+
+static bool set_positions(struct parser *parser, const struct fields *names)
+{
+    if (!names->count || names->count > MAX_POSITIONS)
+        return input_error(parser->reading->input, "expected 1 to %d positions", MAX_POSITIONS);
+    parser->position_count = names->count;
+    parser->line_column = fields_find(names, "line");
+    return true;
+}
+
+static bool read_list(struct parser *parser, const char *value,
+                      bool (*set)(struct parser *, const struct fields *))
+{
+    struct fields words = {0};
+    split_words(&words, value, 0);
+    bool ok = set(parser, &words);
+    fields_free(&words);
+    return ok;
+}
+
+static void read_command(struct parser *parser, char *command)
+{
+    struct profile *profile = parser->reading->profile;
+    parser->has_command = true;
+    profile_fact(profile, "run", "command", "%s", command);
+    command[strcspn(command, " ")] = '\0';
+    if (!profile->title && *command)
+        profile->title = profile_string(profile, base_name(command));
+}
+
+static void read_description(const struct parser *parser, char *text)
+{
+    char *key, *value;
+    if (split_key_value(text, &key, &value) && *value && ends_with(key, " cache"))
+        profile_fact(parser->reading->profile, "profiler", key, "%s", value);
+}
+
+static bool read_header(struct parser *parser, const char *key, char *value)
+{
+    int32_t thread;
+    double sum;
+    if (!strcmp(key, "events"))
+        return read_list(parser, value, set_events);
+    if (!strcmp(key, "version") || !strcmp(key, "creator") || !strcmp(key, "positions"))
+        parser->has_format_header = true;
+    if (!strcmp(key, "positions"))
+        return read_list(parser, value, set_positions);
+    if (!strcmp(key, "creator")) {
+        parser->by_callgrind = starts_with(value, "callgrind-");
+        profile_fact(parser->reading->profile, "profiler", "version", "%s", value);
+    } else if (!strcmp(key, "cmd")) {
+        read_command(parser, value);
+    } else if (!strcmp(key, "desc")) {
+        read_description(parser, value);
+    } else if (!strcmp(key, "thread") && parse_index(value, &thread) && thread > 0) {
+        parser->thread = thread - 1;
+    } else if (!strcmp(key, "totals") ||
+               (!strcmp(key, "summary") && parser->in_body && !parser->by_callgrind)) {
+        parser->ended = true;
+        if (scan_number(value, &sum))
+            parser->stated_sum = add_known(parser->stated_sum, sum);
+    }
+    return true;
+}
+
+static bool expects_trailer(const struct parser *parser)
+{
+    return parser->by_callgrind || (parser->in_body && !parser->costs.has_calls);
+}
+
+static bool read_line(struct parser *parser, char *text)
+{
+    struct input *input = parser->reading->input;
+    char *mark = text;
+    while (*mark >= 'a' && *mark <= 'z')
+        mark++;
+    if (mark > text && *mark == ':') {
+        *mark = '\0';
+        return read_header(parser, text, trim(mark + 1));
+    }
+    if (!*text || *text == '#' || !parser->costs.event_count ||
+        (input_line_unterminated(input) && expects_trailer(parser)))
+        return true;
+    bool valid = false;
+    if (mark > text && *mark == '=') {
+        *mark = '\0';
+        if (!parser->in_body)
+            begin_body(parser);
+        valid = read_setting(parser, text, mark + 1);
+        parser->ended = parser->ended && !valid;
+    } else if (!parser->ended) {
+        valid = read_cost_line(parser, text);
+    }
+    if (!valid && !parser->ended && !parser->first_damaged_line)
+        parser->first_damaged_line = input_line_number(input);
+    return true;
+}
+
+static void warn_of_damage(const struct parser *parser)
+{
+    struct profile *profile = parser->reading->profile;
+    const char *name = input_name(parser->reading->input);
+    if (parser->first_damaged_line)
+        profile_warn(profile, "%s:%llu: passed over lines that are not in callgrind's format", name,
+                     (unsigned long long)parser->first_damaged_line);
+    if (expects_trailer(parser) && !parser->ended)
+        profile_warn(profile, "%s is cut short (it has no closing sum): costs are too low", name);
+    else if (expects_trailer(parser) && parser->stated_sum > 0 &&
+             fabs(parser->stated_sum - parser->costs.whole[0]) > parser->stated_sum * 1e-6)
+        profile_warn(profile, "%s is damaged: its costs add up to %s, but it states %s", name,
+                     format_count(parser->costs.whole[0]).text,
+                     format_count(parser->stated_sum).text);
+}
+
+static bool read_callgrind(struct reading *reading)
+{
+    struct parser parser = {.reading = reading,
+                            .costs.profile = reading->profile,
+                            .position_count = 1,
+                            .place.in.function = NO_ID,
+                            .calls = UNKNOWN,
+                            .stated_sum = UNKNOWN};
+    bool ok = true;
+    for (char *line; ok && (line = input_line(reading->input));)
+        ok = read_line(&parser, line + (skip_blanks(line) - line));
+    if (ok && parser.place.in.function == NO_ID)
+        ok = input_error(reading->input, "no costs were recorded; was the program killed, or "
+                                         "was collection never switched on?");
+    if (ok) {
+        costs_state(&parser.costs);
+        warn_of_damage(&parser);
+    }
+    costs_free(&parser.costs);
+    for (size_t i = 0; i < NAME_KINDS; i++)
+        map_free(&parser.ids[i]);
+    free(parser.names.items);
+    return ok;
+}
+
+const struct reader callgrind_reader = {
+    .format = "callgrind",
+    .tool = "Valgrind",
+    .scope = SCOPE_PROCESS,
+    .richness = 70,
+    .advice = {[LACK_TREE] = "valgrind --tool=callgrind ./app",
+               [LACK_RANKS] = "srun valgrind --tool=callgrind "
+                              "--callgrind-out-file=callgrind.out.%q{SLURM_PROCID} ./app",
+               [LACK_LINES] = "compile with -g, then valgrind --tool=callgrind ./app",
+               [LACK_COUNTERS] = "valgrind --tool=callgrind --cache-sim=yes ./app gives cache "
+                                 "misses as metrics"},
+    .probe = probe_callgrind,
+    .read = read_callgrind,
+};

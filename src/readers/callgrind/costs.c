@@ -1,0 +1,211 @@
+#include "costs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum line_mark {
+    LINE_RECURSES = 1,    /* it calls an inner level */
+    LINE_OUTER_CALLS = 2, /* the outermost level calls from it */
+};
+
+static void add_to(const struct costs *costs, struct sums *sums, uint64_t key, const double *values)
+{
+    size_t width = costs->event_count;
+    uint32_t row = map_get(&sums->rows, key);
+    if (row == NO_ID) {
+        row = (uint32_t)sums->rows.entries.count;
+        map_put(&sums->rows, key, row);
+        vec_reserve(&sums->values, (row + 1) * width);
+        memset(sums->values.items + row * width, 0, width * sizeof(double));
+    }
+    for (size_t i = 0; values && i < width; i++)
+        sums->values.items[row * width + i] += values[i];
+}
+
+static double *row_of(const struct costs *costs, const struct sums *sums, size_t row)
+{
+    return sums->values.items + row * costs->event_count;
+}
+
+static uint8_t *marks_of(struct costs *costs, uint32_t line)
+{
+    while (costs->line_marks.count <= line)
+        vec_push(&costs->line_marks, 0);
+    return &costs->line_marks.items[line];
+}
+
+static uint32_t line_at(const struct costs *costs, const struct place *place)
+{
+    if (!place->file || !place->line)
+        return NO_ID;
+    return profile_line(costs->profile, place->in.function, place->file, place->line);
+}
+
+static void tally(const struct costs *costs, enum channel channel, uint32_t key,
+                  const double *values)
+{
+    for (size_t i = 0; i < costs->event_count; i++)
+        profile_tally(costs->profile, costs->metrics[i], channel, key, costs->location, values[i]);
+}
+
+/* Most lines have no misses at all, and are left out of those metrics. */
+static void tally_line(const struct costs *costs, enum channel channel, uint32_t line,
+                       const double *values, const double *unless_zero)
+{
+    for (size_t i = 0; i < costs->event_count; i++)
+        if (unless_zero[i] != 0)
+            profile_tally(costs->profile, costs->metrics[i], channel, line, costs->location,
+                          values[i]);
+}
+
+static void add_line_total(struct costs *costs, bool inner, uint32_t line, const double *values)
+{
+    if (inner)
+        add_to(costs, &costs->inner_lines, line, values);
+    else
+        tally_line(costs, CHANNEL_LINE_TOTAL, line, values, values);
+}
+
+static void add_file_cost(struct costs *costs, const struct place *place, const double *values)
+{
+    uint32_t file = strings_id(&costs->profile->strings, place->file, strlen(place->file));
+    add_to(costs, &costs->files, map_pair(place->in.function, file), values);
+}
+
+static void flush_pending(struct costs *costs)
+{
+    if (!costs->has_pending)
+        return;
+    const struct place *place = &costs->place;
+    const double *values = costs->pending;
+    add_to(costs, &costs->self, place->in.function, values);
+    if (costs->has_calls && !place->in.inner)
+        add_to(costs, &costs->total, place->in.function, values);
+    if (!costs->has_calls && place->file)
+        add_file_cost(costs, place, values);
+    uint32_t line = line_at(costs, place);
+    if (line != NO_ID)
+        tally_line(costs, CHANNEL_LINE_SELF, line, values, values);
+    if (line != NO_ID && costs->has_calls)
+        add_line_total(costs, place->in.inner, line, values);
+    memset(costs->pending, 0, costs->event_count * sizeof(double));
+    costs->has_pending = false;
+}
+
+void costs_add_self(struct costs *costs, const struct place *place, const double *values)
+{
+    const struct place *last = &costs->place;
+    if (last->line != place->line || last->file != place->file ||
+        last->in.function != place->in.function || last->in.inner != place->in.inner)
+        flush_pending(costs);
+    costs->place = *place;
+    costs->has_pending = true;
+    for (size_t i = 0; i < costs->event_count; i++) {
+        costs->pending[i] += values[i];
+        costs->whole[i] += values[i];
+    }
+}
+
+void costs_add_call(struct costs *costs, const struct place *place, struct activation callee,
+                    double calls, const double *values)
+{
+    static const double zeros[MAX_EVENTS];
+    struct activation caller = place->in;
+    uint32_t arc = profile_arc(costs->profile, caller.function, callee.function);
+    profile_add_calls(costs->profile, CALLS_ARC, arc, costs->location, calls);
+    profile_add_calls(costs->profile, CALLS_FUNCTION, callee.function, costs->location, calls);
+    add_to(costs, &costs->self, caller.function, NULL);
+    add_to(costs, &costs->self, callee.function, NULL);
+
+    uint32_t line = line_at(costs, place);
+    if (line != NO_ID)
+        *marks_of(costs, line) |=
+            (callee.inner ? LINE_RECURSES : 0) | (caller.inner ? 0 : LINE_OUTER_CALLS);
+    /* Calls between inner levels lie within each other, as do those of a writer with no levels. */
+    bool nested =
+        caller.inner == callee.inner && (caller.inner || caller.function == callee.function);
+    if (nested)
+        return;
+    add_to(costs, &costs->arcs, arc, values);
+    if (!caller.inner)
+        add_to(costs, &costs->total, caller.function, values);
+    if (line != NO_ID) {
+        tally_line(costs, CHANNEL_LINE_SELF, line, zeros, values);
+        add_line_total(costs, caller.inner, line, values);
+    }
+}
+
+/* A total is at least the self of all levels. Only a cycle without levels can pass the whole. */
+static void state_functions(struct costs *costs)
+{
+    for (size_t row = 0; row < costs->self.rows.entries.count; row++) {
+        uint32_t function = (uint32_t)costs->self.rows.entries.items[row].key;
+        const double *self = row_of(costs, &costs->self, row);
+        tally(costs, CHANNEL_FUNCTION_SELF, function, self);
+        if (!costs->has_calls)
+            continue;
+        add_to(costs, &costs->total, function, NULL);
+        double *total = row_of(costs, &costs->total, map_get(&costs->total.rows, function));
+        for (size_t i = 0; i < costs->event_count; i++)
+            total[i] = fmin(fmax(total[i], self[i]), costs->whole[i]);
+        tally(costs, CHANNEL_FUNCTION_TOTAL, function, total);
+    }
+}
+
+static void state_arcs(const struct costs *costs)
+{
+    for (size_t row = 0; row < costs->arcs.rows.entries.count; row++) {
+        double *values = row_of(costs, &costs->arcs, row);
+        for (size_t i = 0; i < costs->event_count; i++)
+            values[i] = fmin(values[i], costs->whole[i]);
+        tally(costs, CHANNEL_ARC, (uint32_t)costs->arcs.rows.entries.items[row].key, values);
+    }
+}
+
+/* On a line from which the recursion starts, the outermost call already holds the inner levels. */
+static void state_inner_lines(struct costs *costs)
+{
+    for (size_t row = 0; row < costs->inner_lines.rows.entries.count; row++) {
+        uint32_t line = (uint32_t)costs->inner_lines.rows.entries.items[row].key;
+        const double *values = row_of(costs, &costs->inner_lines, row);
+        if (*marks_of(costs, line) != (LINE_RECURSES | LINE_OUTER_CALLS))
+            tally_line(costs, CHANNEL_LINE_TOTAL, line, values, values);
+    }
+}
+
+/* cachegrind lists a function under every file inlined into it: show the costliest. */
+static void choose_files(const struct costs *costs)
+{
+    struct profile *profile = costs->profile;
+    double *best = xcalloc(profile->functions.count, sizeof *best);
+    for (size_t row = 0; row < costs->files.rows.entries.count; row++) {
+        uint64_t key = costs->files.rows.entries.items[row].key;
+        double cost = *row_of(costs, &costs->files, row);
+        if (cost <= best[key >> 32])
+            continue;
+        best[key >> 32] = cost;
+        profile->functions.items[key >> 32].file = profile->strings.all.items[(uint32_t)key].text;
+    }
+    free(best);
+}
+
+void costs_state(struct costs *costs)
+{
+    flush_pending(costs);
+    state_functions(costs);
+    state_arcs(costs);
+    state_inner_lines(costs);
+    if (!costs->has_calls && costs->profile->identity == IDENTITY_NAME)
+        choose_files(costs);
+}
+
+void costs_free(struct costs *costs)
+{
+    struct sums *all[] = {&costs->self, &costs->total, &costs->arcs, &costs->inner_lines,
+                          &costs->files};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        map_free(&all[i]->rows);
+        free(all[i]->values.items);
+    }
+    free(costs->line_marks.items);
+}

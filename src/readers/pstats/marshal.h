@@ -1,0 +1,59 @@
+/* Python's marshal format, of any version, read in place by one who knows what to expect.
+ *
+ * An object may be a reference to an earlier one. That one is then read again where it lies, so
+ * nothing is kept but its offset. After a failure every call fails. */
+#ifndef READERS_PSTATS_MARSHAL_H
+#define READERS_PSTATS_MARSHAL_H
+
+#include "prentice/hash.h"
+
+struct marshal_slot {
+    uint32_t offset;
+    uint32_t memo; /* the caller's own; NO_ID at first */
+};
+
+struct marshal {
+    const unsigned char *bytes;
+    uint32_t size;
+    VEC(struct marshal_slot) slots;
+    VEC(uint32_t) interned; /* offsets of Python 2's shared strings */
+    uint32_t code_fields;   /* 32-bit numbers at the start of a code object; 0 until known */
+    bool failed, ran_out;
+    uint32_t failed_at;
+};
+
+struct marshal_cursor {
+    uint32_t at;
+    bool again; /* behind a reference: these objects have their slots already */
+};
+
+/* A container that has been opened. Its items are read through `items`. */
+struct marshal_object {
+    struct marshal_cursor *items, elsewhere;
+    uint32_t slot; /* NO_ID if it has none */
+    unsigned char type;
+};
+
+struct marshal_text {
+    const char *bytes;
+    uint32_t length;
+};
+
+void marshal_free(struct marshal *marshal);
+bool marshal_fail(struct marshal *marshal, const struct marshal_cursor *cursor);
+
+/* The type of the next object, references followed; 0 if there is none. */
+unsigned char marshal_peek(const struct marshal *marshal, const struct marshal_cursor *cursor);
+bool marshal_number(struct marshal *marshal, struct marshal_cursor *cursor, double *value);
+bool marshal_string(struct marshal *marshal, struct marshal_cursor *cursor,
+                    struct marshal_text *text);
+bool marshal_tuple(struct marshal *marshal, struct marshal_cursor *cursor, uint32_t count,
+                   struct marshal_object *tuple);
+bool marshal_dict(struct marshal *marshal, struct marshal_cursor *cursor,
+                  struct marshal_object *dict);
+/* Whether another key follows; steps over the dictionary's end if not. */
+bool marshal_dict_continues(struct marshal *marshal, struct marshal_object *dict);
+/* Steps over any object but a dictionary. */
+bool marshal_skip(struct marshal *marshal, struct marshal_cursor *cursor);
+
+#endif
