@@ -1,0 +1,230 @@
+/* Intel Application Performance Snapshot: the summary and charts that aps-report prints, in one
+ * file or several. Each part begins with a title after "| ". The result directory itself is closed.
+ */
+#include "aps.h"
+
+#include "../job_log.h"
+
+#include "prentice/bounds.h"
+#include "prentice/fields.h"
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum aps_part aps_part_of(const char *line)
+{
+    static const struct {
+        const char *start;
+        enum aps_part part;
+    } titles[] = {
+        {"Summary information", APS_SUMMARY},
+        {"Function summary for all ranks", APS_FUNCTIONS},
+        {"MPI Time per Rank", APS_RANK_TIMES},
+        {"Data Transfers per Rank-to-Rank", APS_PAIR_TRANSFERS},
+        {"Data Transfers per Rank", APS_RANK_TRANSFERS},
+        {"Metric Table", APS_METRICS},
+        {"Data Transfers per Function", APS_OTHER_CHART},
+        {"Data Transfers per Node", APS_OTHER_CHART},
+        {"Message Sizes summary", APS_OTHER_CHART},
+        {"Collective Operations Time per Rank", APS_OTHER_CHART},
+    };
+    const char *title = after_prefix(skip_blanks(line), "| ");
+    for (size_t i = 0; title && i < COUNT_OF(titles); i++)
+        if (!strncasecmp(title, titles[i].start, strlen(titles[i].start)))
+            return titles[i].part;
+    return APS_NO_PART;
+}
+
+static bool is_title(char *line)
+{
+    return aps_part_of(line) != APS_NO_PART && !strchr(line + 1, '|');
+}
+
+static enum match probe(const struct probe *probe)
+{
+    return strstr(probe->text, "|---") && probe_has_line(probe, "| ", is_title) ? MATCH_SURE
+                                                                                : MATCH_NONE;
+}
+
+bool aps_state_header(struct profile *profile, const char *label, const char *value)
+{
+    static const char *const items[][3] = {
+        {"Application", "run", "executable"},
+        {"Number of ranks", NULL, NULL},
+        {"Ranks per node", "run", "ranks per node"},
+        {"OpenMP threads number per Rank", "run", "threads per rank"},
+        {"Report creation date", "profiler", "report created"},
+        {"HW Platform", "machine", "cpu"},
+        {"Frequency", "machine", "clock"},
+        {"Logical core count per node", "machine", "logical cores per node"},
+        {"Collector type", "profiler", "collector"},
+        {"Used statistics", "profiler", "result directory"},
+    };
+    int32_t count;
+    if (same_text(label, "Application") && *value)
+        profile->title = profile_string(profile, value);
+    if (same_text(label, "Number of ranks") && parse_index(value, &count) && count <= MAX_RANKS)
+        profile->rank_count = count;
+    for (size_t i = 0; i < COUNT_OF(items); i++)
+        if (!strcasecmp(label, items[i][0])) {
+            if (items[i][1] && *value)
+                profile_fact(profile, items[i][1], items[i][2], "%s", value);
+            return true;
+        }
+    return false;
+}
+
+uint32_t aps_function(struct profile *profile, const char *name)
+{
+    char *full = xformat(strncasecmp(name, "MPI", 3) ? "MPI_%s" : "%s", name);
+    uint32_t function = profile_function(profile, &(struct function){.name = full, .group = "MPI"});
+    free(full);
+    profile->thresholded = true;
+    return function;
+}
+
+/* Reads on to the next part and names it. Charts of one title differ in their columns, and tables
+ * of metrics in their first row. Null at the end. */
+static char *next_part_name(struct input *input)
+{
+    char *line;
+    while ((line = input_line(input)) && aps_part_of(line) == APS_NO_PART)
+        continue;
+    if (!line)
+        return NULL;
+    enum aps_part part = aps_part_of(line);
+    struct buffer name = {0};
+    buffer_add(&name, skip_blanks(line));
+    for (int wanted = part == APS_SUMMARY   ? 0
+                      : part == APS_METRICS ? 2
+                                            : 1;
+         wanted > 0 && (line = input_line(input));)
+        if (!is_rule(line, "|-#", 3)) {
+            for (const char *at = line; *at && *at != ','; at++)
+                if (*at != ' ')
+                    buffer_add_char(&name, *at);
+            wanted--;
+        }
+    return name.data;
+}
+
+/* Charts do not name their run, so a file is another run's if it has a part that we have already.
+ */
+static bool repeats_a_part(struct input *input, struct aps_run *run)
+{
+    size_t earlier = run->parts_seen.all.count;
+    bool repeats = false;
+    for (char *name; !repeats && (name = next_part_name(input)); free(name))
+        repeats = strings_id(&run->parts_seen, name, strlen(name)) < earlier;
+    return repeats;
+}
+
+static bool read_parts(struct reading *reading)
+{
+    if (!reading->state) {
+        reading->state = xmalloc(sizeof(struct aps_run));
+        *(struct aps_run *)reading->state =
+            (struct aps_run){.elapsed = UNKNOWN, .mpi = UNKNOWN, .lifetime = UNKNOWN};
+    }
+    struct aps_run *run = reading->state;
+    struct profile *profile = reading->profile;
+    reading->other_run = repeats_a_part(reading->input, run);
+    if (reading->other_run || !input_rewind(reading->input))
+        return reading->other_run;
+    profile_metric(profile, "time", "s");
+    for (char *line; (line = input_line(reading->input));) {
+        enum aps_part part = aps_part_of(line);
+        if (part == APS_SUMMARY && known(run->elapsed)) {
+            profile_warn(profile, "%s holds several runs; only the first is read",
+                         input_name(reading->input));
+            break;
+        }
+        if (part == APS_SUMMARY)
+            aps_read_summary(reading, run);
+        else if (part != APS_NO_PART)
+            aps_read_chart(reading, run, line);
+    }
+    return profile->counters.count || profile->functions.count || profile->tables.count ||
+           fail(reading->error, "%s: the APS report has no figures; it may be cut short",
+                input_name(reading->input));
+}
+
+static void state_whole_run(struct profile *profile, const struct aps_run *run)
+{
+    uint32_t time = profile_metric(profile, "time", "s");
+    double lifetime = known(run->lifetime) ? run->lifetime : run->elapsed;
+    for (size_t i = 0; i < run->hotspots.count && !run->has_function_times; i++) {
+        const struct aps_hotspot *hotspot = &run->hotspots.items[i];
+        struct figures *figures = profile_state(
+            profile, time, (struct subject){SUBJECT_FUNCTION, hotspot->function}, RANK_MEAN);
+        figures->self = figures->total = hotspot->seconds;
+        figures->self_pct = figures->total_pct = hotspot->percent;
+    }
+    if (!known(lifetime))
+        return;
+    profile_state(profile, time, (struct subject){.kind = SUBJECT_WHOLE}, RANK_MEAN)->total =
+        lifetime;
+    struct figures *figures =
+        profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN}, RANK_MEAN);
+    figures->total = lifetime;
+    figures->mpi = run->mpi;
+}
+
+static bool finish(struct reading *reading)
+{
+    struct aps_run *run = reading->state;
+    if (run) {
+        state_whole_run(reading->profile, run);
+        strings_free(&run->parts_seen);
+        free(run->hotspots.items);
+        free(run);
+    }
+    return true;
+}
+
+const struct reader aps_report_reader = {
+    .format = "aps",
+    .tool = "Intel APS",
+    .scope = SCOPE_TABLES,
+    .richness = 50,
+    .advice = APS_ADVICE,
+    .probe = probe,
+    .read = read_parts,
+    .finish = finish,
+};
+
+static bool claims_directory(const struct listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++) {
+        uint64_t rank;
+        const char *rest = after_prefix(listing->names[i], "stat-");
+        if (rest && (rest = scan_unsigned(rest, &rank)) && same_text(rest, ".bin"))
+            return true;
+    }
+    char *path = xstrdup(listing->path);
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+    bool by_name = starts_with(base_name(path), "aps_result_") &&
+                   !listing_find_suffix(listing, ".txt") && !listing_find_suffix(listing, ".html");
+    free(path);
+    return by_name;
+}
+
+static bool advise_on_directory(struct reading *reading)
+{
+    return fail(reading->error,
+                "%s is an APS result directory, which only APS can read. Run\n"
+                "    aps-report -s -f -t %s > aps.txt\nand open aps.txt",
+                reading->path, reading->path);
+}
+
+const struct reader aps_directory_reader = {
+    .format = "aps",
+    .tool = "Intel APS",
+    .scope = SCOPE_RUN,
+    .richness = 10,
+    .claims_directory = claims_directory,
+    .read = advise_on_directory,
+};

@@ -1,0 +1,51 @@
+/* The parts of Application Performance Snapshot's reports. */
+#ifndef READERS_APS_H
+#define READERS_APS_H
+
+#include "prentice/reader.h"
+
+enum aps_part {
+    APS_SUMMARY,
+    APS_FUNCTIONS,
+    APS_RANK_TIMES,
+    APS_RANK_TRANSFERS,
+    APS_PAIR_TRANSFERS,
+    APS_METRICS,
+    APS_OTHER_CHART,
+    APS_NO_PART
+};
+
+struct aps_hotspot {
+    uint32_t function;
+    double seconds, percent;
+};
+
+/* What has to wait for the run's last file. */
+struct aps_run {
+    struct strings parts_seen;        /* each by its title and header */
+    VEC(struct aps_hotspot) hotspots; /* the summary's top five; a function chart replaces them */
+    bool has_function_times;
+    double elapsed, mpi, lifetime; /* of the summary, and the mean of the ranks' chart */
+};
+
+/* The part that a line is the title of. */
+enum aps_part aps_part_of(const char *line);
+
+/* States an item of the summary's header by its label in the text. False for other labels. */
+bool aps_state_header(struct profile *profile, const char *label, const char *value);
+uint32_t aps_function(struct profile *profile, const char *name);
+
+/* Each reads from after the title up to the next one. */
+void aps_read_summary(struct reading *reading, struct aps_run *run);
+void aps_read_chart(struct reading *reading, struct aps_run *run, const char *title_line);
+
+#define APS_ADVICE                                                                                 \
+    {                                                                                              \
+        [LACK_FUNCTIONS] = "aps-report -s -f -t DIR > aps.txt",                                    \
+        [LACK_TREE] = "srun vtune -collect hotspots -r DIR ./app",                                 \
+        [LACK_RANKS] = "srun aps --stat-level=2 -r DIR ./app; aps-report -t -D DIR > aps.txt",     \
+        [LACK_LINES] = "srun vtune -collect hotspots -r DIR ./app",                                \
+        [LACK_COUNTERS] = "aps-report -s DIR > aps.txt",                                           \
+    }
+
+#endif

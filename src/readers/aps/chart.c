@@ -1,0 +1,247 @@
+/* APS's charts. Cells are divided by two or more blanks, or by ';' under --format csv.
+ *
+ *     | MPI Time per Rank
+ *     |------------------------------------
+ *     | Rank    LifeTime(sec)    MPITime(sec)
+ *     |------------------------------------
+ *       0001             48.0            39.0
+ *     | [skipped 4 lines]
+ *     |====================================
+ *     | TOTAL ...
+ *     | AVG ...
+ *
+ * The function chart holds sums over the ranks. With -D, each "| RANK 3" heads that rank's own
+ * function chart. The table of metrics has a header without the bar. */
+#include "../job_log.h"
+#include "aps.h"
+
+#include "prentice/bounds.h"
+#include "prentice/fields.h"
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct chart {
+    struct reading *reading;
+    struct aps_run *run;
+    enum aps_part part;
+    const char *title;
+    struct fields header, cells;
+    int32_t rank;          /* of the latest "| RANK" line, or NO_RANK */
+    double total_lifetime; /* in the TOTAL row */
+    bool has_total;
+};
+
+static size_t split_cells(struct fields *cells, const char *line)
+{
+    if (strchr(line, ';'))
+        split_at(cells, line, ';', 0);
+    else
+        split_gaps(cells, line);
+    if (cells->count && !*cells->items[cells->count - 1])
+        cells->count--;
+    return cells->count;
+}
+
+static const char *cell(const struct chart *chart, const char *column)
+{
+    return fields_at(&chart->cells, fields_find(&chart->header, column));
+}
+
+static double number(const struct chart *chart, const char *column)
+{
+    return ungrouped_number(cell(chart, column));
+}
+
+static bool parse_rank(const char *text, int32_t *rank)
+{
+    return parse_index(text, rank) && *rank < MAX_RANKS;
+}
+
+static struct figures *state(const struct chart *chart, struct subject subject, int32_t rank)
+{
+    struct profile *profile = chart->reading->profile;
+    if (rank >= 0)
+        profile_location(profile, rank, 0);
+    return profile_state(profile, profile_metric(profile, "time", "s"), subject, rank);
+}
+
+static void state_lifetime(const struct chart *chart, int32_t rank, double seconds)
+{
+    state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->total = seconds;
+    state(chart, (struct subject){.kind = SUBJECT_WHOLE}, rank)->total = seconds;
+}
+
+/* A column's unit is in its title: "Volume(MB)". */
+static void state_counters(const struct chart *chart, const char *name, int32_t rank)
+{
+    for (size_t i = 1; i < chart->header.count; i++) {
+        const char *title = chart->header.items[i], *open = strchr(title, '(');
+        char *unit = open ? xstrndup(open + 1, strcspn(open + 1, ")")) : NULL;
+        profile_counter(chart->reading->profile, name, rank, title,
+                        ungrouped_number(chart->cells.items[i]),
+                        same_text(unit, "sec") ? "s" : unit);
+        free(unit);
+    }
+}
+
+static void read_function_row(const struct chart *chart)
+{
+    struct profile *profile = chart->reading->profile;
+    uint32_t function = aps_function(profile, chart->cells.items[0]);
+    if (fields_find(&chart->header, "Time(sec)") != SIZE_MAX) {
+        struct figures *figures = state(chart, (struct subject){SUBJECT_FUNCTION, function},
+                                        chart->rank == NO_RANK ? RANK_SUM : chart->rank);
+        figures->self = figures->total = number(chart, "Time(sec)");
+        figures->self_pct = figures->total_pct = number(chart, "Time(%)");
+        figures->calls = number(chart, "Calls");
+        chart->run->has_function_times |= chart->rank == NO_RANK;
+    }
+    state_counters(chart, profile->functions.items[function].name, chart->rank);
+}
+
+static void read_rank_row(const struct chart *chart, int32_t rank)
+{
+    profile_location(chart->reading->profile, rank, 0);
+    if (chart->part == APS_RANK_TIMES) {
+        state_lifetime(chart, rank, number(chart, "LifeTime(sec)"));
+        state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->mpi =
+            number(chart, "MPITime(sec)");
+    }
+    state_counters(chart, NULL, rank);
+}
+
+/* The name is "MPI Time, s" or "MPI Time, % of Elapsed Time". */
+static void read_metric_row(const struct chart *chart, int32_t rank)
+{
+    struct profile *profile = chart->reading->profile;
+    char *name = chart->cells.items[0], *comma = strrchr(name, ',');
+    const char *unit = comma ? skip_blanks(comma + 1) : NULL, *host = cell(chart, "Node Name");
+    double value = number(chart, "Metric Value");
+    if (comma)
+        *comma = '\0';
+    profile_location(profile, rank, 0);
+    if (*host && !same_text(host, "N/A"))
+        profile_set_host(profile, rank, host);
+    profile_counter(profile, NULL, rank, name, value, unit);
+    if (same_text(name, "MPI Time") && same_text(unit, "s"))
+        state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->mpi = value;
+}
+
+static void read_other_row(const struct chart *chart)
+{
+    struct profile *profile = chart->reading->profile;
+    const char **cells = xcalloc(chart->cells.count, sizeof *cells);
+    for (size_t i = 0; i < chart->cells.count; i++)
+        cells[i] = same_text(chart->cells.items[i], "N/A") ? NULL : chart->cells.items[i];
+    uint32_t table = profile_table(profile, chart->title, (const char *const *)chart->header.items,
+                                   chart->header.count);
+    profile_table_row(profile, table, cells, chart->cells.count);
+    free(cells);
+}
+
+static void read_row(const struct chart *chart)
+{
+    int32_t rank;
+    bool by_rank = chart->part == APS_RANK_TIMES || chart->part == APS_RANK_TRANSFERS;
+    if (same_text(chart->header.items[0], "Function") &&
+        (chart->part == APS_FUNCTIONS || chart->rank != NO_RANK))
+        read_function_row(chart);
+    else if (by_rank && chart->rank == NO_RANK && parse_rank(chart->cells.items[0], &rank))
+        read_rank_row(chart, rank);
+    else if (chart->part == APS_METRICS && parse_rank(cell(chart, "Rank"), &rank) &&
+             !starts_with(cell(chart, "Device Type"), "GPU"))
+        read_metric_row(chart, rank);
+    else
+        read_other_row(chart);
+}
+
+/* The chart may leave ranks out, but TOTAL / AVG is how many there were. */
+static void read_average(const struct chart *chart)
+{
+    struct profile *profile = chart->reading->profile;
+    double lifetime = number(chart, "LifeTime(sec)"),
+           ranks = round(chart->total_lifetime / lifetime);
+    if (!known(lifetime))
+        return;
+    chart->run->lifetime = lifetime;
+    chart->run->mpi = number(chart, "MPITime(sec)");
+    if (!profile->rank_count && lifetime >= 1 && ranks >= 1 && ranks <= MAX_RANKS)
+        profile->rank_count = (int32_t)ranks;
+}
+
+static void read_barred_line(struct chart *chart, const char *text)
+{
+    const char *rank = after_prefix(text, "RANK "), *lifetime = after_prefix(text, "Life Time = ");
+    double seconds;
+    if (rank) {
+        chart->header.count = 0;
+        if (!parse_rank(rank, &chart->rank))
+            chart->part = APS_OTHER_CHART;
+    } else if (lifetime && chart->rank != NO_RANK && scan_number(lifetime, &seconds)) {
+        state_lifetime(chart, chart->rank, seconds);
+    } else if (starts_with(text, "TOTAL")) {
+        split_cells(&chart->cells, text);
+        chart->total_lifetime = number(chart, "LifeTime(sec)");
+        chart->has_total = true;
+    } else if (starts_with(text, "AVG")) {
+        split_cells(&chart->cells, text);
+        read_average(chart);
+    } else if (!chart->header.count &&
+               (strchr(text, '=') || split_cells(&chart->header, text) < 2)) {
+        chart->header.count = 0;
+    }
+}
+
+static void read_plain_line(struct chart *chart, const char *text)
+{
+    struct input *input = chart->reading->input;
+    if (!chart->header.count) {
+        if (split_cells(&chart->header, text) < 2)
+            chart->header.count = 0;
+    } else if (split_cells(&chart->cells, text) == chart->header.count) {
+        read_row(chart);
+    } else if (!chart->has_total && (chart->cells.count > 1 || input_line_unterminated(input))) {
+        profile_warn(chart->reading->profile, "%s: skipped a damaged row of '%s'",
+                     input_name(input), chart->title);
+    }
+}
+
+void aps_read_chart(struct reading *reading, struct aps_run *run, const char *title_line)
+{
+    struct chart chart = {.reading = reading,
+                          .run = run,
+                          .part = aps_part_of(title_line),
+                          .rank = NO_RANK,
+                          .total_lifetime = UNKNOWN};
+    const char *title = skip_blanks(title_line) + strlen("| ");
+    chart.title = chart.part == APS_METRICS ? "Metrics of nodes and devices"
+                                            : profile_string(reading->profile, title);
+    size_t width = 0;
+    for (char *line; (line = input_line(reading->input));) {
+        const char *text = skip_blanks(line);
+        if (aps_part_of(line) != APS_NO_PART) {
+            input_unread(reading->input);
+            break;
+        }
+        if (!*text || is_rule(text, "|-=#", 3))
+            continue;
+        /* Numbers are right-aligned, so a last row that is shorter than the others is cut. */
+        bool cut = input_line_unterminated(reading->input) && chart.part != APS_METRICS &&
+                   strlen(line) < width && !strchr(line, ';');
+        width = strlen(line);
+        if (cut)
+            profile_warn(reading->profile, "%s: the last row is cut short",
+                         input_name(reading->input));
+        else if (*text == '|')
+            read_barred_line(&chart, skip_blanks(text + 1));
+        else if (!chart.has_total || chart.rank != NO_RANK)
+            read_plain_line(&chart, text);
+    }
+    if (!chart.has_total && chart.rank == NO_RANK && chart.part <= APS_RANK_TIMES)
+        profile_warn(reading->profile, "%s: '%s' lacks its TOTAL row; it may be cut short",
+                     input_name(reading->input), chart.title);
+    fields_free(&chart.header);
+    fields_free(&chart.cells);
+}

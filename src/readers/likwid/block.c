@@ -1,0 +1,340 @@
+#include "block.h"
+
+#include "prentice/bounds.h"
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char runtime_label[] = "Runtime (RDTSC) [s]";
+
+struct column {
+    int32_t rank, thread;
+    size_t position; /* in the table */
+};
+
+/* A table with its columns sorted by rank. */
+struct placed_table {
+    struct likwid_file *file;
+    const struct likwid_table *table;
+    struct column *columns;
+    size_t count;
+};
+
+bool likwid_metric_adds_up(const char *label)
+{
+    static const char *const parts[] = {"/s]",   "[s]",    "[J]",    "[W]",      "Bytes]",
+                                        "Byte]", "volume", "Total ", "Number of"};
+    if (strstr(label, "[%]") || strstr(label, "Avg") || strstr(label, " per "))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(label, parts[i]))
+            return true;
+    return ends_with(label, "/s");
+}
+
+bool likwid_is_cpu_column(const char *column)
+{
+    return starts_with(column, "HWThread ") || starts_with(column, "Core ") ||
+           starts_with(column, "core ") || starts_with(column, "GPU ");
+}
+
+static const char *host_end(const char *column)
+{
+    const char *last = strrchr(column, ':');
+    return last ? memrchr(column, ':', (size_t)(last - column)) : NULL;
+}
+
+int32_t likwid_column_rank(const char *column)
+{
+    const char *colon = host_end(column);
+    uint64_t rank;
+    const char *rest = colon ? scan_unsigned(colon + 1, &rank) : NULL;
+    return rest && *rest == ':' && rank < MAX_RANKS ? (int32_t)rank : NO_RANK;
+}
+
+void likwid_state_machine(struct profile *profile, const char *key, const char *value)
+{
+    static const char *const keys[][2] = {
+        {"CPU name", "cpu"}, {"CPU type", "cpu type"}, {"CPU clock", "clock"}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (starts_with(key, keys[i][0]) && *value)
+            profile_fact(profile, "machine", keys[i][1], "%s", value);
+}
+
+/* Whether the text is new to the set, which then holds it. */
+static bool add_new(struct strings *set, char *text)
+{
+    size_t count = set->all.count;
+    bool is_new = strings_id(set, text, strlen(text)) == count;
+    free(text);
+    return is_new;
+}
+
+static void empty_set(struct strings *set)
+{
+    strings_free(set);
+    *set = (struct strings){0};
+}
+
+/* Threads are numbered within their rank in order of appearance. */
+static struct column place_column(struct likwid_file *file, const char *title, size_t position)
+{
+    struct profile *profile = file->log.reading->profile;
+    int32_t rank = likwid_column_rank(title);
+    if (rank == NO_RANK) {
+        rank = file->log.rank;
+    } else {
+        char *host = xstrndup(title, (size_t)(host_end(title) - title));
+        profile_set_host(profile, rank, host);
+        free(host);
+    }
+    uint64_t key = map_pair((uint32_t)rank, strings_id(&file->cpus, title, strlen(title)));
+    uint32_t thread = map_get(&file->threads, key);
+    if (thread == NO_ID) {
+        thread = map_get(&file->thread_counts, (uint64_t)rank);
+        thread = thread == NO_ID ? 0 : thread;
+        map_put(&file->thread_counts, (uint64_t)rank, thread + 1);
+        map_put(&file->threads, key, thread);
+    }
+    profile_location(profile, rank, (int32_t)thread);
+    return (struct column){.rank = rank, .thread = (int32_t)thread, .position = position};
+}
+
+static int compare_columns(const void *left, const void *right, void *context)
+{
+    const struct column *a = left, *b = right;
+    (void)context;
+    return a->rank != b->rank ? a->rank - b->rank : a->thread - b->thread;
+}
+
+static struct placed_table place_table(struct likwid_file *file, const struct likwid_table *table)
+{
+    struct placed_table placed = {.file = file, .table = table, .count = table->columns.count};
+    placed.columns = xcalloc(placed.count, sizeof *placed.columns);
+    for (size_t i = 0; i < placed.count; i++)
+        placed.columns[i] = table->from_statistics ? (struct column){.rank = file->log.rank}
+                                                   : place_column(file, table->columns.items[i], i);
+    sort_items(placed.columns, placed.count, sizeof *placed.columns, compare_columns, NULL);
+    return placed;
+}
+
+static double value_at(const struct placed_table *placed, const struct likwid_row *row, size_t i)
+{
+    return placed->table->values.items[row->first_value + placed->columns[i].position];
+}
+
+static size_t end_of_rank(const struct placed_table *placed, size_t first)
+{
+    size_t end = first;
+    while (end < placed->count && placed->columns[end].rank == placed->columns[first].rank)
+        end++;
+    return end;
+}
+
+static const char *unit_of(struct profile *profile, const struct likwid_row *row)
+{
+    const char *open = strrchr(row->label, '[');
+    if (!open || !ends_with(open, "]"))
+        return starts_with(row->counter, "PWR") ? "J" : NULL;
+    char *unit = xstrndup(open + 1, strlen(open) - 2);
+    const char *kept = profile_string(profile, unit);
+    free(unit);
+    return kept;
+}
+
+static void state_counter(const struct placed_table *placed, const struct likwid_row *row,
+                          const char *label, bool adds_up)
+{
+    struct likwid_file *file = placed->file;
+    struct profile *profile = file->log.reading->profile;
+    const char *region = file->block.region, *group = file->block.group;
+    /* Every group has its own CPI and clock. */
+    bool repeated = !add_new(&file->names_seen, xformat("%s\n%s", region ? region : "", label));
+    char *name = repeated && group ? xformat("%s (%s)", label, group) : xstrdup(label);
+    struct counter counter = {.name = region, .counter = name, .unit = unit_of(profile, row)};
+    for (size_t first = 0, end; first < placed->count; first = end) {
+        double sum = UNKNOWN, threads = 0;
+        end = end_of_rank(placed, first);
+        for (size_t i = first; i < end; i++) {
+            sum = add_known(sum, value_at(placed, row, i));
+            threads += known(value_at(placed, row, i));
+        }
+        counter.rank =
+            file->merged && placed->table->from_statistics ? NO_RANK : placed->columns[first].rank;
+        profile_counter(profile, region, counter.rank, name,
+                        adds_up || threads == 0 ? sum : sum / threads, counter.unit);
+        for (size_t i = first; i < end && end - first > 1; i++) {
+            counter.thread = placed->columns[i].thread;
+            counter.value = value_at(placed, row, i);
+            profile_thread_counter(profile, &counter);
+        }
+    }
+    free(name);
+}
+
+/* With `metric` NO_ID, the row counts calls. */
+static void tally_row(const struct placed_table *placed, const struct likwid_row *row,
+                      uint32_t metric)
+{
+    struct profile *profile = placed->file->log.reading->profile;
+    if (placed->file->merged && placed->table->from_statistics)
+        return;
+    uint32_t region =
+        profile_function(profile, &(struct function){.name = placed->file->block.region});
+    for (size_t i = 0; i < placed->count; i++) {
+        uint32_t where =
+            profile_location(profile, placed->columns[i].rank, placed->columns[i].thread);
+        double value = value_at(placed, row, i);
+        if (metric == NO_ID) {
+            profile_add_calls(profile, CALLS_FUNCTION, region, where, value);
+        } else {
+            profile_tally(profile, metric, CHANNEL_FUNCTION_SELF, region, where, value);
+            profile_tally(profile, metric, CHANNEL_FUNCTION_TOTAL, region, where, value);
+        }
+    }
+}
+
+/* Groups are measured in turn, so their times add up. */
+static void state_run_time(const struct placed_table *placed, const struct likwid_row *row,
+                           uint32_t time)
+{
+    struct profile *profile = placed->file->log.reading->profile;
+    for (size_t first = 0, end; first < placed->count && !placed->table->from_statistics;
+         first = end) {
+        double longest = UNKNOWN;
+        end = end_of_rank(placed, first);
+        for (size_t i = first; i < end; i++)
+            longest = fmax(longest, value_at(placed, row, i));
+        struct figures *run = profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN},
+                                            placed->columns[first].rank);
+        run->total = add_known(run->total, longest);
+    }
+}
+
+static bool has_value(const struct placed_table *placed, const struct likwid_row *row)
+{
+    for (size_t i = 0; i < placed->count; i++)
+        if (known(value_at(placed, row, i)))
+            return true;
+    return false;
+}
+
+static void state_event(const struct placed_table *placed, const struct likwid_row *row,
+                        bool on_several_registers)
+{
+    struct profile *profile = placed->file->log.reading->profile;
+    char *name =
+        on_several_registers ? xformat("%s:%s", row->label, row->counter) : xstrdup(row->label);
+    bool adds_up = !starts_with(row->counter, "TMP");
+    state_counter(placed, row, name, adds_up);
+    const char *unit = unit_of(profile, row);
+    if (placed->file->block.region && adds_up && has_value(placed, row))
+        tally_row(placed, row, profile_metric(profile, name, unit ? unit : "count"));
+    free(name);
+}
+
+/* The run time and the calls may be in several tables; the first has the most digits. */
+struct stated {
+    bool time, calls;
+};
+
+static void state_time(const struct placed_table *placed, const struct likwid_row *row,
+                       struct stated *stated)
+{
+    uint32_t time = profile_metric(placed->file->log.reading->profile, "time", "s");
+    if (!stated->time && placed->file->block.region)
+        tally_row(placed, row, time);
+    else if (!stated->time)
+        state_run_time(placed, row, time);
+    stated->time = true;
+}
+
+static void state_table(struct likwid_file *file, enum likwid_kind kind, struct stated *stated)
+{
+    const struct likwid_table *table = &file->block.tables[kind];
+    struct placed_table placed = place_table(file, table);
+    struct map uses = {0};
+    for (size_t i = 0; i < table->rows.count; i++) {
+        uint64_t key = (uintptr_t)table->rows.items[i].label;
+        map_put(&uses, key, map_get(&uses, key) == NO_ID ? 1 : 2);
+    }
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct likwid_row *row = &table->rows.items[i];
+        bool is_time = same_text(row->label, runtime_label);
+        if (is_time || same_text(row->label, "RDTSC Runtime [s]"))
+            state_time(&placed, row, stated);
+        if (same_text(row->label, "call count") || same_text(row->label, "Region calls")) {
+            if (file->block.region && !stated->calls)
+                tally_row(&placed, row, NO_ID);
+            stated->calls = true;
+        } else if (kind == LIKWID_EVENTS && !is_time) {
+            state_event(&placed, row, map_get(&uses, (uintptr_t)row->label) > 1);
+        } else if (kind == LIKWID_METRICS ||
+                   (is_time && !file->block.tables[LIKWID_METRICS].rows.count)) {
+            state_counter(&placed, row, row->label, likwid_metric_adds_up(row->label));
+        }
+    }
+    map_free(&uses);
+    free(placed.columns);
+}
+
+/* False if the block belongs to a report that is passed over. */
+static bool find_report(struct likwid_file *file, const char *column)
+{
+    const struct likwid_block *block = &file->block;
+    char *key = xformat("%s\n%s\n%d", block->region ? block->region : "",
+                        block->group ? block->group : "", starts_with(column, "GPU"));
+    file->merged = file->merged || likwid_column_rank(column) != NO_RANK;
+    if (add_new(&file->blocks_seen, xstrdup(key)) && file->log.reports) {
+        free(key);
+        return file->log.rank != NO_RANK;
+    }
+    empty_set(&file->blocks_seen);
+    empty_set(&file->names_seen);
+    add_new(&file->blocks_seen, key);
+    if (!file->merged || !file->log.reports)
+        return job_log_next(&file->log);
+    profile_warn(file->log.reading->profile,
+                 "%s holds several runs of likwid-mpirun; only the first is read",
+                 input_name(file->log.reading->input));
+    file->log.rank = NO_RANK;
+    return false;
+}
+
+void likwid_end_block(struct likwid_file *file)
+{
+    struct profile *profile = file->log.reading->profile;
+    struct likwid_table *tables = file->block.tables;
+    size_t first = 0;
+    while (first < LIKWID_KINDS && !tables[first].rows.count)
+        first++;
+    if (first < LIKWID_KINDS && find_report(file, tables[first].columns.items[0])) {
+        struct stated stated = {0};
+        profile_metric(profile, "time", "s");
+        if (file->block.group)
+            profile_fact(profile, "profiler", "group", "%s", file->block.group);
+        for (enum likwid_kind kind = 0; kind < LIKWID_KINDS; kind++)
+            state_table(file, kind, &stated);
+    }
+    for (size_t kind = 0; kind < LIKWID_KINDS; kind++) {
+        free(tables[kind].columns.items);
+        free(tables[kind].rows.items);
+        free(tables[kind].values.items);
+    }
+    file->block = (struct likwid_block){0};
+}
+
+bool likwid_end_file(struct likwid_file *file)
+{
+    likwid_end_block(file);
+    strings_free(&file->blocks_seen);
+    strings_free(&file->names_seen);
+    strings_free(&file->cpus);
+    map_free(&file->threads);
+    map_free(&file->thread_counts);
+    /* The counters of a merged report keep the ranks that its columns state. */
+    if (file->merged)
+        file->log.reading->rank_stated = true;
+    return job_log_end(&file->log, "LIKWID table");
+}

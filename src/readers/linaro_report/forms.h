@@ -1,0 +1,15 @@
+/* The forms of a Linaro Performance Report. */
+#ifndef READERS_LINARO_REPORT_FORMS_H
+#define READERS_LINARO_REPORT_FORMS_H
+
+#include "prentice/reader.h"
+
+/* States a header item by its label in the report ("Command", "Tasks"). False for other labels. */
+bool linaro_state_header(struct profile *profile, const char *label, const char *value);
+
+bool linaro_read_text(struct reading *reading);
+bool linaro_read_csv(struct reading *reading);
+/* The HTML page, or with a null `marker` the JSON file. */
+bool linaro_read_data(struct reading *reading, const char *marker);
+
+#endif

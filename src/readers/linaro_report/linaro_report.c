@@ -1,0 +1,132 @@
+/* Linaro (formerly Arm, Allinea) Performance Reports: one page of figures and advice about a whole
+ * run, as text, HTML, CSV or JSON. There are no functions and no values per rank. */
+#include "../job_log.h"
+#include "forms.h"
+
+#include "prentice/bounds.h"
+#include "prentice/text.h"
+
+#include <string.h>
+
+static const char data_tag[] = "<script id=\"jsonData\"";
+
+static bool is_summary(char *line)
+{
+    return starts_with(line, "Summary:") && ends_with(line, " in this configuration");
+}
+
+static bool is_csv_header(char *line)
+{
+    return starts_with(line + (*line == '"'), "Name") &&
+           strlen(line) <= strlen("'Name','Value',") && strstr(line, "Value");
+}
+
+static enum match probe(const struct probe *probe)
+{
+    const char *text = probe->text;
+    bool has_details = strstr(text, "\"applicationDetails\"");
+    if (probe_has_line(probe, " in this configuration", is_summary))
+        return MATCH_SURE;
+    if (strstr(text, data_tag) && (has_details || strstr(text, "\"brandingData\"")))
+        return MATCH_SURE;
+    if (has_details && strstr(text, "\"commandLine\"") && probe_has_line_starting(probe, "{"))
+        return MATCH_SURE;
+    if (probe_has_line_starting(probe, "<title>Performance Report</title>"))
+        return MATCH_WEAK;
+    return strstr(text, "Compute (%)") && probe_has_line(probe, "Value", is_csv_header)
+               ? MATCH_SURE
+               : MATCH_NONE;
+}
+
+bool linaro_state_header(struct profile *profile, const char *label, const char *value)
+{
+    static const struct {
+        const char *label, *section, *key;
+    } items[] = {
+        {"Command", "run", "command"},
+        {"Executable", "run", "executable"},
+        {"Full path", "run", "directory"},
+        {"Input file", "run", "input file"},
+        {"Notes", "run", "notes"},
+        {"Tasks", "run", "tasks"},
+        {"Processes", "run", "tasks"},
+        {"Number of OMP threads", "run", "threads per rank"},
+        {"Total time", "run", "elapsed"},
+        {"Bound", "run", "bound"},
+        {"Machine", "machine", "host"},
+        {"Resources", "machine", "resources"},
+        {"Nodes", "machine", "nodes"},
+        {"Physical cores per node", "machine", "physical cores per node"},
+        {"Logical cores per node", "machine", "logical cores per node"},
+        {"Memory", "machine", "memory"},
+        {"Architecture", "machine", "architecture"},
+        {"CPU Family", "machine", "cpu"},
+    };
+    double count;
+    if (same_text(label, "Start time") || same_text(label, "Started on")) {
+        state_start_time(profile, value);
+        return true;
+    }
+    if (same_text(label, "Executable") && *value)
+        profile->title = profile_string(profile, value);
+    if ((same_text(label, "Tasks") || same_text(label, "Processes")) &&
+        scan_grouped(value, &count) && count >= 1 && count <= MAX_RANKS)
+        profile->rank_count = (int32_t)count;
+    for (size_t i = 0; i < COUNT_OF(items); i++)
+        if (same_text(label, items[i].label)) {
+            if (*value)
+                profile_fact(profile, items[i].section, items[i].key, "%s", value);
+            return true;
+        }
+    return false;
+}
+
+static bool read_form(struct reading *reading)
+{
+    struct input *input = reading->input;
+    bool is_json = false;
+    for (char *line; (line = input_line(input));) {
+        line = trim(line);
+        if (is_summary(line))
+            return input_rewind(input) && linaro_read_text(reading);
+        if (is_csv_header(line)) {
+            input_unread(input);
+            return linaro_read_csv(reading);
+        }
+        if (strstr(line, data_tag))
+            return input_rewind(input) && linaro_read_data(reading, data_tag);
+        is_json = is_json || strstr(line, "\"applicationDetails\"");
+    }
+    if (!is_json)
+        return fail(reading->error, "%s: holds no Performance Report data; it may be cut short",
+                    input_name(input));
+    return input_rewind(input) && linaro_read_data(reading, NULL);
+}
+
+static bool read_report(struct reading *reading)
+{
+    profile_metric(reading->profile, "time", "s");
+    return read_form(reading) &&
+           (reading->profile->counters.count > 0 ||
+            fail(reading->error, "%s: the report has no figures", input_name(reading->input)));
+}
+
+/* The page has the text's figures, unrounded. */
+static int preference(const char *path)
+{
+    return ends_with(path, ".html");
+}
+
+const struct reader perf_report_linaro_reader = {
+    .format = "perf-report",
+    .tool = "Linaro Performance Reports",
+    .scope = SCOPE_RUN,
+    .richness = 30,
+    .advice = {[LACK_FUNCTIONS] = "map --profile srun ./app",
+               [LACK_TREE] = "map --profile srun ./app",
+               [LACK_RANKS] = "map --profile srun ./app",
+               [LACK_LINES] = "map --profile srun ./app"},
+    .probe = probe,
+    .preference = preference,
+    .read = read_report,
+};

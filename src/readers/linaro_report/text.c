@@ -1,0 +1,109 @@
+/* The text form: header items, the Summary line, then sections. After an empty line come a title,
+ * a line of description, figures and advice.
+ *
+ *     Time in reads:          86.9%    (22.1s) |========|
+ *
+ * Advice has colons too, so a line is a figure only if its value looks like one. */
+#include "../web_page.h"
+#include "forms.h"
+
+#include "prentice/fields.h"
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct page {
+    struct profile *profile;
+    const char *section; /* null before the Summary line */
+    size_t lines;        /* in the section, after its title */
+    bool after_blank, has_memory, has_load;
+};
+
+static bool state_figure(struct page *page, const char *label, char *text)
+{
+    double value = UNKNOWN, seconds = UNKNOWN;
+    text[strcspn(text, "|")] = '\0';
+    char *bracket = strchr(text, '(');
+    if (bracket) {
+        const char *rest = scan_number(bracket + 1, &seconds);
+        if (!rest || !starts_with(rest, "s)"))
+            seconds = UNKNOWN;
+        *bracket = '\0';
+    }
+    text = trim(text);
+    const char *unit =
+        same_text(text, "not supported") ? "" : scan_grouped(text + (*text == '<'), &value);
+    if (!unit || strchr(skip_blanks(unit), ' '))
+        return false;
+    unit = skip_blanks(unit);
+    if (same_text(label, "System load") && page->has_load)
+        return true;
+    page->has_load = page->has_load || same_text(label, "System load");
+    page->has_memory = page->has_memory || same_text(label, "Peak node memory usage");
+    profile_counter(page->profile, NULL, NO_RANK, label, *text == '<' ? 0 : value,
+                    *unit ? unit : NULL);
+    if (known(seconds)) {
+        char *name = xformat(starts_with(label, "Time ") ? "%s (seconds)" : "%s time", label);
+        profile_counter(page->profile, NULL, NO_RANK, name, seconds, "s");
+        free(name);
+    }
+    return true;
+}
+
+/* `text` is "EXE is KIND-bound in this configuration". */
+static void read_summary(struct page *page, char *text)
+{
+    char *is = strstr(text, " is "), *end = strstr(text, " in this configuration");
+    if (is && end && end >= is + strlen(" is ")) {
+        *is = *end = '\0';
+        linaro_state_header(page->profile, "Executable", text);
+        linaro_state_header(page->profile, "Bound", is + strlen(" is "));
+    }
+    page->section = "Summary";
+    page->lines = 1;
+}
+
+/* False once the report has ended and other output follows. */
+static bool read_line(struct page *page, const char *line, char *copy)
+{
+    char *label = NULL, *value = NULL;
+    bool is_pair = split_key_value(copy, &label, &value);
+    if (!page->section) {
+        if (is_pair && same_text(label, "Summary") && ends_with(value, " in this configuration"))
+            read_summary(page, value);
+        else if (is_pair)
+            linaro_state_header(page->profile, label, value);
+    } else if (page->after_blank) {
+        if (!is_pair || *value)
+            return !page->has_memory;
+        page->section = profile_string(page->profile, label);
+        page->lines = 0;
+    } else if (!(is_pair && state_figure(page, label, value)) && page->lines++ > 0 &&
+               !ends_with(line, ":")) {
+        profile_note(page->profile, page->section, line);
+    }
+    return true;
+}
+
+bool linaro_read_text(struct reading *reading)
+{
+    struct page page = {.profile = reading->profile};
+    bool more = true;
+    for (char *line; more && (line = input_line(reading->input));) {
+        line = trim(line);
+        bool cut = input_line_unterminated(reading->input) && strchr(line, ':') &&
+                   !strchr(line, '|') && !page.has_memory;
+        if (*line && !cut) {
+            char *plain = without_markup(line), *copy = xstrdup(plain);
+            more = read_line(&page, plain, copy);
+            free(plain);
+            free(copy);
+        }
+        page.after_blank = !*line;
+    }
+    if (!page.has_memory)
+        profile_warn(page.profile, "%s: the report lacks its Memory section; it may be cut short",
+                     input_name(reading->input));
+    return true;
+}

@@ -1,0 +1,285 @@
+/* perf stat: event counts of a process, as text, CSV (-x) or JSON lines (-j), often in a job log.
+ *
+ * A text report runs from "Performance counter stats for" to "seconds time elapsed". Under -I there
+ * is no title and each row begins with a time; --summary then adds a normal report, which replaces
+ * the sums of the intervals. CSV and JSON mark neither the start nor the end of a report. */
+#include "../job_log.h"
+#include "block.h"
+
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char title[] = "Performance counter stats for ";
+
+enum place { PLACE_OUTSIDE, PLACE_INTERVALS, PLACE_COUNTS, PLACE_TIMES };
+
+typedef VEC(struct stat_row) row_list;
+
+/* What one process printed. */
+struct report {
+    row_list intervals, totals;
+    const char *command; /* null without a title */
+    double elapsed, user, system;
+};
+
+struct stat_file {
+    struct job_log log;
+    struct stat_parser parser;
+    struct report report;
+    enum place place;
+    bool after_row; /* the previous line was a CSV or JSON row */
+    const char *first_command;
+};
+
+static bool is_interval_header(char *line)
+{
+    return *line == '#' && starts_with(skip_blanks(line + 1), "time ") &&
+           strstr(line, " counts ") && strstr(line, " events");
+}
+
+static bool is_json_row(char *line)
+{
+    return *line == '{' && strstr(line, "\"counter-value\"") && strstr(line, "\"event\"");
+}
+
+static bool is_csv_row(char *line)
+{
+    struct stat_parser parser = {0};
+    struct stat_row row;
+    bool found = stat_csv_row(&parser, line, &row) && row.event &&
+                 (known(row.counted) ? !*row.unit || stat_is_common_event(row.event)
+                                     : stat_is_common_event(row.event) && !strchr(row.event, ' '));
+    stat_parser_free(&parser);
+    return found;
+}
+
+static enum match probe(const struct probe *probe)
+{
+    static const char *const signs[] = {"task-clock", "cpu-clock", "page-faults", "<not "};
+    static const char *const hints[] = {"cycles", "instructions", "cache-", "100.00", "100,00"};
+    if (probe_has_line_starting(probe, title) ||
+        probe_has_line(probe, " counts ", is_interval_header) ||
+        probe_has_line(probe, "\"counter-value\"", is_json_row))
+        return MATCH_SURE;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (probe_has_line(probe, signs[i], is_csv_row))
+            return MATCH_SURE;
+    if (probe_has_line_starting(probe, "# started on ") && probe_has_line(probe, ".", is_csv_row))
+        return MATCH_SURE;
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (probe_has_line(probe, hints[i], is_csv_row))
+            return MATCH_WEAK;
+    return MATCH_NONE;
+}
+
+static void state_times(struct profile *profile, int32_t rank, const struct report *report)
+{
+    uint32_t time = profile_metric(profile, "time", "s");
+    if (!known(report->elapsed))
+        return;
+    profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN}, rank)->total =
+        report->elapsed;
+    profile_counter(profile, NULL, rank, "time elapsed", report->elapsed, "s");
+    if (report->intervals.count) /* perf then prints 0 for both */
+        return;
+    if (known(report->user))
+        profile_counter(profile, NULL, rank, "user", report->user, "s");
+    if (known(report->system))
+        profile_counter(profile, NULL, rank, "sys", report->system, "s");
+}
+
+static void state_report(struct stat_file *file, const struct stat_row *rows, size_t count)
+{
+    struct profile *profile = file->log.reading->profile;
+    if (!job_log_next(&file->log))
+        return;
+    profile_location(profile, file->log.rank, 0);
+    stat_state_rows(profile, file->log.rank, rows, count);
+    state_times(profile, file->log.rank, &file->report);
+}
+
+static bool same_event(const struct stat_row *a, const struct stat_row *b)
+{
+    return same_text(a->event, b->event) && same_text(a->who, b->who);
+}
+
+/* Rows without titles are several reports if the same list of events comes again and again. */
+static size_t rows_per_report(const row_list *rows)
+{
+    size_t period = 1;
+    while (period < rows->count && !same_event(&rows->items[0], &rows->items[period]))
+        period++;
+    for (size_t i = period; i < rows->count; i++)
+        if (!same_event(&rows->items[i], &rows->items[i - period]))
+            return rows->count;
+    return rows->count % period ? rows->count : period;
+}
+
+static void end_report(struct stat_file *file)
+{
+    struct report *report = &file->report;
+    const struct reading *reading = file->log.reading;
+    bool cut = report->command && !known(report->elapsed);
+    const row_list *rows = report->intervals.count && (cut || !report->totals.count)
+                               ? &report->intervals
+                               : &report->totals;
+    if (cut)
+        profile_warn(reading->profile,
+                     "%s: a report lacks its 'time elapsed' line: it is cut short, or mixed with "
+                     "another rank's",
+                     input_name(reading->input));
+    size_t period =
+        report->command || rows == &report->intervals ? rows->count : rows_per_report(rows);
+    for (size_t first = 0; first < rows->count; first += period)
+        state_report(file, rows->items + first, period);
+    if (!rows->count && known(report->elapsed))
+        state_report(file, NULL, 0);
+    report->intervals.count = report->totals.count = 0;
+    report->command = NULL;
+    report->elapsed = report->user = report->system = UNKNOWN;
+    file->place = PLACE_OUTSIDE;
+}
+
+/* `text` is "'./app 1' (5 runs):" or "process id '123':". */
+static void read_title(struct stat_file *file, char *text)
+{
+    struct profile *profile = file->log.reading->profile;
+    if (file->report.command || file->report.totals.count)
+        end_report(file);
+    char *quote = strrchr(text, '\'');
+    uint64_t runs;
+    if (quote && starts_with(quote, "' (") && scan_unsigned(quote + 3, &runs))
+        profile_fact(profile, "profiler", "repeats", "%.0f; counts are their mean", (double)runs);
+    if (quote)
+        quote[*text != '\''] = '\0';
+    const char *command =
+        profile_string(profile, quote && quote > text && *text == '\'' ? text + 1 : text);
+    profile_fact(profile, "run", "command", "%s", command);
+    if (!profile->title)
+        profile->title = command;
+    if (!file->first_command)
+        file->first_command = command;
+    else if (command != file->first_command && !starts_with(command, "process id"))
+        profile_warn(profile, "%s: the reports are of different commands, so probably not ranks",
+                     input_name(file->log.reading->input));
+    file->report.command = command;
+    file->place = PLACE_COUNTS;
+}
+
+static bool read_time(struct stat_file *file, const char *line)
+{
+    double *seconds = strstr(line, " seconds time elapsed") ? &file->report.elapsed
+                      : ends_with(line, " seconds user")    ? &file->report.user
+                      : ends_with(line, " seconds sys")     ? &file->report.system
+                                                            : NULL;
+    if (!seconds)
+        return false;
+    split_words(&file->parser.fields, line, 2);
+    if (!known(*seconds))
+        *seconds = ungrouped_number(fields_at(&file->parser.fields, 0));
+    file->place = PLACE_TIMES;
+    return true;
+}
+
+static void add_row(struct stat_file *file, const struct stat_row *row)
+{
+    row_list *intervals = &file->report.intervals, *totals = &file->report.totals;
+    bool timed = row->event ? known(row->time) : intervals->count && !totals->count;
+    if (row->event && timed &&
+        (totals->count ||
+         (intervals->count && row->time < intervals->items[intervals->count - 1].time))) {
+        enum place place = file->place;
+        end_report(file);
+        file->place = place;
+    }
+    struct stat_row copy = *row;
+    if (timed && !row->event && intervals->count)
+        copy.time = intervals->items[intervals->count - 1].time;
+    if (timed)
+        vec_push(intervals, copy);
+    else
+        vec_push(totals, copy);
+}
+
+static void read_text_row(struct stat_file *file, char *line)
+{
+    struct stat_row row;
+    bool timed = file->place == PLACE_INTERVALS;
+    /* --table lists each run's time as "0.25 (+0.01) ##" under a comment. */
+    bool is_table = strstr(line, ") #") || ends_with(line, ":");
+    bool cut = input_line_unterminated(file->log.reading->input) && !strchr(line, '#') &&
+               !strstr(line, "<not ");
+    if (!cut && stat_text_row(&file->parser, line, timed, &row))
+        add_row(file, &row);
+    else if (cut || (!timed && !is_table))
+        job_log_bad_line(&file->log);
+}
+
+static void read_machine_row(struct stat_file *file, char *line)
+{
+    struct stat_row row;
+    bool cut = input_line_unterminated(file->log.reading->input), found;
+    if (*line == '{')
+        found = stat_json_row(&file->parser, line, &row);
+    else
+        found = stat_csv_row(&file->parser, line, &row) &&
+                (!row.event ? file->after_row
+                            : known(row.counted) || (!cut && stat_is_common_event(row.event)));
+    if (found && file->report.command)
+        end_report(file);
+    if (found)
+        add_row(file, &row);
+    else if (strstr(line, "\"counter-value\"") || (file->after_row && (cut || is_csv_row(line))))
+        job_log_bad_line(&file->log);
+    file->after_row = found;
+}
+
+static void read_line(struct stat_file *file, char *line)
+{
+    char *text = trim(line);
+    const char *date = after_prefix(text, "# started on ");
+    if (date) {
+        end_report(file);
+        state_start_time(file->log.reading->profile, date);
+    } else if (starts_with(text, title)) {
+        read_title(file, text + strlen(title));
+    } else if (is_interval_header(text)) {
+        if (file->report.command)
+            end_report(file);
+        file->place = PLACE_INTERVALS;
+    } else if (!*text || (file->report.command && read_time(file, text))) {
+        return;
+    } else if (file->place == PLACE_COUNTS || file->place == PLACE_INTERVALS) {
+        read_text_row(file, line);
+    } else if (!file->first_command) {
+        read_machine_row(file, text);
+    }
+}
+
+static bool read_reports(struct reading *reading)
+{
+    struct stat_file file = {.log = {.reading = reading},
+                             .report = {.elapsed = UNKNOWN, .user = UNKNOWN, .system = UNKNOWN}};
+    for (char *line; (line = input_line(reading->input));)
+        read_line(&file, line);
+    end_report(&file);
+    free(file.report.intervals.items);
+    free(file.report.totals.items);
+    stat_parser_free(&file.parser);
+    return job_log_end(&file.log, "perf stat counts");
+}
+
+const struct reader perf_stat_reader = {
+    .format = "perf-stat",
+    .tool = "perf stat",
+    .scope = SCOPE_PROCESS,
+    .richness = 30,
+    .advice = {[LACK_FUNCTIONS] = "perf record -g ./app",
+               [LACK_TREE] = "perf record -g ./app",
+               [LACK_LINES] = "perf record -g ./app",
+               [LACK_RANKS] = "srun --label perf stat ./app"},
+    .probe = probe,
+    .read = read_reports,
+};

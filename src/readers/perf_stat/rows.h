@@ -1,0 +1,38 @@
+/* One line of perf stat's output, in any of its three layouts. */
+#ifndef READERS_PERF_STAT_ROWS_H
+#define READERS_PERF_STAT_ROWS_H
+
+#include "prentice/fields.h"
+#include "prentice/hash.h"
+
+/* Strings belong to the parser. Numbers that the line does not give are unknown. */
+struct stat_row {
+    double time;       /* the end of the interval, under -I */
+    const char *who;   /* the CPU, core, socket or thread; "" for all */
+    const char *event; /* null on a line that only adds a figure to the row above */
+    const char *unit;  /* "" if none */
+    double value;
+    double derived; /* the figure after '#' */
+    const char *derived_words;
+    double deviation, counted; /* percentages: of the mean of -r, and of the time */
+};
+
+/* A zeroed parser is ready for use. */
+struct stat_parser {
+    struct strings strings;
+    struct fields fields;
+};
+
+void stat_parser_free(struct stat_parser *parser);
+struct stat_row stat_empty_row(void);
+/* Whether the word names a CPU, core, socket, node or thread. */
+bool stat_is_who(const char *word);
+/* Whether the name holds that of an event which most runs count. */
+bool stat_is_common_event(const char *name);
+
+/* Each is false if the line is no row, and may change the line. */
+bool stat_text_row(struct stat_parser *parser, char *line, bool timed, struct stat_row *row);
+bool stat_csv_row(struct stat_parser *parser, const char *line, struct stat_row *row);
+bool stat_json_row(struct stat_parser *parser, char *line, struct stat_row *row);
+
+#endif

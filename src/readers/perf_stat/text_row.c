@@ -1,0 +1,168 @@
+/* [TIME] [WHO [NCPUS]]  VALUE [UNIT] EVENT [CGROUP]  [# NUMBER WORDS]  [( +- 0.31% )]  [(33.30%)]
+ *
+ * Numbers follow the user's locale. perf prints a VALUE with 0, 2 or 6 decimals, never 3, so a last
+ * separator before exactly three digits groups them, and any other is the decimal mark. */
+#include "../job_log.h"
+#include "rows.h"
+
+#include "prentice/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WORDS = 16 };
+
+static size_t digits_at(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
+/* Joins digit groups that a blank, a no-break space or an apostrophe divides. */
+static void join_groups(char *line)
+{
+    static const char *const marks[] = {
+        " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99", "\xe2\x80\x89"};
+    char *to = line;
+    for (const char *from = line; *from;) {
+        bool after_digit = isdigit((unsigned char)*from);
+        *to++ = *from++;
+        for (size_t i = 0; after_digit && i < COUNT_OF(marks); i++) {
+            const char *rest = after_prefix(from, marks[i]);
+            if (rest && digits_at(rest) == 3) {
+                from = rest;
+                break;
+            }
+        }
+    }
+    *to = '\0';
+}
+
+static double localised_value(const char *word)
+{
+    char plain[64];
+    size_t length = 0;
+    if (!digits_at(word) || word[strspn(word, "0123456789.,")] || strlen(word) >= sizeof plain)
+        return UNKNOWN;
+    for (; *word; word++) {
+        size_t following = digits_at(word + 1);
+        if (*word != '.' && *word != ',')
+            plain[length++] = *word;
+        else if (!word[1 + following] && following != 3)
+            plain[length++] = '.';
+    }
+    plain[length] = '\0';
+    return ungrouped_number(plain);
+}
+
+/* Cuts "( +- 0.31% )" and "(33.30%)", in old versions "[33.30%]", off the end. */
+static void cut_percentages(char *line, struct stat_row *row)
+{
+    for (int i = 0; i < 2; i++) {
+        line = trim(line);
+        char *open = ends_with(line, ")")    ? strrchr(line, '(')
+                     : ends_with(line, "%]") ? strrchr(line, '[')
+                                             : NULL;
+        char *sign = open ? strchr(open, '%') : NULL;
+        if (!sign)
+            return;
+        *open = *sign = '\0';
+        const char *inside = skip_blanks(open + 1);
+        const char *deviation = after_prefix(inside, "+-");
+        const char *scaled = after_prefix(inside, "scaled from");
+        if (deviation)
+            row->deviation = ungrouped_number(deviation);
+        else
+            row->counted = ungrouped_number(scaled ? scaled : inside);
+    }
+}
+
+static void cut_derived(struct stat_parser *parser, char *line, struct stat_row *row)
+{
+    char *mark = *line == '#' ? line : strstr(line, " #");
+    if (!mark)
+        return;
+    char *number = trim(strchr(mark, '#') + 1);
+    char *words = number + strspn(number, "0123456789.,-");
+    row->derived_words = strings_intern(&parser->strings, skip_blanks(words));
+    *words = *mark = '\0';
+    row->derived = ungrouped_number(number);
+}
+
+/* The index of the value, or SIZE_MAX. "<not counted>" is two words: the second stands for it. */
+static size_t find_value(const struct fields *words, size_t first)
+{
+    for (size_t after = words->count; after > first + 1; after--) {
+        const char *word = words->items[after - 2];
+        if (known(localised_value(word)) || same_text(word, "counted>") ||
+            same_text(word, "supported>"))
+            return after - 2;
+    }
+    return SIZE_MAX;
+}
+
+static const char *join_words(struct stat_parser *parser, size_t first, size_t end)
+{
+    struct buffer text = {0};
+    for (size_t i = first; i < end; i++)
+        buffer_format(&text, i > first ? " %s" : "%s", parser->fields.items[i]);
+    const char *joined = strings_intern(&parser->strings, buffer_text(&text));
+    free(text.data);
+    return joined;
+}
+
+static bool parse_who(struct stat_parser *parser, size_t first, size_t end, struct stat_row *row)
+{
+    int32_t cpus;
+    if (end > first && same_text(parser->fields.items[end - 1], "<not"))
+        end--;
+    if (end == first + 2 && parse_index(parser->fields.items[end - 1], &cpus))
+        end--;
+    row->who = join_words(parser, first, end);
+    return end == first || stat_is_who(parser->fields.items[end - 1]);
+}
+
+static bool is_unit(const char *word)
+{
+    static const char *const units[] = {"msec", "ns",  "us",  "ms",    "sec",   "Joules", "MiB",
+                                        "MB",   "KiB", "GiB", "Bytes", "bytes", "MHz",    "M",
+                                        "C",    "'C",  "mJ",  "Watts", "mWatts"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (same_text(word, units[i]))
+            return true;
+    return false;
+}
+
+static bool parse_event(struct stat_parser *parser, size_t first, struct stat_row *row)
+{
+    const struct fields *words = &parser->fields;
+    size_t end = words->count;
+    if (same_text(fields_at(words, first + 1), "(msec)")) {
+        row->unit = "msec";
+        end = first + 1;
+    } else if (end > first + 1 && is_unit(words->items[first])) {
+        row->unit = strings_intern(&parser->strings, words->items[first++]);
+    }
+    row->event = join_words(parser, first, end);
+    return end - first <= 2;
+}
+
+bool stat_text_row(struct stat_parser *parser, char *line, bool timed, struct stat_row *row)
+{
+    /* perf pads its columns, which tells its rows from most of a program's own lines. */
+    bool padded = *line == ' ' || *line == '\t' || strstr(line, "  ") || stat_is_common_event(line);
+    *row = stat_empty_row();
+    cut_percentages(line, row);
+    cut_derived(parser, line, row);
+    join_groups(line);
+    const struct fields *words = &parser->fields;
+    if (split_words(&parser->fields, line, MOST_WORDS) == MOST_WORDS || !padded)
+        return false;
+    size_t first = timed ? 1 : 0, value = find_value(words, first);
+    if (timed && !known(row->time = ungrouped_number(fields_at(words, 0))))
+        return false;
+    if (value == SIZE_MAX)
+        return known(row->derived);
+    row->value = localised_value(words->items[value]);
+    return parse_who(parser, first, value, row) && parse_event(parser, value + 1, row);
+}
