@@ -1,0 +1,109 @@
+/* CUBE 3: one XML document, whose definitions are followed by a matrix for each metric with a row
+ * for each cnode id. Values are exclusive along the call tree, and missing rows are 0. */
+#include "prentice/text.h"
+#include "readers/cube/cube.h"
+
+#include <stdlib.h>
+
+struct document {
+    struct reading *reading;
+    struct anchor anchor;
+    uint32_t *metric_ids; /* by the anchor's index; null until the definitions are stated */
+    uint32_t visits;
+    struct map metric_by_id, node_by_id;
+    double *row;
+};
+
+static void state_metrics(struct document *document)
+{
+    struct profile *profile = document->reading->profile;
+    const struct anchor *anchor = &document->anchor;
+    uint32_t *ids = document->metric_ids = xcalloc(anchor->metrics.count, sizeof *ids);
+    for (uint32_t i = 0; i < anchor->metrics.count; i++) {
+        const struct cube_metric *metric = &anchor->metrics.items[i];
+        map_put(&document->metric_by_id, metric->id, i);
+        ids[i] = cube_metric_applies(profile, metric) ? cube_state_metric(profile, anchor, i, ids)
+                                                      : NO_ID;
+        if (ids[i] == NO_ID)
+            continue;
+        profile_add(profile, ids[i], 0, 0, 0);
+        if (cube_is_visits(metric))
+            document->visits = ids[i];
+    }
+    for (uint32_t node = 0; document->visits != NO_ID && node < profile->nodes.count; node++)
+        profile_add_calls(profile, CALLS_PATH, node, 0, 0);
+}
+
+static bool state_definitions(struct document *document)
+{
+    struct reading *reading = document->reading;
+    const struct anchor *anchor = &document->anchor;
+    if (!cube_state_system(reading, anchor))
+        return false;
+    uint32_t *nodes = cube_state_tree(reading, anchor);
+    if (!nodes)
+        return false;
+    for (size_t i = 0; i < anchor->cnodes.count; i++)
+        map_put(&document->node_by_id, anchor->cnodes.items[i].id, nodes[i]);
+    free(nodes);
+    if (document->node_by_id.entries.count != anchor->cnodes.count)
+        return input_error(reading->input, "two call paths have the same id");
+    state_metrics(document);
+    document->row = xcalloc(anchor->locations.count, sizeof *document->row);
+    return true;
+}
+
+static bool parse_row(struct document *document, const char *text)
+{
+    size_t columns = document->anchor.locations.count, count = 0;
+    while (text && *(text = skip_blanks(text)) && count < columns) {
+        text = scan_number(text, &document->row[count++]);
+        if (text && *text && skip_blanks(text) == text)
+            text = NULL;
+    }
+    return (text && !*text && count == columns) ||
+           input_error(document->reading->input, "the row is not %zu numbers, one for each thread",
+                       columns);
+}
+
+static bool on_row(void *context, uint32_t metric_id, uint32_t cnode_id, const char *numbers)
+{
+    struct document *document = context;
+    struct profile *profile = document->reading->profile;
+    if (!document->metric_ids && !state_definitions(document))
+        return false;
+    uint32_t index = map_get(&document->metric_by_id, metric_id);
+    struct value_run run = {.node = map_get(&document->node_by_id, cnode_id),
+                            .count = (uint32_t)document->anchor.locations.count,
+                            .values = document->row};
+    if (index == NO_ID || run.node == NO_ID)
+        return input_error(document->reading->input, "a row of an undefined metric or call path");
+    uint32_t metric = document->metric_ids[index];
+    if (metric == NO_ID || profile_failed(profile))
+        return true;
+    if (!parse_row(document, numbers))
+        return false;
+    profile_add_run(profile, metric, &run);
+    if (metric == document->visits)
+        profile_add_calls_run(profile, &run);
+    return true;
+}
+
+bool cube_read_xml(struct reading *reading)
+{
+    struct document document = {.reading = reading, .visits = NO_ID};
+    struct severity_handler severity = {on_row, &document};
+    bool stated = anchor_parse(&document.anchor, reading->input, &severity);
+    if (stated && (!document.metric_ids || !reading->profile->metrics.count))
+        stated = fail(reading->error,
+                      "%s: holds no values; if it is an anchor.xml, open the whole .cubex",
+                      input_name(reading->input));
+    if (stated)
+        cube_state_facts(reading, &document.anchor);
+    anchor_free(&document.anchor);
+    map_free(&document.metric_by_id);
+    map_free(&document.node_by_id);
+    free(document.metric_ids);
+    free(document.row);
+    return stated;
+}

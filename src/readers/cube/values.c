@@ -1,0 +1,149 @@
+#include "readers/cube/values.h"
+
+#include "prentice/text.h"
+
+#include <string.h>
+
+static const struct value_type value_types[] = {
+    {"DOUBLE", VALUE_DOUBLE, COMBINE_SUM, 8, 0, 8},
+    {"FLOAT", VALUE_DOUBLE, COMBINE_SUM, 8, 0, 8},
+    {"MINDOUBLE", VALUE_DOUBLE, COMBINE_MIN, 8, 0, 8},
+    {"MAXDOUBLE", VALUE_DOUBLE, COMBINE_MAX, 8, 0, 8},
+    {"TAU_ATOMIC", VALUE_DOUBLE, COMBINE_SUM, 36, 20, 8}, /* count, min, max, SUM, squares */
+    {"INT64", VALUE_SIGNED, COMBINE_SUM, 8, 0, 8},
+    {"INTEGER", VALUE_SIGNED, COMBINE_SUM, 8, 0, 8},
+    {"SIGNED INTEGER", VALUE_SIGNED, COMBINE_SUM, 8, 0, 8},
+    {"UINT64", VALUE_UNSIGNED, COMBINE_SUM, 8, 0, 8},
+    {"UNSIGNED INTEGER", VALUE_UNSIGNED, COMBINE_SUM, 8, 0, 8},
+    {"INT32", VALUE_SIGNED, COMBINE_SUM, 4, 0, 4},
+    {"INT", VALUE_SIGNED, COMBINE_SUM, 4, 0, 4},
+    {"SIGNED INT", VALUE_SIGNED, COMBINE_SUM, 4, 0, 4},
+    {"UINT32", VALUE_UNSIGNED, COMBINE_SUM, 4, 0, 4},
+    {"UNSIGNED INT", VALUE_UNSIGNED, COMBINE_SUM, 4, 0, 4},
+    {"INT16", VALUE_SIGNED, COMBINE_SUM, 2, 0, 2},
+    {"SHORT INT", VALUE_SIGNED, COMBINE_SUM, 2, 0, 2},
+    {"SIGNED SHORT INT", VALUE_SIGNED, COMBINE_SUM, 2, 0, 2},
+    {"UINT16", VALUE_UNSIGNED, COMBINE_SUM, 2, 0, 2},
+    {"UNSIGNED SHORT INT", VALUE_UNSIGNED, COMBINE_SUM, 2, 0, 2},
+    {"INT8", VALUE_SIGNED, COMBINE_SUM, 1, 0, 1},
+    {"UINT8", VALUE_UNSIGNED, COMBINE_SUM, 1, 0, 1},
+    {"CHAR", VALUE_UNSIGNED, COMBINE_SUM, 1, 0, 1},
+};
+
+#define TOP_BIT ((uint64_t)1 << 63)
+#define EXPONENT_BITS ((uint64_t)0x7ff << 52)
+/* Added to the exponent, it carries into the top bit from 2^512 on, where squares overflow. */
+#define EXPONENT_HEADROOM ((uint64_t)513 << 52)
+
+const struct value_type *find_value_type(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(value_types); i++)
+        if (same_text(name, value_types[i].name))
+            return &value_types[i];
+    return NULL;
+}
+
+static uint64_t word_at(const unsigned char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static double as_double(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+uint64_t load_unsigned(const unsigned char *bytes, size_t width, bool swapped)
+{
+    if (width == sizeof(uint64_t))
+        return swapped ? __builtin_bswap64(word_at(bytes)) : word_at(bytes);
+    bool big_endian = (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) != swapped;
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++)
+        value = value << 8 | bytes[big_endian ? i : width - 1 - i];
+    return value;
+}
+
+/* Has its top bit set if the double cannot be a measurement. */
+static uint64_t absurdity(uint64_t bits)
+{
+    return (bits & EXPONENT_BITS) + EXPONENT_HEADROOM;
+}
+
+/* Converts through the mantissas of two doubles, as few vector units convert 64-bit integers. */
+static double unsigned_to_double(uint64_t value)
+{
+    double high = as_double(value >> 32 | 0x4530000000000000U) - (0x1p84 + 0x1p52);
+    return high + as_double((value & UINT32_MAX) | 0x4330000000000000U);
+}
+
+/* A hardware counter that went slightly negative has wrapped round; Cube too shows it as 0. */
+static double counter_value(uint64_t bits)
+{
+    return unsigned_to_double(bits & ((bits >> 63) - 1));
+}
+
+static bool add_doubles(const unsigned char *restrict bytes, double *restrict sums, size_t count)
+{
+    uint64_t absurd = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = word_at(bytes + i * sizeof bits);
+        absurd |= absurdity(bits);
+        sums[i] += as_double(bits);
+    }
+    return !(absurd & TOP_BIT);
+}
+
+static void add_counters(const unsigned char *restrict bytes, double *restrict sums, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += counter_value(word_at(bytes + i * sizeof(uint64_t)));
+}
+
+static double number_from(const struct value_type *type, uint64_t bits)
+{
+    uint64_t sign = (uint64_t)1 << (type->width * 8 - 1);
+    if (type->kind == VALUE_DOUBLE)
+        return absurdity(bits) & TOP_BIT ? UNKNOWN : as_double(bits);
+    if (type->kind == VALUE_SIGNED && bits & sign)
+        return -(double)(sign - (bits ^ sign));
+    return counter_value(bits);
+}
+
+bool add_values(const struct value_type *type, bool swapped, const unsigned char *bytes,
+                double *sums, size_t count)
+{
+    bool usual = !swapped && type->size == sizeof(uint64_t) && type->combine == COMBINE_SUM;
+    if (usual && type->kind == VALUE_DOUBLE)
+        return add_doubles(bytes, sums, count);
+    if (usual && type->kind == VALUE_UNSIGNED) {
+        add_counters(bytes, sums, count);
+        return true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = load_unsigned(bytes + i * type->size + type->offset, type->width, swapped);
+        double value = number_from(type, bits);
+        if (type->combine == COMBINE_SUM && !known(value))
+            return false;
+        if (type->combine == COMBINE_SUM)
+            sums[i] += value;
+        else if (known(value) && value != 0 &&
+                 (sums[i] == 0 || (value < sums[i]) == (type->combine == COMBINE_MIN)))
+            sums[i] = value;
+    }
+    return true;
+}
+
+void add_differences(const struct value_type *type, const double *restrict totals,
+                     const double *restrict children, double *restrict sums, size_t count)
+{
+    double noise = type->kind == VALUE_DOUBLE ? 1e-13 : 0;
+    for (size_t i = 0; i < count; i++) {
+        double difference = totals[i] - children[i];
+        sums[i] += fabs(difference) > noise * fabs(totals[i]) ? difference : 0;
+    }
+}
