@@ -1,0 +1,21 @@
+/* A synthetic run as a .cubex with the metrics `visits` and `time`. */
+#ifndef PRENTICE_TESTS_CUBE_WRITER_H
+#define PRENTICE_TESTS_CUBE_WRITER_H
+
+#include "synthetic_run.h"
+
+/* All false is how Score-P writes on x86-64. */
+struct cube_options {
+    bool compressed;
+    bool big_endian;
+    bool exclusive_time;   /* as cube_remap2 writes */
+    bool inclusive_visits; /* as cube_remap2 -d writes */
+    bool omit_zero_rows;
+};
+
+/* `options` may be null. Memory grows with the threads times the depth of the call tree. False if
+ * the file cannot be written. */
+bool write_cubex(const struct synthetic_run *run, const char *path,
+                 const struct cube_options *options);
+
+#endif
