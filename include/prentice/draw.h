@@ -74,6 +74,9 @@ void chart_cursor_ranks(struct chart *chart, const struct chart_state *state, st
 void chart_describe_cursor(struct chart *chart, const struct chart_state *state, struct rect area,
                            struct buffer *out);
 
+/* Appends the minimum, mean and maximum of what is charted, and who has the maximum. */
+void chart_describe_spread(const struct chart *chart, struct buffer *out);
+
 /* A `scaling` table's speed-up against the ideal, for one function or (null) the whole program. */
 void scaling_draw(struct canvas *canvas, struct rect area, const struct table *table,
                   const char *name);

@@ -19,6 +19,7 @@ enum export_format {
 struct export_options {
     enum export_format format;
     bool ascii, short_names;
+    bool without_warnings;    /* in the header of text, for a reader who has just seen them */
     int width;                /* of pictures; 0: a default */
     int table_width;          /* of text tables; 0: all that the cells need */
     struct chart_state chart; /* with a kind, the text of `ranks` is that picture */

@@ -117,6 +117,7 @@ static bool export(const struct job *job, const struct command *command, struct 
         .format = command->format,
         .ascii = command->ascii || !locale_is_utf8(),
         .short_names = job->query.short_names,
+        .without_warnings = !command->output && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
         .width = text_columns(command),
         .table_width = text_columns(command),
         .chart = {.kind = job->query.chart},

@@ -39,7 +39,7 @@ static void output_flush(struct output *out)
 
 bool output_continue(struct output *out)
 {
-    if (out->text.length >= OUTPUT_BLOCK)
+    if (out->file && out->text.length >= OUTPUT_BLOCK)
         output_flush(out);
     return !out->failure;
 }
@@ -57,9 +57,11 @@ static void write_format(const struct table *table, const struct export_options 
     case EXPORT_FOLDED:
         write_folded(table, out);
         break;
-    /*LATER*/
+    case EXPORT_MARKDOWN:
+        write_markdown(table, options, out);
+        break;
     default:
-        write_csv(table, out);
+        write_text(table, options, out);
     }
     output_flush(out);
 }

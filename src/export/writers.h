@@ -6,7 +6,7 @@
 
 /* Writers append to `text` and call output_continue() between rows. */
 struct output {
-    FILE *file;
+    FILE *file; /* null to only gather */
     struct buffer text;
     int failure; /* errno of the first write that failed */
 };

@@ -203,3 +203,17 @@ void chart_describe_cursor(struct chart *chart, const struct chart_state *state,
         describe_several(&plot, tile, out);
     plot_free(&plot);
 }
+
+void chart_describe_spread(const struct chart *chart, struct buffer *out)
+{
+    for (size_t i = 0; i < chart->count; i++) {
+        if (chart->points[i].value != chart->most)
+            continue;
+        buffer_format(out, "%s: min %s, mean %s, max %s (", chart->column->key,
+                      chart_amount(chart, chart->least).text, chart_amount(chart, chart->mean).text,
+                      chart_amount(chart, chart->most).text);
+        add_point(&chart->points[i], out);
+        buffer_add_char(out, ')');
+        return;
+    }
+}

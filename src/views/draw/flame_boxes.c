@@ -158,7 +158,8 @@ void flame_draw(struct canvas *canvas, struct rect area, struct flame *flame,
     int top = flame_top_line(flame, state, area.height);
     for (size_t i = 0; i < flame->boxes.count; i++) {
         const struct box *box = &flame->boxes.items[i];
-        if (box->line >= top && box->line - top < area.height)
+        if (box->line >= top && box->line - top < area.height &&
+            canvas_at(canvas, 0, area.y + box->line - top))
             draw_box(&painter, box,
                      (struct rect){area.x + box->x, area.y + box->line - top, box->width, 1});
     }

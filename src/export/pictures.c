@@ -1,0 +1,89 @@
+/* Charts and the flame graph as lines of text. */
+#include "export/prose.h"
+
+#include <stdlib.h>
+
+enum { CHART_HEIGHT = 16, HEAT_MAP_HEIGHT = 65, FLAME_BAND = 256 };
+
+static struct rect new_canvas(struct canvas *canvas, const struct export_options *options,
+                              int height)
+{
+    canvas_init(canvas, options->width ? options->width : DEFAULT_TEXT_WIDTH, height,
+                options->ascii);
+    return (struct rect){0, 0, canvas->width, height};
+}
+
+/* Writes it without its blank lines, and frees it. */
+static void write_canvas(struct canvas *canvas, struct output *out)
+{
+    for (int y = 0; y < canvas->height; y++) {
+        size_t before = out->text.length;
+        canvas_line(canvas, y, &out->text);
+        if (out->text.length > before)
+            buffer_add_char(&out->text, '\n');
+    }
+    canvas_free(canvas);
+}
+
+static void write_rank_chart(const struct table *table, const struct export_options *options,
+                             struct output *out)
+{
+    struct chart_state state = options->chart;
+    state.show_cursor = false;
+    struct canvas canvas;
+    struct rect area =
+        new_canvas(&canvas, options, state.kind == CHART_HEAT_MAP ? HEAT_MAP_HEIGHT : CHART_HEIGHT);
+    struct chart *chart = chart_new(table);
+    chart_draw(&canvas, area, chart, &state);
+    write_canvas(&canvas, out);
+    struct buffer spread = {0};
+    chart_describe_spread(chart, &spread);
+    if (spread.length) {
+        buffer_add_char(&out->text, '\n');
+        write_paragraph(out, options, "", spread.data);
+    }
+    free(spread.data);
+    chart_free(chart);
+}
+
+/* In bands, as a deep graph would need a very large canvas. */
+static void write_flame(const struct table *table, const struct export_options *options,
+                        struct output *out)
+{
+    struct flame_state state = options->flame;
+    state.cursor = NO_PATH;
+    state.short_names |= options->short_names;
+    struct flame *flame = flame_new(table);
+    int height = 1;
+    for (int top = 0; top < height && output_continue(out); top += FLAME_BAND) {
+        struct canvas canvas;
+        struct rect area = new_canvas(&canvas, options, FLAME_BAND);
+        height = flame_height(flame, &state, area.width);
+        area.y = -top;
+        area.height = height ? height : 1;
+        flame_draw(&canvas, area, flame, &state);
+        write_canvas(&canvas, out);
+    }
+    flame_free(flame);
+}
+
+bool is_picture(const struct table *table, const struct export_options *options)
+{
+    return table->view == VIEW_FLAME ||
+           (table->view == VIEW_RANKS && options->chart.kind != CHART_NONE);
+}
+
+void write_picture(const struct table *table, const struct export_options *options,
+                   struct output *out)
+{
+    if (table->view == VIEW_FLAME) {
+        write_flame(table, options, out);
+    } else if (table->view == VIEW_RANKS) {
+        write_rank_chart(table, options, out);
+    } else {
+        struct canvas canvas;
+        struct rect area = new_canvas(&canvas, options, CHART_HEIGHT);
+        scaling_draw(&canvas, area, table, table->row_count ? table_row(table, 0)->name : NULL);
+        write_canvas(&canvas, out);
+    }
+}

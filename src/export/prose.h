@@ -1,0 +1,28 @@
+/* The parts of a text export that are not columns: sentences and pictures. */
+#ifndef EXPORT_PROSE_H
+#define EXPORT_PROSE_H
+
+#include "export/writers.h"
+
+enum { DEFAULT_TEXT_WIDTH = 100 };
+
+/* Writes `label`, then the text wrapped at blanks, hanging under its own start. A word that is too
+ * long is never split. Both are made safe. */
+void write_paragraph(struct output *out, const struct export_options *options, const char *label,
+                     const char *text);
+/* Appends what a reader must know about the rows that --limit left out; nothing if there are none.
+ */
+void add_limit_note(const struct table *table, struct buffer *out);
+
+/* Whether the view is exported as a picture in place of its rows. */
+bool is_picture(const struct table *table, const struct export_options *options);
+/* The flame graph, the chart of ranks or the chart of scaling. */
+void write_picture(const struct table *table, const struct export_options *options,
+                   struct output *out);
+
+void write_overview(const struct table *table, const struct export_options *options,
+                    struct output *out);
+void write_findings(const struct table *table, const struct export_options *options,
+                    struct output *out);
+
+#endif
