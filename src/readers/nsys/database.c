@@ -1,0 +1,207 @@
+/* Nsight Systems: the SQLite export, and the closed report that it is made from.
+ *
+ * An export has a table for each kind of event, with start and end in nanoseconds and names in the
+ * table StringIds. Tables and columns come and go between versions. It may hold one rank or all of
+ * a node's. The closed report is read through the export beside it, or through `nsys export`. */
+#include "session.h"
+
+#include "prentice/convert.h"
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Copying a directory of large files puts their times apart by about this many seconds. */
+enum { COPY_SLACK = 600 };
+
+static const char sqlite_magic[] = "SQLite format 3";
+static const char report_magic[] = "NVIDIA Tegra Profiler Report ";
+
+static bool starts_with_bytes(const struct probe *probe, const char *magic)
+{
+    return probe->size >= strlen(magic) && memcmp(probe->bytes, magic, strlen(magic)) == 0;
+}
+
+static bool holds_bytes(const struct probe *probe, const char *text)
+{
+    return memmem(probe->bytes, probe->size, text, strlen(text)) != NULL;
+}
+
+/* The schema's pages can lie anywhere in the file, so the start alone may not tell. */
+static bool has_string_table(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct error ignored = {0};
+    struct input *input = input_open(path, NULL, &ignored);
+    if (!input)
+        return false;
+    struct sql *sql = sql_open(input);
+    bool found = sql && sql_has_table(sql, "StringIds");
+    if (sql)
+        sql_close(sql);
+    input_close(input);
+    return found;
+}
+
+static enum match probe_database(const struct probe *probe)
+{
+    if (!starts_with_bytes(probe, sqlite_magic))
+        return MATCH_NONE;
+    return holds_bytes(probe, "StringIds") || has_string_table(probe->path) ? MATCH_SURE
+                                                                            : MATCH_NONE;
+}
+
+static enum match probe_report(const struct probe *probe)
+{
+    bool is_stream = probe->at_start && ends_with(probe->path, ".qdstrm");
+    return is_stream || starts_with_bytes(probe, report_magic) ? MATCH_SURE : MATCH_NONE;
+}
+
+/* The allocated path of X.sqlite, if it lies beside X.nsys-rep. */
+static char *export_beside(const char *path)
+{
+    const char *dot = strrchr(base_name(path), '.');
+    if (!dot)
+        return NULL;
+    char *twin = xformat("%.*s.sqlite", (int)(dot - path), path);
+    struct stat status;
+    if (stat(twin, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+        return twin;
+    free(twin);
+    return NULL;
+}
+
+static struct input *open_export(struct reading *reading)
+{
+    char *twin = export_beside(reading->path);
+    if (twin) {
+        struct input *input = input_open(twin, reading->progress, reading->error);
+        if (input && input_modified_at(input) + COPY_SLACK < input_modified_at(reading->input))
+            profile_warn(reading->profile,
+                         "%s is older than its report; renew it with: nsys export -t sqlite "
+                         "--force-overwrite=true %s",
+                         twin, reading->path);
+        free(twin);
+        return input;
+    }
+    if (same_text(reading->path, "-") || !convert_available("nsys")) {
+        input_error(reading->input,
+                    "only nsys reads this form. Put nsys on PATH, or make a readable one with: "
+                    "nsys export -t sqlite %s",
+                    same_text(reading->path, "-") ? "REPORT.nsys-rep" : reading->path);
+        return NULL;
+    }
+    char *report = convert_path_argument(reading->path);
+    const char *const arguments[] = {"nsys", "export",        "-t",   "sqlite",
+                                     "-o",   "report.sqlite", report, NULL};
+    struct input *input = convert_to_file(arguments, "report.sqlite", reading->path,
+                                          reading->progress, reading->error);
+    free(report);
+    return input;
+}
+
+static bool read_session(struct reading *reading, struct nsys_session *session)
+{
+    int32_t rank = nsys_find_ranks(session);
+    if (rank != NO_RANK)
+        reading_state_rank(reading, rank);
+    session->rank = reading->rank;
+    nsys_describe(session);
+    bool traced = nsys_read_trace(session, reading->state);
+    bool sampled = !input_failed(session->input) && nsys_read_samples(session);
+    if (input_failed(session->input))
+        return false;
+    return traced || sampled ||
+           input_error(session->input,
+                       "the export holds no events: the program may have failed, or nothing was "
+                       "traced. Record with: nsys profile -t cuda,nvtx,mpi,osrt ./app");
+}
+
+static bool read_export(struct reading *reading, struct input *input)
+{
+    if (!reading->state) {
+        reading->state = xcalloc(1, sizeof(struct nsys_statistics));
+        reading->profile->identity = IDENTITY_MODULE;
+    }
+    struct nsys_session session = {.profile = reading->profile};
+    bool ok = nsys_session_open(&session, input) && read_session(reading, &session);
+    nsys_session_close(&session);
+    return ok;
+}
+
+static bool is_closed_report(struct input *input)
+{
+    char start[sizeof report_magic] = "";
+    input_read(input, start, sizeof start - 1);
+    return input_rewind(input) && same_text(start, report_magic);
+}
+
+static bool read_file(struct reading *reading)
+{
+    if (ends_with(reading->path, ".qdstrm"))
+        return input_error(reading->input,
+                           "the raw stream of an interrupted run. Make a report of it with: "
+                           "QdstrmImporter -i %s",
+                           reading->path);
+    if (!is_closed_report(reading->input))
+        return read_export(reading, reading->input);
+    struct input *input = open_export(reading);
+    if (!input)
+        return false;
+    bool ok = read_export(reading, input);
+    input_close(input);
+    return ok;
+}
+
+static bool finish(struct reading *reading)
+{
+    struct nsys_statistics *statistics = reading->state;
+    if (statistics) {
+        nsys_state_statistics(reading->profile, statistics);
+        free(statistics->by_function.items);
+        free(statistics);
+    }
+    return true;
+}
+
+static int32_t stated_rank(struct input *input)
+{
+    struct nsys_session session = {0};
+    int32_t rank = nsys_session_open(&session, input) ? nsys_find_ranks(&session) : NO_RANK;
+    nsys_session_close(&session);
+    return rank;
+}
+
+#define ADVICE                                                                                     \
+    {                                                                                              \
+        [LACK_RANKS] = "srun nsys profile -t cuda,nvtx,mpi -o run.%q{SLURM_PROCID} ./app",         \
+        [LACK_COUNTERS] = "nsys profile -t cuda,nvtx,mpi ./app",                                   \
+        [LACK_LINES] = "ncu --set full --import-source yes ./app",                                 \
+    }
+
+const struct reader nsys_database_reader = {
+    .format = "nsys",
+    .tool = "Nsight Systems",
+    .scope = SCOPE_PROCESS,
+    .richness = 90,
+    .advice = ADVICE,
+    .probe = probe_database,
+    .stated_rank = stated_rank,
+    .read = read_file,
+    .finish = finish,
+};
+
+/* Ranked below the summary tables, which need no nsys to be read. */
+const struct reader nsys_rep_reader = {
+    .format = "nsys",
+    .tool = "Nsight Systems",
+    .scope = SCOPE_PROCESS,
+    .richness = 40,
+    .advice = ADVICE,
+    .probe = probe_report,
+    .read = read_file,
+    .finish = finish,
+};

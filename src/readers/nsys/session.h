@@ -1,0 +1,56 @@
+/* One SQLite export, while it is read. */
+#ifndef READERS_NSYS_SESSION_H
+#define READERS_NSYS_SESSION_H
+
+#include "prentice/reader.h"
+#include "prentice/structured.h"
+
+struct nsys_session {
+    struct profile *profile;
+    struct input *input;
+    struct sql *sql;
+    struct sqlite3_stmt *string_by_id;
+    int32_t rank;               /* of every process, while `rank_of_process` is empty */
+    struct map rank_of_process; /* processes that it lacks (mpirun) are not ranks */
+    struct map location_of_thread;
+    struct map workers_of_rank; /* how many threads besides the main one have a number */
+    const char *host;
+};
+
+/* What the calls of one function come to, over all ranks. Durations are in nanoseconds. */
+struct nsys_calls {
+    double count, total, shortest, longest, bytes;
+    double blocks, block_threads, registers; /* the most of any launch of a kernel */
+};
+
+struct nsys_statistics {
+    VEC(struct nsys_calls) by_function;
+};
+
+/* A global thread id holds the thread in its low 24 bits, and the process above them. */
+enum { NSYS_THREAD_BITS = 24 };
+
+static inline uint64_t nsys_process(int64_t global_thread)
+{
+    return (uint64_t)global_thread >> NSYS_THREAD_BITS;
+}
+
+/* The session must be closed even if it fails to open. */
+bool nsys_session_open(struct nsys_session *session, struct input *input);
+void nsys_session_close(struct nsys_session *session);
+/* Finds the rank of each process. Returns the lowest, or NO_RANK if the file states none. */
+int32_t nsys_find_ranks(struct nsys_session *session);
+void nsys_describe(struct nsys_session *session);
+/* NO_ID for a thread of a process that is not a rank. */
+uint32_t nsys_location(struct nsys_session *session, int64_t global_thread);
+/* Null if there is none. It holds until the next call. */
+const char *nsys_string(struct nsys_session *session, int64_t id);
+
+/* Each returns whether it found anything. Failures are the input's. */
+bool nsys_read_trace(struct nsys_session *session, struct nsys_statistics *statistics);
+bool nsys_read_samples(struct nsys_session *session);
+
+struct nsys_calls *nsys_calls_of(struct nsys_statistics *statistics, uint32_t function);
+void nsys_state_statistics(struct profile *profile, const struct nsys_statistics *statistics);
+
+#endif

@@ -1,0 +1,431 @@
+/* A table is ruled columns, a box, CSV, TSV or a JSON array. What it is about comes from the line
+ * that announces it, else from the file's name (X_REPORT.csv), else from its columns. */
+#include "tables.h"
+
+#include "prentice/bounds.h"
+#include "prentice/fields.h"
+#include "prentice/text.h"
+
+#include <cJSON.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct nsys_report reports[] = {
+    {"cuda_gpu_kern_sum", "gpukernsum", "CUDA Kernel Statistics", NSYS_KERNEL, NSYS_TIMES},
+    {"cuda_api_sum", "cudaapisum", "CUDA API Statistics", NSYS_CUDA_API, NSYS_TIMES},
+    {"cuda_gpu_mem_time_sum", "gpumemtimesum", "CUDA Memory Operation", NSYS_MEMORY, NSYS_TIMES},
+    {"cuda_gpu_mem_size_sum", "gpumemsizesum", NULL, NSYS_MEMORY, NSYS_SIZES},
+    {"osrt_sum", "osrtsum", "Operating System Runtime API", NSYS_OS_RUNTIME, NSYS_TIMES},
+    {"nvtx_sum", "nvtxsum", "NVTX Range Statistics", NSYS_RANGE, NSYS_TIMES},
+    {"nvtx_pushpop_sum", "nvtxppsum", "NVTX Push-Pop Range", NSYS_RANGE, NSYS_TIMES_AGAIN},
+    {"nvtx_startend_sum", "nvtxsesum", "NVTX Start-End Range", NSYS_FREE_RANGE, NSYS_TIMES_AGAIN},
+    {"mpi_event_sum", "mpieventsum", NULL, NSYS_MPI, NSYS_TIMES},
+    {"openmp_sum", "openmpevtsum", "OpenMP Statistics", NSYS_OPENMP, NSYS_TIMES},
+    {"openacc_sum", "openaccsum", NULL, NSYS_OPENACC, NSYS_TIMES},
+    {"syscall_sum", "syscallsum", NULL, NSYS_SYSCALL, NSYS_TIMES},
+    {"cuda_gpu_kern_gb_sum", "gpukerngbsum", NULL, NSYS_KERNEL, NSYS_TIMES_AGAIN},
+    {"cuda_api_gpu_sum", "apigpusum", NULL, NSYS_KERNEL, NSYS_TIMES_AGAIN},
+    {"cuda_gpu_sum", "gpusum", NULL, NSYS_KERNEL, NSYS_TIMES_AGAIN},
+};
+
+static const struct nsys_report other_report = {.name = "", .content = NSYS_OTHER};
+
+enum layout { LAYOUT_NONE, LAYOUT_RULED, LAYOUT_BOXED, LAYOUT_CSV };
+
+struct parser {
+    struct nsys_tables *tables;
+    struct input *input;
+    const char *source, *announced; /* the report's name or old title; "" if none */
+    double size_scale;              /* from an old title */
+    struct nsys_table table;        /* in the making, if it has a report */
+    enum layout layout;
+    struct csv csv;
+    struct ruler ruler;
+    struct fields header, cells;
+    struct buffer previous;
+    bool last_row_unterminated;
+};
+
+static const char *keep(struct parser *parser, const char *text, size_t length)
+{
+    struct strings *pool = &parser->tables->strings;
+    uint32_t id = strings_id(pool, text, length);
+    return pool->all.items[id].text;
+}
+
+static const struct nsys_report *report_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (same_text(name, reports[i].name) || same_text(name, reports[i].old_name) ||
+            (reports[i].title && starts_with(name, reports[i].title)))
+            return &reports[i];
+    return NULL;
+}
+
+bool nsys_is_table_header(const char *line)
+{
+    if (strstr(line, "Total Time"))
+        return strstr(line, "Time (%)") || strstr(line, "Time(%)");
+    return strstr(line, "Total") && strstr(line, "Operation") && strstr(line, "Max") &&
+           (strstr(line, "StdDev (") || strstr(line, "Operations"));
+}
+
+/* Finds "Total Time" or "Total Time (ns)". */
+static size_t find_column(const struct fields *header, const char *name)
+{
+    for (size_t i = 0; i < header->count; i++) {
+        const char *rest = after_prefix(header->items[i], name);
+        if (rest && (!*rest || *skip_blanks(rest) == '('))
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static bool has_column(const struct parser *parser, const char *name)
+{
+    return find_column(&parser->header, name) != SIZE_MAX;
+}
+
+/* To seconds or bytes. */
+static double unit_scale(const char *label, double otherwise)
+{
+    static const struct {
+        const char *unit;
+        double scale;
+    } units[] = {
+        {"(ns)", 1e-9},   {"(nsec)", 1e-9}, {"(us)", 1e-6},   {"(usec)", 1e-6}, {"(μs)", 1e-6},
+        {"(µs)", 1e-6},   {"(ms)", 1e-3},   {"(msec)", 1e-3}, {"(s)", 1},       {"(sec)", 1},
+        {"(B)", 1},       {"(bytes)", 1},   {"KB)", 1e3},     {"MB)", 1e6},     {"GB)", 1e9},
+        {"KiB)", 0x1p10}, {"MiB)", 0x1p20}, {"GiB)", 0x1p30},
+    };
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strstr(label, units[i].unit))
+            return units[i].scale;
+    return strchr(label, '(') ? UNKNOWN : otherwise;
+}
+
+static double number_in(struct parser *parser, size_t column)
+{
+    double value;
+    const char *rest = csv_number(&parser->csv, fields_at(&parser->cells, column), &value);
+    return rest && (!*rest || same_text(rest, "%")) && value >= 0 ? value : UNKNOWN;
+}
+
+static double amount_in(struct parser *parser, const char *name, const char *old_name)
+{
+    size_t column = find_column(&parser->header, name);
+    if (column == SIZE_MAX)
+        column = find_column(&parser->header, old_name);
+    bool is_size = parser->table.report->content == NSYS_SIZES;
+    double scale =
+        unit_scale(fields_at(&parser->header, column), is_size ? parser->size_scale : 1e-9);
+    /* Dividing by a power of ten rounds correctly; multiplying by its inverse does not. */
+    double value = number_in(parser, column);
+    return scale < 1 ? value / round(1 / scale) : value * scale;
+}
+
+static double calls_in(struct parser *parser)
+{
+    static const char *const names[] = {"Instances", "Num Calls", "Calls", "Count", "Operations"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (has_column(parser, names[i]))
+            return number_in(parser, find_column(&parser->header, names[i]));
+    return UNKNOWN;
+}
+
+static enum nsys_group group_of_row(const struct parser *parser)
+{
+    const char *category = fields_at(&parser->cells, find_column(&parser->header, "Category"));
+    if (same_text(category, "CUDA_API"))
+        return NSYS_CUDA_API;
+    if (same_text(category, "MEMORY_OPER"))
+        return NSYS_MEMORY;
+    if (same_text(fields_at(&parser->cells, find_column(&parser->header, "Style")), "StartEnd"))
+        return NSYS_FREE_RANGE;
+    return parser->table.report->group;
+}
+
+static const struct nsys_report *report_by_columns(const struct parser *parser)
+{
+    static const char *const signs[][2] = {
+        {"Category", "cuda_gpu_sum"},
+        {"Style", "nvtx_sum"},
+        {"Range", "nvtx_pushpop_sum"},
+        {"Operation", "cuda_gpu_mem_time_sum"},
+        {"Operations", "cuda_gpu_mem_time_sum"},
+        {"Source", "mpi_event_sum"},
+        {"GridXYZ", "cuda_gpu_kern_gb_sum"},
+        {"Instances", "cuda_gpu_kern_sum"},
+        {"Count", "openmp_sum"},
+    };
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (has_column(parser, signs[i][0]))
+            return report_named(signs[i][1]);
+    const char *first_name = fields_at(&parser->cells, parser->header.count - 1);
+    return report_named(starts_with(first_name, "cu") ? "cuda_api_sum" : "osrt_sum");
+}
+
+/* Decided at the first row, as API calls and OS calls have the same columns. */
+static const struct nsys_report *choose_report(const struct parser *parser)
+{
+    const struct nsys_report *report = report_named(parser->announced);
+    bool has_times = has_column(parser, "Total Time") && has_column(parser, "Time");
+    if (!has_times && has_column(parser, "Total") && (report || !*parser->announced))
+        return report_named("cuda_gpu_mem_size_sum");
+    if (!has_times || (!report && *parser->announced))
+        return &other_report;
+    return report && report->content != NSYS_SIZES ? report : report_by_columns(parser);
+}
+
+static void keep_cells(struct parser *parser, const struct fields *cells)
+{
+    for (size_t i = 0; i < parser->header.count; i++)
+        vec_push(&parser->table.cells, keep(parser, cells->items[i], strlen(cells->items[i])));
+}
+
+static void add_row(struct parser *parser)
+{
+    struct nsys_table *table = &parser->table;
+    size_t columns = parser->header.count;
+    if (!columns || parser->cells.count < columns)
+        return;
+    if (!table->report) {
+        *table = (struct nsys_table){.report = choose_report(parser),
+                                     .title = parser->announced,
+                                     .source = parser->source,
+                                     .column_count = columns};
+        keep_cells(parser, &parser->header);
+    }
+    if (table->report->content == NSYS_OTHER) {
+        keep_cells(parser, &parser->cells);
+        return;
+    }
+    const char *name = parser->cells.items[columns - 1];
+    struct nsys_row row = {.group = group_of_row(parser),
+                           .total = amount_in(parser, "Total Time", "Total"),
+                           .percent = number_in(parser, find_column(&parser->header, "Time")),
+                           .calls = calls_in(parser),
+                           .mean = amount_in(parser, "Avg", "Average"),
+                           .median = amount_in(parser, "Med", "Median"),
+                           .least = amount_in(parser, "Min", "Minimum"),
+                           .most = amount_in(parser, "Max", "Maximum"),
+                           .deviation = amount_in(parser, "StdDev", "StdDev")};
+    if (!known(row.total) || !*name)
+        return;
+    name += row.group <= NSYS_FREE_RANGE && *name == ':';
+    row.name = keep(parser, name, strlen(name));
+    vec_push(&table->rows, row);
+    parser->last_row_unterminated = input_line_unterminated(parser->input);
+}
+
+/* The costliest row's share gives the table's total, within its rounding to a tenth. */
+static bool lacks_rows(const struct nsys_table *table)
+{
+    double total = 0;
+    for (size_t i = 0; i < table->rows.count; i++)
+        total += table->rows.items[i].total;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct nsys_row *row = &table->rows.items[i];
+        if (100 * row->total / total > row->percent + 0.11)
+            return true;
+    }
+    return false;
+}
+
+static void end_table(struct parser *parser)
+{
+    struct nsys_table *table = &parser->table;
+    parser->layout = LAYOUT_NONE;
+    if (!table->report)
+        return;
+    table->incomplete = lacks_rows(table);
+    if (table->incomplete && parser->last_row_unterminated)
+        table->rows.count--;
+    vec_push(&parser->tables->list, *table);
+    *table = (struct nsys_table){0};
+    parser->announced = "";
+}
+
+static void set_object_fields(struct parser *parser, const cJSON *object)
+{
+    struct buffer keys = {0}, values = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach(item, object)
+    {
+        const char *separator = item == object->child ? "" : "\n";
+        buffer_format(&keys, "%s%s", separator, item->string);
+        buffer_add(&values, separator);
+        if (cJSON_IsNumber(item))
+            buffer_add(&values, format_exact(item->valuedouble).text);
+        else if (cJSON_IsString(item))
+            buffer_add(&values, item->valuestring);
+    }
+    split_at(&parser->header, buffer_text(&keys), '\n', 0);
+    split_at(&parser->cells, buffer_text(&values), '\n', parser->header.count);
+    free(keys.data);
+    free(values.data);
+}
+
+static void read_json(struct parser *parser, const char *line)
+{
+    struct buffer text = {0};
+    for (; line && text.length < MAX_LINE_BYTES; line = input_line(parser->input)) {
+        if (text.length && !strchr("{}]\"", *skip_blanks(line))) {
+            input_unread(parser->input);
+            break;
+        }
+        buffer_add(&text, line);
+        if (ends_with(line, "]"))
+            break;
+    }
+    cJSON *array = cJSON_Parse(buffer_text(&text));
+    if (!array && nsys_is_table_header(buffer_text(&text)))
+        input_error(parser->input, "a JSON table is cut short or damaged; print it again with: "
+                                   "nsys stats -f json REPORT.sqlite");
+    parser->csv = (struct csv){.delimiter = ','};
+    const cJSON *object;
+    cJSON_ArrayForEach(object, array)
+    {
+        if (!cJSON_IsObject(object))
+            break;
+        set_object_fields(parser, object);
+        if (parser->table.report && parser->header.count != parser->table.column_count)
+            break;
+        if (parser->table.report || *parser->announced || has_column(parser, "Total Time") ||
+            has_column(parser, "Operation"))
+            add_row(parser);
+    }
+    parser->last_row_unterminated = false;
+    end_table(parser);
+    cJSON_Delete(array);
+    free(text.data);
+}
+
+static const char *keep_stem(struct parser *parser, const char *start, const char *end)
+{
+    const char *name = base_name(keep(parser, start, (size_t)(end - start)));
+    const char *dot = strrchr(name, '.');
+    return keep(parser, name, dot ? (size_t)(dot - name) : strlen(name));
+}
+
+static void take_file_name(struct parser *parser, const char *path)
+{
+    const char *stem = keep_stem(parser, path, path + strlen(path) - 3 * ends_with(path, ".gz"));
+    for (const char *at = strchr(stem, '_'); at; at = strchr(at + 1, '_'))
+        if (report_named(at + 1)) {
+            parser->source = keep(parser, stem, (size_t)(at - stem));
+            parser->announced = at + 1;
+            return;
+        }
+}
+
+/* Null if the line announces nothing. */
+static const char *announcement(struct parser *parser, const char *line)
+{
+    const char *start, *end;
+    if ((start = after_prefix(line, "Processing [")) && (end = strstr(start, "] with ["))) {
+        parser->source = keep_stem(parser, start, end);
+        start = end + strlen("] with [");
+        return keep_stem(parser, start, start + strcspn(start, "]"));
+    }
+    if (ends_with(line, "' stats report")) {
+        start = strchr(line, '\'') + 1;
+        return keep(parser, start, strcspn(start, "':"));
+    }
+    if (starts_with(line, "** ") && ends_with(line, "):") && (start = strrchr(line, '(')))
+        return keep(parser, start + 1, strcspn(start + 1, "):"));
+    if (strstr(line, " Statistics") && report_named(line)) {
+        parser->size_scale = unit_scale(line, UNKNOWN);
+        return keep(parser, line, strlen(line));
+    }
+    return NULL;
+}
+
+static void split_boxed(struct fields *fields, char *line, size_t columns)
+{
+    size_t length = strlen(line);
+    bool whole = length > 1 && line[length - 1] == '|';
+    if (whole)
+        line[length - 1] = '\0';
+    split_at(fields, whole ? line + 1 : "", '|', columns);
+}
+
+static void continue_table(struct parser *parser, char *line)
+{
+    char *text = line + strspn(line, " ");
+    if (parser->layout == LAYOUT_BOXED && *text == '|') {
+        split_boxed(&parser->cells, text, parser->header.count);
+    } else if (parser->layout == LAYOUT_RULED && *text) {
+        split_ruled(&parser->cells, line, &parser->ruler);
+    } else if (parser->layout == LAYOUT_CSV) {
+        split_csv(&parser->cells, text, &parser->csv);
+    } else {
+        if (*text != '+' && (*text || parser->table.report))
+            end_table(parser);
+        return;
+    }
+    add_row(parser);
+}
+
+/* Traces can be printed among the summaries, and are of no use here. */
+static bool expects_table(const struct parser *parser, const char *header)
+{
+    return nsys_is_table_header(header) || ends_with(parser->announced, "sum");
+}
+
+static void start_table(struct parser *parser, char *line)
+{
+    char *text = line + strspn(line, " ");
+    parser->csv = (struct csv){.delimiter = ','};
+    if (is_rule(line, "-", 8) && expects_table(parser, buffer_text(&parser->previous))) {
+        ruler_set(&parser->ruler, line, '-');
+        split_ruled(&parser->header, buffer_text(&parser->previous), &parser->ruler);
+        parser->layout = LAYOUT_RULED;
+    } else if (*text == '|' && expects_table(parser, text)) {
+        split_boxed(&parser->header, text, 0);
+        parser->layout = LAYOUT_BOXED;
+    } else if (nsys_is_table_header(text) && strpbrk(text, ",;\t")) {
+        parser->csv = csv_from_header(text);
+        split_csv(&parser->header, text, &parser->csv);
+        while (parser->header.count && !*parser->header.items[parser->header.count - 1])
+            parser->header.count--;
+        parser->layout = LAYOUT_CSV;
+    } else if (same_text(text, "[") || starts_with(text, "[{")) {
+        read_json(parser, text);
+    } else if (*text) {
+        buffer_clear(&parser->previous);
+        buffer_add(&parser->previous, line);
+    }
+}
+
+void nsys_parse_tables(struct nsys_tables *tables, struct input *input, const char *path)
+{
+    struct parser parser = {
+        .tables = tables, .input = input, .source = "", .announced = "", .size_scale = UNKNOWN};
+    take_file_name(&parser, path);
+    for (char *line; (line = input_line(input));) {
+        const char *announced = announcement(&parser, skip_blanks(line));
+        if (announced || (parser.layout != LAYOUT_NONE && nsys_is_table_header(line)))
+            end_table(&parser);
+        if (announced)
+            parser.announced = announced;
+        else if (parser.layout == LAYOUT_NONE)
+            start_table(&parser, line);
+        else
+            continue_table(&parser, line);
+    }
+    end_table(&parser);
+    free(parser.ruler.starts.items);
+    free(parser.previous.data);
+    fields_free(&parser.header);
+    fields_free(&parser.cells);
+}
+
+void nsys_drop_tables(struct nsys_tables *tables, size_t keep_count)
+{
+    while (tables->list.count > keep_count) {
+        struct nsys_table *table = &tables->list.items[--tables->list.count];
+        free(table->rows.items);
+        free(table->cells.items);
+    }
+}
