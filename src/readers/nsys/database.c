@@ -60,15 +60,19 @@ static enum match probe_report(const struct probe *probe)
     return is_stream || starts_with_bytes(probe, report_magic) ? MATCH_SURE : MATCH_NONE;
 }
 
+static char *readable_twin(const char *path)
+{
+    if (!ends_with(path, ".nsys-rep") && !ends_with(path, ".qdrep"))
+        return NULL;
+    return xformat("%.*s.sqlite", (int)(strrchr(path, '.') - path), path);
+}
+
 /* The allocated path of X.sqlite, if it lies beside X.nsys-rep. */
 static char *export_beside(const char *path)
 {
-    const char *dot = strrchr(base_name(path), '.');
-    if (!dot)
-        return NULL;
-    char *twin = xformat("%.*s.sqlite", (int)(dot - path), path);
+    char *twin = readable_twin(path);
     struct stat status;
-    if (stat(twin, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+    if (twin && stat(twin, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
         return twin;
     free(twin);
     return NULL;
@@ -202,6 +206,7 @@ const struct reader nsys_rep_reader = {
     .richness = 40,
     .advice = ADVICE,
     .probe = probe_report,
+    .readable_twin = readable_twin,
     .read = read_file,
     .finish = finish,
 };

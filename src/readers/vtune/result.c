@@ -1,0 +1,291 @@
+/*     DIR/NAME.vtune (.amplxe, .advixe)   XML that describes the machine and the collection
+ *     DIR/sqlite-db/dicer.db              the samples, once the result is finalised
+ *
+ * Intel does not document the database. Only user-mode samples are known to be in it: a band of
+ * time on a thread owns a run of data rows, each a duration at a call site. */
+#include "result.h"
+#include "sites.h"
+
+#include "prentice/bounds.h"
+#include "prentice/text.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static const double ticks_per_second = 1e10;
+
+struct pause {
+    int64_t start, latest_end; /* of this pause and all that start earlier */
+};
+
+struct sampled_thread {
+    int32_t rank, number;
+};
+
+struct samples {
+    struct reading *reading;
+    struct sql *sql;
+    struct call_sites sites;
+    VEC(struct pause) pauses;
+    VEC(struct sampled_thread) threads;
+    struct map thread_by_row;
+    const char *host;
+    double ticks, count;
+};
+
+char *intel_find_entry(const char *directory, const char *pattern)
+{
+    DIR *stream = opendir(directory);
+    char *last = NULL;
+    for (const struct dirent *entry; stream && (entry = readdir(stream));)
+        if (fnmatch(pattern, entry->d_name, 0) == 0 &&
+            (!last || compare_naturally(entry->d_name, last) > 0)) {
+            free(last);
+            last = xstrdup(entry->d_name);
+        }
+    if (stream)
+        closedir(stream);
+    return last;
+}
+
+struct input *intel_open_file(struct reading *reading, const char *directory, const char *name)
+{
+    char *path = xformat("%s/%s", directory, name);
+    struct stat status;
+    struct input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size
+                              ? input_open(path, reading->progress, reading->error)
+                              : NULL;
+    free(path);
+    return input;
+}
+
+int32_t intel_rank_in_name(const char *process)
+{
+    const char *label = process ? strstr(process, "(rank ") : NULL;
+    uint64_t rank;
+    return label && scan_unsigned(label + strlen("(rank "), &rank) && rank < MAX_RANKS
+               ? (int32_t)rank
+               : NO_RANK;
+}
+
+static bool describe_element(void *context, const char *name, const char *text)
+{
+    static const char *const facts[][3] = {
+        {"product", "profiler", "version"},
+        {"CPUBrandName", "machine", "cpu"},
+        {"logicalCPUCount", "machine", "logical cpus"},
+    };
+    struct samples *samples = context;
+    struct profile *profile = samples->reading->profile;
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (same_text(name, facts[i][0]) && *text)
+            profile_fact(profile, facts[i][1], facts[i][2], "%s", text);
+    if (same_text(name, "hostname") && *text)
+        samples->host = profile_string(profile, text);
+    uint64_t seconds;
+    if (same_text(name, "collectionTimeBegin") && scan_unsigned(text, &seconds) &&
+        seconds <= UINT32_MAX) {
+        struct tm parts;
+        char started[64];
+        profile->recorded_at = (int64_t)seconds;
+        if (gmtime_r(&(time_t){(time_t)seconds}, &parts) &&
+            strftime(started, sizeof started, "%Y-%m-%d %H:%M:%S UTC", &parts))
+            profile_fact(profile, "run", "started", "%s", started);
+    }
+    return true;
+}
+
+static bool read_description(struct samples *samples, const char *directory)
+{
+    static const char *const patterns[] = {"*.vtune", "*.amplxe", "*.advixe"};
+    static const struct xml_handlers handlers = {.end = describe_element};
+    char *name = NULL;
+    for (size_t i = 0; i < COUNT_OF(patterns) && !name; i++)
+        name = intel_find_entry(directory, patterns[i]);
+    struct input *input = name ? intel_open_file(samples->reading, directory, name) : NULL;
+    free(name);
+    if (input) {
+        xml_parse(input, &handlers, samples);
+        input_close(input);
+    }
+    return samples->reading->error->kind == ERROR_NONE;
+}
+
+static void read_pauses(struct samples *samples)
+{
+    if (!sql_has_table(samples->sql, "dd_paused_range"))
+        return;
+    sqlite3_stmt *row =
+        sql_query(samples->sql, "SELECT start_tsc, end_tsc FROM dd_paused_range ORDER BY 1");
+    int64_t latest_end = INT64_MIN;
+    while (sql_row(samples->sql, row)) {
+        if (sqlite3_column_int64(row, 1) > latest_end)
+            latest_end = sqlite3_column_int64(row, 1);
+        vec_push(&samples->pauses, (struct pause){sqlite3_column_int64(row, 0), latest_end});
+    }
+}
+
+static bool is_paused(const struct samples *samples, int64_t start, int64_t end)
+{
+    size_t low = 0, high = samples->pauses.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (samples->pauses.items[middle].start <= start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && samples->pauses.items[low - 1].latest_end >= end;
+}
+
+/* Where some processes are ranks, the others (the launcher's proxies) are left out. Returns whether
+ * the result knows its ranks, and they are all new to the profile. */
+static bool read_threads(struct samples *samples, int32_t own_rank)
+{
+    struct profile *profile = samples->reading->profile;
+    sqlite3_stmt *row =
+        sql_query(samples->sql, "SELECT thread.rowid, process.name FROM dd_thread thread "
+                                "LEFT JOIN dd_process process ON process.rowid = thread.process "
+                                "ORDER BY process.name LIKE '%%(rank %%' DESC, 1");
+    struct map threads_of_rank = {0};
+    bool named = false, is_new = true;
+    while (sql_row(samples->sql, row)) {
+        int32_t rank = intel_rank_in_name(sql_text(row, 1));
+        named |= rank != NO_RANK;
+        if (named && rank == NO_RANK)
+            continue;
+        if (!named)
+            rank = own_rank == NO_RANK ? 0 : own_rank;
+        uint32_t number = map_get(&threads_of_rank, (uint64_t)rank);
+        number = number == NO_ID ? 0 : number + 1;
+        map_put(&threads_of_rank, (uint64_t)rank, number);
+        map_put(&samples->thread_by_row, (uint64_t)sqlite3_column_int64(row, 0),
+                (uint32_t)samples->threads.count);
+        vec_push(&samples->threads, (struct sampled_thread){rank, (int32_t)number});
+        is_new &= !profile_find_rank(profile, rank);
+    }
+    map_free(&threads_of_rank);
+    return is_new && (named || own_rank != NO_RANK);
+}
+
+/* The rows of the database's view cpu_data, with each one's thread and site. */
+static const char sample_query[] =
+    "SELECT span.start_tsc, span.end_tsc, data.duration, band.dd_thread, "
+    "coalesce(sample.callsite, -1), data.count "
+    "FROM cpu_data_agg_band span CROSS JOIN cpu_data_agg_data data "
+    "ON data.rowid BETWEEN span.data_start_rowid AND span.data_end_rowid "
+    "LEFT JOIN dd_band band ON band.rowid = span.__bucket_idx "
+    "LEFT JOIN dd_sample sample ON sample.rowid = data.attr";
+
+static bool add_samples(struct samples *samples, struct input *input, uint32_t time)
+{
+    enum { AT_START, AT_END, AT_DURATION, AT_THREAD, AT_SITE, AT_COUNT };
+    struct profile *profile = samples->reading->profile;
+    sqlite3_stmt *row = sql_query(samples->sql, "SELECT count(*) FROM cpu_data_agg_data");
+    int64_t rows_left = sql_row(samples->sql, row) ? sqlite3_column_int64(row, 0) : 0;
+    row = sql_query(samples->sql, "%s", sample_query);
+    while (sql_row(samples->sql, row) && !profile_failed(profile)) {
+        if (rows_left-- == 0)
+            return input_error(input, "several bands claim the same samples");
+        double ticks = (double)sqlite3_column_int64(row, AT_DURATION);
+        uint32_t id =
+            map_get(&samples->thread_by_row, (uint64_t)sqlite3_column_int64(row, AT_THREAD));
+        if (ticks <= 0 || id == NO_ID ||
+            is_paused(samples, sqlite3_column_int64(row, AT_START),
+                      sqlite3_column_int64(row, AT_END)))
+            continue;
+        uint32_t node = call_sites_node(&samples->sites, sqlite3_column_int64(row, AT_SITE));
+        if (node == NO_ID)
+            return input_error(input, "a call site is its own caller");
+        struct sampled_thread thread = samples->threads.items[id];
+        profile_add(profile, time, node, profile_location(profile, thread.rank, thread.number),
+                    ticks);
+        samples->ticks += ticks;
+        samples->count += (double)sqlite3_column_int64(row, AT_COUNT);
+    }
+    return !input_failed(input);
+}
+
+static void describe_run(struct samples *samples)
+{
+    struct profile *profile = samples->reading->profile;
+    for (size_t i = 0; i < samples->threads.count && samples->host; i++)
+        profile_set_host(profile, samples->threads.items[i].rank, samples->host);
+    sqlite3_stmt *row = sql_query(samples->sql, "SELECT name FROM dd_process WHERE name <> '' "
+                                                "ORDER BY name LIKE '%%(rank %%' DESC, rowid");
+    if (!profile->title && sql_row(samples->sql, row)) {
+        char *program = xstrdup(sql_text(row, 0));
+        char *label = strstr(program, " (rank ");
+        if (label)
+            *label = '\0';
+        profile->title = profile_string(profile, program);
+        profile_fact(profile, "run", "program", "%s", program);
+        free(program);
+    }
+    if (!sql_has_table(samples->sql, "global_elapsed_time_data"))
+        return;
+    row = sql_query(samples->sql, "SELECT end_tsc - start_tsc FROM global_elapsed_time_data");
+    if (sql_row(samples->sql, row))
+        profile_fact(profile, "run", "duration", "%s",
+                     format_amount(sqlite3_column_double(row, 0) / ticks_per_second, "s").text);
+}
+
+static bool read_database(struct samples *samples, struct input *input,
+                          const struct intel_result *result)
+{
+    struct profile *profile = samples->reading->profile;
+    if (!sql_has_table(samples->sql, "cpu_data_agg_data"))
+        return false;
+    if (!read_threads(samples, result->rank) && result->joins_run && !input_failed(input)) {
+        samples->reading->other_run = true;
+        return true;
+    }
+    uint32_t time = profile_metric(profile, "time", "s");
+    profile->metrics.items[time].divisor = ticks_per_second;
+    read_pauses(samples);
+    call_sites_read(&samples->sites, samples->sql);
+    if (!add_samples(samples, input, time) || samples->ticks == 0 ||
+        !read_description(samples, result->directory))
+        return false;
+    if (samples->count > 0)
+        profile->metrics.items[time].sample_weight =
+            samples->ticks / samples->count / ticks_per_second;
+    describe_run(samples);
+    return !input_failed(input);
+}
+
+/* Whatever went wrong, the vendor's tool can still make a report. */
+static bool refuse(struct error *error, const struct intel_result *result)
+{
+    if (error->kind == ERROR_CANCELLED)
+        return false;
+    struct error cause = *error;
+    *error = (struct error){0};
+    fail(&cause,
+         "%s: no user-mode samples in sqlite-db/dicer.db: the result is not finalised, or it "
+         "comes from hardware sampling",
+         result->directory);
+    return fail(error, "%s. Make a readable report with: %s", cause.message, result->remedy);
+}
+
+bool intel_read_result(struct reading *reading, const struct intel_result *result)
+{
+    struct samples samples = {.reading = reading, .sites.profile = reading->profile};
+    struct input *input = intel_open_file(reading, result->directory, "sqlite-db/dicer.db");
+    samples.sql = input ? sql_open(input) : NULL;
+    bool ok = samples.sql && read_database(&samples, input, result);
+    if (samples.sql)
+        sql_close(samples.sql);
+    if (input)
+        input_close(input);
+    call_sites_free(&samples.sites);
+    free(samples.pauses.items);
+    free(samples.threads.items);
+    map_free(&samples.thread_by_row);
+    return ok || refuse(reading->error, result);
+}
