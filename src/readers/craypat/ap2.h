@@ -1,0 +1,114 @@
+/* The .ap2 files of an experiment: SQLite databases, each with its own header and symbols, and with
+ * the measurements of some ranks. The schema is not documented by HPE.
+ *
+ *     function, source <- fsl (a line) <- pgmloc (an address) <- callstack <- calltree <- Data_*
+ *
+ * A row of a Data_* table holds one value for each of a span of ranks, for one thread number. */
+#ifndef PRENTICE_CRAYPAT_AP2_H
+#define PRENTICE_CRAYPAT_AP2_H
+
+#include "prentice/builder.h"
+#include "prentice/structured.h"
+
+/* Values outside the call tree, which are combined once all files are read. */
+enum ap2_extra_kind {
+    EXTRA_OF_RANK, /* stated for each rank, and as the mean */
+    EXTRA_OF_HOST, /* summed over hosts */
+    EXTRA_MEAN,    /* stated only as the mean over ranks */
+    EXTRA_IO,
+};
+
+struct ap2_extra {
+    enum ap2_extra_kind kind;
+    uint32_t subject; /* the host, function or file; like `label`, an id in ap2_run.words */
+    uint32_t label;   /* for EXTRA_IO, the row's `n` */
+    int32_t rank;
+    const char *unit;
+    double value;
+};
+
+struct ap2_run {
+    struct profile *profile;
+    VEC(struct ap2_extra) extras;
+    struct strings words;
+    double ticks_per_second;
+    size_t ranks_read;
+    bool has_costs;
+};
+
+/* The ranks that a row's values belong to, and their locations for the row's thread. */
+struct ap2_span {
+    int32_t thread;
+    uint32_t count;
+    const int32_t *ranks;
+    uint32_t *locations; /* null until asked for */
+    bool consecutive;    /* of the locations */
+};
+
+struct ap2_file {
+    struct ap2_run *run;
+    struct profile *profile;
+    struct input *input;
+    struct sql *sql;
+    struct arena arena;
+
+    int32_t rank_count; /* of the run; 0 if not stated */
+    bool is_trace, has_costs;
+    double ticks_per_second, sample_seconds;
+    VEC(const char *) events; /* hardware counters, by `n` */
+    VEC(double) bin_limits;   /* of message sizes, by `n`; 0 is no limit */
+
+    VEC(int32_t) listed_ranks; /* in the order of the values */
+    struct map list_position;  /* by rank */
+    VEC(struct ap2_span) spans;
+    struct map span_by_start;
+    struct map measured; /* its keys are the ranks that have a location */
+    VEC(double) values;  /* of the current row */
+    struct map io_paths; /* from iofiles.idx to an id in ap2_run.words */
+    struct ap2_symbols *symbols;
+};
+
+/* One row of a Data_* table. The values hold until the next row is decoded. */
+struct ap2_row {
+    struct ap2_span *span;
+    uint32_t count;       /* at most the span's */
+    const double *values; /* null if all are `each` */
+    double each;
+};
+
+/* What ap2_decode() needs, as the first three columns of a query. */
+#define AP2_ROW_COLUMNS "first_pe, th, data"
+enum { AP2_FIRST_OWN_COLUMN = 3 };
+
+static inline double ap2_value(const struct ap2_row *row, uint32_t index)
+{
+    return row->values ? row->values[index] : row->each;
+}
+
+/* Functions that return bool or a pointer report failure through the file's input. */
+
+/* ap2_file.c. On failure none of the file's ranks count. */
+bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql);
+void ap2_finish_run(struct ap2_run *run);
+void ap2_free_run(struct ap2_run *run);
+
+/* ap2_header.c */
+bool ap2_read_header(struct ap2_file *file);
+
+/* ap2_rows.c */
+bool ap2_read_rank_list(struct ap2_file *file);
+bool ap2_decode(struct ap2_file *file, struct sqlite3_stmt *statement, struct ap2_row *row);
+void ap2_locate(struct ap2_file *file, struct ap2_span *span);
+
+/* ap2_symbols.c */
+bool ap2_read_symbols(struct ap2_file *file);
+/* The node that bears the cost of a row of `calltree`; NO_ID on failure. */
+uint32_t ap2_node(struct ap2_file *file, int64_t calltree_id);
+void ap2_free_symbols(struct ap2_symbols *symbols);
+
+/* ap2_extras.c */
+bool ap2_read_rank_facts(struct ap2_file *file);
+bool ap2_read_extras(struct ap2_file *file);
+void ap2_state_extras(struct ap2_run *run);
+
+#endif

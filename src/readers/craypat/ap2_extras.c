@@ -1,0 +1,360 @@
+/* What a file holds beside costs: hosts, run times, memory, energy, hardware counters, message
+ * sizes and file traffic. */
+#include "ap2.h"
+#include "prentice/text.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A host's name comes in numbered pieces, six characters to a value, low byte first. */
+enum { HOST_PIECE_BYTES = 6, HOST_PIECES = 10 };
+
+/* The `n` of Data_IO. */
+enum { IO_READS, IO_READ_BYTES, IO_READ_NS, IO_WRITES, IO_WRITE_BYTES, IO_WRITE_NS, IO_COLUMNS };
+
+static const struct named_value {
+    const char *name, *label, *unit;
+    double divisor;
+    enum ap2_extra_kind kind;
+} named_values[] = {
+    {"ptime_from_date", "Process Time", "s", 1e9, EXTRA_OF_RANK},
+    {"ttime_from_date", "Thread Time", "s", 1e9, EXTRA_OF_RANK},
+    {"himem", "Process HiMem", "bytes", 1, EXTRA_OF_RANK},
+    {"PM_ENERGY_NODE", "PM Energy Node", "J", 1, EXTRA_OF_HOST},
+    {"PM_ENERGY_CPU", "PM Energy Cpu", "J", 1, EXTRA_OF_HOST},
+    {"PM_ENERGY_MEMORY", "PM Energy Memory", "J", 1, EXTRA_OF_HOST},
+};
+
+static uint32_t word_id(struct ap2_run *run, const char *text)
+{
+    return strings_id(&run->words, text, strlen(text));
+}
+
+static const char *word(const struct ap2_run *run, uint32_t id)
+{
+    return run->words.all.items[id].text;
+}
+
+static const char *host_of(const struct profile *profile, int32_t number)
+{
+    const struct rank *rank = profile_find_rank(profile, number);
+    return rank && rank->host ? rank->host : "";
+}
+
+static void keep_by_rank(struct ap2_file *file, const struct ap2_row *row,
+                         const struct named_value *what)
+{
+    struct ap2_extra extra = {what->kind, 0, word_id(file->run, what->label), 0, what->unit, 0};
+    for (uint32_t i = 0; i < row->count; i++) {
+        extra.rank = row->span->ranks[i];
+        extra.value = ap2_value(row, i) / what->divisor;
+        if (what->kind == EXTRA_OF_HOST) {
+            /* The host's meter read 0 if it is absent, or if the run was too short for it. */
+            if (!extra.value)
+                continue;
+            extra.subject = word_id(file->run, host_of(file->profile, extra.rank));
+        }
+        vec_push(&file->run->extras, extra);
+    }
+}
+
+static void keep_sum(struct ap2_file *file, const struct ap2_row *row, struct ap2_extra extra)
+{
+    for (uint32_t i = 0; i < row->count; i++)
+        extra.value += ap2_value(row, i);
+    if (extra.value)
+        vec_push(&file->run->extras, extra);
+}
+
+static void add_host_piece(char *host, int32_t piece, double value)
+{
+    uint64_t characters = value < 0x1p48 ? (uint64_t)value : 0;
+    for (int i = 0; i < HOST_PIECE_BYTES; i++)
+        host[piece * HOST_PIECE_BYTES + i] = (char)(characters >> 8 * i);
+}
+
+static bool read_hosts(struct ap2_file *file)
+{
+    struct host_name {
+        char text[HOST_PIECES * HOST_PIECE_BYTES + 1];
+    };
+    VEC(struct host_name) names = {0};
+    struct map by_rank = {0};
+    struct ap2_row row;
+    struct sqlite3_stmt *rows =
+        sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", name FROM Data_ByName "
+                             "WHERE th = 0 AND name BETWEEN 'node_name0' AND 'node_name9'");
+    while (sql_row(file->sql, rows) && ap2_decode(file, rows, &row)) {
+        const char *name = sql_text(rows, AP2_FIRST_OWN_COLUMN);
+        const char *number = name ? after_prefix(name, "node_name") : NULL;
+        int32_t piece;
+        if (!number || !parse_index(number, &piece) || piece >= HOST_PIECES)
+            continue;
+        vec_reserve(&names, names.count + row.count);
+        for (uint32_t i = 0; i < row.count; i++) {
+            uint32_t id = map_get(&by_rank, (uint64_t)row.span->ranks[i]);
+            if (id == NO_ID) {
+                id = (uint32_t)names.count++;
+                names.items[id] = (struct host_name){{0}};
+                map_put(&by_rank, (uint64_t)row.span->ranks[i], id);
+            }
+            add_host_piece(names.items[id].text, piece, ap2_value(&row, i));
+        }
+    }
+    for (size_t i = 0; i < names.count; i++)
+        if (*names.items[i].text)
+            profile_set_host(file->profile, (int32_t)by_rank.entries.items[i].key,
+                             names.items[i].text);
+    free(names.items);
+    map_free(&by_rank);
+    return !input_failed(file->input);
+}
+
+static void warn_of_failures(struct ap2_file *file, const struct ap2_row *row, const char *how)
+{
+    for (uint32_t i = 0; i < row->count; i++)
+        if (ap2_value(row, i))
+            profile_warn(file->profile, "some ranks ended with %s %.0f", how, ap2_value(row, i));
+}
+
+static const struct named_value *find_named_value(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(named_values); i++)
+        if (same_text(name, named_values[i].name))
+            return &named_values[i];
+    return NULL;
+}
+
+bool ap2_read_rank_facts(struct ap2_file *file)
+{
+    if (!sql_has_table(file->sql, "Data_ByName") || !read_hosts(file))
+        return !input_failed(file->input);
+    struct sqlite3_stmt *rows =
+        sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", name FROM Data_ByName");
+    while (sql_row(file->sql, rows)) {
+        const char *name = sql_text(rows, AP2_FIRST_OWN_COLUMN);
+        const struct named_value *what = find_named_value(name);
+        bool is_signal = same_text(name, "signo"), is_status = same_text(name, "exit_val");
+        struct ap2_row row;
+        if (!what && !is_signal && !is_status && !same_text(name, "pe_no"))
+            continue;
+        if (!ap2_decode(file, rows, &row))
+            return false;
+        /* A rank or thread that is listed here was measured, even if it has no costs. */
+        ap2_locate(file, row.span);
+        if (is_signal || is_status)
+            warn_of_failures(file, &row, is_signal ? "signal" : "exit status");
+        else if (what && row.span->thread == 0)
+            keep_by_rank(file, &row, what);
+    }
+    return !input_failed(file->input);
+}
+
+/* A row of a table with the sub-index `n`. */
+struct indexed_row {
+    struct ap2_row row;
+    int64_t about; /* its ctidx */
+    size_t n;
+};
+
+static void take_counter(struct ap2_file *file, const struct indexed_row *at)
+{
+    if (at->n < file->events.count)
+        keep_by_rank(
+            file, &at->row,
+            &(struct named_value){NULL, file->events.items[at->n], NULL, 1, EXTRA_OF_RANK});
+}
+
+static void take_energy(struct ap2_file *file, const struct indexed_row *at)
+{
+    if (at->n == 0)
+        keep_by_rank(file, &at->row, find_named_value("PM_ENERGY_NODE"));
+}
+
+static void take_numa_memory(struct ap2_file *file, const struct indexed_row *at)
+{
+    char *label = xformat("HiMem Numa Node %zu", at->n);
+    keep_sum(file, &at->row,
+             (struct ap2_extra){.kind = EXTRA_MEAN,
+                                .subject = word_id(file->run, ""),
+                                .label = word_id(file->run, label),
+                                .unit = "bytes"});
+    free(label);
+}
+
+static void take_message_bin(struct ap2_file *file, const struct indexed_row *at)
+{
+    const struct profile *profile = file->profile;
+    uint32_t node = ap2_node(file, at->about);
+    if (node == NO_ID || at->n > file->bin_limits.count)
+        return;
+    double low = at->n ? file->bin_limits.items[at->n - 1] : 0;
+    double high = at->n < file->bin_limits.count ? file->bin_limits.items[at->n] : 0;
+    char *label =
+        high ? xformat("%.0f<= MsgSz <%.0f Count", low, high) : xformat("%.0f<= MsgSz Count", low);
+    const char *function = profile->functions.items[profile->nodes.items[node].function].name;
+    keep_sum(file, &at->row,
+             (struct ap2_extra){.kind = EXTRA_MEAN,
+                                .subject = word_id(file->run, function),
+                                .label = word_id(file->run, label)});
+    free(label);
+}
+
+static void take_io(struct ap2_file *file, const struct indexed_row *at)
+{
+    uint32_t path = map_get(&file->io_paths, (uint64_t)at->about);
+    if (path != NO_ID && at->n < IO_COLUMNS)
+        keep_sum(file, &at->row,
+                 (struct ap2_extra){.kind = EXTRA_IO, .subject = path, .label = (uint32_t)at->n});
+}
+
+static void read_io_paths(struct ap2_file *file)
+{
+    struct sqlite3_stmt *rows = sql_query(file->sql, "SELECT idx, path FROM iofiles");
+    while (sql_row(file->sql, rows)) {
+        const char *path = sql_text(rows, 1);
+        if (path)
+            map_put(&file->io_paths, (uint64_t)sqlite3_column_int64(rows, 0),
+                    word_id(file->run, path));
+    }
+}
+
+static void read_indexed(struct ap2_file *file, const char *table,
+                         void (*take)(struct ap2_file *, const struct indexed_row *))
+{
+    if (!sql_has_table(file->sql, table))
+        return;
+    struct indexed_row at;
+    struct sqlite3_stmt *rows =
+        sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", ctidx, n FROM %s", table);
+    while (sql_row(file->sql, rows) && ap2_decode(file, rows, &at.row)) {
+        at.about = sqlite3_column_int64(rows, AP2_FIRST_OWN_COLUMN);
+        at.n = (size_t)sqlite3_column_int64(rows, AP2_FIRST_OWN_COLUMN + 1);
+        take(file, &at);
+    }
+}
+
+bool ap2_read_extras(struct ap2_file *file)
+{
+    if (sql_has_table(file->sql, "iofiles"))
+        read_io_paths(file);
+    read_indexed(file, "Data_THWPC", take_counter);
+    read_indexed(file, "Data_PCPMC", take_energy);
+    read_indexed(file, "Data_HIMEM", take_numa_memory);
+    read_indexed(file, "Data_MsgBins", take_message_bin);
+    read_indexed(file, "Data_IO", take_io);
+    return !input_failed(file->input);
+}
+
+static int compare_numbers(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Extras that are stated together: a file's traffic, a function's bin, or all of one label. */
+static int compare_series(const struct ap2_extra *a, const struct ap2_extra *b)
+{
+    int order = compare_numbers(a->kind, b->kind);
+    if (!order && (a->kind == EXTRA_IO || a->kind == EXTRA_MEAN))
+        order = compare_numbers(a->subject, b->subject);
+    return order || a->kind == EXTRA_IO ? order : compare_numbers(a->label, b->label);
+}
+
+static int compare_extras(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const struct ap2_extra *a = left, *b = right;
+    int order = compare_series(a, b);
+    if (!order)
+        order = compare_numbers(a->subject, b->subject);
+    return order ? order : compare_numbers(a->rank, b->rank);
+}
+
+static double sum_of(const struct ap2_extra *series, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += series[i].value;
+    return sum;
+}
+
+static void state_mean(struct ap2_run *run, const struct ap2_extra *series, size_t count)
+{
+    const char *name = series->kind == EXTRA_MEAN ? word(run, series->subject) : "";
+    profile_counter(run->profile, *name ? name : NULL, NO_RANK, word(run, series->label),
+                    sum_of(series, count) / (double)run->ranks_read, series->unit);
+}
+
+static void state_by_rank(struct ap2_run *run, const struct ap2_extra *series, size_t count)
+{
+    state_mean(run, series, count);
+    for (size_t first = 0, end = 0; run->profile->rank_count > 1 && first < count; first = end) {
+        while (end < count && series[end].rank == series[first].rank)
+            end++;
+        profile_counter(run->profile, NULL, series[first].rank, word(run, series->label),
+                        sum_of(series + first, end - first), series->unit);
+    }
+}
+
+/* Every rank may report its host's meter, so a host counts once. */
+static void state_by_host(struct ap2_run *run, const struct ap2_extra *series, size_t count)
+{
+    double sum = 0, largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        largest = fmax(largest, series[i].value);
+        if (i + 1 == count || series[i + 1].subject != series[i].subject) {
+            sum += largest;
+            largest = 0;
+        }
+    }
+    profile_counter(run->profile, NULL, NO_RANK, word(run, series->label), sum, series->unit);
+}
+
+static void state_io(struct ap2_run *run, uint32_t *table, const struct ap2_extra *series,
+                     size_t count)
+{
+    static const char *const columns[1 + IO_COLUMNS] = {
+        "File Name", "Reads", "Read Bytes", "Read Time", "Writes", "Write Bytes", "Write Time"};
+    if (*table == NO_ID)
+        *table = profile_table(run->profile, "File input and output, summed over ranks", columns,
+                               COUNT_OF(columns));
+    double sums[IO_COLUMNS] = {0};
+    for (size_t i = 0; i < count; i++)
+        sums[series[i].label] += series[i].value;
+    sums[IO_READ_NS] /= 1e9;
+    sums[IO_WRITE_NS] /= 1e9;
+
+    struct number_text texts[IO_COLUMNS];
+    const char *cells[1 + IO_COLUMNS] = {word(run, series->subject)};
+    for (size_t i = 0; i < IO_COLUMNS; i++) {
+        texts[i] = format_exact(sums[i]);
+        cells[1 + i] = texts[i].text;
+    }
+    profile_table_row(run->profile, *table, cells, COUNT_OF(cells));
+}
+
+void ap2_state_extras(struct ap2_run *run)
+{
+    const struct ap2_extra *extras = run->extras.items;
+    uint32_t io_table = NO_ID;
+    sort_items(run->extras.items, run->extras.count, sizeof *extras, compare_extras, NULL);
+    for (size_t first = 0, end = 0; first < run->extras.count; first = end) {
+        while (end < run->extras.count && !compare_series(&extras[first], &extras[end]))
+            end++;
+        switch (extras[first].kind) {
+        case EXTRA_OF_RANK:
+            state_by_rank(run, extras + first, end - first);
+            break;
+        case EXTRA_OF_HOST:
+            state_by_host(run, extras + first, end - first);
+            break;
+        case EXTRA_MEAN:
+            state_mean(run, extras + first, end - first);
+            break;
+        case EXTRA_IO:
+            state_io(run, &io_table, extras + first, end - first);
+            break;
+        }
+    }
+}

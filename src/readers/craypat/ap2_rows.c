@@ -1,0 +1,166 @@
+/* The rows of Data_* tables. A blob is little-endian 64-bit words: the count of values, then the
+ * values. A word with its top bit set says, in its other bits, how often the next word repeats. */
+#include "ap2.h"
+#include "prentice/bounds.h"
+
+#include <endian.h>
+#include <sqlite3.h>
+#include <string.h>
+
+enum { WORD_BYTES = 8 };
+static const uint64_t repeat_flag = (uint64_t)1 << 63;
+
+struct blob {
+    const unsigned char *bytes;
+    size_t words;
+    uint32_t count;
+};
+
+static uint64_t word_at(const struct blob *blob, size_t index)
+{
+    uint64_t word;
+    memcpy(&word, blob->bytes + index * WORD_BYTES, sizeof word);
+    return le64toh(word);
+}
+
+static uint32_t rank_limit(const struct ap2_file *file)
+{
+    return file->rank_count ? (uint32_t)file->rank_count : MAX_RANKS;
+}
+
+static bool open_blob(const struct ap2_file *file, struct sqlite3_stmt *statement,
+                      struct blob *blob)
+{
+    blob->bytes = sqlite3_column_blob(statement, 2);
+    size_t size = (size_t)sqlite3_column_bytes(statement, 2);
+    blob->words = size / WORD_BYTES;
+    if (!blob->bytes || size % WORD_BYTES || blob->words < 2)
+        return false;
+    uint64_t count = word_at(blob, 0);
+    blob->count = (uint32_t)count;
+    return count && count <= rank_limit(file);
+}
+
+static bool expand(const struct blob *blob, double *values)
+{
+    size_t filled = 0, at = 1;
+    while (at < blob->words && filled < blob->count) {
+        uint64_t word = word_at(blob, at++);
+        if (word < repeat_flag) {
+            values[filled++] = (double)(int64_t)word;
+            continue;
+        }
+        uint64_t repeats = word - repeat_flag;
+        if (at == blob->words || repeats > blob->count - filled)
+            return false;
+        for (double value = (double)word_at(blob, at++); repeats; repeats--)
+            values[filled++] = value;
+    }
+    return at == blob->words && filled == blob->count;
+}
+
+/* The count of values, or 0 if the blob is malformed. */
+static uint32_t decode_values(struct ap2_file *file, struct sqlite3_stmt *statement,
+                              struct ap2_row *row)
+{
+    struct blob blob;
+    *row = (struct ap2_row){0};
+    if (!open_blob(file, statement, &blob))
+        return 0;
+    if (blob.words == 3 && word_at(&blob, 1) == repeat_flag + blob.count) {
+        row->each = (double)word_at(&blob, 2);
+        return blob.count;
+    }
+    vec_reserve(&file->values, blob.count);
+    row->values = file->values.items;
+    return expand(&blob, file->values.items) ? blob.count : 0;
+}
+
+static bool malformed(struct ap2_file *file)
+{
+    input_error(file->input, "a row of measurements is damaged, or of an unknown kind");
+    return false;
+}
+
+bool ap2_read_rank_list(struct ap2_file *file)
+{
+    if (!sql_has_table(file->sql, "Data_ByName"))
+        return !input_failed(file->input);
+    struct sqlite3_stmt *rows = sql_query(
+        file->sql, "SELECT " AP2_ROW_COLUMNS " FROM Data_ByName WHERE name = 'pe_no' AND th = 0");
+    while (sql_row(file->sql, rows)) {
+        struct ap2_row row;
+        uint32_t count = decode_values(file, rows, &row);
+        if (!count)
+            return malformed(file);
+        for (uint32_t i = 0; i < count; i++) {
+            double rank = ap2_value(&row, i);
+            if (rank >= rank_limit(file) || map_get(&file->list_position, (uint64_t)rank) != NO_ID)
+                return input_error(file->input, "its list of ranks is damaged");
+            map_put(&file->list_position, (uint64_t)rank, (uint32_t)file->listed_ranks.count);
+            vec_push(&file->listed_ranks, (int32_t)rank);
+        }
+    }
+    return !input_failed(file->input);
+}
+
+/* Ranks follow the file's list, which need not be consecutive. Without one they count upwards. */
+static int32_t *ranks_from(struct ap2_file *file, int64_t first, uint32_t count)
+{
+    if (file->listed_ranks.count) {
+        uint32_t position = map_get(&file->list_position, (uint64_t)first);
+        bool fits = position != NO_ID && count <= file->listed_ranks.count - position;
+        return fits ? file->listed_ranks.items + position : NULL;
+    }
+    if (first + count > rank_limit(file))
+        return NULL;
+    int32_t *ranks = arena_alloc(&file->arena, count * sizeof *ranks);
+    for (uint32_t i = 0; i < count; i++)
+        ranks[i] = (int32_t)(first + i);
+    return ranks;
+}
+
+static struct ap2_span *find_span(struct ap2_file *file, int64_t first, int64_t thread,
+                                  uint32_t count)
+{
+    if (first < 0 || first >= MAX_RANKS || thread < 0 || thread >= MAX_LOCATIONS)
+        return NULL;
+    uint64_t start = map_pair((uint32_t)first, (uint32_t)thread);
+    uint32_t id = map_get(&file->span_by_start, start);
+    if (id != NO_ID && file->spans.items[id].count >= count)
+        return &file->spans.items[id];
+
+    struct ap2_span span = {.count = count, .thread = (int32_t)thread};
+    span.ranks = ranks_from(file, first, count);
+    if (!span.ranks)
+        return NULL;
+    map_put(&file->span_by_start, start, (uint32_t)file->spans.count);
+    vec_push(&file->spans, span);
+    return &file->spans.items[file->spans.count - 1];
+}
+
+bool ap2_decode(struct ap2_file *file, struct sqlite3_stmt *statement, struct ap2_row *row)
+{
+    uint32_t count = decode_values(file, statement, row);
+    if (!count)
+        return malformed(file);
+    row->count = count;
+    row->span = find_span(file, sqlite3_column_int64(statement, 0),
+                          sqlite3_column_int64(statement, 1), count);
+    if (!row->span)
+        input_error(file->input, "a row of measurements is for ranks that the file does not hold");
+    return row->span != NULL;
+}
+
+void ap2_locate(struct ap2_file *file, struct ap2_span *span)
+{
+    if (span->locations)
+        return;
+    span->locations = arena_alloc(&file->arena, span->count * sizeof *span->locations);
+    span->consecutive = true;
+    for (uint32_t i = 0; i < span->count; i++) {
+        span->locations[i] = profile_location(file->profile, span->ranks[i], span->thread);
+        span->consecutive &= span->locations[i] == span->locations[0] + i;
+        map_put(&file->measured, (uint64_t)span->ranks[i], 0);
+    }
+}

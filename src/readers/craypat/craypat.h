@@ -1,0 +1,31 @@
+/* What the readers of CrayPat's text and of its .ap2 files share. */
+#ifndef PRENTICE_CRAYPAT_H
+#define PRENTICE_CRAYPAT_H
+
+#include "prentice/reader.h"
+
+#define CRAYPAT_ADVICE                                                                             \
+    {                                                                                              \
+        [LACK_FUNCTIONS] = "open the experiment directory, or run: pat_report -O profile DIR",     \
+        [LACK_TREE] = "open the experiment directory, or run: pat_report -O calltree+src -T DIR",  \
+        [LACK_RANKS] =                                                                             \
+            "open the experiment directory, or run: pat_report -O load_balance -s pe=ALL DIR",     \
+        [LACK_LINES] = "compile with -g and record samples (srun pat_run EXE), then open the "     \
+                       "experiment directory, or run: pat_report -O samp_profile+src DIR",         \
+        [LACK_COUNTERS] = "record with PAT_RT_PERFCTR=default, then run: pat_report -O hwpc DIR",  \
+    }
+
+extern const struct reader craypat_text_reader;
+
+/* Whether the function stands for the wait before a collective: "MPI_Barrier(sync)". */
+bool craypat_is_sync(const char *name);
+/* Inlining gives a function lines of several files. Whether `candidate` is likelier to be the
+ * function's own than `current`, which may be null. */
+bool craypat_is_better_file(const char *candidate, const char *current);
+/* The length of a demangled name up to its argument list, and in `rest` what is worth keeping
+ * after the list (" [clone ._omp_fn.0]", or ""). */
+size_t craypat_without_arguments(const char *name, const char **rest);
+/* Titles the run after an executable or an experiment directory, unless it has a title. */
+void craypat_set_title(struct profile *profile, const char *path);
+
+#endif

@@ -1,0 +1,362 @@
+/* A CrayPat experiment directory, and the files in it:
+ *
+ *     index.ap2               names the data files; holds no measurements
+ *     ap2-files/000000.ap2    the measurements of some ranks, written by the first pat_report
+ *     xf-files/000000.xf      the run's raw output, which only pat_report can decode
+ *     rpt-files/RUNTIME.rpt   a text report, from CrayPat-lite and pat_run -r */
+#include "ap2.h"
+#include "craypat.h"
+#include "prentice/text.h"
+
+#include <dirent.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct experiment {
+    struct reading *reading;
+    const char *directory;
+    VEC(const char *) data_files;
+    struct arena arena;
+};
+
+static const char *path_in(struct experiment *experiment, const char *name)
+{
+    return arena_format(&experiment->arena, "%s/%s", experiment->directory, name);
+}
+
+static bool exists_as(const char *path, mode_t type)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+/* Opening a pipe would block. */
+static struct input *open_regular(const char *path, struct progress *progress, struct error *error)
+{
+    if (exists_as(path, S_IFREG))
+        return input_open(path, progress, error);
+    fail(error, "%s: the file is missing", path);
+    return NULL;
+}
+
+static bool is_data_file_name(const char *name)
+{
+    size_t digits = strspn(name, "0123456789");
+    return digits && same_text(name + digits, ".ap2");
+}
+
+static int compare_paths(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void sort_data_files(struct experiment *experiment)
+{
+    const char **paths = experiment->data_files.items;
+    size_t kept = 0;
+    sort_items(paths, experiment->data_files.count, sizeof *paths, compare_paths, NULL);
+    for (size_t i = 0; i < experiment->data_files.count; i++)
+        if (!kept || !same_text(paths[i], paths[kept - 1]))
+            paths[kept++] = paths[i];
+    experiment->data_files.count = kept;
+}
+
+static void list_folder(struct experiment *experiment, const char *folder)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (is_data_file_name(entry->d_name))
+            vec_push(&experiment->data_files,
+                     arena_format(&experiment->arena, "%s/%s", folder, entry->d_name));
+    closedir(entries);
+}
+
+static void list_index(struct experiment *experiment, struct input *input, struct sql *index)
+{
+    struct sqlite3_stmt *rows = sql_query(index, "SELECT path FROM ap2_names");
+    while (sql_row(index, rows)) {
+        const char *name = sql_text(rows, 0);
+        if (name)
+            vec_push(&experiment->data_files, arena_format(&experiment->arena, "%s/ap2-files/%s",
+                                                           experiment->directory, base_name(name)));
+    }
+    if (input_failed(input))
+        experiment->data_files.count = 0;
+}
+
+/* The index is only a list, so the folder's own entries serve if it cannot be read. */
+static void list_index_file(struct experiment *experiment)
+{
+    struct error ignored = {0};
+    struct input *input = open_regular(path_in(experiment, "index.ap2"), NULL, &ignored);
+    struct sql *index = input ? sql_open(input) : NULL;
+    if (index) {
+        list_index(experiment, input, index);
+        sql_close(index);
+    }
+    if (input)
+        input_close(input);
+}
+
+static bool read_data_file(struct ap2_run *run, const char *path, struct progress *progress,
+                           struct error *error)
+{
+    struct input *input = open_regular(path, progress, error);
+    struct sql *sql = input ? sql_open(input) : NULL;
+    bool whole = sql && ap2_read_data(run, input, sql);
+    if (sql)
+        sql_close(sql);
+    if (input)
+        input_close(input);
+    return whole;
+}
+
+/* A damaged file costs only its own ranks. */
+static bool read_data_files(struct experiment *experiment)
+{
+    struct reading *reading = experiment->reading;
+    struct ap2_run run = {.profile = reading->profile};
+    struct error first_error = {0};
+    bool cancelled = false;
+    if (reading->progress)
+        reading->progress->files_total += experiment->data_files.count;
+    for (size_t i = 0; i < experiment->data_files.count && !cancelled; i++) {
+        struct error error = {0};
+        if (!read_data_file(&run, experiment->data_files.items[i], reading->progress, &error)) {
+            profile_warn(reading->profile, "%s; its ranks are left out", error.message);
+            fail(&first_error, "%s", error.message);
+        }
+        if (reading->progress)
+            reading->progress->files_done++;
+        cancelled = !progress_continue(reading->progress, reading->error);
+    }
+    if (run.ranks_read && !cancelled)
+        ap2_finish_run(&run);
+    ap2_free_run(&run);
+    if (!run.ranks_read)
+        return fail(reading->error,
+                    "%s. Open index.ap2 beside a complete ap2-files folder, or the text of "
+                    "pat_report",
+                    first_error.message);
+    return !cancelled;
+}
+
+/* What a failed attempt adds to a profile cannot be taken back, so this tries on a spare one. */
+static bool yields_costs(const struct experiment *experiment, struct error *why_not)
+{
+    struct ap2_run trial = {.profile = profile_new(NULL)};
+    for (size_t i = 0; i < experiment->data_files.count && !trial.has_costs; i++) {
+        struct error error = {0};
+        if (!progress_continue(experiment->reading->progress, why_not))
+            break;
+        if (!read_data_file(&trial, experiment->data_files.items[i], NULL, &error))
+            fail(why_not, "%s", error.message);
+    }
+    profile_free(trial.profile);
+    ap2_free_run(&trial);
+    return trial.has_costs || fail(why_not, "no .ap2 file holds samples or times");
+}
+
+static bool read_text_report(const struct reading *reading, const char *path)
+{
+    struct reading text = {.profile = reading->profile,
+                           .path = path,
+                           .input = input_open(path, reading->progress, reading->error),
+                           .count = 1,
+                           .progress = reading->progress,
+                           .error = reading->error};
+    if (!text.input)
+        return false;
+    bool read = craypat_text_reader.read(&text) && !input_failed(text.input);
+    bool finished = craypat_text_reader.finish(&text);
+    input_close(text.input);
+    return read && finished;
+}
+
+static bool advise_pat_report(struct error *error, const char *path, const char *directory)
+{
+    return fail(error,
+                "%s: CrayPat's raw .xf data can only be decoded by pat_report. Run "
+                "`pat_report %s` once (module load perftools-base), then open the experiment "
+                "directory",
+                path, directory);
+}
+
+static bool read_experiment(struct experiment *experiment)
+{
+    struct reading *reading = experiment->reading;
+    if (!experiment->data_files.count)
+        list_folder(experiment, path_in(experiment, "ap2-files"));
+    if (!experiment->data_files.count)
+        list_folder(experiment, experiment->directory);
+    sort_data_files(experiment);
+    if (!path_has_suffix(experiment->directory, "ap2-files"))
+        craypat_set_title(reading->profile, experiment->directory);
+
+    struct error why_not = {0};
+    const char *report = path_in(experiment, "rpt-files/RUNTIME.rpt");
+    if (exists_as(report, S_IFREG) && !yields_costs(experiment, &why_not)) {
+        profile_warn(reading->profile, "%s; showing rpt-files/RUNTIME.rpt, which holds less",
+                     why_not.message);
+        return read_text_report(reading, report);
+    }
+    if (experiment->data_files.count)
+        return read_data_files(experiment);
+    if (exists_as(path_in(experiment, "xf-files"), S_IFDIR))
+        return advise_pat_report(reading->error, reading->path, experiment->directory);
+    return fail(reading->error,
+                "%s: there are no measurements in ap2-files. Copy the whole experiment directory",
+                reading->path);
+}
+
+static void free_experiment(struct experiment *experiment)
+{
+    free(experiment->data_files.items);
+    arena_free(&experiment->arena);
+}
+
+static bool claims_directory(const struct listing *listing)
+{
+    return listing_has(listing, "index.ap2") || listing_has(listing, "ap2-files") ||
+           listing_has(listing, "xf-files") || listing_has(listing, "000000.ap2");
+}
+
+static bool read_directory(struct reading *reading)
+{
+    struct experiment experiment = {.reading = reading};
+    size_t length = strlen(reading->path);
+    while (length > 1 && reading->path[length - 1] == '/')
+        length--;
+    experiment.directory = arena_copy(&experiment.arena, reading->path, length);
+    list_index_file(&experiment);
+    bool read = read_experiment(&experiment);
+    free_experiment(&experiment);
+    return read;
+}
+
+static const char *directory_of(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? arena_copy(arena, path, (size_t)(slash - path)) : ".";
+}
+
+static bool read_index(struct reading *reading, struct sql *index)
+{
+    struct experiment experiment = {.reading = reading};
+    experiment.directory = directory_of(&experiment.arena, reading->path);
+    list_index(&experiment, reading->input, index);
+    bool read = !input_failed(reading->input) && read_experiment(&experiment);
+    free_experiment(&experiment);
+    return read;
+}
+
+static bool read_lone_data_file(struct reading *reading, struct sql *sql)
+{
+    if (!sql_has_table(sql, "header"))
+        return input_error(reading->input, "this .ap2 file has an unknown layout. Open the text "
+                                           "of pat_report instead");
+    struct ap2_run run = {.profile = reading->profile};
+    bool whole = ap2_read_data(&run, reading->input, sql);
+    if (whole)
+        ap2_finish_run(&run);
+    ap2_free_run(&run);
+    return whole;
+}
+
+static bool read_ap2(struct reading *reading)
+{
+    struct sql *sql = sql_open(reading->input);
+    if (!sql)
+        return false;
+    bool read = sql_has_table(sql, "ap2_names") ? read_index(reading, sql)
+                                                : read_lone_data_file(reading, sql);
+    sql_close(sql);
+    return read;
+}
+
+static bool holds(const struct probe *probe, size_t offset, const char *bytes, size_t size)
+{
+    return probe->size >= offset + size && memcmp(probe->bytes + offset, bytes, size) == 0;
+}
+
+static bool is_sqlite(const struct probe *probe)
+{
+    static const char magic[] = "SQLite format 3";
+    return holds(probe, 0, magic, sizeof magic);
+}
+
+static enum match probe_ap2(const struct probe *probe)
+{
+    static const char table[] = "CREATE TABLE pgmloc", record[] = "xf_magic";
+    return is_sqlite(probe) && (ends_with(probe->path, ".ap2") ||
+                                memmem(probe->bytes, probe->size, table, sizeof table - 1) ||
+                                memmem(probe->bytes, probe->size, record, sizeof record - 1))
+               ? MATCH_SURE
+               : MATCH_NONE;
+}
+
+static int prefer_index(const char *path)
+{
+    return path_has_suffix(path, "index.ap2");
+}
+
+/* Also takes the .ap2 files of CrayPat 6, which are not SQLite. */
+static enum match probe_closed(const struct probe *probe)
+{
+    static const char magic[] = "\xd0\xa0\xe0\xb0", version[] = "CrayPat/X:";
+    if (holds(probe, 4, magic, sizeof magic - 1) && holds(probe, 0x18, version, sizeof version - 1))
+        return MATCH_SURE;
+    bool named = ends_with(probe->path, ".ap2") && !is_sqlite(probe);
+    return probe->at_start && named ? MATCH_WEAK : MATCH_NONE;
+}
+
+static bool advise_on_closed(struct reading *reading)
+{
+    if (ends_with(reading->path, ".ap2"))
+        return fail(reading->error,
+                    "%s: not an SQLite .ap2 file: it is damaged, or from CrayPat 6 or earlier. Run "
+                    "`pat_report -O profile,calltree+src -T %s > report.txt` and open that",
+                    reading->path, reading->path);
+    struct arena arena = {0};
+    const char *folder = directory_of(&arena, reading->path);
+    advise_pat_report(reading->error, reading->path,
+                      path_has_suffix(folder, "xf-files") ? directory_of(&arena, folder)
+                                                          : reading->path);
+    arena_free(&arena);
+    return false;
+}
+
+const struct reader craypat_directory_reader = {
+    .format = "craypat",
+    .tool = "CrayPat",
+    .scope = SCOPE_RUN,
+    .richness = 92,
+    .advice = CRAYPAT_ADVICE,
+    .claims_directory = claims_directory,
+    .read = read_directory,
+};
+
+const struct reader craypat_ap2_reader = {
+    .format = "craypat",
+    .tool = "CrayPat",
+    .scope = SCOPE_RUN,
+    .richness = 90,
+    .advice = CRAYPAT_ADVICE,
+    .probe = probe_ap2,
+    .preference = prefer_index,
+    .read = read_ap2,
+};
+
+const struct reader craypat_xf_reader = {
+    .format = "craypat",
+    .tool = "CrayPat",
+    .scope = SCOPE_RUN,
+    .richness = 10,
+    .probe = probe_closed,
+    .read = advise_on_closed,
+};

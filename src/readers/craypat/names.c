@@ -1,0 +1,52 @@
+/* How CrayPat names functions, files and runs. */
+#include "craypat.h"
+#include "prentice/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool craypat_is_sync(const char *name)
+{
+    return ends_with(name, "(sync)");
+}
+
+static bool is_header(const char *file)
+{
+    const char *ending = strrchr(base_name(file), '.');
+    return !ending || ending[1] == 'h' || same_text(ending, ".tcc") || same_text(ending, ".inc");
+}
+
+bool craypat_is_better_file(const char *candidate, const char *current)
+{
+    return candidate && (!current || (is_header(current) && !is_header(candidate)));
+}
+
+size_t craypat_without_arguments(const char *name, const char **rest)
+{
+    const char *clone = strstr(name, " [clone ");
+    size_t whole = clone ? (size_t)(clone - name) : strlen(name), end = whole;
+    *rest = name + whole;
+
+    /* Only qualifiers such as " const &" may follow the list. */
+    while (end && name[end - 1] != ')')
+        end--;
+    if (!end || end + strspn(name + end, " &constvlaie") < whole)
+        return whole;
+    for (size_t depth = 0; --end;) {
+        depth += name[end] == ')';
+        if (name[end] == '(' && !--depth)
+            return end;
+    }
+    return whole;
+}
+
+void craypat_set_title(struct profile *profile, const char *path)
+{
+    char *copy = xstrdup(path);
+    for (size_t end = strlen(copy); end && copy[end - 1] == '/'; end--)
+        copy[end - 1] = '\0';
+    const char *name = base_name(copy);
+    if (!profile->title && *name && !same_text(name, ".") && !same_text(name, ".."))
+        profile->title = profile_string(profile, name);
+    free(copy);
+}
