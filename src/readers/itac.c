@@ -5,7 +5,7 @@
  *
  * Times with a decimal point are seconds; whole numbers are ticks, taken to be nanoseconds.
  * "All_Processes" lines are sums, used only if there are no others. The trace itself is closed. */
-#include "job_log.h"
+#include "printout.h"
 
 #include "prentice/bounds.h"
 #include "prentice/fields.h"

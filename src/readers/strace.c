@@ -9,7 +9,7 @@
  * -U chooses and orders the columns. Wide numbers push a row out of line, so fields are counted:
  * `errors` is blank when 0, and so is the total's usecs/call in old versions. The decimal mark
  * follows the locale. A process that mixes ABIs has a table for each. */
-#include "job_log.h"
+#include "printout.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -49,7 +49,7 @@ struct row {
 };
 
 struct table {
-    struct job_log *log;
+    struct printout *log;
     struct layout layout;
     struct fields words;
     size_t rows;
@@ -200,7 +200,7 @@ static void read_rows(struct table *table)
         }
         split_words(&table->words, line, COLUMN_COUNT + 1);
         if (!parse_row(table, &row)) {
-            job_log_bad_line(table->log);
+            printout_bad_line(table->log);
         } else if (same_text(row.name, "total")) {
             check_total(table, &row);
             return;
@@ -209,12 +209,12 @@ static void read_rows(struct table *table)
         }
     }
     add_to_whole(table, table->seconds);
-    job_log_cut_short(table->log);
+    printout_cut_short(table->log);
 }
 
 static bool read_tables(struct reading *reading)
 {
-    struct job_log log = {.reading = reading};
+    struct printout log = {.reading = reading};
     bool same_process = false;
     for (char *line; (line = input_line(reading->input));) {
         struct table table = {.log = &log};
@@ -222,14 +222,14 @@ static bool read_tables(struct reading *reading)
             same_process = log.reports > 0;
         if (!parse_header(line, &table.layout))
             continue;
-        if (same_process ? log.rank != NO_RANK : job_log_next(&log))
+        if (same_process ? log.rank != NO_RANK : printout_next(&log))
             read_rows(&table);
         fields_free(&table.words);
         same_process = false;
     }
     profile_fact(reading->profile, "profiler", "time",
                  "system CPU time, or wall time if recorded with -w");
-    if (!job_log_end(&log, "table of system calls"))
+    if (!printout_end(&log, "table of system calls"))
         return false;
     return reading->profile->functions.count > 0 ||
            input_error(reading->input, "the table of system calls has no rows");

@@ -3,7 +3,7 @@
  */
 #include "aps.h"
 
-#include "../job_log.h"
+#include "../printout.h"
 
 #include "prentice/bounds.h"
 #include "prentice/fields.h"

@@ -12,7 +12,7 @@
  *
  * The function chart holds sums over the ranks. With -D, each "| RANK 3" heads that rank's own
  * function chart. The table of metrics has a header without the bar. */
-#include "../job_log.h"
+#include "../printout.h"
 #include "aps.h"
 
 #include "prentice/bounds.h"
@@ -135,9 +135,8 @@ static void read_other_row(const struct chart *chart)
     const char **cells = xcalloc(chart->cells.count, sizeof *cells);
     for (size_t i = 0; i < chart->cells.count; i++)
         cells[i] = same_text(chart->cells.items[i], "N/A") ? NULL : chart->cells.items[i];
-    uint32_t table = profile_table(profile, chart->title, (const char *const *)chart->header.items,
-                                   chart->header.count);
-    profile_table_row(profile, table, cells, chart->cells.count);
+    add_table_row(profile, chart->title, (const char *const *)chart->header.items, cells,
+                  chart->cells.count);
     free(cells);
 }
 

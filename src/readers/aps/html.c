@@ -1,6 +1,7 @@
 /* APS's HTML summary. Its data is a JavaScript object: INFO, SUGGESTION, and a member for each
  * figure, some of them twice. The top functions, MPI_HOTSPOT_1 to _5, are in percent of the mean
  * elapsed time. */
+#include "../printout.h"
 #include "../web_page.h"
 #include "aps.h"
 
@@ -86,9 +87,7 @@ static void list_range(struct profile *profile, const cJSON *item, const char *n
     const char *cells[] = {name,          json_text_at(item, "unit"),
                            min_text.text, json_text_at(item, "minValueSource"),
                            max_text.text, json_text_at(item, "maxValueSource")};
-    profile_table_row(
-        profile, profile_table(profile, "Range over ranks or nodes", columns, COUNT_OF(columns)),
-        cells, COUNT_OF(cells));
+    add_table_row(profile, "Range over ranks or nodes", columns, cells, COUNT_OF(cells));
 }
 
 static void state_figure(struct profile *profile, const cJSON *item, const char *label)

@@ -160,8 +160,9 @@ static void state_counter(const struct placed_table *placed, const struct likwid
             sum = add_known(sum, value_at(placed, row, i));
             threads += known(value_at(placed, row, i));
         }
-        counter.rank =
-            file->merged && placed->table->from_statistics ? NO_RANK : placed->columns[first].rank;
+        counter.rank = file->log.states_ranks && placed->table->from_statistics
+                           ? NO_RANK
+                           : placed->columns[first].rank;
         profile_counter(profile, region, counter.rank, name,
                         adds_up || threads == 0 ? sum : sum / threads, counter.unit);
         for (size_t i = first; i < end && end - first > 1; i++) {
@@ -178,7 +179,7 @@ static void tally_row(const struct placed_table *placed, const struct likwid_row
                       uint32_t metric)
 {
     struct profile *profile = placed->file->log.reading->profile;
-    if (placed->file->merged && placed->table->from_statistics)
+    if (placed->file->log.states_ranks && placed->table->from_statistics)
         return;
     uint32_t region =
         profile_function(profile, &(struct function){.name = placed->file->block.region});
@@ -285,7 +286,7 @@ static bool find_report(struct likwid_file *file, const char *column)
     const struct likwid_block *block = &file->block;
     char *key = xformat("%s\n%s\n%d", block->region ? block->region : "",
                         block->group ? block->group : "", starts_with(column, "GPU"));
-    file->merged = file->merged || likwid_column_rank(column) != NO_RANK;
+    file->log.states_ranks = file->log.states_ranks || likwid_column_rank(column) != NO_RANK;
     if (add_new(&file->blocks_seen, xstrdup(key)) && file->log.reports) {
         free(key);
         return file->log.rank != NO_RANK;
@@ -293,8 +294,8 @@ static bool find_report(struct likwid_file *file, const char *column)
     empty_set(&file->blocks_seen);
     empty_set(&file->names_seen);
     add_new(&file->blocks_seen, key);
-    if (!file->merged || !file->log.reports)
-        return job_log_next(&file->log);
+    if (!file->log.states_ranks || !file->log.reports)
+        return printout_next(&file->log);
     profile_warn(file->log.reading->profile,
                  "%s holds several runs of likwid-mpirun; only the first is read",
                  input_name(file->log.reading->input));
@@ -333,8 +334,5 @@ bool likwid_end_file(struct likwid_file *file)
     strings_free(&file->cpus);
     map_free(&file->threads);
     map_free(&file->thread_counts);
-    /* The counters of a merged report keep the ranks that its columns state. */
-    if (file->merged)
-        file->log.reading->rank_stated = true;
-    return job_log_end(&file->log, "LIKWID table");
+    return printout_end(&file->log, "LIKWID table");
 }

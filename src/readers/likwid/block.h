@@ -2,7 +2,7 @@
 #ifndef READERS_LIKWID_BLOCK_H
 #define READERS_LIKWID_BLOCK_H
 
-#include "../job_log.h"
+#include "../printout.h"
 
 enum likwid_kind { LIKWID_REGION_INFO, LIKWID_EVENTS, LIKWID_METRICS, LIKWID_KINDS };
 
@@ -28,14 +28,13 @@ struct likwid_block {
 
 /* One file. Start with just `log.reading` set. */
 struct likwid_file {
-    struct job_log log;
+    struct printout log;
     struct likwid_block block;
     struct strings blocks_seen; /* of the current report; one that comes again begins the next */
     struct strings names_seen;  /* likewise, region and counter */
     struct map threads;         /* from rank and CPU to thread */
     struct map thread_counts;   /* by rank */
     struct strings cpus;
-    bool merged; /* by likwid-mpirun: the columns name the ranks */
 };
 
 /* States the block and empties it. */

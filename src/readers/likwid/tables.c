@@ -112,9 +112,7 @@ static void list_statistics(const struct parser *parser)
                          values[1],
                          values[2],
                          values[3]};
-    uint32_t table =
-        profile_table(parser->profile, "Statistics over threads", columns, COUNT_OF(columns));
-    profile_table_row(parser->profile, table, row, COUNT_OF(row));
+    add_table_row(parser->profile, "Statistics over threads", columns, row, COUNT_OF(row));
 }
 
 static void read_row(struct parser *parser)
@@ -159,7 +157,7 @@ static void read_boxed_line(struct parser *parser, const char *line)
     else if (parser->in_table && ends_with(line, "|") && parser->cells.count == parser->width)
         read_row(parser);
     else if (parser->in_table)
-        job_log_bad_line(&parser->file.log);
+        printout_bad_line(&parser->file.log);
 }
 
 /* TABLE,[Region NAME,]Group 1 KIND,GROUP,ROWS. The name may hold commas. */
@@ -202,7 +200,7 @@ static void read_csv_line(struct parser *parser, const char *line)
         read_row(parser);
         parser->in_table = !is_last;
     } else {
-        job_log_bad_line(&parser->file.log);
+        printout_bad_line(&parser->file.log);
     }
 }
 

@@ -1,6 +1,6 @@
 /* Linaro (formerly Arm, Allinea) Performance Reports: one page of figures and advice about a whole
  * run, as text, HTML, CSV or JSON. There are no functions and no values per rank. */
-#include "../job_log.h"
+#include "../printout.h"
 #include "forms.h"
 
 #include "prentice/bounds.h"

@@ -1,5 +1,7 @@
 #include "block.h"
 
+#include "../printout.h"
+
 #include "prentice/text.h"
 
 #include <stdlib.h>
@@ -47,8 +49,7 @@ static void add_to_table(struct profile *profile, int32_t rank, const struct sta
         rank_text.text, known(row->time) ? time.text : NULL,   *row->who ? row->who : NULL,
         row->event,     known(row->value) ? value.text : NULL, *row->unit ? row->unit : NULL};
     const char *title = known(row->time) ? "Counts by interval" : "Counts by CPU or thread";
-    profile_table_row(profile, profile_table(profile, title, columns, COUNT_OF(columns)), cells,
-                      COUNT_OF(cells));
+    add_table_row(profile, title, columns, cells, COUNT_OF(cells));
 }
 
 static void state_figure(struct profile *profile, int32_t rank, const char *event, const char *what,

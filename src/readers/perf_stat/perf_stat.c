@@ -3,7 +3,7 @@
  * A text report runs from "Performance counter stats for" to "seconds time elapsed". Under -I there
  * is no title and each row begins with a time; --summary then adds a normal report, which replaces
  * the sums of the intervals. CSV and JSON mark neither the start nor the end of a report. */
-#include "../job_log.h"
+#include "../printout.h"
 #include "block.h"
 
 #include "prentice/text.h"
@@ -25,7 +25,7 @@ struct report {
 };
 
 struct stat_file {
-    struct job_log log;
+    struct printout log;
     struct stat_parser parser;
     struct report report;
     enum place place;
@@ -93,7 +93,7 @@ static void state_times(struct profile *profile, int32_t rank, const struct repo
 static void state_report(struct stat_file *file, const struct stat_row *rows, size_t count)
 {
     struct profile *profile = file->log.reading->profile;
-    if (!job_log_next(&file->log))
+    if (!printout_next(&file->log))
         return;
     profile_location(profile, file->log.rank, 0);
     stat_state_rows(profile, file->log.rank, rows, count);
@@ -214,7 +214,7 @@ static void read_text_row(struct stat_file *file, char *line)
     if (!cut && stat_text_row(&file->parser, line, timed, &row))
         add_row(file, &row);
     else if (cut || (!timed && !is_table))
-        job_log_bad_line(&file->log);
+        printout_bad_line(&file->log);
 }
 
 static void read_machine_row(struct stat_file *file, char *line)
@@ -232,7 +232,7 @@ static void read_machine_row(struct stat_file *file, char *line)
     if (found)
         add_row(file, &row);
     else if (strstr(line, "\"counter-value\"") || (file->after_row && (cut || is_csv_row(line))))
-        job_log_bad_line(&file->log);
+        printout_bad_line(&file->log);
     file->after_row = found;
 }
 
@@ -268,7 +268,7 @@ static bool read_reports(struct reading *reading)
     free(file.report.intervals.items);
     free(file.report.totals.items);
     stat_parser_free(&file.parser);
-    return job_log_end(&file.log, "perf stat counts");
+    return printout_end(&file.log, "perf stat counts");
 }
 
 const struct reader perf_stat_reader = {

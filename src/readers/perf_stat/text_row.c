@@ -2,7 +2,7 @@
  *
  * Numbers follow the user's locale. perf prints a VALUE with 0, 2 or 6 decimals, never 3, so a last
  * separator before exactly three digits groups them, and any other is the decimal mark. */
-#include "../job_log.h"
+#include "../printout.h"
 #include "rows.h"
 
 #include "prentice/text.h"

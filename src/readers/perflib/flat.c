@@ -72,7 +72,7 @@ static bool find_rank(struct timer_file *file, const char *context)
     if (file->rank_is_open && timer_is_new(file, context))
         return file->log.rank != NO_RANK;
     if (file->rank_is_open)
-        job_log_cut_short(&file->log);
+        printout_cut_short(&file->log);
     file->rank_is_open = true;
     bool wanted = timer_next_rank(file);
     timer_is_new(file, context);
@@ -106,7 +106,7 @@ void perflib_read_table(struct timer_file *file)
             state_row(&table, name, figures);
             state_rates(&table, name, figures);
         } else {
-            job_log_bad_line(&file->log);
+            printout_bad_line(&file->log);
         }
     }
     state_run_time(&table, SUBJECT_RUN);

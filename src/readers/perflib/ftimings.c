@@ -55,10 +55,7 @@ static void list_extras(struct timer_file *file, const struct extras *extras, co
                              : words->items[i];
         i += has_suffix;
     }
-    profile_table_row(
-        profile,
-        profile_table(profile, "Memory and flops by timer", extras->columns, extras->count), cells,
-        count);
+    add_table_row(profile, "Memory and flops by timer", extras->columns, cells, extras->count);
 }
 
 /* Cuts "  (6x)" and " (running)" off the label. A long name leaves no room for the count. */
@@ -136,7 +133,7 @@ void ftimings_read_tree(struct timer_file *file, const char *header)
         if (!starts_with(text, "|_ "))
             continue;
         if (!read_row(file, &tree, line))
-            job_log_bad_line(&file->log);
+            printout_bad_line(&file->log);
         if (tree.timers.count == count)
             continue;
         const char *name = tree.timers.items[count].name;

@@ -32,7 +32,7 @@ void gene_read_tree(struct timer_file *file)
             input_line_unterminated(reading->input) && (!point || strlen(point) < strlen(".000"));
         const char *name = timer_split_row(line, figures, FIGURES);
         if (!name || cut) {
-            job_log_bad_line(&file->log);
+            printout_bad_line(&file->log);
             continue;
         }
         uint32_t parent = timer_tree_parent(&tree, indent);
@@ -123,7 +123,7 @@ void gene_read_list(struct timer_file *file)
         }
     grow_tree(&tree, &list);
     if (tree.timers.count < list.entries.count)
-        job_log_cut_short(&file->log);
+        printout_cut_short(&file->log);
     timer_tree_state(&tree, file, resolution);
     free(tree.timers.items);
     free(list.entries.items);

@@ -48,7 +48,7 @@ bool timer_next_rank(struct timer_file *file)
 {
     strings_free(&file->seen);
     file->seen = (struct strings){0};
-    return job_log_next(&file->log);
+    return printout_next(&file->log);
 }
 
 static bool parse_figure(const char *word, double *value)
@@ -129,10 +129,10 @@ static bool read_timers(struct reading *reading)
     for (char *line; (line = input_line(reading->input));)
         read_line(&file, trim(line));
     if (file.rank_is_open)
-        job_log_cut_short(&file.log);
+        printout_cut_short(&file.log);
     fields_free(&file.words);
     strings_free(&file.seen);
-    if (!job_log_end(&file.log, "table of timers"))
+    if (!printout_end(&file.log, "table of timers"))
         return false;
     return reading->profile->functions.count > 0 ||
            input_error(reading->input, "the table of timers has no rows");

@@ -1,6 +1,6 @@
 /* For reports that a profiler prints into a job's output, once per process and without a rank. */
-#ifndef READERS_JOB_LOG_H
-#define READERS_JOB_LOG_H
+#ifndef READERS_PRINTOUT_H
+#define READERS_PRINTOUT_H
 
 #include "prentice/reader.h"
 
@@ -10,24 +10,29 @@ bool probe_has_line_starting(const struct probe *probe, const char *prefix);
 
 /* The reports in one file. In a run's only file they are its ranks, in order of appearance. In a
  * file that is itself one of the ranks, only the first counts. Start with just `reading` set. */
-struct job_log {
+struct printout {
     struct reading *reading;
     size_t reports;
     int32_t rank;           /* of the current report; NO_RANK if it is to be passed over */
     VEC(int32_t) cut_ranks; /* whose tables lack their end */
+    bool states_ranks;      /* the report names its ranks itself */
     uint64_t bad_lines, first_bad_line;
 };
 
 /* Begins the next report. False if it is to be passed over. */
-bool job_log_next(struct job_log *log);
+bool printout_next(struct printout *log);
 /* The current report's table of functions lacks its end. Beside whole ranks its rank is dropped,
  * since the missing rows would count as 0. */
-void job_log_cut_short(struct job_log *log);
+void printout_cut_short(struct printout *log);
 /* The line just read lies inside a report and cannot be understood. */
-void job_log_bad_line(struct job_log *log);
+void printout_bad_line(struct printout *log);
 /* Gives the warnings, takes the rank off the counters of a lone report, and frees the log. Fails
  * with "no `wanted` found" if there was no report. */
-bool job_log_end(struct job_log *log, const char *wanted);
+bool printout_end(struct printout *log, const char *wanted);
+
+/* Adds a row to the table of that title and those columns, which is made if need be. */
+void add_table_row(struct profile *profile, const char *title, const char *const *columns,
+                   const char *const *cells, size_t count);
 
 /* A number without digit grouping whose decimal mark is a point or a comma; else unknown. */
 double ungrouped_number(const char *text);

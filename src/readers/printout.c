@@ -1,4 +1,4 @@
-#include "job_log.h"
+#include "printout.h"
 
 #include "prentice/bounds.h"
 #include "prentice/text.h"
@@ -42,7 +42,7 @@ static bool is_one_of_the_ranks(const struct reading *reading)
     return reading->count > 1 || reading->rank_stated;
 }
 
-bool job_log_next(struct job_log *log)
+bool printout_next(struct printout *log)
 {
     size_t index = log->reports++;
     if (is_one_of_the_ranks(log->reading))
@@ -52,20 +52,20 @@ bool job_log_next(struct job_log *log)
     return log->rank != NO_RANK;
 }
 
-void job_log_cut_short(struct job_log *log)
+void printout_cut_short(struct printout *log)
 {
     size_t count = log->cut_ranks.count;
     if (log->rank != NO_RANK && (count == 0 || log->cut_ranks.items[count - 1] != log->rank))
         vec_push(&log->cut_ranks, log->rank);
 }
 
-void job_log_bad_line(struct job_log *log)
+void printout_bad_line(struct printout *log)
 {
     if (log->bad_lines++ == 0)
         log->first_bad_line = input_line_number(log->reading->input);
 }
 
-static void settle_cut_ranks(const struct job_log *log, const char *name)
+static void settle_cut_ranks(const struct printout *log, const char *name)
 {
     struct profile *profile = log->reading->profile;
     bool among_others = log->reading->count > 1 || log->cut_ranks.count < log->reports;
@@ -82,7 +82,7 @@ static void settle_cut_ranks(const struct job_log *log, const char *name)
     }
 }
 
-static void explain_ranks(const struct job_log *log, const char *name)
+static void explain_ranks(const struct printout *log, const char *name)
 {
     struct profile *profile = log->reading->profile;
     if (is_one_of_the_ranks(log->reading))
@@ -95,7 +95,7 @@ static void explain_ranks(const struct job_log *log, const char *name)
                      name, log->reports);
 }
 
-bool job_log_end(struct job_log *log, const char *wanted)
+bool printout_end(struct printout *log, const char *wanted)
 {
     struct profile *profile = log->reading->profile;
     const char *name = input_name(log->reading->input);
@@ -111,10 +111,32 @@ bool job_log_end(struct job_log *log, const char *wanted)
                      name, log->first_bad_line, log->bad_lines);
     if (log->reports > 1)
         explain_ranks(log, name);
-    else if (!is_one_of_the_ranks(log->reading))
+    else if (!is_one_of_the_ranks(log->reading) && !log->states_ranks)
         for (size_t i = 0; i < profile->counters.count; i++)
             profile->counters.items[i].rank = NO_RANK;
     return true;
+}
+
+static bool is_table(const struct report_table *table, const char *title,
+                     const char *const *columns, size_t count)
+{
+    bool same = same_text(table->title, title) && table->columns.count == count;
+    for (size_t i = 0; same && i < count; i++)
+        same = same_text(table->columns.items[i], columns[i]);
+    return same;
+}
+
+void add_table_row(struct profile *profile, const char *title, const char *const *columns,
+                   const char *const *cells, size_t count)
+{
+    enum { MOST_SEARCHED = 32 };
+    uint32_t table = NO_ID, tables = (uint32_t)profile->tables.count;
+    for (uint32_t back = 1; back <= tables && back <= MOST_SEARCHED && table == NO_ID; back++)
+        if (is_table(&profile->tables.items[tables - back], title, columns, count))
+            table = tables - back;
+    if (table == NO_ID)
+        table = profile_table(profile, title, columns, count);
+    profile_table_row(profile, table, cells, count);
 }
 
 double ungrouped_number(const char *text)
