@@ -19,6 +19,12 @@ static inline double add_known(double a, double b)
     return !known(a) ? b : !known(b) ? a : a + b;
 }
 
+static inline void take_known(double *into, double value)
+{
+    if (known(value))
+        *into = value;
+}
+
 /* These read a number at the very start of `text` and return what follows it, or null if there is
  * none or it is out of range. Infinities, NaNs and hexadecimal floats are not numbers. */
 const char *scan_number(const char *text, double *value);  /* -1.5e3 */

@@ -5,17 +5,8 @@
 #ifndef PRENTICE_TABLE_H
 #define PRENTICE_TABLE_H
 
-#include "prentice/number.h"
+#include "prentice/cost.h"
 #include "prentice/query.h"
-
-enum { STRIP_CELLS = 16 };
-
-/* A value's spread over the ranks in order. Each cell is the largest of its share of the ranks,
- * from 0 to 255 of the overall maximum. `count` is 0 where there are no values per rank. */
-struct strip {
-    uint8_t count;
-    uint8_t cells[STRIP_CELLS];
-};
 
 enum row_flag {
     ROW_HAS_CHILDREN = 1,

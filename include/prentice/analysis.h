@@ -1,0 +1,154 @@
+/* What a profile's evidence adds up to under one lens. Results are worked out when first asked for
+ * and belong to the analysis. A function that fails returns null or false and sets the error. */
+#ifndef PRENTICE_ANALYSIS_H
+#define PRENTICE_ANALYSIS_H
+
+#include "prentice/cost.h"
+#include "prentice/profile.h"
+#include "prentice/query.h"
+
+/* What a profile holds for one metric. */
+struct evidence {
+    bool functions;
+    bool paths, arcs, chains; /* any of which gives callers, and the first two a tree */
+    bool lines;
+    bool ranks;   /* some values of single ranks */
+    bool threads; /* some rank has several threads */
+};
+
+struct evidence evidence_of(const struct profile *profile, uint32_t metric);
+
+struct analysis;
+
+/* Copies the lens and borrows the profile. */
+struct analysis *analysis_new(const struct profile *profile, const struct lens *lens,
+                              struct error *error);
+void analysis_free(struct analysis *analysis);
+bool analysis_has_lens(const struct analysis *analysis, const struct lens *lens);
+/* Where the calls that follow look for cancellation and put their errors. */
+void analysis_watch(struct analysis *analysis, const struct progress *progress,
+                    struct error *error);
+
+/* What the figures stand on, for headers and notes. */
+struct basis {
+    const struct profile *profile;
+    const struct metric *metric;
+    uint32_t metric_id;
+    struct evidence evidence;
+    bool narrowed;       /* not all ranks and threads are selected */
+    bool reshaped;       /* by focus, hide or folding MPI */
+    bool sum_as_printed; /* the report gives sums and no rank count, so a mean is that sum */
+    size_t ranks;        /* selected and measured; 0 if the report gives no values per rank */
+};
+
+const struct basis *analysis_basis(const struct analysis *analysis);
+
+struct flat_entry {
+    const char *name;
+    uint32_t function; /* NO_ID for a group, module or file */
+    struct cost cost;
+};
+
+struct flat {
+    VEC(struct flat_entry) entries;
+    double whole_mean;     /* the base of percentages; unknown where groups overlap */
+    double whole;          /* the same under the chosen statistic, if that is a mean or a sum */
+    struct cost remainder; /* what no entry accounts for; unknown if there is none */
+};
+
+const struct flat *analysis_flat(struct analysis *analysis, enum grouping grouping);
+
+/* Call paths, merged by function. A node's subtree is the nodes from itself up to `end`. */
+struct tree_node {
+    path_id id;
+    uint32_t parent;   /* or NO_ID */
+    uint32_t function; /* NO_ID for a remainder */
+    uint32_t end, depth;
+    uint32_t first_member;
+    bool concurrent;
+};
+
+struct calltree {
+    struct tree_node *nodes; /* with one more at the end, for its `first_member` */
+    uint32_t count;
+    uint32_t *members; /* the profile's nodes that make up each of these */
+    bool estimated;    /* from arcs */
+};
+
+/* The ranks of a stopped job that were seen on a path. */
+struct presence {
+    const char *rank_set; /* null if the report only counts them */
+    double ranks;
+};
+
+/* After analysis_tree() has succeeded, the two functions below it cannot fail. */
+const struct calltree *analysis_tree(struct analysis *analysis);
+struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node);
+struct presence analysis_node_presence(const struct analysis *analysis, uint32_t node);
+uint32_t calltree_find(const struct calltree *tree, path_id id); /* or NO_ID */
+
+struct line_entry {
+    struct source_line place;
+    uint32_t callee; /* the costliest function that the line calls, or NO_ID */
+    struct cost cost;
+};
+
+struct line_costs {
+    VEC(struct line_entry) entries;
+};
+
+const struct line_costs *analysis_lines(struct analysis *analysis);
+
+/* A caller of a function, a caller of that caller, and so on; or likewise callees. */
+struct relative {
+    path_id id;
+    uint32_t function, parent; /* the parent's index, or NO_ID; parents come first */
+    uint32_t depth;            /* 1 for a direct one */
+    bool has_more;
+    double total, total_mean, calls;
+};
+
+struct relatives {
+    VEC(struct relative) rows;
+    bool estimated; /* beyond depth 1 */
+};
+
+struct relatives_request {
+    uint32_t function;
+    bool callees;
+    /* Whether the rows beyond this one are wanted. */
+    bool (*is_open)(const void *context, path_id id, uint32_t depth);
+    const void *context;
+};
+
+/* The caller frees relatives->rows.items. */
+bool analysis_relatives(struct analysis *analysis, const struct relatives_request *request,
+                        struct relatives *relatives);
+
+/* One thing's values on each selected rank, or each thread. */
+struct point {
+    int32_t rank, thread; /* the thread is ALL_THREADS for a whole rank */
+    const char *host;
+    double self, total, calls;
+    double mpi; /* of the whole program only */
+};
+
+struct series {
+    VEC(struct point) points; /* by rank and thread; those that the report leaves out are absent */
+};
+
+enum target_kind { TARGET_PROGRAM, TARGET_FUNCTION, TARGET_PATH, TARGET_LINE };
+
+struct target {
+    enum target_kind kind;
+    uint32_t function; /* for a line, NO_ID takes the line in every function */
+    path_id path;
+    const char *file; /* a suffix */
+    int32_t line;
+    bool self_only; /* saves reading for `total` and `calls` */
+};
+
+/* The caller frees series->points.items. */
+bool analysis_series(struct analysis *analysis, const struct target *target, struct series *series);
+
+#endif

@@ -1,0 +1,27 @@
+/* The figures of one function, call path or line. */
+#ifndef PRENTICE_COST_H
+#define PRENTICE_COST_H
+
+#include "prentice/number.h"
+
+enum { STRIP_CELLS = 16 };
+
+/* A value's spread over the ranks in order. Each cell is the largest of its share of the ranks,
+ * from 0 to 255 of the overall maximum. `count` is 0 where there are no values per rank. */
+struct strip {
+    uint8_t count;
+    uint8_t cells[STRIP_CELLS];
+};
+
+struct cost {
+    double self, total, calls;    /* under the chosen statistic */
+    double self_mean, total_mean; /* whatever the statistic: percentages come from these */
+    double self_pct, total_pct;
+    double min, max, imb, imb_pct; /* across ranks or threads: of self, or in a tree of total */
+    int32_t max_rank;
+    struct strip strip;
+};
+
+struct cost unknown_cost(void);
+
+#endif

@@ -1,0 +1,342 @@
+/* The flat profile: what the paths add up to, under what is tallied, under what is printed. */
+#include "analysis/state.h"
+
+#include <stdlib.h>
+
+/* Rounding in a report leaves a little that no row accounts for; this much is not worth a row. */
+static const double LEAST_REMAINDER = 0.0005;
+
+struct flattening {
+    struct analysis *analysis;
+    enum grouping grouping;
+    uint32_t *bucket_of;      /* by function; NO_ID if the lens drops it */
+    VEC(const char *) names;  /* by bucket */
+    struct buckets functions; /* of each bucket */
+    struct cost *costs;
+    bool from_tree;
+};
+
+static const char *bucket_name(const struct function *function, enum grouping grouping)
+{
+    const char *names[] = {[GROUP_BY_FUNCTION] = function->name,
+                           [GROUP_BY_GROUP] = function->group,
+                           [GROUP_BY_MODULE] = function->module,
+                           [GROUP_BY_FILE] = function->file};
+    return names[grouping] ? names[grouping] : "[unknown]";
+}
+
+/* With no tree, all that focus and hide can do is keep and drop rows. */
+static bool is_dropped(const struct analysis *analysis, const struct function *function)
+{
+    return function->is_remainder ||
+           (!uses_tree_alone(analysis) &&
+            (is_hidden(analysis, function) ||
+             (analysis->focus && !pattern_matches(analysis->focus, function->name))));
+}
+
+static void assign_buckets(struct flattening *work)
+{
+    const struct profile *profile = work->analysis->basis.profile;
+    struct map by_name = {0};
+    work->bucket_of = xcalloc(profile->functions.count, sizeof *work->bucket_of);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.items[i];
+        const char *name = bucket_name(function, work->grouping);
+        uint32_t bucket = map_get(&by_name, (uintptr_t)name);
+        if (is_dropped(work->analysis, function)) {
+            bucket = NO_ID;
+        } else if (bucket == NO_ID) {
+            bucket = (uint32_t)work->names.count;
+            vec_push(&work->names, name);
+            if (work->grouping != GROUP_BY_FUNCTION)
+                map_put(&by_name, (uintptr_t)name, bucket);
+        }
+        work->bucket_of[i] = bucket;
+    }
+    map_free(&by_name);
+    work->functions = buckets_of(work->bucket_of, profile->functions.count, work->names.count);
+}
+
+static bool has_own_functions(const struct analysis *analysis)
+{
+    const struct basis *basis = &analysis->basis;
+    return basis->metric->rows[CHANNEL_FUNCTION_SELF] ||
+           profile_states_any(basis->profile, basis->metric_id, SUBJECT_FUNCTION);
+}
+
+static bool start_from_tree(struct flattening *work)
+{
+    struct analysis *analysis = work->analysis;
+    work->from_tree = uses_tree_alone(analysis) ||
+                      (has_usable_paths(analysis) &&
+                       !(analysis->basis.metric->approximate && has_own_functions(analysis)));
+    if (!work->from_tree) {
+        work->costs = xcalloc(work->names.count, sizeof *work->costs);
+        for (size_t i = 0; i < work->names.count; i++)
+            work->costs[i] = unknown_cost();
+        return true;
+    }
+    struct summed_tree *summed = analysis_calltree(analysis, false);
+    if (!summed)
+        return false;
+    uint32_t *bucket_of_node = xcalloc(summed->tree.count, sizeof *bucket_of_node);
+    for (uint32_t i = 0; i < summed->tree.count; i++) {
+        uint32_t function = summed->tree.nodes[i].function;
+        bucket_of_node[i] = function == NO_ID ? NO_ID : work->bucket_of[function];
+    }
+    work->costs = fold_tree(analysis, summed, bucket_of_node, work->names.count);
+    free(bucket_of_node);
+    return work->costs != NULL;
+}
+
+static void gather_functions(const void *context, size_t bucket, struct keys *keys)
+{
+    const struct buckets *functions = context;
+    for (uint32_t i = functions->first[bucket]; i < functions->first[bucket + 1]; i++)
+        vec_push(&keys->list, functions->items[i]);
+}
+
+static bool bucket_has(const struct flattening *work, const struct feed *feed, size_t bucket)
+{
+    for (uint32_t i = work->functions.first[bucket]; i < work->functions.first[bucket + 1]; i++)
+        if (feed_has(feed, work->functions.items[i]))
+            return true;
+    return false;
+}
+
+enum field { FIELD_SELF, FIELD_TOTAL, FIELD_CALLS };
+
+static bool lay_tally(struct flattening *work, struct feed feed, enum field field)
+{
+    if (!feed.rows)
+        return true;
+    struct measure *measures = xcalloc(work->names.count, sizeof *measures);
+    bool done = reduce_groups(&work->analysis->watch,
+                              &(struct reduction){&feed, work->names.count, gather_functions,
+                                                  &work->functions, measures, NULL});
+    for (size_t i = 0; done && i < work->names.count; i++) {
+        if (!bucket_has(work, &feed, i))
+            continue;
+        if (field == FIELD_SELF) {
+            cost_set_self(&work->costs[i], &measures[i]);
+            cost_set_spread(&work->costs[i], &measures[i]);
+        } else if (field == FIELD_TOTAL) {
+            cost_set_total(&work->costs[i], &measures[i]);
+        } else {
+            work->costs[i].calls = measures[i].value;
+        }
+    }
+    free(measures);
+    return done;
+}
+
+/* Functions of one bucket may call each other, so their tallied totals cannot be added. */
+static bool lay_tallies(struct flattening *work)
+{
+    const struct analysis *analysis = work->analysis;
+    struct feed self = metric_feed(analysis, CHANNEL_FUNCTION_SELF);
+    struct feed total = metric_feed(analysis, CHANNEL_FUNCTION_TOTAL);
+    return (!self.rows && !total.rows) ||
+           (lay_tally(work, self, FIELD_SELF) &&
+            (work->grouping != GROUP_BY_FUNCTION || lay_tally(work, total, FIELD_TOTAL)) &&
+            lay_tally(work, calls_feed(analysis, CALLS_FUNCTION), FIELD_CALLS));
+}
+
+/* A bucket's printed figures are the sums of its functions'; their spread is unknown. */
+static void add_up_functions(struct flattening *work, const struct flat *by_function)
+{
+    enum statistic statistic = work->analysis->scope.statistic;
+    for (size_t i = 0; i < work->names.count; i++) {
+        struct cost fresh = unknown_cost();
+        cost_set_total(&fresh, &(struct measure){.value = work->costs[i].total,
+                                                 .mean = work->costs[i].total_mean});
+        work->costs[i] = fresh;
+    }
+    for (size_t i = 0; i < by_function->entries.count; i++) {
+        const struct cost *part = &by_function->entries.items[i].cost;
+        struct cost *cost = &work->costs[work->bucket_of[by_function->entries.items[i].function]];
+        cost->self_mean = add_known(cost->self_mean, part->self_mean);
+        cost->self_pct = add_known(cost->self_pct, part->self_pct);
+        if (statistic == STAT_MEAN || statistic == STAT_SUM) {
+            cost->self = add_known(cost->self, part->self);
+            cost->calls = add_known(cost->calls, part->calls);
+        }
+    }
+}
+
+static void lay_statements(struct flattening *work)
+{
+    struct analysis *analysis = work->analysis;
+    const struct basis *basis = &analysis->basis;
+    if (!profile_states_any(basis->profile, basis->metric_id, SUBJECT_FUNCTION))
+        return;
+    if (work->grouping != GROUP_BY_FUNCTION) {
+        add_up_functions(work, analysis->flats[GROUP_BY_FUNCTION]);
+        return;
+    }
+    for (size_t i = 0; i < work->names.count; i++) {
+        apply_statements(analysis, (struct subject){SUBJECT_FUNCTION, work->functions.items[i]},
+                         &work->costs[i]);
+        if (analysis->focus && known(work->costs[i].self_mean))
+            work->costs[i].self_pct = work->costs[i].total_pct = UNKNOWN;
+    }
+}
+
+static double sum_of_roots(const struct analysis *analysis)
+{
+    const struct summed_tree *summed = analysis->by_function;
+    double sum = 0;
+    for (uint32_t i = 0; i < summed->tree.count; i = summed->tree.nodes[i].end)
+        sum += summed->total[i];
+    return measure_sum(&analysis->paths->self, sum).mean;
+}
+
+static double sum_of_tallies(struct analysis *analysis)
+{
+    const struct profile *profile = analysis->basis.profile;
+    double sum = UNKNOWN;
+    struct feed feed = metric_feed(analysis, CHANNEL_FUNCTION_SELF);
+    struct measure *selves = measure_each_key(analysis, &feed, profile->functions.count);
+    for (uint32_t i = 0; selves && i < profile->functions.count; i++) {
+        struct cost cost = unknown_cost();
+        cost_set_self(&cost, &selves[i]);
+        apply_statements(analysis, (struct subject){SUBJECT_FUNCTION, i}, &cost);
+        sum = add_known(sum, cost.self_mean);
+    }
+    free(selves);
+    return sum;
+}
+
+static double find_whole(const struct flattening *work, double sum_of_entries)
+{
+    struct analysis *analysis = work->analysis;
+    const struct basis *basis = &analysis->basis;
+    bool focused = analysis->focus || analysis->lens.focus_path;
+    if (basis->metric->groups_overlap || basis->metric->combine != COMBINE_SUM)
+        return UNKNOWN;
+    struct cost stated = unknown_cost();
+    if (!focused)
+        apply_statements(analysis, (struct subject){SUBJECT_WHOLE, 0}, &stated);
+    if (known(stated.total_mean))
+        return stated.total_mean;
+    if (work->from_tree &&
+        (uses_tree_alone(analysis) || !basis->metric->rows[CHANNEL_FUNCTION_SELF]))
+        return sum_of_roots(analysis);
+    if (focused)
+        return sum_of_entries;
+    if (basis->profile->thresholded)
+        return UNKNOWN;
+    return analysis->hide ? sum_of_tallies(analysis) : sum_of_entries;
+}
+
+static double *group_whole(struct analysis *analysis, uint32_t function)
+{
+    uintptr_t group = (uintptr_t)analysis->basis.profile->functions.items[function].group;
+    if (map_get(&analysis->group_index, group) == NO_ID) {
+        map_put(&analysis->group_index, group, (uint32_t)analysis->group_wholes.count);
+        vec_push(&analysis->group_wholes, UNKNOWN);
+    }
+    return &analysis->group_wholes.items[map_get(&analysis->group_index, group)];
+}
+
+/* Where groups overlap in time, each is its own base: the total of its outermost calls. */
+static void find_group_wholes(const struct flattening *work, const struct flat *flat)
+{
+    struct analysis *analysis = work->analysis;
+    const struct summed_tree *summed = work->from_tree ? analysis->by_function : NULL;
+    struct map covered = {0};
+    for (uint32_t i = 0; summed && i < summed->tree.count; i++) {
+        uint32_t function = summed->tree.nodes[i].function;
+        if (function == NO_ID)
+            continue;
+        uintptr_t group = (uintptr_t)analysis->basis.profile->functions.items[function].group;
+        uint32_t end = map_get(&covered, group);
+        if (end != NO_ID && i < end)
+            continue;
+        map_put(&covered, group, summed->tree.nodes[i].end);
+        double *whole = group_whole(analysis, function);
+        *whole = add_known(*whole, measure_sum(&analysis->paths->self, summed->total[i]).mean);
+    }
+    for (size_t i = 0; i < flat->entries.count; i++) {
+        const struct flat_entry *entry = &flat->entries.items[i];
+        const char *group = analysis->basis.profile->functions.items[entry->function].group;
+        double *whole = group_whole(analysis, entry->function);
+        if (map_get(&covered, (uintptr_t)group) == NO_ID)
+            *whole = add_known(*whole, known(entry->cost.self_mean) ? entry->cost.self_mean
+                                                                    : entry->cost.total_mean);
+    }
+    map_free(&covered);
+}
+
+static double under_statistic(const struct analysis *analysis, double mean)
+{
+    const struct basis *basis = &analysis->basis;
+    double ranks = basis->ranks ? (double)basis->ranks : (double)basis->profile->rank_count;
+    if (analysis->scope.statistic == STAT_MEAN || ranks == 1 || basis->sum_as_printed)
+        return mean;
+    bool countable = basis->ranks || (!basis->narrowed && ranks > 0);
+    return analysis->scope.statistic == STAT_SUM && countable ? mean * ranks : UNKNOWN;
+}
+
+static bool is_present(const struct cost *cost)
+{
+    return known(cost->self_mean) || known(cost->total_mean) || known(cost->calls) ||
+           known(cost->self_pct) || known(cost->total_pct) || known(cost->max);
+}
+
+static struct flat *collect(const struct flattening *work)
+{
+    struct analysis *analysis = work->analysis;
+    const struct flat *by_function = analysis->flats[GROUP_BY_FUNCTION];
+    struct flat *flat = xcalloc(1, sizeof *flat);
+    double listed = UNKNOWN;
+    for (size_t i = 0; i < work->names.count; i++) {
+        if (!is_present(&work->costs[i]))
+            continue;
+        uint32_t function = by_function ? NO_ID : work->functions.items[i];
+        vec_push(&flat->entries,
+                 (struct flat_entry){work->names.items[i], function, work->costs[i]});
+        listed = add_known(listed, work->costs[i].self_mean);
+    }
+    flat->whole_mean = by_function ? by_function->whole_mean : find_whole(work, listed);
+    flat->whole = under_statistic(analysis, flat->whole_mean);
+    if (!by_function && analysis->basis.metric->groups_overlap)
+        find_group_wholes(work, flat);
+    for (size_t i = 0; i < flat->entries.count; i++) {
+        struct flat_entry *entry = &flat->entries.items[i];
+        cost_set_percentages(&entry->cost, whole_for(analysis, entry->function, flat->whole_mean));
+    }
+    flat->remainder = unknown_cost();
+    if (flat->whole_mean - listed > LEAST_REMAINDER * flat->whole_mean) {
+        flat->remainder.self_mean = flat->whole_mean - listed;
+        flat->remainder.self = under_statistic(analysis, flat->remainder.self_mean);
+        cost_set_percentages(&flat->remainder, flat->whole_mean);
+    }
+    return flat;
+}
+
+const struct flat *analysis_flat(struct analysis *analysis, enum grouping grouping)
+{
+    if (analysis->flats[grouping])
+        return analysis->flats[grouping];
+    if (grouping != GROUP_BY_FUNCTION && !analysis_flat(analysis, GROUP_BY_FUNCTION))
+        return NULL;
+    if (analysis->basis.metric->groups_overlap && grouping > GROUP_BY_GROUP) {
+        fail(analysis->watch.error, "this metric's groups overlap in time, so its functions cannot "
+                                    "be added up by module or file");
+        return NULL;
+    }
+    struct flattening work = {.analysis = analysis, .grouping = grouping};
+    assign_buckets(&work);
+    bool alone = uses_tree_alone(analysis);
+    if (start_from_tree(&work) && (alone || lay_tallies(&work))) {
+        if (!alone)
+            lay_statements(&work);
+        analysis->flats[grouping] = collect(&work);
+    }
+    free(work.bucket_of);
+    free(work.names.items);
+    free(work.costs);
+    buckets_free(&work.functions);
+    return analysis->flats[grouping];
+}

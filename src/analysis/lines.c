@@ -1,0 +1,140 @@
+/* The cost of each source line: what the paths add up to, under what is tallied or printed. */
+#include "analysis/state.h"
+
+#include <stdlib.h>
+
+struct listing {
+    struct line_costs *lines;
+    struct index index;
+};
+
+static uint32_t entry_for(struct listing *listing, struct source_line place)
+{
+    uint64_t hash = hash_mix(map_pair(place.function, (uint32_t)place.line), (uintptr_t)place.file);
+    struct index_search search = index_search(&listing->index, hash);
+    for (uint32_t id; (id = index_next(&listing->index, &search)) != NO_ID;) {
+        const struct source_line *held = &listing->lines->entries.items[id].place;
+        if (held->function == place.function && held->line == place.line &&
+            held->file == place.file)
+            return id;
+    }
+    uint32_t id = (uint32_t)listing->lines->entries.count;
+    index_insert(&listing->index, hash, id);
+    vec_push(&listing->lines->entries, (struct line_entry){place, NO_ID, unknown_cost()});
+    return id;
+}
+
+struct source_line line_of_node(const struct analysis *analysis, uint32_t node)
+{
+    const struct calltree *tree = &analysis->by_line->tree;
+    const struct node *frame =
+        &analysis->paths->nodes[tree->members[tree->nodes[node].first_member]];
+    uint32_t function = tree->nodes[node].function;
+    if (function == NO_ID)
+        return (struct source_line){NO_ID, 0, NULL};
+    const char *own_file = analysis->basis.profile->functions.items[function].file;
+    return (struct source_line){function, frame->line, frame->file ? frame->file : own_file};
+}
+
+static void name_callees(struct listing *listing, const struct summed_tree *summed,
+                         const uint32_t *entry_of)
+{
+    double *costliest = xcalloc(listing->lines->entries.count, sizeof *costliest);
+    for (uint32_t i = 0; i < summed->tree.count; i++) {
+        const struct tree_node *node = &summed->tree.nodes[i];
+        uint32_t id = node->parent == NO_ID ? NO_ID : entry_of[node->parent];
+        if (id == NO_ID || node->function == NO_ID)
+            continue;
+        struct line_entry *entry = &listing->lines->entries.items[id];
+        if (entry->callee == NO_ID || summed->total[i] > costliest[id]) {
+            entry->callee = node->function;
+            costliest[id] = summed->total[i];
+        }
+    }
+    free(costliest);
+}
+
+static bool list_from_paths(struct analysis *analysis, struct listing *listing)
+{
+    struct summed_tree *summed = analysis_calltree(analysis, true);
+    if (!summed)
+        return false;
+    uint32_t *entry_of = xcalloc(summed->tree.count, sizeof *entry_of);
+    for (uint32_t i = 0; i < summed->tree.count; i++) {
+        struct source_line place = line_of_node(analysis, i);
+        entry_of[i] = place.line ? entry_for(listing, place) : NO_ID;
+    }
+    size_t count = listing->lines->entries.count;
+    struct cost *costs = count ? fold_tree(analysis, summed, entry_of, count) : NULL;
+    for (size_t i = 0; costs && i < count; i++) {
+        listing->lines->entries.items[i].cost = costs[i];
+        listing->lines->entries.items[i].cost.calls = UNKNOWN;
+    }
+    bool done = costs || !count;
+    if (costs)
+        name_callees(listing, summed, entry_of);
+    free(costs);
+    free(entry_of);
+    return done;
+}
+
+static bool is_wanted(const struct analysis *analysis, const struct source_line *place)
+{
+    if (place->function == NO_ID)
+        return place->line && !analysis->focus;
+    const struct function *function = &analysis->basis.profile->functions.items[place->function];
+    return place->line && !is_hidden(analysis, function) &&
+           (!analysis->focus || pattern_matches(analysis->focus, function->name));
+}
+
+static bool lay_tallies_and_statements(struct analysis *analysis, struct listing *listing)
+{
+    const struct profile *profile = analysis->basis.profile;
+    struct feed self_feed = metric_feed(analysis, CHANNEL_LINE_SELF);
+    struct feed total_feed = metric_feed(analysis, CHANNEL_LINE_TOTAL);
+    struct measure *self = measure_each_key(analysis, &self_feed, profile->lines.count);
+    struct measure *total = measure_each_key(analysis, &total_feed, profile->lines.count);
+    bool done = self && total;
+    for (uint32_t i = 0; done && i < profile->lines.count; i++) {
+        struct subject subject = {SUBJECT_LINE, i};
+        if (!is_wanted(analysis, &profile->lines.items[i]) ||
+            !(known(self[i].mean) || known(total[i].mean) ||
+              profile_statements(profile, analysis->basis.metric_id, subject).count))
+            continue;
+        uint32_t id = entry_for(listing, profile->lines.items[i]);
+        struct cost *cost = &listing->lines->entries.items[id].cost;
+        if (known(self[i].mean)) {
+            cost_set_self(cost, &self[i]);
+            cost_set_spread(cost, &self[i]);
+        }
+        if (known(total[i].mean))
+            cost_set_total(cost, &total[i]);
+        apply_statements(analysis, subject, cost);
+    }
+    free(self);
+    free(total);
+    return done;
+}
+
+const struct line_costs *analysis_lines(struct analysis *analysis)
+{
+    const struct flat *flat = analysis->lines ? NULL : analysis_flat(analysis, GROUP_BY_FUNCTION);
+    if (!flat)
+        return analysis->lines;
+    struct listing listing = {.lines = xcalloc(1, sizeof *listing.lines)};
+    bool done = !has_usable_paths(analysis) || list_from_paths(analysis, &listing);
+    if (done && !(analysis->basis.reshaped && listing.lines->entries.count))
+        done = lay_tallies_and_statements(analysis, &listing);
+    index_free(&listing.index);
+    if (!done) {
+        free(listing.lines->entries.items);
+        free(listing.lines);
+        return NULL;
+    }
+    for (size_t i = 0; i < listing.lines->entries.count; i++) {
+        struct line_entry *entry = &listing.lines->entries.items[i];
+        cost_set_percentages(&entry->cost,
+                             whole_for(analysis, entry->place.function, flat->whole_mean));
+    }
+    return analysis->lines = listing.lines;
+}

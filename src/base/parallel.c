@@ -1,0 +1,57 @@
+#include "prentice/parallel.h"
+
+#include "prentice/bounds.h"
+#include "prentice/number.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { STACK_BYTES = 1 << 20 };
+
+struct team {
+    void (*work)(void *context, size_t lane, size_t task);
+    void *context;
+    size_t tasks;
+    atomic_size_t next_task, next_lane;
+};
+
+size_t parallel_width(void)
+{
+    const char *asked = getenv("PRENTICE_THREADS");
+    int32_t width = 0;
+    cpu_set_t processors;
+    if (!asked || !parse_index(asked, &width))
+        width =
+            sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+    return width < 1 ? 1 : width > MAX_THREADS_USED ? MAX_THREADS_USED : (size_t)width;
+}
+
+static void *take_tasks(void *argument)
+{
+    struct team *team = argument;
+    size_t lane = team->next_lane++;
+    for (size_t task; (task = team->next_task++) < team->tasks;)
+        team->work(team->context, lane, task);
+    return NULL;
+}
+
+void parallel_run(size_t lanes, size_t tasks, void (*work)(void *context, size_t lane, size_t task),
+                  void *context)
+{
+    struct team team = {.work = work, .context = context, .tasks = tasks};
+    pthread_t threads[MAX_THREADS_USED];
+    size_t started = 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    /* A login node may refuse more threads; this one then does the rest. */
+    while (started + 1 < lanes && started + 1 < tasks && started + 1 < MAX_THREADS_USED &&
+           pthread_create(&threads[started], &attributes, take_tasks, &team) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    take_tasks(&team);
+    while (started)
+        pthread_join(threads[--started], NULL);
+}
