@@ -79,6 +79,9 @@ struct reader {
     /* Optional: for a closed file, the allocated path that its readable export would have, judging
      * by the name alone; else null. If that is there too, it stands for both. */
     char *(*readable_twin)(const char *path);
+    /* Optional, for SCOPE_PROCESS: the length of the ending (".2", "-01") by which the name marks
+     * the file as one part of a process's report, else 0. All parts are read with the same rank. */
+    size_t (*part_suffix)(const char *path, struct input *input);
 
     bool (*read)(struct reading *reading);
     /* Optional: called once after the last file, even after a failure, to state what had to wait

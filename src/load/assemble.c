@@ -104,6 +104,12 @@ static bool take_file(struct assembly *assembly, size_t index, size_t turn)
     reading->rank = outcome->rank;
     reading->rank_stated = reading->other_run = false;
     read_file(assembly, file);
+    for (struct file *part = file->next_part; part && assembly->error.kind == ERROR_NONE;
+         part = part->next_part) {
+        part->detection = file->detection;
+        reading->path = part->path;
+        read_file(assembly, part);
+    }
     if (!progress_continue(reading->progress, &assembly->error))
         return false;
     if (reading->progress)
@@ -155,7 +161,8 @@ static void start_progress(const struct run *run, struct progress *progress)
         return;
     uint64_t bytes = 0;
     for (size_t i = 0; i < run->files.count; i++)
-        bytes += run->files.items[i]->size;
+        for (const struct file *file = run->files.items[i]; file; file = file->next_part)
+            bytes += file->size;
     progress->bytes_done = progress->files_done = 0;
     progress->bytes_total = bytes;
     progress->files_total = run->files.count;
@@ -198,9 +205,9 @@ static void conclude(struct assembly *assembly)
     if (is_per_process(assembly))
         assembly_account_for_ranks(assembly);
     for (size_t i = 0; i < assembly->run->files.count; i++)
-        if (!assembly->leaving[i])
-            vec_push(&profile->inputs,
-                     profile_string(profile, assembly->run->files.items[i]->path));
+        for (const struct file *file = assembly->run->files.items[i]; file && !assembly->leaving[i];
+             file = file->next_part)
+            vec_push(&profile->inputs, profile_string(profile, file->path));
 }
 
 /* Null, with no error, if it must be tried again. */

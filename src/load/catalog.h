@@ -21,7 +21,8 @@ struct detection {
 /* A file that may be a report, or a directory that is one. */
 struct file {
     const char *path;
-    const char *plain_path; /* as it would be called if it were neither closed nor gzipped */
+    const char *plain_path; /* as it would be called if it were whole, open and not gzipped */
+    struct file *next_part; /* of the same process's report */
     bool named;             /* on the command line */
     bool is_directory;
     bool is_stream; /* can be read only once, so `input` is kept */
@@ -72,6 +73,9 @@ struct catalog {
 bool scan_paths(struct catalog *catalog, const struct load_request *request,
                 struct progress *progress, struct error *error);
 
+/* Leaves one file in the batch for each report, and sets `plain_path` and `next_part`. */
+void companions_fold(struct catalog *catalog, struct files *batch, struct progress *progress);
+
 /* Sorts the files by family and, within each, by rank or name. Sets `family` and `named_rank`. */
 void names_find_families(struct files *files);
 /* The number of files from `first` on that are of its family. */
@@ -80,7 +84,9 @@ size_t names_family_size(const struct files *files, size_t first);
 /* Gives each file a reader or a problem. False only if cancelled. */
 bool detect_files(struct catalog *catalog, struct files *files, struct progress *progress,
                   struct error *error);
-/* Searches the whole input for a report of one reader, and rewinds it. */
+/* These look for a report of one reader, in the first lines or everywhere, and rewind. */
+struct detection detect_at_a_glance(struct input *input, const char *path,
+                                    const struct reader *reader);
 struct detection detect_report(struct input *input, const char *path, const struct reader *reader);
 /* Sets the file's problem from what its first bytes show. */
 void detect_explain_nothing(struct catalog *catalog, struct file *file, const struct input *input);

@@ -161,15 +161,22 @@ static struct detection search_input(struct search *search, uint64_t most)
     return input_rewind(search->input) ? search->found : (struct detection){0};
 }
 
-struct detection detect_report(struct input *input, const char *path, const struct reader *reader)
+struct detection detect_at_a_glance(struct input *input, const char *path,
+                                    const struct reader *reader)
 {
     struct search search = {
         .input = input, .readers = &reader, .reader_count = 1, .probe.path = path};
     search_start(&search, GLANCE_BYTES);
-    if (!input_rewind(input) || search.match == MATCH_NONE)
-        return search_input(&search, UINT64_MAX);
     free(search.text.data);
-    return search.found;
+    return input_rewind(input) ? search.found : (struct detection){0};
+}
+
+struct detection detect_report(struct input *input, const char *path, const struct reader *reader)
+{
+    struct detection found = detect_at_a_glance(input, path, reader);
+    struct search search = {
+        .input = input, .readers = &reader, .reader_count = 1, .probe.path = path};
+    return found.reader ? found : search_input(&search, UINT64_MAX);
 }
 
 static const char *name_of_packing(const struct input *input)

@@ -96,7 +96,7 @@ static void warn_of_other_runs(const struct catalog *catalog, const struct run *
         for (size_t j = 0; j < names; j++)
             if (++count <= OTHERS_NAMED)
                 buffer_format(&list, "%s%s (%s)", count > 1 ? ", " : "",
-                              names > 1 ? other->summary.paths[j] : other->summary.label,
+                              names > 1 ? other->files.items[j]->path : other->summary.label,
                               other->summary.format);
     }
     if (count > OTHERS_NAMED)

@@ -182,13 +182,23 @@ static const char *pattern_of(struct arena *arena, const struct files *files)
     return arena_format(arena, "%.*s*%s", (int)prefix, first, first + length - suffix);
 }
 
+static void list_paths(struct arena *arena, struct run *run)
+{
+    VEC(const char *) paths = {0};
+    for (size_t i = 0; i < run->files.count; i++)
+        for (const struct file *file = run->files.items[i]; file; file = file->next_part)
+            vec_push(&paths, file->path);
+    size_t size = paths.count * sizeof *paths.items;
+    run->summary.paths = size ? memcpy(arena_alloc(arena, size), paths.items, size) : NULL;
+    run->summary.path_count = paths.count;
+    free(paths.items);
+}
+
 static void summarise(struct catalog *catalog, struct run *run)
 {
-    const char **paths = arena_alloc(&catalog->arena, run->files.count * sizeof *paths);
     bool is_first = true;
     for (size_t i = 0; i < run->files.count; i++) {
         const struct file *file = run->files.items[i];
-        paths[i] = file->path;
         if (!file->detection.reader)
             continue;
         int richness = file_richness(file);
@@ -203,9 +213,9 @@ static void summarise(struct catalog *catalog, struct run *run)
                                                      : pattern_of(&catalog->arena, &run->files),
                                         .format = run->reader->format,
                                         .tool = run->reader->tool,
-                                        .paths = paths,
-                                        .path_count = run->files.count,
+
                                         .modified_at = run->modified.tv_sec};
+    list_paths(&catalog->arena, run);
 }
 
 static bool has_ranks(const struct run *run)

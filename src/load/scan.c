@@ -86,50 +86,12 @@ static struct file *add_unreachable(struct scan *scan, struct files *batch, cons
     return file;
 }
 
-static void set_plain_path(struct catalog *catalog, struct file *file)
-{
-    if (ends_with(file->path, ".gz"))
-        file->plain_path = arena_copy(&catalog->arena, file->path, strlen(file->path) - 3);
-    for (size_t i = 0; i < catalog->readers.count; i++) {
-        const struct reader *reader = catalog->readers.items[i];
-        char *twin = reader->readable_twin ? reader->readable_twin(file->plain_path) : NULL;
-        if (twin)
-            file->plain_path = arena_copy(&catalog->arena, twin, strlen(twin));
-        free(twin);
-    }
-}
-
-/* Of a file and its closed or gzipped form, only the file counts. */
-static void drop_twins(struct catalog *catalog, struct files *batch)
-{
-    bool any = false;
-    for (size_t i = 0; i < batch->count; i++) {
-        set_plain_path(catalog, batch->items[i]);
-        any |= batch->items[i]->plain_path != batch->items[i]->path;
-    }
-    if (!any)
-        return;
-    struct strings paths = {0};
-    for (size_t i = 0; i < batch->count; i++)
-        if (batch->items[i]->size)
-            strings_intern(&paths, batch->items[i]->path);
-    size_t path_count = paths.all.count, kept = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        struct file *file = batch->items[i];
-        if (file->plain_path == file->path ||
-            strings_id(&paths, file->plain_path, strlen(file->plain_path)) >= path_count)
-            batch->items[kept++] = file;
-    }
-    batch->count = kept;
-    strings_free(&paths);
-}
-
 /* Adds the batch to the catalog and frees it. Returns the richness of its best report. */
 static int detect_batch(struct scan *scan, struct files *batch)
 {
     int richness = 0;
     scan->catalog->batch_count += batch->count > 0;
-    drop_twins(scan->catalog, batch);
+    companions_fold(scan->catalog, batch, scan->progress);
     detect_files(scan->catalog, batch, scan->progress, scan->error);
     for (size_t i = 0; i < batch->count; i++) {
         const struct reader *reader = batch->items[i]->detection.reader;
