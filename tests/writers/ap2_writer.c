@@ -28,9 +28,9 @@ static const char schema[] =
     "CREATE TABLE Data_ByName (idx integer primary key, name text, first_pe integer, th integer,"
     " data blob);"
     "CREATE TABLE Data_Time (idx integer primary key, ctidx integer, first_pe integer, th integer,"
-    " data blob);"
+    " data blob, ct_hv blob);"
     "CREATE TABLE Data_Calls (idx integer primary key, ctidx integer, first_pe integer, th integer,"
-    " data blob);";
+    " data blob, ct_hv blob);";
 
 struct writer {
     const struct synthetic_run *run;
@@ -176,8 +176,8 @@ static void write_row(struct writer *writer, sqlite3_stmt *statement, uint32_t t
 static void write_costs(struct writer *writer, bool is_time)
 {
     const struct synthetic_run *run = writer->run;
-    sqlite3_stmt *row = prepare(writer, is_time ? "INSERT INTO Data_Time VALUES (NULL,?,?,?,?)"
-                                                : "INSERT INTO Data_Calls VALUES (NULL,?,?,?,?)");
+    sqlite3_stmt *row = prepare(writer, is_time ? "INSERT INTO Data_Time VALUES (NULL,?,?,?,?,?)"
+                                                : "INSERT INTO Data_Calls VALUES (NULL,?,?,?,?,?)");
     for (uint32_t path = 0; path < run->path_count; path++)
         for (uint32_t thread = 0; thread < run->threads; thread++) {
             for (uint32_t i = 0; i < writer->rank_count; i++) {
@@ -186,7 +186,9 @@ static void write_costs(struct writer *writer, bool is_time)
                 if (is_time)
                     writer->thread_ns[(size_t)thread * writer->rank_count + i] += writer->values[i];
             }
+            const uint64_t path_hash[2] = {hash_mix(1, path), hash_mix(2, path)};
             sqlite3_bind_int64(row, 1, path + 1);
+            sqlite3_bind_blob(row, 5, path_hash, sizeof path_hash, SQLITE_STATIC);
             write_row(writer, row, thread);
         }
     sqlite3_finalize(row);

@@ -18,6 +18,9 @@ enum ap2_extra_kind {
     EXTRA_IO,
 };
 
+/* The `n` of Data_IO. */
+enum { IO_READS, IO_READ_BYTES, IO_READ_NS, IO_WRITES, IO_WRITE_BYTES, IO_WRITE_NS, IO_COLUMNS };
+
 struct ap2_extra {
     enum ap2_extra_kind kind;
     uint32_t subject; /* the host, function or file; like `label`, an id in ap2_run.words */
@@ -32,7 +35,9 @@ struct ap2_run {
     VEC(struct ap2_extra) extras;
     struct strings words;
     double ticks_per_second;
-    size_t ranks_read;
+    struct map node_by_hash; /* of a call path's content */
+    bool hashes_clash;
+    size_t files_read, ranks_read;
     bool has_costs;
 };
 
@@ -62,10 +67,10 @@ struct ap2_file {
     struct map list_position;  /* by rank */
     VEC(struct ap2_span) spans;
     struct map span_by_start;
-    struct map measured; /* its keys are the ranks that have a location */
-    VEC(double) values;  /* of the current row */
-    struct map io_paths; /* from iofiles.idx to an id in ap2_run.words */
-    struct ap2_symbols *symbols;
+    struct map measured;         /* its keys are the ranks that have a location */
+    VEC(double) values;          /* of the current row */
+    struct map io_paths;         /* from iofiles.idx to an id in ap2_run.words */
+    struct ap2_symbols *symbols; /* null until needed */
 };
 
 /* One row of a Data_* table. The values hold until the next row is decoded. */
@@ -101,14 +106,17 @@ bool ap2_decode(struct ap2_file *file, struct sqlite3_stmt *statement, struct ap
 void ap2_locate(struct ap2_file *file, struct ap2_span *span);
 
 /* ap2_symbols.c */
-bool ap2_read_symbols(struct ap2_file *file);
-/* The node that bears the cost of a row of `calltree`; NO_ID on failure. */
-uint32_t ap2_node(struct ap2_file *file, int64_t calltree_id);
+/* What ap2_node() needs, as two columns of a query on `table`. */
+const char *ap2_path_columns(struct ap2_file *file, const char *table);
+/* The node that bears a row's cost; NO_ID on failure. `column` is the first of those two. */
+uint32_t ap2_node(struct ap2_file *file, struct sqlite3_stmt *row, int column);
 void ap2_free_symbols(struct ap2_symbols *symbols);
 
 /* ap2_extras.c */
 bool ap2_read_rank_facts(struct ap2_file *file);
 bool ap2_read_extras(struct ap2_file *file);
+
+/* ap2_summary.c */
 void ap2_state_extras(struct ap2_run *run);
 
 #endif

@@ -10,9 +10,6 @@
 /* A host's name comes in numbered pieces, six characters to a value, low byte first. */
 enum { HOST_PIECE_BYTES = 6, HOST_PIECES = 10 };
 
-/* The `n` of Data_IO. */
-enum { IO_READS, IO_READ_BYTES, IO_READ_NS, IO_WRITES, IO_WRITE_BYTES, IO_WRITE_NS, IO_COLUMNS };
-
 static const struct named_value {
     const char *name, *label, *unit;
     double divisor;
@@ -29,11 +26,6 @@ static const struct named_value {
 static uint32_t word_id(struct ap2_run *run, const char *text)
 {
     return strings_id(&run->words, text, strlen(text));
-}
-
-static const char *word(const struct ap2_run *run, uint32_t id)
-{
-    return run->words.all.items[id].text;
 }
 
 static const char *host_of(const struct profile *profile, int32_t number)
@@ -77,6 +69,7 @@ static void add_host_piece(char *host, int32_t piece, double value)
 static bool read_hosts(struct ap2_file *file)
 {
     struct host_name {
+        int32_t rank;
         char text[HOST_PIECES * HOST_PIECE_BYTES + 1];
     };
     VEC(struct host_name) names = {0};
@@ -96,7 +89,7 @@ static bool read_hosts(struct ap2_file *file)
             uint32_t id = map_get(&by_rank, (uint64_t)row.span->ranks[i]);
             if (id == NO_ID) {
                 id = (uint32_t)names.count++;
-                names.items[id] = (struct host_name){{0}};
+                names.items[id] = (struct host_name){.rank = row.span->ranks[i]};
                 map_put(&by_rank, (uint64_t)row.span->ranks[i], id);
             }
             add_host_piece(names.items[id].text, piece, ap2_value(&row, i));
@@ -104,8 +97,7 @@ static bool read_hosts(struct ap2_file *file)
     }
     for (size_t i = 0; i < names.count; i++)
         if (*names.items[i].text)
-            profile_set_host(file->profile, (int32_t)by_rank.entries.items[i].key,
-                             names.items[i].text);
+            profile_set_host(file->profile, names.items[i].rank, names.items[i].text);
     free(names.items);
     map_free(&by_rank);
     return !input_failed(file->input);
@@ -151,10 +143,12 @@ bool ap2_read_rank_facts(struct ap2_file *file)
     return !input_failed(file->input);
 }
 
+enum { COLUMN_N = AP2_FIRST_OWN_COLUMN, COLUMN_PATH };
+
 /* A row of a table with the sub-index `n`. */
 struct indexed_row {
     struct ap2_row row;
-    int64_t about; /* its ctidx */
+    struct sqlite3_stmt *statement;
     size_t n;
 };
 
@@ -186,7 +180,7 @@ static void take_numa_memory(struct ap2_file *file, const struct indexed_row *at
 static void take_message_bin(struct ap2_file *file, const struct indexed_row *at)
 {
     const struct profile *profile = file->profile;
-    uint32_t node = ap2_node(file, at->about);
+    uint32_t node = ap2_node(file, at->statement, COLUMN_PATH);
     if (node == NO_ID || at->n > file->bin_limits.count)
         return;
     double low = at->n ? file->bin_limits.items[at->n - 1] : 0;
@@ -203,7 +197,9 @@ static void take_message_bin(struct ap2_file *file, const struct indexed_row *at
 
 static void take_io(struct ap2_file *file, const struct indexed_row *at)
 {
-    uint32_t path = map_get(&file->io_paths, (uint64_t)at->about);
+    /* Here `ctidx` refers to iofiles. */
+    int64_t id = sqlite3_column_int64(at->statement, COLUMN_PATH);
+    uint32_t path = map_get(&file->io_paths, (uint64_t)id);
     if (path != NO_ID && at->n < IO_COLUMNS)
         keep_sum(file, &at->row,
                  (struct ap2_extra){.kind = EXTRA_IO, .subject = path, .label = (uint32_t)at->n});
@@ -225,12 +221,11 @@ static void read_indexed(struct ap2_file *file, const char *table,
 {
     if (!sql_has_table(file->sql, table))
         return;
-    struct indexed_row at;
-    struct sqlite3_stmt *rows =
-        sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", ctidx, n FROM %s", table);
-    while (sql_row(file->sql, rows) && ap2_decode(file, rows, &at.row)) {
-        at.about = sqlite3_column_int64(rows, AP2_FIRST_OWN_COLUMN);
-        at.n = (size_t)sqlite3_column_int64(rows, AP2_FIRST_OWN_COLUMN + 1);
+    struct indexed_row at = {.statement =
+                                 sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", n, %s FROM %s",
+                                           ap2_path_columns(file, table), table)};
+    while (sql_row(file->sql, at.statement) && ap2_decode(file, at.statement, &at.row)) {
+        at.n = (size_t)sqlite3_column_int64(at.statement, COLUMN_N);
         take(file, &at);
     }
 }
@@ -245,116 +240,4 @@ bool ap2_read_extras(struct ap2_file *file)
     read_indexed(file, "Data_MsgBins", take_message_bin);
     read_indexed(file, "Data_IO", take_io);
     return !input_failed(file->input);
-}
-
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
-/* Extras that are stated together: a file's traffic, a function's bin, or all of one label. */
-static int compare_series(const struct ap2_extra *a, const struct ap2_extra *b)
-{
-    int order = compare_numbers(a->kind, b->kind);
-    if (!order && (a->kind == EXTRA_IO || a->kind == EXTRA_MEAN))
-        order = compare_numbers(a->subject, b->subject);
-    return order || a->kind == EXTRA_IO ? order : compare_numbers(a->label, b->label);
-}
-
-static int compare_extras(const void *left, const void *right, void *context)
-{
-    (void)context;
-    const struct ap2_extra *a = left, *b = right;
-    int order = compare_series(a, b);
-    if (!order)
-        order = compare_numbers(a->subject, b->subject);
-    return order ? order : compare_numbers(a->rank, b->rank);
-}
-
-static double sum_of(const struct ap2_extra *series, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += series[i].value;
-    return sum;
-}
-
-static void state_mean(struct ap2_run *run, const struct ap2_extra *series, size_t count)
-{
-    const char *name = series->kind == EXTRA_MEAN ? word(run, series->subject) : "";
-    profile_counter(run->profile, *name ? name : NULL, NO_RANK, word(run, series->label),
-                    sum_of(series, count) / (double)run->ranks_read, series->unit);
-}
-
-static void state_by_rank(struct ap2_run *run, const struct ap2_extra *series, size_t count)
-{
-    state_mean(run, series, count);
-    for (size_t first = 0, end = 0; run->profile->rank_count > 1 && first < count; first = end) {
-        while (end < count && series[end].rank == series[first].rank)
-            end++;
-        profile_counter(run->profile, NULL, series[first].rank, word(run, series->label),
-                        sum_of(series + first, end - first), series->unit);
-    }
-}
-
-/* Every rank may report its host's meter, so a host counts once. */
-static void state_by_host(struct ap2_run *run, const struct ap2_extra *series, size_t count)
-{
-    double sum = 0, largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        largest = fmax(largest, series[i].value);
-        if (i + 1 == count || series[i + 1].subject != series[i].subject) {
-            sum += largest;
-            largest = 0;
-        }
-    }
-    profile_counter(run->profile, NULL, NO_RANK, word(run, series->label), sum, series->unit);
-}
-
-static void state_io(struct ap2_run *run, uint32_t *table, const struct ap2_extra *series,
-                     size_t count)
-{
-    static const char *const columns[1 + IO_COLUMNS] = {
-        "File Name", "Reads", "Read Bytes", "Read Time", "Writes", "Write Bytes", "Write Time"};
-    if (*table == NO_ID)
-        *table = profile_table(run->profile, "File input and output, summed over ranks", columns,
-                               COUNT_OF(columns));
-    double sums[IO_COLUMNS] = {0};
-    for (size_t i = 0; i < count; i++)
-        sums[series[i].label] += series[i].value;
-    sums[IO_READ_NS] /= 1e9;
-    sums[IO_WRITE_NS] /= 1e9;
-
-    struct number_text texts[IO_COLUMNS];
-    const char *cells[1 + IO_COLUMNS] = {word(run, series->subject)};
-    for (size_t i = 0; i < IO_COLUMNS; i++) {
-        texts[i] = format_exact(sums[i]);
-        cells[1 + i] = texts[i].text;
-    }
-    profile_table_row(run->profile, *table, cells, COUNT_OF(cells));
-}
-
-void ap2_state_extras(struct ap2_run *run)
-{
-    const struct ap2_extra *extras = run->extras.items;
-    uint32_t io_table = NO_ID;
-    sort_items(run->extras.items, run->extras.count, sizeof *extras, compare_extras, NULL);
-    for (size_t first = 0, end = 0; first < run->extras.count; first = end) {
-        while (end < run->extras.count && !compare_series(&extras[first], &extras[end]))
-            end++;
-        switch (extras[first].kind) {
-        case EXTRA_OF_RANK:
-            state_by_rank(run, extras + first, end - first);
-            break;
-        case EXTRA_OF_HOST:
-            state_by_host(run, extras + first, end - first);
-            break;
-        case EXTRA_MEAN:
-            state_mean(run, extras + first, end - first);
-            break;
-        case EXTRA_IO:
-            state_io(run, &io_table, extras + first, end - first);
-            break;
-        }
-    }
 }

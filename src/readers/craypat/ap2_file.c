@@ -77,11 +77,11 @@ static void add_row(struct ap2_file *file, uint32_t metric, uint32_t node,
 static bool read_cost_table(struct ap2_file *file, const struct cost_table *costs)
 {
     uint32_t metric = costs->kind == COST_CALLS ? NO_ID : metric_for(file, costs);
-    struct sqlite3_stmt *rows =
-        sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", ctidx FROM %s", costs->table);
+    struct sqlite3_stmt *rows = sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", %s FROM %s",
+                                          ap2_path_columns(file, costs->table), costs->table);
     while (sql_row(file->sql, rows) && !profile_failed(file->profile)) {
         struct ap2_row row;
-        uint32_t node = ap2_node(file, sqlite3_column_int64(rows, AP2_FIRST_OWN_COLUMN));
+        uint32_t node = ap2_node(file, rows, AP2_FIRST_OWN_COLUMN);
         if (node == NO_ID || !ap2_decode(file, rows, &row))
             return false;
         add_row(file, metric, node, &row);
@@ -144,13 +144,14 @@ bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql)
 {
     struct ap2_file file = {.run = run, .profile = run->profile, .input = input, .sql = sql};
     size_t earlier_extras = run->extras.count;
-    bool whole = ap2_read_header(&file) && ap2_read_rank_list(&file) && ap2_read_symbols(&file) &&
+    bool whole = ap2_read_header(&file) && ap2_read_rank_list(&file) &&
                  ap2_read_rank_facts(&file) && read_costs(&file) && ap2_read_extras(&file) &&
                  warn_of_unknown_tables(&file);
     if (whole && !file.measured.entries.count)
         whole = input_error(input, "holds no measurements");
 
     if (whole) {
+        run->files_read++;
         run->ranks_read += file.measured.entries.count;
         run->has_costs |= file.has_costs;
         if (file.rank_count > run->profile->rank_count)
@@ -189,5 +190,6 @@ void ap2_finish_run(struct ap2_run *run)
 void ap2_free_run(struct ap2_run *run)
 {
     free(run->extras.items);
+    map_free(&run->node_by_hash);
     strings_free(&run->words);
 }

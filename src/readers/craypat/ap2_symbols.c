@@ -5,7 +5,8 @@
  * stack with no user frame keeps its innermost frame. In a trace the innermost frame is the
  * function that was timed and counted, so it always stays.
  *
- * Every file has its own tables, so only what a measurement refers to is resolved. */
+ * Every file has its own tables, but a measurement also carries a hash of its path's content. A
+ * file whose paths are all known from earlier files is read without loading its symbols. */
 #include "ap2.h"
 #include "craypat.h"
 #include "prentice/text.h"
@@ -14,6 +15,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum {
+    PATH_HASH_BYTES = 16,
+    FILES_THAT_CHECK_HASHES = 2, /* the hash is undocumented, so it must first prove itself */
+};
 
 /* A row of any symbol table. References to other tables are positions there, or NO_ID. */
 struct symbol {
@@ -177,11 +183,9 @@ static void load_entries(struct ap2_file *file)
     }
 }
 
-bool ap2_read_symbols(struct ap2_file *file)
+static bool read_symbols(struct ap2_file *file)
 {
     struct ap2_symbols *symbols = file->symbols = xcalloc(1, sizeof *symbols);
-    if (!sql_has_table(file->sql, "calltree"))
-        return !input_failed(file->input);
     if (sql_has_table(file->sql, "source"))
         load(file, &symbols->sources, "path FROM source", parse_source);
     if (sql_has_table(file->sql, "dso_paths"))
@@ -273,8 +277,10 @@ static uint32_t charged_node(struct ap2_file *file, const struct symbol *leaf)
     return file->is_trace ? add_node(file, called, place) : called;
 }
 
-uint32_t ap2_node(struct ap2_file *file, int64_t calltree_id)
+static uint32_t resolve_path(struct ap2_file *file, int64_t calltree_id)
 {
+    if (!file->symbols && !read_symbols(file))
+        return NO_ID;
     uint32_t at = position_of(&file->symbols->leaves, calltree_id);
     struct symbol *leaf = at == NO_ID ? NULL : &file->symbols->leaves.rows.items[at];
     if (leaf && leaf->frame.resolved)
@@ -287,6 +293,29 @@ uint32_t ap2_node(struct ap2_file *file, int64_t calltree_id)
     }
     resolve_frame(file, leaf, caller);
     return leaf->frame.node = charged_node(file, leaf);
+}
+
+const char *ap2_path_columns(struct ap2_file *file, const char *table)
+{
+    return sql_has_column(file->sql, table, "ct_hv") ? "ctidx, ct_hv" : "ctidx, NULL";
+}
+
+uint32_t ap2_node(struct ap2_file *file, struct sqlite3_stmt *row, int column)
+{
+    struct ap2_run *run = file->run;
+    const void *bytes = sqlite3_column_blob(row, column + 1);
+    if (run->hashes_clash || !bytes || sqlite3_column_bytes(row, column + 1) != PATH_HASH_BYTES)
+        return resolve_path(file, sqlite3_column_int64(row, column));
+
+    uint64_t hash = hash_bytes(bytes, PATH_HASH_BYTES);
+    uint32_t known_node = map_get(&run->node_by_hash, hash);
+    if (known_node != NO_ID && !file->symbols && run->files_read >= FILES_THAT_CHECK_HASHES)
+        return known_node;
+    uint32_t node = resolve_path(file, sqlite3_column_int64(row, column));
+    if (node != NO_ID && known_node == NO_ID)
+        map_put(&run->node_by_hash, hash, node);
+    run->hashes_clash = node != NO_ID && known_node != NO_ID && node != known_node;
+    return node;
 }
 
 void ap2_free_symbols(struct ap2_symbols *symbols)

@@ -10,8 +10,7 @@
         [LACK_TREE] = "open the experiment directory, or run: pat_report -O calltree+src -T DIR",  \
         [LACK_RANKS] =                                                                             \
             "open the experiment directory, or run: pat_report -O load_balance -s pe=ALL DIR",     \
-        [LACK_LINES] = "compile with -g and record samples (srun pat_run EXE), then open the "     \
-                       "experiment directory, or run: pat_report -O samp_profile+src DIR",         \
+        [LACK_LINES] = "compile with -g, sample with `srun pat_run EXE`, and open its directory",  \
         [LACK_COUNTERS] = "record with PAT_RT_PERFCTR=default, then run: pat_report -O hwpc DIR",  \
     }
 

@@ -226,7 +226,6 @@ static void parse_body(struct frame *frame, struct pat_table *table)
         }
         if (*levels)
             table->title = arena_format(parser->arena, "%s %s", table->title, levels);
-        levels = "";
         if (pat_is_csv_header(line) || pat_is_column_header(line)) {
             (pat_is_csv_header(line) ? pat_parse_csv : pat_parse_columns)(parser, table, line);
             return;
