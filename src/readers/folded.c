@@ -135,7 +135,7 @@ static void take_mark(char *name, size_t length, struct function *function)
 static void take_position(char *name, struct function *function, int32_t *line)
 {
     char *open = strstr(name, " ("), *colon = strrchr(name, ':');
-    uint64_t number;
+    uint64_t number = 0;
     const char *rest = open && colon && colon > open ? scan_unsigned(colon + 1, &number) : NULL;
     if (!same_text(rest, ")") || number > INT32_MAX || open == name)
         return;

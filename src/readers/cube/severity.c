@@ -5,10 +5,12 @@
 
 #include <stdlib.h>
 
+#define LEFT_OUT (NO_ID - 1)
+
 struct document {
     struct reading *reading;
     struct anchor anchor;
-    uint32_t *metric_ids; /* by the anchor's index; null until the definitions are stated */
+    bool defined; /* the definitions have been stated */
     uint32_t visits;
     struct map metric_by_id, node_by_id;
     double *row;
@@ -18,18 +20,19 @@ static void state_metrics(struct document *document)
 {
     struct profile *profile = document->reading->profile;
     const struct anchor *anchor = &document->anchor;
-    uint32_t *ids = document->metric_ids = xcalloc(anchor->metrics.count, sizeof *ids);
+    uint32_t *ids = xcalloc(anchor->metrics.count, sizeof *ids);
     for (uint32_t i = 0; i < anchor->metrics.count; i++) {
         const struct cube_metric *metric = &anchor->metrics.items[i];
-        map_put(&document->metric_by_id, metric->id, i);
         ids[i] = cube_metric_applies(profile, metric) ? cube_state_metric(profile, anchor, i, ids)
                                                       : NO_ID;
+        map_put(&document->metric_by_id, metric->id, ids[i] == NO_ID ? LEFT_OUT : ids[i]);
         if (ids[i] == NO_ID)
             continue;
         profile_add(profile, ids[i], 0, 0, 0);
         if (cube_is_visits(metric))
             document->visits = ids[i];
     }
+    free(ids);
     for (uint32_t node = 0; document->visits != NO_ID && node < profile->nodes.count; node++)
         profile_add_calls(profile, CALLS_PATH, node, 0, 0);
 }
@@ -49,6 +52,7 @@ static bool state_definitions(struct document *document)
     if (document->node_by_id.entries.count != anchor->cnodes.count)
         return input_error(reading->input, "two call paths have the same id");
     state_metrics(document);
+    document->defined = true;
     document->row = xcalloc(anchor->locations.count, sizeof *document->row);
     return true;
 }
@@ -70,16 +74,15 @@ static bool on_row(void *context, uint32_t metric_id, uint32_t cnode_id, const c
 {
     struct document *document = context;
     struct profile *profile = document->reading->profile;
-    if (!document->metric_ids && !state_definitions(document))
+    if (!document->defined && !state_definitions(document))
         return false;
-    uint32_t index = map_get(&document->metric_by_id, metric_id);
+    uint32_t metric = map_get(&document->metric_by_id, metric_id);
     struct value_run run = {.node = map_get(&document->node_by_id, cnode_id),
                             .count = (uint32_t)document->anchor.locations.count,
                             .values = document->row};
-    if (index == NO_ID || run.node == NO_ID)
+    if (metric == NO_ID || run.node == NO_ID)
         return input_error(document->reading->input, "a row of an undefined metric or call path");
-    uint32_t metric = document->metric_ids[index];
-    if (metric == NO_ID || profile_failed(profile))
+    if (metric == LEFT_OUT || profile_failed(profile))
         return true;
     if (!parse_row(document, numbers))
         return false;
@@ -94,7 +97,7 @@ bool cube_read_xml(struct reading *reading)
     struct document document = {.reading = reading, .visits = NO_ID};
     struct severity_handler severity = {on_row, &document};
     bool stated = anchor_parse(&document.anchor, reading->input, &severity);
-    if (stated && (!document.metric_ids || !reading->profile->metrics.count))
+    if (stated && (!document.defined || !reading->profile->metrics.count))
         stated = fail(reading->error,
                       "%s: holds no values; if it is an anchor.xml, open the whole .cubex",
                       input_name(reading->input));
@@ -103,7 +106,6 @@ bool cube_read_xml(struct reading *reading)
     anchor_free(&document.anchor);
     map_free(&document.metric_by_id);
     map_free(&document.node_by_id);
-    free(document.metric_ids);
     free(document.row);
     return stated;
 }

@@ -106,7 +106,7 @@ static void add_counters(const unsigned char *restrict bytes, double *restrict s
 
 static double number_from(const struct value_type *type, uint64_t bits)
 {
-    uint64_t sign = (uint64_t)1 << (type->width * 8 - 1);
+    uint64_t sign = TOP_BIT >> ((sizeof bits - type->width) * 8 % 64);
     if (type->kind == VALUE_DOUBLE)
         return absurdity(bits) & TOP_BIT ? UNKNOWN : as_double(bits);
     if (type->kind == VALUE_SIGNED && bits & sign)

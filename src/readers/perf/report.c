@@ -312,11 +312,9 @@ const struct reader perf_report_reader = {
     .scope = SCOPE_PROCESS,
     .richness = 50,
     .advice = {[LACK_FUNCTIONS] = "perf report --stdio --sort dso,symbol",
-               [LACK_TREE] = "perf record -g ./app, then open perf.data or the output of "
-                             "perf script",
+               [LACK_TREE] = "perf record -g ./app, then open perf.data itself",
                [LACK_RANKS] = PERF_RANKS_ADVICE,
-               [LACK_LINES] = "compile with -g, then open perf.data or the output of "
-                              "perf script -F +srcline",
+               [LACK_LINES] = "compile with -g, then open perf.data itself",
                [LACK_COUNTERS] = PERF_COUNTERS_ADVICE},
     .probe = probe_report,
     .read = read_report,
