@@ -8,7 +8,8 @@
 /* Which columns fit, and where. Columns without any value are left out. */
 struct table_layout;
 
-/* `width` 0 takes all the room that the cells need. The table must outlive the layout. */
+/* With `width` 0 every column stays, and row_line() cuts nothing. The table must outlive the
+ * layout. */
 struct table_layout *table_layout_new(const struct table *table, int width, bool ascii,
                                       bool short_names);
 void table_layout_free(struct table_layout *layout);

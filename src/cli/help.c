@@ -23,19 +23,26 @@ static void add_entry(struct buffer *out, const char *term, const char *help)
     buffer_add_char(out, '\n');
 }
 
+void cli_option_describe(const struct cli_option *option, struct buffer *term, struct buffer *help)
+{
+    if (option->letter)
+        buffer_format(term, "-%c, ", option->letter);
+    buffer_format(term, "--%s", option->name);
+    buffer_add(help, option->help);
+    if (option->choice) {
+        buffer_add(help, ". One of: ");
+        cli_option_choices(option, ", ", help);
+    }
+    if (option->repeats)
+        buffer_add(help, ". May be repeated");
+}
+
 static void add_option(struct buffer *out, const struct cli_option *option)
 {
     struct buffer term = {0}, help = {0};
-    if (option->letter)
-        buffer_format(&term, "-%c, ", option->letter);
-    buffer_format(&term, "--%s %s", option->name, option->argument ? option->argument : "");
-    buffer_add(&help, option->help);
-    if (option->choice) {
-        buffer_add(&help, ". One of: ");
-        cli_option_choices(option, ", ", &help);
-    }
-    if (option->repeats)
-        buffer_add(&help, ". May be repeated");
+    cli_option_describe(option, &term, &help);
+    if (option->argument)
+        buffer_format(&term, " %s", option->argument);
     add_entry(out, buffer_text(&term), buffer_text(&help));
     free(term.data);
     free(help.data);

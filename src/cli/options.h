@@ -46,6 +46,9 @@ const struct cli_option *cli_option_at(size_t index); /* null past the last */
 /* Appends the option's choices, with `separator` between them. */
 void cli_option_choices(const struct cli_option *option, const char *separator, struct buffer *out);
 
+/* Appends its spellings, without the argument, and its whole help. */
+void cli_option_describe(const struct cli_option *option, struct buffer *term, struct buffer *help);
+
 /* Free the command whether or not this succeeds. */
 bool command_parse(struct command *command, int argc, char *const *argv, struct error *error);
 void command_free(struct command *command);

@@ -14,6 +14,17 @@ static double highest_in_sight(const struct plot *plot)
     return high;
 }
 
+/* Columns of one or two cells would leave up to half of the width empty, so they share it out. */
+static void stretch_tiles(struct plot *plot)
+{
+    int count = (int)plot->tiles.count, width = plot->inner.width;
+    for (int i = 0; i < count; i++) {
+        struct rect *place = &plot->tiles.items[i].place;
+        place->x = plot->inner.x + i * width / count;
+        place->width = (i + 1) * width / count - i * width / count;
+    }
+}
+
 void bars_arrange(struct plot *plot)
 {
     const struct chart *chart = plot->chart;
@@ -26,6 +37,8 @@ void bars_arrange(struct plot *plot)
     struct rect start = plot->inner;
     start.width = pitch - (pitch >= LEAST_PITCH_WITH_GAP);
     plot_add_tiles(plot, plot->first, plot->end, share, start, pitch);
+    if (pitch < LEAST_PITCH_WITH_GAP && pitch * (int)plot->tiles.count * 5 < plot->inner.width * 4)
+        stretch_tiles(plot);
 }
 
 /* Whatever is not 0 gets at least one. */
@@ -126,7 +139,7 @@ static void label_hosts(struct canvas *canvas, const struct plot *plot)
         char *label = xformat("%s %.24s", point_label(point).text, point->host ? point->host : "");
         if (!axes_label_below(canvas, plot->area, plot->inner, tile->place.x, label, &free_from))
             axes_label_below(canvas, plot->area, plot->inner, tile->place.x,
-                             point_label(point).text, &(int){free_from});
+                             point_label(point).text, &free_from);
         free(label);
     }
 }
@@ -178,7 +191,8 @@ static void draw_legend(struct canvas *canvas, const struct plot *plot)
     struct pen pen = legend_pen(canvas, plot->area, plot->inner);
     size_t share = plot->tiles.items[0].end - plot->tiles.items[0].first;
     char *peak = xformat("max of %zu %s", share, chart_noun(chart, share));
-    char *mean = xformat("mean %s", chart_amount(chart, chart->mean).text);
+    char *mean = xformat("mean %s%s", chart->is_stacked ? "compute " : "",
+                         chart_amount(chart, chart->mean).text);
     char *zoom = xformat("%zu of %zu in sight", plot->end - plot->first, plot->total);
     legend_add(&pen, glyph(canvas->ascii, GLYPH_FULL), ROLE_BAR,
                chart->is_stacked ? "compute" : chart->column->key);

@@ -9,8 +9,6 @@ enum glyph {
     GLYPH_CUT,
     GLYPH_FOLDED,
     GLYPH_OPEN,
-    GLYPH_DESCENDING,
-    GLYPH_ASCENDING,
     GLYPH_FULL,
     GLYPH_MPI,
     GLYPH_PEAK,

@@ -13,7 +13,7 @@ enum {
     MAIN_LEAST = 12,
     TEXT_COMFORTABLE = 20,
     TEXT_LEAST = 8,
-    LONGEST_PADDED = 160, /* with no width given, a longer main column moves to the end */
+    LONGEST_PADDED = 64, /* with no width given */
     MOST_LEVELS = 100,
     MOST_LEVELS_STEPPED_WIDE = 40,
 };
@@ -116,15 +116,13 @@ static void remove_slot(struct table_layout *layout, size_t index)
 
 static void take_all_room(struct table_layout *layout)
 {
-    for (size_t i = 0; i + 1 < layout->slots.count; i++) {
-        struct slot slot = layout->slots.items[i];
-        if (slot.is_main && slot.natural > LONGEST_PADDED) {
-            remove_slot(layout, i);
-            vec_push(&layout->slots, slot);
-        }
+    for (size_t i = 0; i < layout->slots.count; i++) {
+        struct slot *slot = &layout->slots.items[i];
+        int longest = at_least(columns_of(slot->column->title) + 2,
+                               LONGEST_PADDED +
+                                   (slot->is_main ? at_most(layout->deepest, layout->levels) : 0));
+        slot->width = can_be_cut(slot) ? at_most(longest, slot->natural) : slot->natural;
     }
-    for (size_t i = 0; i < layout->slots.count; i++)
-        layout->slots.items[i].width = layout->slots.items[i].natural;
     layout->width = place(layout);
 }
 
@@ -235,11 +233,14 @@ struct table_layout *table_layout_new(const struct table *table, int width, bool
                                       bool short_names)
 {
     struct table_layout *layout = xmalloc(sizeof *layout);
-    *layout = (struct table_layout){
-        .table = table, .width = at_least(0, width), .ascii = ascii, .short_names = short_names};
+    *layout = (struct table_layout){.table = table,
+                                    .width = at_least(0, width),
+                                    .is_unlimited = width == 0,
+                                    .ascii = ascii,
+                                    .short_names = short_names};
     survey_tree(layout);
     survey_code(layout);
-    measure_columns(layout, width == 0, width && width < NARROW_WIDTH);
+    measure_columns(layout, width && width < NARROW_WIDTH);
     choose_main(layout);
     if (width)
         fit(layout);

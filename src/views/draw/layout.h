@@ -19,6 +19,7 @@ struct table_layout {
     VEC(struct slot) slots;
     int width;
     bool ascii, short_names;
+    bool is_unlimited; /* no width was given */
 
     /* A tree's indentation starts again, behind a label, after every `levels` levels. */
     int32_t top_depth, deepest;
@@ -36,10 +37,12 @@ const char *code_shown(const struct table_layout *layout, const char *line);
 /* Columns that a text cell needs; with `folded`, once its name is as short as it gets. */
 int text_cell_width(const struct table_layout *layout, const struct row *row,
                     const struct column *column, bool folded);
+/* What follows a column's title; empty unless the rows are sorted by it. */
+const char *sort_mark(const struct table_layout *layout, const struct column *column);
 bool is_sorted_by(const struct table *table, const struct column *column);
 
 /* Adds a slot, at its natural width, for each column that people see and that holds a value. Only
- * with `every_row` are all texts measured; otherwise a sample is. */
-void measure_columns(struct table_layout *layout, bool every_row, bool is_narrow);
+ * without a width are all texts measured; otherwise a sample is. */
+void measure_columns(struct table_layout *layout, bool is_narrow);
 
 #endif

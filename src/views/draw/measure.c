@@ -56,6 +56,15 @@ bool is_sorted_by(const struct table *table, const struct column *column)
     return table->sort && same_text(table->sort, column->key);
 }
 
+const char *sort_mark(const struct table_layout *layout, const struct column *column)
+{
+    if (!is_sorted_by(layout->table, column))
+        return "";
+    if (layout->ascii)
+        return layout->table->descending ? " v" : " ^";
+    return layout->table->descending ? "▼" : "▲";
+}
+
 /* Looks at a cell without formatting it: this runs for every row. */
 static void glance(struct survey *survey, const struct row *row)
 {
@@ -98,8 +107,7 @@ static void measure_cell(const struct table_layout *layout, struct slot *slot,
         widen_for_number(slot, layout->table, cell_number(row, column));
 }
 
-static void measure_slot(const struct table_layout *layout, struct survey *survey, bool every_row,
-                         bool is_narrow)
+static void measure_slot(const struct table_layout *layout, struct survey *survey, bool is_narrow)
 {
     const struct table *table = layout->table;
     struct slot *slot = &survey->slot;
@@ -108,7 +116,7 @@ static void measure_slot(const struct table_layout *layout, struct survey *surve
     } else if (slot->column->kind == CELL_STRIP) {
         slot->natural = at_most(is_narrow ? NARROW_STRIP : STRIP_CELLS, (int)survey->most);
     } else {
-        size_t stride = every_row ? 1 : table->row_count / SAMPLE_ROWS + 1;
+        size_t stride = layout->is_unlimited ? 1 : table->row_count / SAMPLE_ROWS + 1;
         for (size_t i = 0; i < table->row_count; i += i < SAMPLE_ROWS ? 1 : stride)
             measure_cell(layout, slot, table_row(table, i));
         if (survey->least <= survey->most) {
@@ -116,11 +124,11 @@ static void measure_slot(const struct table_layout *layout, struct survey *surve
             widen_for_number(slot, table, survey->most);
         }
     }
-    int heading = columns_of(slot->column->title) + is_sorted_by(table, slot->column);
+    int heading = columns_of(slot->column->title) + columns_of(sort_mark(layout, slot->column));
     slot->natural = at_least(slot->natural, heading);
 }
 
-void measure_columns(struct table_layout *layout, bool every_row, bool is_narrow)
+void measure_columns(struct table_layout *layout, bool is_narrow)
 {
     const struct table *table = layout->table;
     struct survey *surveys = xcalloc(table->columns.count, sizeof *surveys);
@@ -141,7 +149,7 @@ void measure_columns(struct table_layout *layout, bool every_row, bool is_narrow
     for (size_t i = 0; i < count; i++) {
         if (!surveys[i].has_value)
             continue;
-        measure_slot(layout, &surveys[i], every_row, is_narrow);
+        measure_slot(layout, &surveys[i], is_narrow);
         vec_push(&layout->slots, surveys[i].slot);
     }
     free(surveys);

@@ -12,17 +12,13 @@ void draw_headings(struct canvas *canvas, int x, int y, const struct table_layou
     canvas_fill(canvas, (struct rect){x, y, layout->width, 1}, ' ', ROLE_HEADING);
     for (size_t i = 0; i < layout->slots.count; i++) {
         const struct slot *slot = &layout->slots.items[i];
-        bool sorted = is_sorted_by(layout->table, slot->column);
-        enum role role = sorted ? ROLE_SORTED_HEADING : ROLE_HEADING;
-        int indent =
-            slot->aligns_right ? slot->width - columns_of(slot->column->title) - sorted : 0;
+        const char *mark = sort_mark(layout, slot->column);
+        enum role role = *mark ? ROLE_SORTED_HEADING : ROLE_HEADING;
+        int spare = slot->width - columns_of(slot->column->title) - columns_of(mark);
+        int indent = slot->aligns_right ? spare : 0;
         struct pen pen = pen_at(canvas, x + slot->x + indent, y, slot->width - indent);
         pen_text(&pen, slot->column->title, role);
-        if (sorted)
-            pen_put(&pen,
-                    glyph(layout->ascii,
-                          layout->table->descending ? GLYPH_DESCENDING : GLYPH_ASCENDING),
-                    role);
+        pen_text(&pen, mark, role);
         pen_finish(&pen);
     }
 }
@@ -189,18 +185,35 @@ void headings_line(const struct table_layout *layout, struct buffer *out)
     canvas_free(&canvas);
 }
 
+/* Without a width, a text of unusual length pushes the rest of its own line to the right. Padding
+ * every row to it would bury the columns after it. */
+static struct table_layout widened_for(const struct table_layout *layout, const struct row *row)
+{
+    struct table_layout own = *layout;
+    own.slots.items = xcalloc(layout->slots.count, sizeof *own.slots.items);
+    int end = 0;
+    for (size_t i = 0; i < layout->slots.count; i++) {
+        struct slot slot = layout->slots.items[i];
+        int gap = i ? slot.x - layout->slots.items[i - 1].x - layout->slots.items[i - 1].width : 0;
+        slot.x = at_least(slot.x, end + gap);
+        if (slot.width < slot.natural)
+            slot.width = at_least(slot.width, text_cell_width(layout, row, slot.column, false));
+        own.slots.items[i] = slot;
+        end = slot.x + slot.width;
+    }
+    own.width = end;
+    return own;
+}
+
 void row_line(const struct table_layout *layout, size_t row, struct buffer *out)
 {
-    /* One very long name must not make every row cost its length. */
-    int width = layout->width;
-    const struct slot *last =
-        layout->slots.count ? &layout->slots.items[layout->slots.count - 1] : NULL;
-    if (last && column_is_text(last->column) && !last->aligns_right)
-        width = at_most(width, last->x + text_cell_width(layout, table_row(layout->table, row),
-                                                         last->column, false));
+    struct table_layout own =
+        layout->is_unlimited ? widened_for(layout, table_row(layout->table, row)) : *layout;
     struct canvas canvas;
-    canvas_init(&canvas, width, 1, layout->ascii);
-    draw_row(&canvas, 0, 0, layout, row, 0);
+    canvas_init(&canvas, own.width, 1, own.ascii);
+    draw_row(&canvas, 0, 0, &own, row, 0);
     canvas_line(&canvas, 0, out);
     canvas_free(&canvas);
+    if (layout->is_unlimited)
+        free(own.slots.items);
 }
