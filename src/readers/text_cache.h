@@ -4,17 +4,11 @@
 
 #include "prentice/hash.h"
 
-struct cached_text {
-    const char *bytes;
-    uint32_t length, value;
-};
-
 /* From byte strings to ids. A zeroed cache is empty. Its user bounds it by watching `size`. */
 struct text_cache {
-    struct arena arena;
-    struct index index;
-    VEC(struct cached_text) entries;
-    size_t size; /* roughly the bytes of memory that it takes */
+    struct index index;    /* an id is a place in `records` */
+    VEC(uint32_t) records; /* a key's length, its value, and its bytes, side by side */
+    size_t size;           /* roughly the bytes of memory that it takes */
 };
 
 struct text_key {

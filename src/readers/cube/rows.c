@@ -334,14 +334,15 @@ static const char *read_data_header(struct cube_rows *rows, const struct tar_mem
     rows->end_at = data->offset + data->size;
     if (memcmp(head, PLAIN_MAGIC, strlen(PLAIN_MAGIC)) == 0) {
         rows->rows_at = data->offset + strlen(PLAIN_MAGIC);
-        bool fits = rows->end_at - rows->rows_at == (uint64_t)rows->stored_count * rows->row_size;
+        /* Scalasca writes a spare row after those of a sparse index. */
+        uint64_t bytes = rows->end_at - rows->rows_at;
+        bool fits = bytes % rows->row_size == 0 && bytes / rows->row_size >= rows->stored_count;
         return fits ? NULL : "its values do not fit its index and the threads";
     }
     if (memcmp(head, COMPRESSED_MAGIC, strlen(COMPRESSED_MAGIC)) != 0)
         return data->size || rows->stored_count ? "its values are not Cube data" : NULL;
     uint64_t streams = load_unsigned(head + STREAM_COUNT_AT, 8, rows->swapped);
-    if (streams < rows->stored_count || (streams && !rows->stored_count) ||
-        streams > (data->size - size) / STREAM_ENTRY_SIZE)
+    if (streams < rows->stored_count || streams > (data->size - size) / STREAM_ENTRY_SIZE)
         return "its compressed values do not fit its index";
     rows->compressed = true;
     rows->table_at = data->offset + STREAM_TABLE_AT;
@@ -364,7 +365,9 @@ struct row_source *cube_rows_open(struct cube_file *file, const struct stored_me
     };
     file->users++;
     *problem = metric->index ? read_index(rows, metric->index) : NULL;
-    if (!*problem && metric->data)
+    if (metric->data && !metric->index)
+        *problem = "its index is missing";
+    else if (!*problem && metric->data)
         *problem = read_data_header(rows, metric->data);
     else if (!*problem && rows->stored_count)
         *problem = "its values are missing";

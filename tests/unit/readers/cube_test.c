@@ -231,7 +231,7 @@ Test(cube, inclusive_rows_are_neither_in_pre_order_nor_breadth_first)
                      "<cnode id='3' calleeId='2'><cnode id='2' calleeId='3'/></cnode></cnode>"
                      "<cnode id='1' calleeId='4'><cnode id='0' calleeId='5'/></cnode></cnode>",
         ONE_THREAD);
-    const double totals[] = {100, 60, 30, 40, 15, 7};
+    const double totals[] = {100, 60, 30, 40, 15, 7, 0}; /* with a spare row, as Scalasca writes */
     add_dense_metric(&tar, 0, totals, sizeof totals);
     const cJSON *flat = export_json(end_archive(&tar, true));
     expect_number(row_where(flat, "name", "main"), "self", 10);
@@ -297,7 +297,7 @@ Test(cube, a_metric_lost_to_a_cut_or_damage_is_not_zero)
                                               METRIC(2, "EXCLUSIVE", "visits", "UINT64"),
                                       ONE_PATH, ONE_THREAD);
     add_dense_metric(&tar, 0, (double[]){3}, 8);
-    add_dense_metric(&tar, 1, (uint64_t[]){1, 2}, 16);
+    add_dense_metric(&tar, 1, (uint64_t[]){1}, 4);
     const cJSON *flat = export_json(end_archive(&tar, false));
     expect_number(row_at(flat, 0), "self", 3);
     expect_null(row_at(flat, 0), "calls");
