@@ -87,6 +87,21 @@ struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node);
 struct presence analysis_node_presence(const struct analysis *analysis, uint32_t node);
 uint32_t calltree_find(const struct calltree *tree, path_id id); /* or NO_ID */
 
+/* A node that at most half of its parent's ranks reach. */
+struct parting {
+    uint32_t node;
+    double size, among; /* ranks here, and at the parent */
+    bool within_mpi;    /* beneath an MPI call, where ranks differ by chance */
+};
+
+struct partings {
+    VEC(struct parting) list; /* those outside MPI first, then the smallest, then the outermost */
+};
+
+/* The caller frees partings->list.items. */
+void find_partings(const struct analysis *analysis, const struct calltree *tree,
+                   struct partings *partings);
+
 struct line_entry {
     struct source_line place;
     uint32_t callee; /* the costliest function that the line calls, or NO_ID */
@@ -150,5 +165,11 @@ struct target {
 
 /* The caller frees series->points.items. */
 bool analysis_series(struct analysis *analysis, const struct target *target, struct series *series);
+
+/* The figures that the report prints for the whole run: `total` and `mpi`, as means over ranks. */
+struct figures analysis_stated_run(const struct analysis *analysis);
+/* The whole program's cost on its slowest rank; the mean where ranks are not told apart. */
+bool analysis_run_time(struct analysis *analysis, double *time);
+const struct lens *analysis_lens(const struct analysis *analysis);
 
 #endif

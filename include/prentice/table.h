@@ -77,6 +77,7 @@ struct table {
     const char *sort;              /* key of the column that orders the rows, or null */
     bool descending;
     bool is_tree;
+    const char *subject; /* `callers`, `callees`: the function, with which every path starts */
 
     char *rows;
     size_t row_size, row_count, row_capacity;

@@ -38,8 +38,8 @@ struct trail {
 };
 
 enum trail_goal {
-    TRAIL_HOT_PATH,    /* from `from` (or the top), down while a child has half of the cost */
-    TRAIL_FUNCTION,    /* the costliest path of query.selection's function */
+    TRAIL_HOT_PATH,    /* from `from` (or the top), down the costliest children */
+    TRAIL_FUNCTION,    /* query.selection's path, or else its function's costliest one */
     TRAIL_NEXT_MATCH,  /* the next row after `from`, folded or not, whose name matches */
     TRAIL_PRIOR_MATCH, /* likewise backwards; both wrap round */
     TRAIL_ODD_RANKS,   /* where the smallest group of ranks parts from the rest; after `from`, the

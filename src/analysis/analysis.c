@@ -160,6 +160,11 @@ const struct basis *analysis_basis(const struct analysis *analysis)
     return &analysis->basis;
 }
 
+const struct lens *analysis_lens(const struct analysis *analysis)
+{
+    return &analysis->lens;
+}
+
 static struct feed feed_of(const struct analysis *analysis, const struct row_source *rows,
                            bool of_paths)
 {

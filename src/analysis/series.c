@@ -306,3 +306,21 @@ bool analysis_series(struct analysis *analysis, const struct target *target, str
     series->points.count = kept;
     return true;
 }
+
+bool analysis_run_time(struct analysis *analysis, double *time)
+{
+    struct series series = {0};
+    bool done = analysis_series(analysis, &(struct target){.self_only = true}, &series);
+    *time = UNKNOWN;
+    for (size_t i = 0; done && i < series.points.count; i++)
+        *time = fmax(*time, series.points.items[i].total);
+    free(series.points.items);
+    if (!done || known(*time))
+        return done;
+    struct figures stated = analysis_stated_run(analysis);
+    const struct flat *flat = analysis_flat(analysis, GROUP_BY_FUNCTION);
+    *time = known(stated.max) ? stated.max : stated.total;
+    if (flat && !known(*time))
+        *time = flat->whole_mean;
+    return flat != NULL;
+}

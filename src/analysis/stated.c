@@ -144,3 +144,20 @@ void apply_statements(const struct analysis *analysis, struct subject subject, s
         }
     }
 }
+
+struct figures analysis_stated_run(const struct analysis *analysis)
+{
+    const struct basis *basis = &analysis->basis;
+    struct statements statements =
+        profile_statements(basis->profile, basis->metric_id, (struct subject){SUBJECT_RUN, 0});
+    struct figures figures = unknown_figures();
+    if (!statements.count)
+        return figures;
+    struct measure total =
+        measure_field(analysis, statements, offsetof(struct figures, total), true, UNKNOWN);
+    figures.total = total.mean;
+    figures.max = total.max;
+    figures.mpi =
+        measure_field(analysis, statements, offsetof(struct figures, mpi), false, UNKNOWN).mean;
+    return figures;
+}

@@ -25,8 +25,11 @@ extern const struct reader map_json_reader __attribute__((weak));
 extern const struct reader perf_report_linaro_reader __attribute__((weak));
 extern const struct reader vtune_report_reader __attribute__((weak));
 extern const struct reader advisor_report_reader __attribute__((weak));
+extern const struct reader aps_html_reader __attribute__((weak));
 extern const struct reader aps_report_reader __attribute__((weak));
 extern const struct reader itac_reader __attribute__((weak));
+extern const struct reader likwid_mpirun_reader __attribute__((weak));
+extern const struct reader likwid_timeline_reader __attribute__((weak));
 extern const struct reader likwid_reader __attribute__((weak));
 extern const struct reader gprof_reader __attribute__((weak));
 extern const struct reader pstats_text_reader __attribute__((weak));
@@ -66,8 +69,11 @@ static const struct reader *const readers[] = {
     &perf_report_linaro_reader,
     &vtune_report_reader,
     &advisor_report_reader,
+    &aps_html_reader,
     &aps_report_reader,
     &itac_reader,
+    &likwid_mpirun_reader,
+    &likwid_timeline_reader,
     &likwid_reader,
     &gprof_reader,
     &pstats_text_reader,

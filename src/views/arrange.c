@@ -1,0 +1,277 @@
+/* Which of a table's rows are shown, and in what order. A list is a tree of one level. */
+#include "views/building.h"
+
+#include "prentice/pattern.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_KEYS = 8 };
+
+struct ordering {
+    const struct table *table;
+    const struct column *columns[MOST_KEYS];
+    size_t count;
+    bool reversed;
+};
+
+struct place {
+    uint32_t parent, row;
+    double lead; /* the first key's value, if that is a number */
+};
+
+bool is_row_open(const void *context, path_id id, uint32_t level)
+{
+    const struct request *request = context;
+    bool by_depth = !request->query->depth || level < request->query->depth;
+    return by_depth != (map_get(&request->toggled, id) != NO_ID);
+}
+
+static bool matches(const struct pattern *filter, const struct table *table, const struct row *row)
+{
+    bool by_name = table_column(table, "name") && !table_column(table, "counter");
+    if (row->flags & ROW_REMAINDER)
+        return false;
+    if (by_name && row->name)
+        return pattern_matches(filter, row->name);
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (pattern_matches(filter, cell_text(row, &table->columns.items[i])))
+            return true;
+    return false;
+}
+
+/* A match keeps its ancestors too. */
+static bool apply_filter(const struct request *request, const struct table *table, bool *dropped)
+{
+    if (!request->query->filter)
+        return true;
+    struct pattern *filter = pattern_new(request->query->filter, false, request->error);
+    if (!filter)
+        return false;
+    memset(dropped, true, table->row_count);
+    for (size_t i = table->row_count; i-- > 0;) {
+        const struct row *row = table_row(table, i);
+        dropped[i] = dropped[i] && !matches(filter, table, row);
+        if (!dropped[i] && row->parent != NO_ID)
+            dropped[row->parent] = false;
+    }
+    pattern_free(filter);
+    return true;
+}
+
+/* The row's percentage on the rank where it is largest. */
+static double peak_percent(const struct table *table, const struct row *row,
+                           const struct column *share)
+{
+    double percent = cell_number(row, share), max = cell_number(row, table_column(table, "max"));
+    double mean = max - cell_number(row, table_column(table, "imb"));
+    return mean > 0 ? percent * max / mean : percent;
+}
+
+static void add_to_remainder(struct table *table, uint32_t remainder, size_t hidden, bool additive)
+{
+    static const char *const in_tree[] = {"total", "total_pct", NULL};
+    static const char *const in_list[] = {"self", "self_pct", NULL};
+    for (const char *const *key = table->is_tree ? in_tree : in_list; *key; key++) {
+        const struct column *column = table_column(table, *key);
+        struct row *into = table_edit_row(table, remainder);
+        if (column && (additive || column->kind == CELL_PERCENT))
+            cell_set_number(into, column,
+                            add_known(cell_number(into, column),
+                                      cell_number(table_row(table, hidden), column)));
+    }
+}
+
+/* Adds at most one row for each row that it drops. */
+static void apply_threshold(const struct request *request, struct table *table, bool *dropped)
+{
+    const struct query *query = request->query;
+    const struct column *share = table_column(table, table->is_tree ? "total_pct" : "self_pct");
+    if (!(query->threshold > 0) || !share)
+        return;
+    size_t count = table->row_count;
+    bool *small = xcalloc(count, sizeof *small), *needed = xcalloc(count, sizeof *needed);
+    for (size_t i = count; i-- > 0;) {
+        const struct row *row = table_row(table, i);
+        small[i] = !needed[i] && !(row->flags & ROW_REMAINDER) &&
+                   peak_percent(table, row, share) < query->threshold;
+        if (!small[i] && !(row->flags & ROW_REMAINDER) && row->parent != NO_ID)
+            needed[row->parent] = true;
+    }
+    bool overlapping =
+        request->analysis && analysis_basis(request->analysis)->metric->groups_overlap;
+    struct map remainders = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct row hidden = *table_row(table, i);
+        if (!small[i] || dropped[i] || (hidden.parent != NO_ID && small[hidden.parent]))
+            continue;
+        dropped[i] = true;
+        if (map_get(&remainders, hidden.parent) == NO_ID) {
+            map_put(&remainders, hidden.parent, (uint32_t)table->row_count);
+            struct row *remainder = table_add_row(table);
+            remainder->name = arena_format(&table->arena, "(below %g%%)", query->threshold);
+            remainder->path = hash_mix(hidden.path, 1);
+            remainder->parent = hidden.parent;
+            remainder->depth = hidden.depth;
+            remainder->flags = ROW_REMAINDER;
+        }
+        if (!overlapping)
+            add_to_remainder(table, map_get(&remainders, hidden.parent), i,
+                             query->lens.statistic <= STAT_SUM);
+    }
+    map_free(&remainders);
+    free(small);
+    free(needed);
+}
+
+static bool is_descending(const struct column *column)
+{
+    return column_is_real(column);
+}
+
+static double sort_number(const struct row *row, const struct column *column)
+{
+    double value = cell_number(row, column);
+    if (column->kind == CELL_PRINTED && cell_text(row, column))
+        scan_grouped(cell_text(row, column), &value);
+    return column->kind == CELL_CHANGE ? fabs(value) : value;
+}
+
+/* Unknown values come last in either direction. */
+static int compare_cells(const struct ordering *ordering, size_t key, const struct place *a,
+                         const struct place *b)
+{
+    const struct column *column = ordering->columns[key];
+    const struct row *x = table_row(ordering->table, a->row),
+                     *y = table_row(ordering->table, b->row);
+    double left = key ? sort_number(x, column) : a->lead;
+    double right = key ? sort_number(y, column) : b->lead;
+    int sign = is_descending(column) != (key == 0 && ordering->reversed) ? -1 : 1;
+    if (known(left) || known(right))
+        return known(left) && known(right) ? sign * ((left > right) - (left < right))
+                                           : known(right) - known(left);
+    const char *first = cell_text(x, column), *second = cell_text(y, column);
+    return first == second ? 0 : (first && second ? sign : 1) * compare_naturally(first, second);
+}
+
+static int compare_places(const void *a, const void *b, void *context)
+{
+    const struct ordering *ordering = context;
+    const struct place *x = a, *y = b;
+    if (x->parent != y->parent)
+        return x->parent < y->parent ? -1 : 1;
+    int order = (int)(table_row(ordering->table, x->row)->flags & ROW_REMAINDER) -
+                (int)(table_row(ordering->table, y->row)->flags & ROW_REMAINDER);
+    for (size_t key = 0; !order && key < ordering->count; key++)
+        order = compare_cells(ordering, key, x, y);
+    return order ? order : (x->row > y->row) - (x->row < y->row);
+}
+
+static bool refuse_key(const struct request *request, const struct table *table)
+{
+    struct buffer keys = {0};
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].use != FOR_PEOPLE && table->columns.items[i].kind != CELL_PATH)
+            buffer_format(&keys, "%s%s", keys.length ? ", " : "", table->columns.items[i].key);
+    fail_usage(request->error, "this view cannot be sorted by '%s'; it has %s",
+               request->query->sort, buffer_text(&keys));
+    free(keys.data);
+    return false;
+}
+
+static bool choose_ordering(const struct request *request, struct table *table,
+                            const char *const *order, struct ordering *ordering)
+{
+    const char *sort = request->query->sort;
+    *ordering = (struct ordering){.table = table, .reversed = sort && *sort == '-'};
+    if (sort) {
+        ordering->columns[ordering->count++] = table_column(table, sort + ordering->reversed);
+        if (!ordering->columns[0])
+            return refuse_key(request, table);
+    }
+    for (; order && *order && ordering->count < MOST_KEYS; order++)
+        if (table_has_values(table, *order))
+            ordering->columns[ordering->count++] = table_column(table, *order);
+    if (ordering->count) {
+        table->sort = ordering->columns[0]->key;
+        table->descending = is_descending(ordering->columns[0]) != ordering->reversed;
+    }
+    return true;
+}
+
+/* Copies the rows depth first. `places` has siblings together and in order. */
+static void copy_shown(const struct request *request, struct table *table,
+                       const struct place *places, size_t count)
+{
+    struct level {
+        uint32_t next, parent, copy; /* a place; the parent's row, and that row's copy */
+    };
+    uint32_t *first_child = xcalloc(table->row_count, sizeof *first_child), top = NO_ID;
+    memset(first_child, 0xff, table->row_count * sizeof *first_child);
+    for (size_t i = count; i-- > 0;)
+        *(places[i].parent == NO_ID ? &top : &first_child[places[i].parent]) = (uint32_t)i;
+
+    size_t limit = request->query->limit ? request->query->limit : count, shown = 0;
+    size_t room = limit < count ? limit : count;
+    char *rows = xrealloc(NULL, room, table->row_size);
+    VEC(struct level) stack = {0};
+    vec_push(&stack, (struct level){top, NO_ID, NO_ID});
+    while (stack.count) {
+        struct level *level = &stack.items[stack.count - 1];
+        if (level->next >= count || places[level->next].parent != level->parent) {
+            stack.count--;
+            continue;
+        }
+        uint32_t index = places[level->next++].row, copy = (uint32_t)shown++;
+        struct row *row = table_edit_row(table, index);
+        bool open = !table->is_tree || is_row_open(request, row->path, (uint32_t)stack.count);
+        row->parent = level->copy;
+        if (first_child[index] != NO_ID)
+            row->flags |= ROW_HAS_CHILDREN;
+        if (!open && row->flags & ROW_HAS_CHILDREN)
+            row->flags |= ROW_FOLDED;
+        if (copy < room)
+            memcpy(rows + copy * table->row_size, row, table->row_size);
+        if (open && first_child[index] != NO_ID)
+            vec_push(&stack, (struct level){first_child[index], index, copy});
+    }
+    free(stack.items);
+    free(first_child);
+    free(table->rows);
+    table->rows = rows;
+    table->row_capacity = room;
+    table->row_count = shown < room ? shown : room;
+    table->unlimited_count = shown;
+}
+
+bool arrange_rows(struct request *request, struct table *table, const char *const *order)
+{
+    struct ordering ordering;
+    bool *dropped = xcalloc(2 * table->row_count, sizeof *dropped);
+    bool done =
+        choose_ordering(request, table, order, &ordering) && apply_filter(request, table, dropped);
+    if (done) {
+        apply_threshold(request, table, dropped);
+        struct place *places = xcalloc(table->row_count, sizeof *places);
+        size_t count = 0;
+        for (uint32_t i = 0; i < table->row_count; i++) {
+            const struct row *row = table_row(table, i);
+            if (!dropped[i])
+                places[count++] = (struct place){
+                    row->parent, i, ordering.count ? sort_number(row, ordering.columns[0]) : 0};
+        }
+        sort_items(places, count, sizeof *places, compare_places, &ordering);
+        copy_shown(request, table, places, count);
+        free(places);
+    }
+    free(dropped);
+    return done;
+}
+
+struct table *arranged(struct request *request, struct table *table, const char *const *order)
+{
+    if (arrange_rows(request, table, order))
+        return table;
+    table_free(table);
+    return NULL;
+}

@@ -1,0 +1,199 @@
+#include "views/baseline.h"
+
+#include <stdlib.h>
+
+static size_t first_run_without(const struct viewer *viewer, const struct metric *metric)
+{
+    for (size_t run = 1; run < viewer_run_count(viewer); run++) {
+        const struct profile *other = viewer_profile(viewer, run);
+        uint32_t id = profile_find_metric(other, metric->name);
+        if (id == NO_ID || !same_text(other->metrics.items[id].unit, metric->unit))
+            return run;
+    }
+    return 0;
+}
+
+bool common_lens(struct request *request, struct lens *lens)
+{
+    const struct profile *profile = request->profile;
+    *lens = request->query->lens;
+    if (viewer_run_count(request->viewer) < 2)
+        return fail_usage(request->error, "there is nothing to compare with: give --baseline PATH");
+    if (!request_analysis(request))
+        return false;
+    const struct metric *metric = analysis_basis(request->analysis)->metric;
+    size_t lacking = first_run_without(request->viewer, metric);
+    uint32_t time = lens->metric || !lacking ? NO_ID : profile_find_metric(profile, "time");
+    if (time != NO_ID && !first_run_without(request->viewer, &profile->metrics.items[time])) {
+        lens->metric = "time";
+        return true;
+    }
+    if (!lacking)
+        return true;
+    const struct profile *other = viewer_profile(request->viewer, lacking);
+    return fail(request->error,
+                "the runs cannot be compared: this %s report measures %s, and the %s baseline %s%s "
+                "%s; --metric picks one that both have",
+                profile->tool, metric->name, other->tool,
+                other->metrics.count ? "measures " : "has no such metric",
+                other->metrics.count ? other->metrics.items[other->main_metric].name : "",
+                other->metrics.count ? "instead" : "at all");
+}
+
+bool run_time_lens(struct request *request, struct lens *lens)
+{
+    if (!common_lens(request, lens))
+        return false;
+    const struct profile *profile = request->profile;
+    bool differ = false, all_measured = profile->locations.count > 0;
+    for (size_t run = 1; run < viewer_run_count(request->viewer); run++) {
+        const struct profile *other = viewer_profile(request->viewer, run);
+        all_measured = all_measured && other->locations.count;
+        differ = differ || other->locations.count * profile->ranks.count !=
+                               profile->locations.count * other->ranks.count;
+    }
+    if (differ && all_measured && !lens->threads)
+        lens->threads = "main";
+    lens->by = BY_RANK;
+    return true;
+}
+
+bool comparison_init(struct request *request, size_t run, const struct lens *lens,
+                     struct comparison *comparison)
+{
+    *comparison = (struct comparison){.other = viewer_profile(request->viewer, run)};
+    request->analysis = comparison->analysis = viewer_analysis(request, 0, lens);
+    if (!comparison->analysis)
+        return false;
+    struct lens same = *lens;
+    same.metric = analysis_basis(comparison->analysis)->metric->name;
+    if (!(comparison->flat = analysis_flat(comparison->analysis, GROUP_BY_FUNCTION)) ||
+        !(comparison->other_analysis = viewer_analysis(request, run, &same)) ||
+        !(comparison->other_flat = analysis_flat(comparison->other_analysis, GROUP_BY_FUNCTION)))
+        return false;
+    if (analysis_basis(comparison->analysis)->sum_as_printed !=
+            analysis_basis(comparison->other_analysis)->sum_as_printed &&
+        lens->statistic != STAT_SUM &&
+        request->profile->rank_count + comparison->other->rank_count > 1)
+        return fail(request->error,
+                    "one report gives only sums over an unknown number of ranks, so "
+                    "the runs can be compared only with --stat sum");
+    comparison->matching = match_functions(request->profile, comparison->flat, comparison->other,
+                                           comparison->other_flat);
+    return true;
+}
+
+/* A view stands without its comparison, so the comparison's error becomes a warning. */
+static bool shrug_off(struct request *request, bool done)
+{
+    if (!done && request->error->kind != ERROR_CANCELLED) {
+        buffer_format(&request->warning, "%sno comparison: %s", request->warning.length ? "; " : "",
+                      request->error->message);
+        *request->error = (struct error){0};
+    }
+    return done;
+}
+
+bool comparison_if_possible(struct request *request, struct comparison *comparison)
+{
+    *comparison = (struct comparison){0};
+    return viewer_run_count(request->viewer) > 1 &&
+           shrug_off(request, comparison_init(request, 1, &request->query->lens, comparison));
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    matching_free(&comparison->matching);
+}
+
+double cost_of_unmatched(const struct profile *profile, uint32_t match)
+{
+    return match == AMBIGUOUS_ID || profile->thresholded ? UNKNOWN : 0;
+}
+
+static void set_base(struct cost_row *row, double own, double base, uint32_t match)
+{
+    row->base = base;
+    row->delta = own - base;
+    if (match == NO_ID && known(base))
+        row->row.flags |= ROW_NEW;
+}
+
+void compare_flat_rows(struct request *request, struct table *table)
+{
+    struct comparison comparison;
+    bool possible = comparison_if_possible(request, &comparison);
+    for (size_t i = 0; possible && i < table->row_count; i++) {
+        struct cost_row *row = table_edit_row(table, i);
+        if (row->row.function == NO_ID)
+            continue;
+        uint32_t match = comparison.matching.forward[row->row.function];
+        set_base(row, row->cost.self,
+                 match < AMBIGUOUS_ID ? comparison.other_flat->entries.items[match].cost.self
+                                      : cost_of_unmatched(comparison.other, match),
+                 match);
+    }
+    comparison_free(&comparison);
+}
+
+static const struct calltree *other_tree(struct request *request, struct comparison *comparison)
+{
+    const struct calltree *tree = analysis_tree(comparison->other_analysis);
+    shrug_off(request, tree != NULL);
+    return tree;
+}
+
+void compare_tree_rows(struct request *request, struct table *table, const struct calltree *tree)
+{
+    struct comparison comparison;
+    const struct calltree *other =
+        comparison_if_possible(request, &comparison) ? other_tree(request, &comparison) : NULL;
+    uint32_t *matches =
+        other ? match_paths(tree, other, comparison.other_flat, &comparison.matching) : NULL;
+    /* The rows are still in the tree's order. */
+    for (uint32_t node = 0, i = 0; matches && node < tree->count && i < table->row_count; node++) {
+        if (table_row(table, i)->path != tree->nodes[node].id)
+            continue;
+        struct cost_row *row = table_edit_row(table, i++);
+        uint32_t match = matches[node] == NO_ID && other->estimated ? AMBIGUOUS_ID : matches[node];
+        set_base(row, row->cost.total,
+                 match < AMBIGUOUS_ID ? analysis_node_cost(comparison.other_analysis, match).total
+                                      : cost_of_unmatched(comparison.other, match),
+                 match);
+    }
+    free(matches);
+    comparison_free(&comparison);
+}
+
+static bool translate_path(struct request *request, struct comparison *comparison,
+                           struct target *target)
+{
+    const struct calltree *tree = analysis_tree(comparison->analysis);
+    const struct calltree *other = tree ? other_tree(request, comparison) : NULL;
+    uint32_t node = other ? calltree_find(tree, target->path) : NO_ID;
+    if (node == NO_ID)
+        return false;
+    uint32_t *matches = match_paths(tree, other, comparison->other_flat, &comparison->matching);
+    node = matches[node];
+    free(matches);
+    target->path = node < AMBIGUOUS_ID ? other->nodes[node].id : NO_PATH;
+    return target->path != NO_PATH;
+}
+
+/* Lines move from run to run, so they are not compared. */
+void baseline_series(struct request *request, const struct target *target, struct series *series)
+{
+    struct comparison comparison = {0};
+    struct target same = *target;
+    bool found = target->kind != TARGET_LINE && comparison_if_possible(request, &comparison);
+    if (found && target->kind == TARGET_FUNCTION) {
+        uint32_t match = comparison.matching.forward[target->function];
+        found = match < AMBIGUOUS_ID;
+        same.function = found ? comparison.other_flat->entries.items[match].function : NO_ID;
+    } else if (found && target->kind == TARGET_PATH) {
+        found = translate_path(request, &comparison, &same);
+    }
+    if (found && !shrug_off(request, analysis_series(comparison.other_analysis, &same, series)))
+        series->points.count = 0;
+    comparison_free(&comparison);
+}

@@ -1,0 +1,38 @@
+/* Setting another run beside the one that is shown. */
+#ifndef VIEWS_BASELINE_H
+#define VIEWS_BASELINE_H
+
+#include "prentice/compare.h"
+#include "views/building.h"
+
+struct comparison {
+    const struct profile *other;
+    struct analysis *analysis, *other_analysis;
+    const struct flat *flat, *other_flat;
+    struct matching matching;
+};
+
+/* The query's lens, with a metric that all the runs have. False, with the reason, if none does. */
+bool common_lens(struct request *request, struct lens *lens);
+/* The same for comparing run times: the main thread alone if the runs' thread counts differ. */
+bool run_time_lens(struct request *request, struct lens *lens);
+
+/* Compares run 0 with `run`. Free the comparison even if this fails. */
+bool comparison_init(struct request *request, size_t run, const struct lens *lens,
+                     struct comparison *comparison);
+/* With the first baseline, for views that also work without one. False, with a warning in place of
+ * an error, if there is nothing to compare with. */
+bool comparison_if_possible(struct request *request, struct comparison *comparison);
+void comparison_free(struct comparison *comparison);
+
+/* What a run spent in something that has no match there: 0, unless its report may have hidden it.
+ */
+double cost_of_unmatched(const struct profile *profile, uint32_t match);
+
+/* Fill `base` and `delta` of the rows of a flat or tree table. */
+void compare_flat_rows(struct request *request, struct table *table);
+void compare_tree_rows(struct request *request, struct table *table, const struct calltree *tree);
+/* The first baseline's values for the same target; none if it lacks them. */
+void baseline_series(struct request *request, const struct target *target, struct series *series);
+
+#endif

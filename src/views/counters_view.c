@@ -1,0 +1,69 @@
+/* Counters and derived figures, in the report's order. */
+#include "views/building.h"
+
+#include "prentice/rank_set.h"
+
+struct counter_row {
+    struct row row;
+    const char *counter, *unit;
+    double value;
+};
+
+#define AT(member) offsetof(struct counter_row, member)
+
+static const struct column columns[] = {
+    {"name", "Function", "The function or region; none for the whole run", CELL_NAME, AT(row.name),
+     FOR_ALL, 0},
+    {"rank", "Rank", "Where it is given per rank", CELL_INDEX, AT(row.rank), FOR_ALL, 0},
+    {"counter", "Counter", "As the report names it", CELL_TEXT, AT(counter), FOR_ALL, 0},
+    {"value", "Value", "As printed", CELL_NUMBER, AT(value), FOR_ALL, 0},
+    {"unit", "Unit", "As printed", CELL_TEXT, AT(unit), FOR_ALL, 1},
+};
+
+static const struct column thread_column = {
+    "thread", "Thread", "Where it is given per thread", CELL_INDEX, AT(row.thread), FOR_ALL, 0};
+
+static bool has_counters_of(const struct profile *profile, const char *name)
+{
+    for (size_t i = 0; name && i < profile->counters.count; i++)
+        if (same_text(profile->counters.items[i].name, name))
+            return true;
+    return false;
+}
+
+struct table *build_counters(struct request *request)
+{
+    const struct profile *profile = request->profile;
+    const struct query *query = request->query;
+    bool by_thread = query->lens.by == BY_THREAD;
+    const char *name =
+        has_counters_of(profile, query->selection.function) ? query->selection.function : NULL;
+    struct table *table = table_new(sizeof(struct counter_row), columns, 2);
+    if (by_thread)
+        table_add_columns(table, &thread_column, 1);
+    table_add_columns(table, columns + 2, COUNT_OF(columns) - 2);
+    table->title = name ? arena_format(&table->arena, "Counters of %s", name) : "Counters";
+    struct rank_set chosen = {0};
+    if (query->lens.ranks)
+        rank_set_parse(&chosen, query->lens.ranks);
+    for (size_t i = 0; i < profile->counters.count; i++) {
+        const struct counter *counter = &profile->counters.items[i];
+        if ((counter->thread != ALL_THREADS && !by_thread) ||
+            (name && !same_text(counter->name, name)) ||
+            (counter->rank != NO_RANK && chosen.ranges.count &&
+             !rank_set_has(&chosen, counter->rank)))
+            continue;
+        if (counter->rank == NO_RANK && chosen.ranges.count && !table->notes.count)
+            table_note(table,
+                       "Rows without a rank are of the whole run, not of the selected ranks.");
+        struct counter_row *row = table_add_row(table);
+        row->row.name = counter->name;
+        row->row.rank = counter->rank;
+        row->row.thread = counter->thread;
+        row->counter = counter->counter;
+        row->value = counter->value;
+        row->unit = counter->unit;
+    }
+    rank_set_free(&chosen);
+    return arranged(request, table, NULL);
+}

@@ -1,0 +1,135 @@
+/* The words that say what a table is. */
+#include "views/building.h"
+
+#include <stdlib.h>
+
+void describe_run_size(const struct profile *profile, struct buffer *out)
+{
+    struct map hosts = {0};
+    for (size_t i = 0; i < profile->ranks.count; i++)
+        if (profile->ranks.items[i].host)
+            map_put(&hosts, (uintptr_t)profile->ranks.items[i].host, 0);
+    size_t host_count = hosts.entries.count;
+    map_free(&hosts);
+    if (!profile->rank_count) {
+        buffer_add(out, "rank count unknown");
+        return;
+    }
+    buffer_format(out, "%s rank%s", format_count(profile->rank_count).text,
+                  profile->rank_count == 1 ? "" : "s");
+    if (profile->locations.count > profile->ranks.count)
+        buffer_format(out, ", %s threads", format_count((double)profile->locations.count).text);
+    if (host_count && profile->rank_count > 1 &&
+        profile->ranks.count >= (size_t)profile->rank_count)
+        buffer_format(out, " on %s host%s", format_count((double)host_count).text,
+                      host_count == 1 ? "" : "s");
+}
+
+static void describe_ranks(const struct request *request, const struct basis *basis,
+                           struct buffer *out)
+{
+    static const char *const statistics[] = {"mean", "sum", "minimum", "maximum"};
+    enum { LONGEST_LIST = 40 };
+    const struct lens *lens = analysis_lens(request->analysis);
+    bool lists_ranks = request->query->view == VIEW_RANKS;
+    bool some = basis->narrowed && lens->ranks;
+    if (basis->sum_as_printed && lens->statistic <= STAT_SUM)
+        buffer_add(out, ", sum over the run as printed");
+    else if (!lists_ranks && request->profile->rank_count != 1)
+        buffer_format(out, ", %s of %s", statistics[lens->statistic], some ? "" : "all ranks");
+    else if (some)
+        buffer_add(out, ", ");
+    if (some) {
+        int32_t rank;
+        buffer_format(out, "rank%s %.*s%s", parse_index(lens->ranks, &rank) ? "" : "s",
+                      LONGEST_LIST, lens->ranks,
+                      text_width(lens->ranks) > LONGEST_LIST ? "..." : "");
+    }
+    if (!basis->evidence.threads)
+        return;
+    if (same_text(lens->threads, "main"))
+        buffer_add(out, ", main thread");
+    else if (lens->threads && !same_text(lens->threads, "all"))
+        buffer_format(out, ", threads %s", lens->threads);
+    else if (!(lists_ranks && lens->by == BY_THREAD))
+        buffer_add(out, ", threads summed");
+    if (lens->by == BY_THREAD)
+        buffer_add(out, lists_ranks ? ", by thread" : ", imbalance by thread");
+}
+
+static void describe_filters(const struct query *query, const struct table *table,
+                             struct buffer *out)
+{
+    const struct lens *lens = &query->lens;
+    if (lens->focus)
+        buffer_format(out, ", focus /%s/", lens->focus);
+    if (lens->focus_path)
+        buffer_add(out, ", one subtree");
+    if ((lens->focus || lens->focus_path) && known(table->whole))
+        buffer_format(out, " (100%% = %s)", format_amount(table->whole, table->unit).text);
+    if (lens->hide)
+        buffer_format(out, ", hiding /%s/", lens->hide);
+    if (lens->fold_mpi)
+        buffer_add(out, ", MPI folded");
+    if (query->filter)
+        buffer_format(out, ", filter /%s/", query->filter);
+    if (query->threshold > 0)
+        buffer_format(out, ", above %g%%", query->threshold);
+    if (table->unlimited_count > table->row_count)
+        buffer_format(out, ", first %zu of %zu rows", table->row_count, table->unlimited_count);
+}
+
+void describe_table(const struct request *request, struct table *table)
+{
+    const struct profile *profile = request->profile;
+    const struct basis *basis = request->analysis ? analysis_basis(request->analysis) : NULL;
+    table->view = request->query->view;
+    table->format = profile->format;
+    table->rank_count = profile->rank_count;
+    const struct metric *metric = basis ? basis->metric
+                                  : profile->metrics.count
+                                      ? &profile->metrics.items[profile->main_metric]
+                                      : NULL;
+    struct buffer text = {0};
+    if (table->metric || basis)
+        buffer_add(&text, table->metric ? table->metric : metric->name);
+    if (metric && !table->metric) {
+        table->metric = metric->name;
+        table->unit = metric->unit;
+    }
+    if (basis)
+        describe_ranks(request, basis, &text);
+    else if (request->query->lens.ranks)
+        buffer_format(&text, ", ranks %s", request->query->lens.ranks);
+    describe_filters(request->query, table, &text);
+    const char *choices = after_prefix(buffer_text(&text), ", ");
+    table->choices = table_keep(table, choices ? choices : buffer_text(&text));
+
+    buffer_clear(&text);
+    if (profile->title)
+        buffer_format(&text, "%s  ", profile->title);
+    buffer_format(&text, "%s  ", profile->tool);
+    describe_run_size(profile, &text);
+    table->run = table_keep(table, buffer_text(&text));
+    free(text.data);
+
+    for (size_t run = 0; run < viewer_run_count(request->viewer); run++) {
+        const struct profile *warned = viewer_profile(request->viewer, run);
+        for (size_t i = 0; i < warned->warnings.count; i++)
+            vec_push(&table->warnings,
+                     run ? arena_format(&table->arena, "baseline: %s", warned->warnings.items[i])
+                         : warned->warnings.items[i]);
+    }
+    if (request->warning.length)
+        vec_push(&table->warnings, table_keep(table, request->warning.data));
+}
+
+void note_tree_quality(const struct request *request, struct table *table, bool estimated)
+{
+    const struct basis *basis = analysis_basis(request->analysis);
+    if (estimated)
+        table_note(table, "An estimate: the report has arcs and no full call paths, so a function "
+                          "is taken to cost the same for every caller.");
+    else if (basis->metric->approximate)
+        table_note(table, "The report's call paths are approximate.");
+}

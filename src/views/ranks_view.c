@@ -1,0 +1,290 @@
+/* The whole program, a function, a call path, a line or a counter on each rank or thread. */
+#include "views/baseline.h"
+
+#include "prentice/rank_set.h"
+
+#include <stdlib.h>
+
+struct rank_row {
+    struct row row;
+    const char *host;
+    double self, total, calls, mpi, compute, base, bar;
+};
+
+#define AT(member) offsetof(struct rank_row, member)
+
+static const struct column columns[] = {
+    {"rank", "Rank", "The rank (PE)", CELL_INDEX, AT(row.rank), FOR_ALL, 0},
+    {"thread", "Thread", "0 is the main thread", CELL_INDEX, AT(row.thread), FOR_ALL, 0},
+    {"host", "Host", "Where it ran", CELL_TEXT, AT(host), FOR_ALL, 2},
+    {"self", "Self", "Cost without callees", CELL_AMOUNT, AT(self), FOR_ALL, 1},
+    {"total", "Total", "Cost with callees, or the run time", CELL_AMOUNT, AT(total), FOR_ALL, 0},
+    {"calls", "Calls", "Times entered", CELL_COUNT, AT(calls), FOR_ALL, 4},
+};
+
+static const struct column program_columns[] = {
+    {"mpi", "MPI", "In MPI calls and beneath them", CELL_AMOUNT, AT(mpi), FOR_ALL, 1},
+    {"compute", "Compute", "The rest", CELL_AMOUNT, AT(compute), FOR_ALL, 1},
+};
+
+static const struct column bar_column = {"bar",      "", "Against the largest", CELL_BAR, AT(bar),
+                                         FOR_PEOPLE, 3};
+
+static bool is_counter_named(const struct profile *profile, const char *name)
+{
+    for (size_t i = 0; name && i < profile->counters.count; i++)
+        if (profile->counters.items[i].rank != NO_RANK &&
+            same_text(profile->counters.items[i].counter, name))
+            return true;
+    return false;
+}
+
+static bool is_function_named(const struct profile *profile, const char *name)
+{
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (same_text(profile->functions.items[i].name, name))
+            return true;
+    return false;
+}
+
+/* A counter can be asked for as such, as a metric or as a function. A report that has nothing else
+ * per rank shows its first. */
+static struct counter wanted_counter(const struct request *request)
+{
+    const struct profile *profile = request->profile;
+    const struct selection *selection = &request->query->selection;
+    const char *metric = request->query->lens.metric;
+    if (selection->counter)
+        return (struct counter){.counter = selection->counter, .name = selection->function};
+    if (is_counter_named(profile, metric) && profile_find_metric(profile, metric) == NO_ID)
+        return (struct counter){.counter = metric, .name = selection->function};
+    if (is_counter_named(profile, selection->function) &&
+        !is_function_named(profile, selection->function))
+        return (struct counter){.counter = selection->function};
+    struct evidence has = evidence_of(profile, profile->main_metric);
+    for (size_t i = 0; !has.ranks && !has.functions && i < profile->counters.count; i++)
+        if (profile->counters.items[i].rank != NO_RANK && !selection->function && !metric)
+            return profile->counters.items[i];
+    return (struct counter){0};
+}
+
+static struct rank_row *add_point(struct table *table, const struct point *point)
+{
+    struct rank_row *row = table_add_row(table);
+    row->row.rank = point->rank;
+    row->row.thread = point->thread;
+    row->host = point->host;
+    row->self = point->self;
+    row->total = point->total;
+    row->calls = point->calls;
+    row->mpi = point->mpi;
+    row->compute = point->total - point->mpi;
+    return row;
+}
+
+static struct point unknown_point(const struct profile *profile, int32_t rank, int32_t thread)
+{
+    const struct rank *held = profile_find_rank(profile, rank);
+    return (struct point){rank,    thread, held ? held->host : NULL, UNKNOWN, UNKNOWN,
+                          UNKNOWN, UNKNOWN};
+}
+
+static bool list_counter(struct request *request, struct table *table, struct counter wanted,
+                         const struct rank_set *chosen)
+{
+    bool by_thread = request->query->lens.by == BY_THREAD;
+    struct map seen = {0};
+    for (size_t i = 0; i < request->profile->counters.count; i++) {
+        const struct counter *counter = &request->profile->counters.items[i];
+        uint64_t key = map_pair((uint32_t)counter->rank, (uint32_t)counter->thread);
+        if (counter->rank == NO_RANK || (counter->thread != ALL_THREADS) != by_thread ||
+            !same_text(counter->counter, wanted.counter) ||
+            !same_text(counter->name, wanted.name) ||
+            (chosen->ranges.count && !rank_set_has(chosen, counter->rank)))
+            continue;
+        if (map_get(&seen, key) != NO_ID) {
+            if (!table->notes.count)
+                table_note(table,
+                           "The report gives this counter several times; this is the first.");
+            continue;
+        }
+        map_put(&seen, key, 0);
+        struct point point = unknown_point(request->profile, counter->rank, counter->thread);
+        point.self = point.total = counter->value;
+        add_point(table, &point);
+        table->metric = counter->counter;
+        table->unit = counter->unit ? counter->unit : "count";
+    }
+    map_free(&seen);
+    table->title = arena_format(&table->arena, "%s%s%s by rank", wanted.name ? wanted.name : "",
+                                wanted.name ? ": " : "", wanted.counter);
+    table_keep_for_data(table, (const char *[]){"self", NULL});
+    table->charted = "total";
+    return table->row_count || fail(request->error, "this report has no counter '%s' for single %s",
+                                    wanted.counter, by_thread ? "threads" : "ranks");
+}
+
+static bool choose_target(struct request *request, struct target *target, struct buffer *name)
+{
+    const struct selection *selection = &request->query->selection;
+    *target = (struct target){.file = selection->line_file, .line = selection->line};
+    if (!select_function(request, &target->function) || !select_path(request, &target->path))
+        return false;
+    const char *function =
+        target->function == NO_ID ? NULL : request->profile->functions.items[target->function].name;
+    if (selection->line > 0 && analysis_basis(request->analysis)->evidence.lines) {
+        target->kind = TARGET_LINE;
+        buffer_format(name, "%s:%d", target->file ? base_name(target->file) : "line", target->line);
+    } else if (target->path != NO_PATH && analysis_basis(request->analysis)->evidence.paths) {
+        target->kind = TARGET_PATH;
+        buffer_format(name, "%s (one call path)",
+                      function                ? function
+                      : selection->path_names ? selection->path_names
+                                              : "A frame");
+    } else {
+        target->kind = function ? TARGET_FUNCTION : TARGET_PROGRAM;
+        buffer_add(name, function ? function : "Whole program");
+    }
+    return true;
+}
+
+static bool has_nonzero(const struct table *table, const char *key)
+{
+    const struct column *column = table_column(table, key);
+    for (size_t i = 0; i < table->row_count; i++)
+        if (fabs(cell_number(table_row(table, i), column)) > 0)
+            return true;
+    return false;
+}
+
+static const char *key_to_chart(const struct table *table, enum target_kind kind)
+{
+    bool self_first = kind == TARGET_FUNCTION || kind == TARGET_LINE;
+    const char *keys[] = {self_first ? "self" : "total", self_first ? "total" : "self", "mpi"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (has_nonzero(table, keys[i]))
+            return keys[i];
+    return table_has_values(table, keys[0]) ? keys[0] : keys[1];
+}
+
+static void add_base(struct request *request, struct table *table, const struct target *target)
+{
+    static const struct column base_column = {
+        "base", "Base", "The charted value in the baseline", CELL_AMOUNT, AT(base), FOR_ALL, 1};
+    struct series series = {0};
+    baseline_series(request, target, &series);
+    table_add_columns(table, &base_column, 1);
+    for (size_t i = 0, at = 0; i < table->row_count; i++) {
+        struct rank_row *row = table_edit_row(table, i);
+        const struct point *points = series.points.items;
+        while (at < series.points.count &&
+               (points[at].rank < row->row.rank ||
+                (points[at].rank == row->row.rank && points[at].thread < row->row.thread)))
+            at++;
+        if (at == series.points.count || points[at].rank != row->row.rank ||
+            points[at].thread != row->row.thread)
+            row->base = UNKNOWN;
+        else
+            row->base = same_text(table->charted, "self")    ? points[at].self
+                        : same_text(table->charted, "total") ? points[at].total
+                                                             : points[at].mpi;
+    }
+    free(series.points.items);
+}
+
+static bool list_costs(struct request *request, struct table *table)
+{
+    struct target target;
+    struct series series = {0};
+    struct buffer name = {0};
+    bool done = request_analysis(request) && choose_target(request, &target, &name) &&
+                analysis_series(request->analysis, &target, &series);
+    if (done && !series.points.count) {
+        char *what = xformat("values of single %s for %s",
+                             request->query->lens.by == BY_THREAD ? "threads" : "ranks",
+                             target.kind == TARGET_PROGRAM ? "the whole program" : name.data);
+        done = refuse_for_lack(request, LACK_RANKS, what);
+        free(what);
+    }
+    if (done) {
+        if (target.kind == TARGET_PROGRAM) {
+            table_add_columns(table, program_columns, COUNT_OF(program_columns));
+            table_keep_for_data(table, (const char *[]){"self", NULL});
+        }
+        for (size_t i = 0; i < series.points.count; i++)
+            add_point(table, &series.points.items[i]);
+        table->charted = key_to_chart(table, target.kind);
+        if (viewer_run_count(request->viewer) > 1)
+            add_base(request, table, &target);
+        table->title = arena_format(&table->arena, "%s: %s by %s", name.data, table->charted,
+                                    request->query->lens.by == BY_THREAD ? "thread" : "rank");
+    }
+    free(series.points.items);
+    free(name.data);
+    return done;
+}
+
+/* A few missing ranks get an empty row each; where most are missing, a note says so. */
+static void mark_unknown_ranks(const struct request *request, struct table *table,
+                               const struct rank_set *chosen)
+{
+    const struct profile *profile = request->profile;
+    struct rank_set listed = {0};
+    for (size_t i = 0; i < table->row_count; i++)
+        rank_set_add(&listed, table_row(table, i)->rank, table_row(table, i)->rank);
+    VEC(int32_t) missing = {0};
+    for (int32_t rank = 0; rank < profile->rank_count; rank++)
+        if ((!chosen->ranges.count || rank_set_has(chosen, rank)) && !rank_set_has(&listed, rank))
+            vec_push(&missing, rank);
+    size_t present = rank_set_size(&listed);
+    if (missing.count && request->query->lens.by == BY_RANK) {
+        table_note(table, "The report gives %zu of these %zu ranks; the others are unknown.",
+                   present, present + missing.count);
+        for (size_t i = 0; missing.count <= present && i < missing.count; i++) {
+            struct point point = unknown_point(profile, missing.items[i], ALL_THREADS);
+            add_point(table, &point);
+        }
+    }
+    free(missing.items);
+    rank_set_free(&listed);
+}
+
+static void measure_charted(struct table *table)
+{
+    const struct column *charted = table_column(table, table->charted);
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < table->row_count; i++) {
+        double value = cell_number(table_row(table, i), charted);
+        table->min = fmin(table->min, value);
+        table->max = fmax(table->max, value);
+        sum = add_known(sum, value);
+        count += known(value);
+    }
+    table->mean = count > 0 ? sum / count : UNKNOWN;
+    for (size_t i = 0; i < table->row_count; i++) {
+        struct rank_row *row = table_edit_row(table, i);
+        row->bar = table->max > 0 ? 100 * (cell_number(&row->row, charted) / table->max) : UNKNOWN;
+    }
+    table_add_columns(table, &bar_column, 1);
+}
+
+struct table *build_ranks(struct request *request)
+{
+    static const char *const order[] = {"rank", "thread", NULL};
+    struct table *table = table_new(sizeof(struct rank_row), columns, COUNT_OF(columns));
+    struct rank_set chosen = {0};
+    if (request->query->lens.ranks)
+        rank_set_parse(&chosen, request->query->lens.ranks);
+    struct counter counter = wanted_counter(request);
+    bool done = counter.counter ? list_counter(request, table, counter, &chosen)
+                                : list_costs(request, table);
+    if (done) {
+        mark_unknown_ranks(request, table, &chosen);
+        measure_charted(table);
+    }
+    rank_set_free(&chosen);
+    if (done)
+        return arranged(request, table, order);
+    table_free(table);
+    return NULL;
+}

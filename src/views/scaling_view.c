@@ -1,0 +1,176 @@
+/* Speed-up and efficiency over runs of several sizes, against the one with the fewest ranks. */
+#include "views/baseline.h"
+
+#include <stdlib.h>
+
+struct scaling_row {
+    struct row row;
+    int32_t ranks;
+    double self, speedup, efficiency, bar, lost;
+};
+
+#define AT(member) offsetof(struct scaling_row, member)
+
+static const struct column columns[] = {
+    {"ranks", "Ranks", "The run's size", CELL_INDEX, AT(ranks), FOR_ALL, 0},
+    {"self", "Self", "Cost without callees, or of the whole program", CELL_AMOUNT, AT(self),
+     FOR_ALL, 0},
+    {"speedup", "Speed-up", "Against the smallest run", CELL_NUMBER, AT(speedup), FOR_ALL, 2},
+    {"efficiency", "Efficiency", "1 is perfect scaling", CELL_NUMBER, AT(efficiency), FOR_ALL, 0},
+    {"bar", "", "Efficiency, drawn", CELL_BAR, AT(bar), FOR_PEOPLE, 4},
+    {"lost", "Lost", "Cost above that of perfect scaling", CELL_AMOUNT, AT(lost), FOR_ALL, 3},
+    {"name", "Function", "None for the whole program", CELL_NAME, AT(row.name), FOR_ALL, 0},
+};
+
+struct sized_run {
+    size_t run;
+    int32_t ranks;
+    double whole;
+    double *self; /* by entry of run 0's flat profile */
+};
+
+struct study {
+    struct request *request;
+    const struct flat *flat;
+    struct sized_run *runs; /* smallest first */
+    size_t count;
+};
+
+static bool measure_run(struct study *study, const struct lens *lens, size_t run)
+{
+    struct request *request = study->request;
+    struct sized_run *sized = &study->runs[run];
+    const struct profile *profile = viewer_profile(request->viewer, run);
+    if (!profile->rank_count)
+        return fail(request->error,
+                    "%s does not say how many ranks it had, so it has no place in a "
+                    "scaling series",
+                    profile->title ? profile->title : "a report");
+    struct comparison comparison;
+    bool done = comparison_init(request, run, lens, &comparison);
+    if (done) {
+        study->flat = comparison.flat;
+        *sized = (struct sized_run){run, profile->rank_count, comparison.other_flat->whole_mean,
+                                    xcalloc(study->flat->entries.count, sizeof(double))};
+        for (size_t i = 0; i < study->flat->entries.count; i++) {
+            uint32_t match = comparison.matching.forward[study->flat->entries.items[i].function];
+            sized->self[i] = match < AMBIGUOUS_ID
+                                 ? comparison.other_flat->entries.items[match].cost.self
+                                 : cost_of_unmatched(profile, match);
+        }
+        if (!known(sized->whole) || lens->statistic == STAT_MAX)
+            done = analysis_run_time(comparison.other_analysis, &sized->whole);
+    }
+    comparison_free(&comparison);
+    return done;
+}
+
+static int compare_sizes(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct sized_run *x = a, *y = b;
+    return x->ranks != y->ranks ? (x->ranks > y->ranks) - (x->ranks < y->ranks)
+                                : (x->run < y->run) - (x->run > y->run);
+}
+
+/* `entry` is NO_ID for the whole program. */
+static struct scaling_row figures_of(const struct study *study, uint32_t entry, size_t run)
+{
+    const struct sized_run *first = &study->runs[0], *sized = &study->runs[run];
+    double base = entry == NO_ID ? first->whole : first->self[entry];
+    double growth = (double)sized->ranks / first->ranks;
+    bool weak = study->request->query->weak_scaling;
+    struct scaling_row row = {.ranks = sized->ranks};
+    row.self = entry == NO_ID ? sized->whole : sized->self[entry];
+    double ratio = base > 0 && row.self > 0 ? base / row.self : UNKNOWN;
+    row.speedup = weak ? ratio * growth : ratio;
+    row.efficiency = row.speedup / growth;
+    row.bar = 100 * row.efficiency;
+    row.lost = row.self - (weak ? base : base / growth);
+    return row;
+}
+
+static int compare_losses(const void *a, const void *b, void *context)
+{
+    const struct study *study = context;
+    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    double left = figures_of(study, x, study->count - 1).lost;
+    double right = figures_of(study, y, study->count - 1).lost;
+    if (known(left) != known(right))
+        return known(right) - known(left);
+    return left > right ? -1 : left < right ? 1 : (x > y) - (x < y);
+}
+
+static void add_series(const struct study *study, struct table *table, uint32_t entry)
+{
+    for (size_t run = 0; run < study->count; run++) {
+        struct scaling_row *row = table_add_row(table), figures = figures_of(study, entry, run);
+        figures.row = row->row;
+        *row = figures;
+        if (entry != NO_ID)
+            describe_function(&row->row, study->request->profile,
+                              study->flat->entries.items[entry].function);
+    }
+}
+
+static void note_worst(const struct study *study, struct table *table, const uint32_t *by_loss)
+{
+    enum { MOST_NAMED = 3 };
+    const struct sized_run *largest = &study->runs[study->count - 1];
+    const char *unit = analysis_basis(study->request->analysis)->metric->unit;
+    struct buffer names = {0};
+    for (size_t i = 0; i < study->flat->entries.count && i < MOST_NAMED; i++) {
+        double lost = figures_of(study, by_loss[i], study->count - 1).lost;
+        if (!(lost > 0.02 * largest->whole))
+            break;
+        buffer_add(&names, i ? ", " : "");
+        plain_name(study->flat->entries.items[by_loss[i]].name, &names);
+        buffer_format(&names, " (%s)", format_amount(lost, unit).text);
+    }
+    if (names.length)
+        table_note(table, "Lost against perfect scaling at %d ranks: %s.", largest->ranks,
+                   names.data);
+    free(names.data);
+}
+
+static struct table *tabulate(struct study *study)
+{
+    static const char *const data_order[] = {"name",       "ranks", "self", "speedup",
+                                             "efficiency", "lost",  NULL};
+    struct table *table = table_new(sizeof(struct scaling_row), columns, COUNT_OF(columns));
+    table->title = study->request->query->weak_scaling ? "Weak scaling" : "Strong scaling";
+    table->data_order = data_order;
+    size_t count = study->flat->entries.count;
+    uint32_t *by_loss = xcalloc(count, sizeof *by_loss);
+    for (uint32_t i = 0; i < count; i++)
+        by_loss[i] = i;
+    sort_items(by_loss, count, sizeof *by_loss, compare_losses, study);
+    note_worst(study, table, by_loss);
+    add_series(study, table, NO_ID);
+    for (size_t i = 0; i < count; i++)
+        add_series(study, table, by_loss[i]);
+    free(by_loss);
+    return table;
+}
+
+struct table *build_scaling(struct request *request)
+{
+    struct lens lens;
+    struct study study = {.request = request, .count = viewer_run_count(request->viewer)};
+    study.runs = xcalloc(study.count, sizeof *study.runs);
+    bool done = run_time_lens(request, &lens);
+    if (done && (lens.statistic == STAT_SUM || lens.statistic == STAT_MIN))
+        done =
+            fail_usage(request->error, "scaling compares times per rank: use --stat mean or max");
+    for (size_t run = 0; done && run < study.count; run++)
+        done = measure_run(&study, &lens, run);
+    sort_items(study.runs, study.count, sizeof *study.runs, compare_sizes, &study);
+    if (done && study.runs[0].ranks == study.runs[study.count - 1].ranks)
+        done = fail(request->error, "all the runs have %d ranks; the diff view compares such runs",
+                    study.runs[0].ranks);
+    struct table *table = done ? tabulate(&study) : NULL;
+    for (size_t run = 0; run < study.count; run++)
+        free(study.runs[run].self);
+    free(study.runs);
+    return table ? arranged(request, table, NULL) : NULL;
+}

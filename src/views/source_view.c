@@ -1,0 +1,214 @@
+/* The lines of one function, or the hot lines of the whole program, with their text. */
+#include "views/building.h"
+
+#include "prentice/source.h"
+
+#include <stdlib.h>
+
+/* Each file that is looked for costs the file system something. */
+enum { MOST_FILES_SOUGHT = 200 };
+
+struct source_row {
+    struct row row;
+    const char *text, *callee;
+    struct cost cost;
+};
+
+#define AT(member) offsetof(struct source_row, member)
+
+static const struct column cost_columns[] = {
+    {"self_pct", "Self%", "Self, as a share of the whole", CELL_PERCENT, AT(cost.self_pct), FOR_ALL,
+     1},
+    {"self", "Self", "Cost of the line itself", CELL_AMOUNT, AT(cost.self), FOR_ALL, 0},
+    {"total", "Total", "With what the line calls", CELL_AMOUNT, AT(cost.total), FOR_ALL, 2},
+    {"imb", "Imb.", "Maximum minus mean of self", CELL_AMOUNT, AT(cost.imb), FOR_ALL, 7},
+    {"imb_pct", "Imb%", "0 if all ranks are alike, 100 if one does it all", CELL_PERCENT,
+     AT(cost.imb_pct), FOR_ALL, 3},
+    {"strip", "Ranks", "The spread over the ranks, in their order", CELL_STRIP, AT(cost.strip),
+     FOR_PEOPLE, 6},
+};
+
+static const struct column program_columns[] = {
+    {"name", "Function", "The function that the line is in", CELL_NAME, AT(row.name), FOR_ALL, 4},
+    {"file", "File", "As the report records it", CELL_FILE, AT(row.file), FOR_ALL, 0},
+};
+
+static const struct column line_columns[] = {
+    {"line", "Line", "Its number", CELL_LINE, AT(row.line), FOR_ALL, 0},
+    {"text", "Source", "The line, if the file was found", CELL_CODE, AT(text), FOR_ALL, 0},
+    {"callee", "Calls", "The costliest function that the line calls", CELL_TEXT, AT(callee),
+     FOR_ALL, 8},
+};
+
+static struct source_row *add_line(struct table *table, const struct profile *profile,
+                                   const struct line_entry *entry)
+{
+    struct source_row *row = table_add_row(table);
+    if (entry->place.function != NO_ID)
+        describe_function(&row->row, profile, entry->place.function);
+    row->row.file = entry->place.file;
+    row->row.line = entry->place.line;
+    row->cost = entry->cost;
+    if (entry->callee != NO_ID) {
+        row->callee = profile->functions.items[entry->callee].name;
+        row->row.function = entry->callee;
+    }
+    return row;
+}
+
+/* Without costs per line, a function's cost stands at the line where it begins. */
+static void add_declarations(struct request *request, struct table *table, const struct flat *flat,
+                             uint32_t function)
+{
+    for (size_t i = 0; i < flat->entries.count; i++) {
+        const struct flat_entry *entry = &flat->entries.items[i];
+        const struct function *declared = &request->profile->functions.items[entry->function];
+        struct source_line place = {entry->function, declared->line, declared->file};
+        if (declared->line && (function == NO_ID || function == entry->function))
+            add_line(table, request->profile, &(struct line_entry){place, NO_ID, entry->cost});
+    }
+    if (table->row_count)
+        table_note(table, "The report has no costs per line here: a function's cost stands at its "
+                          "first line.");
+}
+
+/* The file that holds most of the rows' cost, unless the query asks for another of them. */
+static const char *main_file(const struct request *request, const struct table *table)
+{
+    const char *asked = request->query->selection.line_file, *file = NULL;
+    double heaviest = -1;
+    for (size_t i = 0; i < table->row_count; i++) {
+        const struct source_row *row = (const struct source_row *)table_row(table, i);
+        double weight = fmax(fmax(row->cost.total_mean, row->cost.self_mean), 0);
+        if (asked && row->row.file && path_has_suffix(row->row.file, asked))
+            return row->row.file;
+        if (row->row.file && weight > heaviest) {
+            heaviest = weight;
+            file = row->row.file;
+        }
+    }
+    return file;
+}
+
+static void add_other_lines(struct table *table, const char *file, size_t line_count)
+{
+    bool *listed = xcalloc(line_count + 1, sizeof *listed);
+    for (size_t i = 0; i < table->row_count; i++)
+        if (table_row(table, i)->file == file && (size_t)table_row(table, i)->line <= line_count)
+            listed[table_row(table, i)->line] = true;
+    for (size_t line = 1; line <= line_count; line++) {
+        if (listed[line])
+            continue;
+        struct source_row *row = table_add_row(table);
+        row->row.file = file;
+        row->row.line = (int32_t)line;
+        row->cost = unknown_cost();
+    }
+    free(listed);
+}
+
+static void open_main_file(struct request *request, struct table *table, const char *file,
+                           bool whole_file)
+{
+    struct source_finder *finder = viewer_sources(request);
+    const struct source_file *found = source_find(finder, file);
+    if (!found) {
+        struct buffer places = {0};
+        source_describe_search(finder, file, &places);
+        table_note(table, "%s was not found. Looked in: %s. --source-dir names another place.",
+                   base_name(file), buffer_text(&places));
+        free(places.data);
+        return;
+    }
+    table->source_path = table_keep(table, found->path);
+    /* Files that were copied or checked out together differ by a moment. */
+    if (request->profile->recorded_at && found->modified_at > request->profile->recorded_at + 60)
+        table_note(table, "%s is newer than the run: its lines may have moved.", base_name(file));
+    if (whole_file)
+        add_other_lines(table, file, found->line_count);
+}
+
+static void add_texts(struct request *request, struct table *table)
+{
+    struct map sought = {0};
+    for (size_t i = 0; i < table->row_count; i++) {
+        struct source_row *row = table_edit_row(table, i);
+        if (!row->row.file || (sought.entries.count >= MOST_FILES_SOUGHT &&
+                               map_get(&sought, (uintptr_t)row->row.file) == NO_ID))
+            continue;
+        map_put(&sought, (uintptr_t)row->row.file, 0);
+        const struct source_file *found = source_find(viewer_sources(request), row->row.file);
+        if (found && (size_t)row->row.line <= found->line_count)
+            row->text = table_keep(table, found->lines[row->row.line - 1]);
+    }
+    map_free(&sought);
+}
+
+static struct table *source_table_new(const struct request *request, uint32_t function)
+{
+    static const char *const data_order[] = {"name",    "file",   "line",     "self",
+                                             "total",   "text",   "self_pct", "imb",
+                                             "imb_pct", "callee", NULL};
+    struct table *table =
+        table_new(sizeof(struct source_row), cost_columns, COUNT_OF(cost_columns));
+    table_add_columns(table, program_columns, COUNT_OF(program_columns));
+    table_add_columns(table, line_columns, COUNT_OF(line_columns));
+    table->data_order = data_order;
+    table->title = function == NO_ID
+                       ? "Hot lines"
+                       : arena_format(&table->arena, "Source of %s",
+                                      request->profile->functions.items[function].name);
+    if (function != NO_ID)
+        table_keep_for_data(table, (const char *[]){"name", NULL});
+    if (request->profile->stopped_job ||
+        (analysis_basis(request->analysis)->ranks == 1 && request->query->lens.by == BY_RANK))
+        table_keep_for_data(table, (const char *[]){"imb", "imb_pct", NULL});
+    return table;
+}
+
+static void name_single_file(struct table *table, const char *file)
+{
+    for (size_t i = 0; i < table->row_count; i++)
+        if (table_row(table, i)->file != file)
+            return;
+    table_keep_for_data(table, (const char *[]){"file", NULL});
+    table->title = arena_format(&table->arena, "%s in %s", table->title, base_name(file));
+}
+
+struct table *build_source(struct request *request)
+{
+    static const char *const by_cost[] = {"self", "self_pct", "total", "file", "line", NULL};
+    static const char *const by_line[] = {"file", "line", NULL};
+    uint32_t function = NO_ID;
+    const struct line_costs *lines =
+        request_analysis(request) && select_function(request, &function)
+            ? analysis_lines(request->analysis)
+            : NULL;
+    if (!lines)
+        return NULL;
+    const struct flat *flat = analysis_flat(request->analysis, GROUP_BY_FUNCTION);
+    struct table *table = source_table_new(request, function);
+    table->whole = flat->whole;
+    for (size_t i = 0; i < lines->entries.count; i++)
+        if (function == NO_ID || lines->entries.items[i].place.function == function)
+            add_line(table, request->profile, &lines->entries.items[i]);
+    if (!table->row_count)
+        add_declarations(request, table, flat, function);
+    if (!table->row_count && function != NO_ID) {
+        char *what =
+            xformat("source lines of %s", request->profile->functions.items[function].name);
+        refuse_for_lack(request, LACK_LINES, what);
+        free(what);
+        table_free(table);
+        return NULL;
+    }
+    const char *file = main_file(request, table);
+    if (file && function != NO_ID)
+        name_single_file(table, file);
+    if (file)
+        open_main_file(request, table, file, request->query->whole_file && function != NO_ID);
+    table = arranged(request, table, function == NO_ID ? by_cost : by_line);
+    if (table)
+        add_texts(request, table);
+    return table;
+}

@@ -1,0 +1,64 @@
+/* The call tree, for the views `tree` and `flame`. */
+#include "views/baseline.h"
+
+#include <stdlib.h>
+
+/* A printed tree's children can add up to a little more or less than their parent by rounding. */
+static bool is_negligible(const struct cost *remainder)
+{
+    return !(remainder->total_mean > 0) || remainder->total_pct < 0.05;
+}
+
+static uint32_t add_node(const struct request *request, struct table *table,
+                         const struct calltree *tree, uint32_t index, uint32_t parent_row)
+{
+    const struct tree_node *node = &tree->nodes[index];
+    struct cost cost = analysis_node_cost(request->analysis, index);
+    if (node->function == NO_ID && is_negligible(&cost))
+        return NO_ID;
+    struct cost_row *row = cost_table_add(table, request->profile, node->function, &cost);
+    row->row.path = node->id;
+    row->row.parent = parent_row;
+    row->row.depth = (int32_t)node->depth;
+    if (node->function == NO_ID) {
+        row->row.name = request->query->lens.hide && node->parent == NO_ID ? "(hidden)"
+                        : tree->estimated                                  ? "(not followed)"
+                                          : "(not in the report's rows)";
+        row->row.flags |= ROW_REMAINDER;
+    }
+    if (node->end > index + 1)
+        row->row.flags |= ROW_HAS_CHILDREN;
+    if (request->profile->stopped_job) {
+        struct presence presence = analysis_node_presence(request->analysis, index);
+        row->rank_set = table_keep(table, presence.rank_set);
+        row->ranks_seen = presence.ranks;
+    }
+    return (uint32_t)table->row_count - 1;
+}
+
+struct table *build_tree(struct request *request)
+{
+    static const char *const order[] = {"total", "total_pct", "calls", "name", "module", NULL};
+    const struct calltree *tree =
+        request_analysis(request) ? analysis_tree(request->analysis) : NULL;
+    if (!tree)
+        return NULL;
+    struct table *table = cost_table_new(request, true);
+    table->title = request->query->view == VIEW_FLAME ? "Flame graph" : "Call tree";
+    table->whole = analysis_flat(request->analysis, GROUP_BY_FUNCTION)->whole;
+    note_tree_quality(request, table, tree->estimated);
+
+    VEC(uint32_t) row_at_depth = {0};
+    for (uint32_t i = 0; i < tree->count;) {
+        const struct tree_node *node = &tree->nodes[i];
+        vec_reserve(&row_at_depth, (size_t)node->depth + 1);
+        uint32_t row = add_node(request, table, tree, i,
+                                node->depth ? row_at_depth.items[node->depth - 1] : NO_ID);
+        row_at_depth.items[node->depth] = row;
+        bool wanted = request->query->filter || is_row_open(request, node->id, node->depth + 1);
+        i = wanted && row != NO_ID ? i + 1 : node->end;
+    }
+    free(row_at_depth.items);
+    compare_tree_rows(request, table, tree);
+    return arranged(request, table, order);
+}
