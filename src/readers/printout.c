@@ -39,7 +39,7 @@ bool probe_has_line_starting(const struct probe *probe, const char *prefix)
 
 static bool is_one_of_the_ranks(const struct reading *reading)
 {
-    return reading->count > 1 || reading->rank_stated;
+    return reading->count > 1 || reading->rank > 0;
 }
 
 bool printout_next(struct printout *log)

@@ -100,12 +100,12 @@ static void state_figure(struct profile *profile, const cJSON *item, const char 
         unit = json_text_at(item, "formattedUnit");
     bool is_share = same_text(json_text_at(item, "postfix"), "of Elapsed Time") &&
                     ends_with(item->string, "_PERC");
-    /* A label of one word, like "Peak", means nothing away from its heading. */
-    char *name = xformat(is_share ? "%s (%% of Elapsed Time)" : "%s",
-                         full && !strchr(label, ' ') ? full : label);
-    profile_counter(profile, NULL, NO_RANK, name, value, unit);
+    char *name = xformat(is_share ? "%s (%% of Elapsed Time)" : "%s", label);
+    /* A label of one word, like "Peak", means nothing without its full name. */
+    bool is_vague = full && !strchr(label, ' ') && !same_text(full, label);
+    profile_counter(profile, is_vague ? full : NULL, NO_RANK, name, value, unit);
     if (known(value))
-        list_range(profile, item, name);
+        list_range(profile, item, full ? full : label);
     state_note(profile, label, json_text_at(item, "issue"));
     free(name);
 }

@@ -6,8 +6,7 @@
  *             MPI_Waitall:           9.00 s             6.00% of Elapsed Time
  *
  * A label without a value heads the deeper lines after it. Labels like "Peak" mean nothing alone,
- * and others repeat, so a figure's name is its label, and the headings go in a suffix where needed.
- */
+ * and others repeat, so the headings stand in the place of a counter's region. */
 #include "aps.h"
 
 #include "prentice/fields.h"
@@ -29,7 +28,6 @@ struct summary {
     struct aps_run *run;
     struct heading headings[MOST_HEADINGS];
     size_t depth;
-    struct strings labels;
     struct buffer advice;
     const char *subject; /* of advice: the latest label */
     bool is_complete;
@@ -43,23 +41,14 @@ static void end_advice(struct summary *summary)
     buffer_clear(&summary->advice);
 }
 
-static bool needs_headings(struct summary *summary, const char *label)
+static void state_counter(const struct summary *summary, const char *label, double value,
+                          const char *unit)
 {
-    size_t count = summary->labels.all.count;
-    return strings_id(&summary->labels, label, strlen(label)) < count || summary->depth > 1 ||
-           !strchr(label, ' ');
-}
-
-static char *counter_name(struct summary *summary, const char *label)
-{
-    struct buffer name = {0};
-    buffer_add(&name, label);
-    if (summary->depth && needs_headings(summary, label)) {
-        for (size_t i = 0; i < summary->depth; i++)
-            buffer_format(&name, i ? ", %s" : " (%s", summary->headings[i].label);
-        buffer_add(&name, ")");
-    }
-    return name.data;
+    struct buffer headings = {0};
+    for (size_t i = 0; i < summary->depth; i++)
+        buffer_format(&headings, i ? ", %s" : "%s", summary->headings[i].label);
+    profile_counter(summary->profile, headings.data, NO_RANK, label, value, unit);
+    free(headings.data);
 }
 
 static void state_figure(struct summary *summary, const char *label, const char *text)
@@ -80,13 +69,11 @@ static void state_figure(struct summary *summary, const char *label, const char 
         vec_push(&summary->run->hotspots,
                  (struct aps_hotspot){function, same_text(unit, "s") ? value : UNKNOWN, percent});
     } else {
-        char *name = counter_name(summary, label);
-        profile_counter(summary->profile, NULL, NO_RANK, name, value, unit);
+        char *share = xformat("%s (%% of Elapsed Time)", label);
+        state_counter(summary, label, value, unit);
         if (known(percent))
-            profile_counter(summary->profile, NULL, NO_RANK,
-                            arena_format(&summary->labels.arena, "%s (%% of Elapsed Time)", name),
-                            percent, "%");
-        free(name);
+            state_counter(summary, share, percent, "%");
+        free(share);
     }
     if (!strcasecmp(label, "Elapsed Time"))
         summary->run->elapsed = value;
@@ -133,6 +120,5 @@ void aps_read_summary(struct reading *reading, struct aps_run *run)
         profile_warn(reading->profile,
                      "%s: the summary lacks its closing line; it may be cut short",
                      input_name(reading->input));
-    strings_free(&summary.labels);
     free(summary.advice.data);
 }

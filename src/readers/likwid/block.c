@@ -1,6 +1,5 @@
 #include "block.h"
 
-#include "prentice/bounds.h"
 #include "prentice/text.h"
 
 #include <stdlib.h>
@@ -20,47 +19,6 @@ struct placed_table {
     struct column *columns;
     size_t count;
 };
-
-bool likwid_metric_adds_up(const char *label)
-{
-    static const char *const parts[] = {"/s]",   "[s]",    "[J]",    "[W]",      "Bytes]",
-                                        "Byte]", "volume", "Total ", "Number of"};
-    if (strstr(label, "[%]") || strstr(label, "Avg") || strstr(label, " per "))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strstr(label, parts[i]))
-            return true;
-    return ends_with(label, "/s");
-}
-
-bool likwid_is_cpu_column(const char *column)
-{
-    return starts_with(column, "HWThread ") || starts_with(column, "Core ") ||
-           starts_with(column, "core ") || starts_with(column, "GPU ");
-}
-
-static const char *host_end(const char *column)
-{
-    const char *last = strrchr(column, ':');
-    return last ? memrchr(column, ':', (size_t)(last - column)) : NULL;
-}
-
-int32_t likwid_column_rank(const char *column)
-{
-    const char *colon = host_end(column);
-    uint64_t rank;
-    const char *rest = colon ? scan_unsigned(colon + 1, &rank) : NULL;
-    return rest && *rest == ':' && rank < MAX_RANKS ? (int32_t)rank : NO_RANK;
-}
-
-void likwid_state_machine(struct profile *profile, const char *key, const char *value)
-{
-    static const char *const keys[][2] = {
-        {"CPU name", "cpu"}, {"CPU type", "cpu type"}, {"CPU clock", "clock"}};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (starts_with(key, keys[i][0]) && *value)
-            profile_fact(profile, "machine", keys[i][1], "%s", value);
-}
 
 /* Whether the text is new to the set, which then holds it. */
 static bool add_new(struct strings *set, char *text)
@@ -85,7 +43,7 @@ static struct column place_column(struct likwid_file *file, const char *title, s
     if (rank == NO_RANK) {
         rank = file->log.rank;
     } else {
-        char *host = xstrndup(title, (size_t)(host_end(title) - title));
+        char *host = xstrndup(title, (size_t)(likwid_host_end(title) - title));
         profile_set_host(profile, rank, host);
         free(host);
     }
@@ -251,6 +209,35 @@ static void state_time(const struct placed_table *placed, const struct likwid_ro
     stated->time = true;
 }
 
+/* An event of the memory or a cache is counted in a register for each channel or slice. This adds a
+ * row without a register for their sum. */
+static void add_sums_over_registers(struct likwid_table *table)
+{
+    struct map first_rows = {0}, sum_rows = {0};
+    for (size_t i = 0, count = table->rows.count; i < count; i++) {
+        struct likwid_row row = table->rows.items[i];
+        uint64_t key = (uintptr_t)row.label;
+        uint32_t first = map_get(&first_rows, key);
+        if (first == NO_ID)
+            map_put(&first_rows, key, (uint32_t)i);
+        if (first == NO_ID || starts_with(row.counter, "PMC") || starts_with(row.counter, "FIXC"))
+            continue;
+        if (map_get(&sum_rows, key) == NO_ID) {
+            map_put(&sum_rows, key, (uint32_t)table->rows.count);
+            vec_push(&table->rows, (struct likwid_row){row.label, "", table->values.count});
+            for (size_t column = 0; column < table->columns.count; column++) {
+                double value = table->values.items[table->rows.items[first].first_value + column];
+                vec_push(&table->values, value);
+            }
+        }
+        double *sums = table->values.items + table->rows.items[map_get(&sum_rows, key)].first_value;
+        for (size_t column = 0; column < table->columns.count; column++)
+            sums[column] += table->values.items[row.first_value + column];
+    }
+    map_free(&first_rows);
+    map_free(&sum_rows);
+}
+
 static void state_table(struct likwid_file *file, enum likwid_kind kind, struct stated *stated)
 {
     const struct likwid_table *table = &file->block.tables[kind];
@@ -270,7 +257,7 @@ static void state_table(struct likwid_file *file, enum likwid_kind kind, struct 
                 tally_row(&placed, row, NO_ID);
             stated->calls = true;
         } else if (kind == LIKWID_EVENTS && !is_time) {
-            state_event(&placed, row, map_get(&uses, (uintptr_t)row->label) > 1);
+            state_event(&placed, row, *row->counter && map_get(&uses, (uintptr_t)row->label) > 1);
         } else if (kind == LIKWID_METRICS ||
                    (is_time && !file->block.tables[LIKWID_METRICS].rows.count)) {
             state_counter(&placed, row, row->label, likwid_metric_adds_up(row->label));
@@ -312,12 +299,15 @@ void likwid_end_block(struct likwid_file *file)
         first++;
     if (first < LIKWID_KINDS && find_report(file, tables[first].columns.items[0])) {
         struct stated stated = {0};
+        add_sums_over_registers(&tables[LIKWID_EVENTS]);
         profile_metric(profile, "time", "s");
         if (file->block.group)
             profile_fact(profile, "profiler", "group", "%s", file->block.group);
         for (enum likwid_kind kind = 0; kind < LIKWID_KINDS; kind++)
             state_table(file, kind, &stated);
     }
+    if (file->block.is_cut && file->block.region && file->log.reports && !file->log.states_ranks)
+        printout_cut_short(&file->log);
     for (size_t kind = 0; kind < LIKWID_KINDS; kind++) {
         free(tables[kind].columns.items);
         free(tables[kind].rows.items);

@@ -24,6 +24,7 @@ struct likwid_block {
     const char *region; /* null for the whole run */
     const char *group;  /* its name, or else its number; may be null */
     struct likwid_table tables[LIKWID_KINDS];
+    bool is_cut;
 };
 
 /* One file. Start with just `log.reading` set. */
@@ -46,6 +47,7 @@ bool likwid_metric_adds_up(const char *label);
 bool likwid_is_cpu_column(const char *column); /* as likwid-perfctr titles them */
 /* The rank in "HOST:RANK:CPU", or NO_RANK. */
 int32_t likwid_column_rank(const char *column);
+const char *likwid_host_end(const char *column); /* the colon after HOST, or null */
 /* States "CPU name:" and the like; ignores other keys. */
 void likwid_state_machine(struct profile *profile, const char *key, const char *value);
 

@@ -24,7 +24,7 @@ struct parser {
     bool in_table, is_statistics, is_boxed;
     enum likwid_kind kind;
     size_t width, rows; /* cells of the header, and rows so far */
-    int32_t rows_due;   /* of a CSV table */
+    double rows_due;    /* of a CSV table */
     bool metrics_due;   /* the group has a name, so a table of metrics must follow its events */
 };
 
@@ -33,8 +33,9 @@ static size_t label_cells(enum likwid_kind kind)
     return kind == LIKWID_EVENTS ? 2 : 1;
 }
 
-static void warn_cut_short(const struct parser *parser)
+static void warn_cut_short(struct parser *parser)
 {
+    parser->file.block.is_cut = true;
     profile_warn(parser->profile, "%s: the tables of %s are cut short",
                  input_name(parser->file.log.reading->input),
                  parser->file.block.region ? parser->file.block.region : "the run");
@@ -50,7 +51,9 @@ static void end_table(struct parser *parser)
 static void begin_block(struct parser *parser, const char *region, const char *group)
 {
     end_table(parser);
-    if (parser->metrics_due && !parser->file.block.tables[LIKWID_METRICS].rows.count)
+    const struct likwid_block *block = &parser->file.block;
+    if (parser->metrics_due && !block->tables[LIKWID_METRICS].rows.count &&
+        (block->region || block->tables[LIKWID_EVENTS].rows.count))
         warn_cut_short(parser);
     likwid_end_block(&parser->file);
     parser->file.block.region = profile_string(parser->profile, region);
@@ -115,6 +118,15 @@ static void list_statistics(const struct parser *parser)
     add_table_row(parser->profile, "Statistics over threads", columns, row, COUNT_OF(row));
 }
 
+static double cell_value(struct parser *parser, const char *cell)
+{
+    double value;
+    if (parser->is_boxed)
+        return ungrouped_number(cell);
+    const char *rest = csv_number(&parser->csv, cell, &value);
+    return rest && !*rest ? value : UNKNOWN;
+}
+
 static void read_row(struct parser *parser)
 {
     struct likwid_table *table = &parser->file.block.tables[parser->kind];
@@ -135,7 +147,7 @@ static void read_row(struct parser *parser)
                                                .counter = profile_string(parser->profile, counter),
                                                .first_value = table->values.count});
     for (size_t i = 0; i < table->columns.count; i++)
-        vec_push(&table->values, ungrouped_number(cells[first + i]));
+        vec_push(&table->values, cell_value(parser, cells[first + i]));
 }
 
 static void drop_padding(struct fields *cells)
@@ -165,9 +177,13 @@ static void read_csv_title(struct parser *parser)
 {
     const struct fields *cells = &parser->cells;
     struct buffer region = {0};
-    if (cells->count < 4 || !parse_index(cells->items[cells->count - 1], &parser->rows_due))
-        return;
+    double rows = ungrouped_number(cells->items[cells->count - 1]);
     end_table(parser);
+    if (cells->count < 4 || !(rows >= 0)) {
+        printout_bad_line(&parser->file.log);
+        return;
+    }
+    parser->rows_due = rows;
     for (size_t i = 1; i + 3 < cells->count; i++)
         buffer_format(&region, i > 1 ? ",%s" : "%s", cells->items[i]);
     const char *name = after_prefix(buffer_text(&region), "Region ");
@@ -188,7 +204,7 @@ static void read_csv_line(struct parser *parser, const char *line)
     if (!cells->count)
         return;
     bool counted = parser->kind != LIKWID_REGION_INFO;
-    bool is_last = counted && parser->rows + 1 >= (size_t)parser->rows_due;
+    bool is_last = counted && (double)parser->rows + 1 >= parser->rows_due;
     if (same_text(cells->items[0], "TABLE")) {
         read_csv_title(parser);
     } else if (read_header(parser)) {

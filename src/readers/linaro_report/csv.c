@@ -44,10 +44,9 @@ static void read_pair(struct profile *profile, struct csv *csv, char *name, cons
                         unit && *unit ? unit : NULL);
 }
 
-bool linaro_read_csv(struct reading *reading)
+bool linaro_read_csv(struct reading *reading, const char *header)
 {
-    const char *header = input_line(reading->input);
-    struct csv csv = csv_from_header(header ? header : "");
+    struct csv csv = csv_from_header(header);
     struct fields fields = {0};
     while (csv_row(&fields, reading->input, &csv))
         if (fields.count >= 2)

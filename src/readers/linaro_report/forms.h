@@ -8,7 +8,7 @@
 bool linaro_state_header(struct profile *profile, const char *label, const char *value);
 
 bool linaro_read_text(struct reading *reading);
-bool linaro_read_csv(struct reading *reading);
+bool linaro_read_csv(struct reading *reading, const char *header);
 /* The HTML page, or with a null `marker` the JSON file. */
 bool linaro_read_data(struct reading *reading, const char *marker);
 

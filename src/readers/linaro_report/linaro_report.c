@@ -21,15 +21,19 @@ static bool is_csv_header(char *line)
            strlen(line) <= strlen("'Name','Value',") && strstr(line, "Value");
 }
 
+static bool has_details(const char *text)
+{
+    return strstr(text, "\"applicationDetails\":") || strstr(text, "\"applicationDetails\" :");
+}
+
 static enum match probe(const struct probe *probe)
 {
     const char *text = probe->text;
-    bool has_details = strstr(text, "\"applicationDetails\"");
     if (probe_has_line(probe, " in this configuration", is_summary))
         return MATCH_SURE;
-    if (strstr(text, data_tag) && (has_details || strstr(text, "\"brandingData\"")))
+    if (strstr(text, data_tag) && (has_details(text) || strstr(text, "\"brandingData\"")))
         return MATCH_SURE;
-    if (has_details && strstr(text, "\"commandLine\"") && probe_has_line_starting(probe, "{"))
+    if (has_details(text) && strstr(text, "\"commandLine\"") && probe_has_line_starting(probe, "{"))
         return MATCH_SURE;
     if (probe_has_line_starting(probe, "<title>Performance Report</title>"))
         return MATCH_WEAK;
@@ -81,26 +85,40 @@ bool linaro_state_header(struct profile *profile, const char *label, const char 
     return false;
 }
 
+enum form { FORM_NONE, FORM_JSON, FORM_CSV, FORM_TEXT, FORM_HTML };
+
+/* The page holds templates of the other forms, so the later form in the enum wins. */
+static enum form find_form(struct input *input)
+{
+    enum form best = FORM_NONE;
+    for (char *line; best != FORM_HTML && (line = input_line(input));) {
+        line = trim(line);
+        enum form form = strstr(line, data_tag) ? FORM_HTML
+                         : is_summary(line)     ? FORM_TEXT
+                         : is_csv_header(line)  ? FORM_CSV
+                         : has_details(line)    ? FORM_JSON
+                                                : FORM_NONE;
+        best = form > best ? form : best;
+    }
+    return best;
+}
+
 static bool read_form(struct reading *reading)
 {
-    struct input *input = reading->input;
-    bool is_json = false;
-    for (char *line; (line = input_line(input));) {
-        line = trim(line);
-        if (is_summary(line))
-            return input_rewind(input) && linaro_read_text(reading);
-        if (is_csv_header(line)) {
-            input_unread(input);
-            return linaro_read_csv(reading);
-        }
-        if (strstr(line, data_tag))
-            return input_rewind(input) && linaro_read_data(reading, data_tag);
-        is_json = is_json || strstr(line, "\"applicationDetails\"");
-    }
-    if (!is_json)
+    enum form form = find_form(reading->input);
+    if (form == FORM_NONE)
         return fail(reading->error, "%s: holds no Performance Report data; it may be cut short",
-                    input_name(input));
-    return input_rewind(input) && linaro_read_data(reading, NULL);
+                    input_name(reading->input));
+    if (!input_rewind(reading->input))
+        return false;
+    if (form == FORM_TEXT)
+        return linaro_read_text(reading);
+    if (form != FORM_CSV)
+        return linaro_read_data(reading, form == FORM_HTML ? data_tag : NULL);
+    for (char *line; (line = input_line(reading->input));)
+        if (is_csv_header(trim(line)))
+            return linaro_read_csv(reading, line);
+    return false;
 }
 
 static bool read_report(struct reading *reading)

@@ -40,7 +40,7 @@ static struct event_sum *sum_for(struct sums *sums, const struct stat_row *row, 
     return &sums->events.items[id];
 }
 
-static void add_to_table(struct profile *profile, int32_t rank, const struct stat_row *row)
+void stat_list_row(struct profile *profile, int32_t rank, const struct stat_row *row)
 {
     static const char *const columns[] = {"rank", "time", "where", "event", "value", "unit"};
     struct number_text rank_text = format_exact(rank), time = format_exact(row->time),
@@ -130,7 +130,7 @@ void stat_state_rows(struct profile *profile, int32_t rank, const struct stat_ro
             sum->rows++;
             sum->value = add_known(sum->value, row->value);
             if (known(row->time) || *row->who)
-                add_to_table(profile, rank, row);
+                stat_list_row(profile, rank, row);
         }
         if (sum && row->counted < sum->least_counted)
             sum->least_counted = row->counted;

@@ -125,10 +125,28 @@ static bool parse_further_figure(struct stat_parser *parser, struct stat_row *ro
     return known(row->derived);
 }
 
+/* perf groups no digits here, but a spreadsheet may. A derived figure does have three decimals. */
+static void ungroup_fields(const struct fields *fields)
+{
+    enum { FIRST_DERIVED = 4 };
+    for (size_t i = 0; i < fields->count; i++) {
+        char *field = fields->items[i];
+        if (*field < '1' || *field > '9' || is_digits(field) ||
+            (i >= FIRST_DERIVED && is_name(fields_at(fields, i + 1))))
+            continue;
+        stat_join_groups(field);
+        double value = stat_localised_value(field);
+        struct number_text plain = format_exact(value);
+        if (known(value) && value != ungrouped_number(field) && strlen(plain.text) <= strlen(field))
+            memcpy(field, plain.text, strlen(plain.text) + 1);
+    }
+}
+
 static bool parse_fields(struct stat_parser *parser, struct stat_row *row)
 {
     const struct fields *fields = &parser->fields;
     *row = stat_empty_row();
+    ungroup_fields(fields);
     if (parse_further_figure(parser, row))
         return true;
     size_t value = 0;

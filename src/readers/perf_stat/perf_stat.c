@@ -98,6 +98,10 @@ static void state_report(struct stat_file *file, const struct stat_row *rows, si
     profile_location(profile, file->log.rank, 0);
     stat_state_rows(profile, file->log.rank, rows, count);
     state_times(profile, file->log.rank, &file->report);
+    const row_list *intervals = &file->report.intervals;
+    for (size_t i = 0; rows != intervals->items && i < intervals->count; i++)
+        if (intervals->items[i].event)
+            stat_list_row(profile, file->log.rank, &intervals->items[i]);
 }
 
 static bool same_event(const struct stat_row *a, const struct stat_row *b)
@@ -131,7 +135,7 @@ static void end_report(struct stat_file *file)
                      "another rank's",
                      input_name(reading->input));
     size_t period =
-        report->command || rows == &report->intervals ? rows->count : rows_per_report(rows);
+        report->command || report->intervals.count ? rows->count : rows_per_report(rows);
     for (size_t first = 0; first < rows->count; first += period)
         state_report(file, rows->items + first, period);
     if (!rows->count && known(report->elapsed))

@@ -30,6 +30,12 @@ bool stat_is_who(const char *word);
 /* Whether the name holds that of an event which most runs count. */
 bool stat_is_common_event(const char *name);
 
+/* Joins digit groups that a blank, a no-break space or an apostrophe divides. */
+void stat_join_groups(char *line);
+/* A count in any locale, or unknown. perf prints 0, 2 or 6 decimals, never 3, so a last separator
+ * before exactly three digits groups them, and any other is the decimal mark. */
+double stat_localised_value(const char *word);
+
 /* Each is false if the line is no row, and may change the line. */
 bool stat_text_row(struct stat_parser *parser, char *line, bool timed, struct stat_row *row);
 bool stat_csv_row(struct stat_parser *parser, const char *line, struct stat_row *row);

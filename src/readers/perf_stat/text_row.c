@@ -1,59 +1,14 @@
 /* [TIME] [WHO [NCPUS]]  VALUE [UNIT] EVENT [CGROUP]  [# NUMBER WORDS]  [( +- 0.31% )]  [(33.30%)]
- *
- * Numbers follow the user's locale. perf prints a VALUE with 0, 2 or 6 decimals, never 3, so a last
- * separator before exactly three digits groups them, and any other is the decimal mark. */
+ */
 #include "../printout.h"
 #include "rows.h"
 
 #include "prentice/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_WORDS = 16 };
-
-static size_t digits_at(const char *text)
-{
-    return strspn(text, "0123456789");
-}
-
-/* Joins digit groups that a blank, a no-break space or an apostrophe divides. */
-static void join_groups(char *line)
-{
-    static const char *const marks[] = {
-        " ", "'", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x99", "\xe2\x80\x89"};
-    char *to = line;
-    for (const char *from = line; *from;) {
-        bool after_digit = isdigit((unsigned char)*from);
-        *to++ = *from++;
-        for (size_t i = 0; after_digit && i < COUNT_OF(marks); i++) {
-            const char *rest = after_prefix(from, marks[i]);
-            if (rest && digits_at(rest) == 3) {
-                from = rest;
-                break;
-            }
-        }
-    }
-    *to = '\0';
-}
-
-static double localised_value(const char *word)
-{
-    char plain[64];
-    size_t length = 0;
-    if (!digits_at(word) || word[strspn(word, "0123456789.,")] || strlen(word) >= sizeof plain)
-        return UNKNOWN;
-    for (; *word; word++) {
-        size_t following = digits_at(word + 1);
-        if (*word != '.' && *word != ',')
-            plain[length++] = *word;
-        else if (!word[1 + following] && following != 3)
-            plain[length++] = '.';
-    }
-    plain[length] = '\0';
-    return ungrouped_number(plain);
-}
 
 /* Cuts "( +- 0.31% )" and "(33.30%)", in old versions "[33.30%]", off the end. */
 static void cut_percentages(char *line, struct stat_row *row)
@@ -94,7 +49,7 @@ static size_t find_value(const struct fields *words, size_t first)
 {
     for (size_t after = words->count; after > first + 1; after--) {
         const char *word = words->items[after - 2];
-        if (known(localised_value(word)) || same_text(word, "counted>") ||
+        if (known(stat_localised_value(word)) || same_text(word, "counted>") ||
             same_text(word, "supported>"))
             return after - 2;
     }
@@ -154,7 +109,7 @@ bool stat_text_row(struct stat_parser *parser, char *line, bool timed, struct st
     *row = stat_empty_row();
     cut_percentages(line, row);
     cut_derived(parser, line, row);
-    join_groups(line);
+    stat_join_groups(line);
     const struct fields *words = &parser->fields;
     if (split_words(&parser->fields, line, MOST_WORDS) == MOST_WORDS || !padded)
         return false;
@@ -163,6 +118,6 @@ bool stat_text_row(struct stat_parser *parser, char *line, bool timed, struct st
         return false;
     if (value == SIZE_MAX)
         return known(row->derived);
-    row->value = localised_value(words->items[value]);
+    row->value = stat_localised_value(words->items[value]);
     return parse_who(parser, first, value, row) && parse_event(parser, value + 1, row);
 }

@@ -78,10 +78,11 @@ static void add_row(struct timer_file *file, struct timer_tree *tree, size_t ind
                     double seconds)
 {
     uint32_t parent = timer_tree_parent(tree, indent);
-    if (parent != NO_ID && same_text(label, "(own)")) {
-        tree->timers.items[parent].self = seconds;
-    } else if (parent != NO_ID && same_text(label, "(below threshold)")) {
-        tree->timers.items[parent].hidden += seconds;
+    struct timer *above = parent < tree->timers.count ? &tree->timers.items[parent] : NULL;
+    if (above && same_text(label, "(own)")) {
+        above->self = seconds;
+    } else if (above && same_text(label, "(below threshold)")) {
+        above->hidden += seconds;
     } else {
         double calls = cut_calls(label);
         vec_push(&tree->timers,

@@ -161,7 +161,7 @@ static bool state_region(struct document *document, const struct frame *frame)
 {
     struct reading *reading = document->reading;
     struct profile *profile = reading->profile;
-    double figures[ROLE_NONE];
+    double figures[ROLE_NONE] = {0};
     if (!take_figures(document, frame, figures))
         return false;
     const char *name = frame->values[ROLE_NAME];

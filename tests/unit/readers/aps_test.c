@@ -1,0 +1,77 @@
+#include "support/reports.h"
+
+#include <math.h>
+
+Test(aps, summary)
+{
+    const char *path = fixture_path("aps/synthetic-summary.txt");
+    const cJSON *flat = export_json(path), *all = counters_in(path);
+    expect_number(flat, "ranks", 4);
+    expect_number(row_where(flat, "name", "MPI_Wait"), "self", 6);
+    expect_number(row_where(flat, "name", "MPI_Bcast"), "self_pct", 6);
+    expect_counter(all, "MPI Time", WHOLE_RUN, 10);
+    expect_counter(all, "Peak", WHOLE_RUN, 80);
+    expect_text(row_where(all, "counter", "Peak"), "name", "DRAM Bandwidth");
+    cr_expect(isnan(counter_of(all, "MPI Imbalance", WHOLE_RUN)));
+}
+
+Test(aps, sums_are_divided_by_all_ranks_not_the_listed_ones)
+{
+    const char *path = fixture_path("aps/synthetic-charts.txt");
+    const cJSON *flat = export_json(path);
+    expect_number(flat, "ranks", 4);
+    expect_number(row_where(flat, "name", "MPI_Wait"), "self", 6.1);
+    expect_number(row_where(flat, "name", "MPI_Wait"), "calls", 200);
+    expect_number(row_where(export_json("--view", "ranks", path), "rank", "2"), "mpi", 20);
+}
+
+Test(aps, function_chart_replaces_the_top_five)
+{
+    const cJSON *flat = export_json(fixture_path("aps/synthetic-summary.txt"),
+                                    fixture_path("aps/synthetic-charts.txt"));
+    expect_number(row_where(flat, "name", "MPI_Wait"), "self", 6.1);
+    cr_expect(!has_warning(flat, ""));
+}
+
+Test(aps, functions_of_each_rank)
+{
+    const char *path =
+        scratch_write("log", "| MPI Time per Rank\n|------\n|######\n| RANK 3\n|######\n"
+                             "| Life Time = 20.5 (sec)\n|------\n| Function;Time(sec);Calls\n"
+                             "|------\n MPI_Wait;4.5;9\n");
+    const cJSON *rank =
+        row_where(export_json("--view", "ranks", "--function", "MPI_Wait", path), "rank", "3");
+    expect_number(rank, "self", 4.5);
+    expect_number(rank, "calls", 9);
+}
+
+Test(aps, table_of_metrics)
+{
+    const cJSON *all =
+        counters_in(scratch_write("log", "| Metric Table%\n|------\n"
+                                         "Metric Name   Node Name   Rank   Metric Value\n"
+                                         "MPI Time, s   n01         1      2.5\n"));
+    expect_counter(all, "MPI Time", 1, 2.5);
+    expect_text(row_at(all, 0), "unit", "s");
+}
+
+Test(aps, html)
+{
+    const cJSON *wait =
+        row_where(export_json(fixture_path("aps/synthetic-report.html")), "name", "MPI_Wait");
+    expect_number(wait, "self", 6);
+    expect_number(wait, "max", 10);
+    expect_number(wait, "max_rank", 2);
+}
+
+Test(aps, cut_summary_warns)
+{
+    cr_expect(has_warning(export_json(fixture_cut_before("aps/synthetic-summary.txt", "Memory")),
+                          "cut short"));
+}
+
+Test(aps, result_directory_gets_the_command)
+{
+    scratch_write("result/stat-0.bin", "closed");
+    expect_refusal(run_prentice(scratch_path("result")), "aps-report -s -f -t");
+}

@@ -1,0 +1,91 @@
+#include "support/reports.h"
+
+#include <math.h>
+
+Test(likwid, threads_are_summed_or_averaged)
+{
+    const char *path = fixture_path("likwid/synthetic-markers.txt");
+    const cJSON *region = row_where(export_json(path), "name", "sweep, inner");
+    expect_number(region, "total", 3.000002);
+    expect_number(region, "calls", 20);
+    const cJSON *all = counters_in(path);
+    expect_counter(all, "INSTR_RETIRED_ANY", WHOLE_RUN, 13e9);
+    expect_counter(all, "CAS_COUNT_RD:MBOX1C0", WHOLE_RUN, 700);
+    expect_counter(all, "CAS_COUNT_RD", WHOLE_RUN, 1200);
+    expect_counter(all, "DP [MFLOP/s]", WHOLE_RUN, 4000);
+    expect_counter(all, "CPI", WHOLE_RUN, 1);
+    expect_text(row_where(all, "counter", "DP [MFLOP/s]"), "unit", "MFLOP/s");
+    cr_expect(isnan(counter_of(all, "L2_TRANS", WHOLE_RUN)));
+    cr_expect(!has_warning(all, ""));
+}
+
+Test(likwid, events_are_metrics)
+{
+    const cJSON *all =
+        export_json("--metric", "INSTR_RETIRED_ANY", fixture_path("likwid/synthetic-markers.csv"));
+    expect_number(row_where(all, "name", "sweep"), "total", 9000);
+}
+
+Test(likwid, csv)
+{
+    const char *path = fixture_path("likwid/synthetic-markers.csv");
+    expect_number(row_where(export_json(path), "name", "sweep"), "total", 0.500001);
+    expect_counter(counters_in(path), "DP [MFLOP/s]", WHOLE_RUN, 1250);
+    cr_expect(!has_warning(counters_in(path), ""));
+}
+
+Test(likwid, json_with_nan)
+{
+    const cJSON *all = counters_in(fixture_path("likwid/synthetic-run.json"));
+    expect_counter(all, "INSTR_RETIRED_ANY", WHOLE_RUN, 400);
+    expect_counter(all, "CPI", WHOLE_RUN, 1.5);
+}
+
+Test(likwid, mpirun_columns_name_ranks_and_hosts)
+{
+    const char *path = fixture_path("likwid/synthetic-mpirun.txt");
+    const cJSON *rank = row_at(export_json("--view", "ranks", "--function", "sweep", path), 1);
+    expect_text(rank, "host", "n02");
+    expect_number(rank, "total", 5);
+    expect_number(rank, "calls", 10);
+    expect_counter(counters_in(path), "CPI", 1, 4);
+}
+
+Test(likwid, statistics_stand_in_for_a_missing_table)
+{
+    const cJSON *all =
+        counters_in(scratch_write("log", "| Metric | Sum | Min | Max | Avg |\n"
+                                         "| Runtime (RDTSC) [s] STAT | 4 | 2 | 2 | 2 |\n"
+                                         "| CPI STAT | 3 | 1 | 2 | 1.5 |\n+---+\n"));
+    expect_counter(all, "CPI", WHOLE_RUN, 1.5);
+}
+
+Test(likwid, groups_keep_their_own_figures)
+{
+    const cJSON *all =
+        counters_in(scratch_write("log", "Group 1: L2\n| Metric | Core 0 |\n| CPI | 1 |\n+---+\n"
+                                         "Group 2: L3\n| Metric | Core 0 |\n| CPI | 2 |\n+---+\n"));
+    expect_number(all, "ranks", 1);
+    expect_counter(all, "CPI", WHOLE_RUN, 1);
+    expect_counter(all, "CPI (L3)", WHOLE_RUN, 2);
+}
+
+Test(likwid, timeline_in_two_files)
+{
+    const cJSON *all = export_json(
+        "--view", "tables", scratch_write("job.err", "1 3 2 0.5 1 2 3 4 5 6\n"),
+        scratch_write("job.out",
+                      "# HWThreads: 4|5\n# GID|MetricsCount|CpuCount|Total runtime [s]|A|B|C\n"));
+    cr_assert_eq(row_count(all), 2);
+    cr_expect_eq(row_where(all, "CPU", "5"), row_where(all, "B", "4"));
+}
+
+Test(likwid, cut_tables_warn)
+{
+    cr_expect(has_warning(counters_in(fixture_cut_before("likwid/synthetic-markers.txt", "MBOX1")),
+                          "cut short"));
+    cr_expect(has_warning(counters_in(fixture_cut_before("likwid/synthetic-markers.csv", "DP [")),
+                          "cut short"));
+    expect_refusal(run_prentice(fixture_cut_before("likwid/synthetic-run.json", "Info")),
+                   "cut short");
+}

@@ -1,0 +1,125 @@
+#include "support/reports.h"
+
+#include <math.h>
+
+#define TITLE " Performance counter stats for './app':\n\n"
+#define ELAPSED "\n   2.500000000 seconds time elapsed\n\n"
+
+static const cJSON *counters(const char *text)
+{
+    return counters_in(scratch_write("log", text));
+}
+
+Test(perf_stat, recorded_repeats)
+{
+    const cJSON *all = counters_in(fixture_path("perf-stat/recorded-repeats.txt"));
+    expect_text(all, "format", "perf-stat");
+    expect_text(row_where(all, "counter", "task-clock"), "unit", "msec");
+    expect_counter(all, "task-clock", WHOLE_RUN, 1.34);
+    expect_counter(all, "task-clock (+-)", WHOLE_RUN, 6.67);
+    expect_counter(all, "page-faults (rate)", WHOLE_RUN, 51015);
+    expect_counter(all, "time elapsed", WHOLE_RUN, 0.052131);
+    cr_expect(isnan(counter_of(all, "cycles", WHOLE_RUN)));
+}
+
+Test(perf_stat, recorded_intervals_add_up)
+{
+    const char *path = fixture_path("perf-stat/recorded-intervals.csv");
+    expect_counter(counters_in(path), "task-clock", WHOLE_RUN, 1.43);
+    cr_expect_null(find_row(counters_in(path), "counter", "task-clock (CPUs utilized)"));
+    cr_expect_eq(row_count(export_json("--view", "tables", path)), 9);
+}
+
+Test(perf_stat, recorded_json)
+{
+    const cJSON *all = counters_in(fixture_path("perf-stat/recorded-lines.json"));
+    expect_counter(all, "task-clock", WHOLE_RUN, 1.417354);
+    expect_counter(all, "page-faults", WHOLE_RUN, 74);
+}
+
+Test(perf_stat, numbers_of_any_locale)
+{
+    const cJSON *all = counters(TITLE "  19.730,56 msec task-clock  #  0,999 CPUs utilized\n"
+                                      "      2.909      german\n"
+                                      "   1,28,056      indian\n"
+                                      "  1'234'567      swiss\n"
+                                      "  7 654 321      blank\n"
+                                      "  5\xe2\x80\xaf"
+                                      "000      narrow\n" ELAPSED);
+    expect_counter(all, "task-clock", WHOLE_RUN, 19730.56);
+    expect_counter(all, "task-clock (CPUs utilized)", WHOLE_RUN, 0.999);
+    expect_counter(all, "german", WHOLE_RUN, 2909);
+    expect_counter(all, "indian", WHOLE_RUN, 128056);
+    expect_counter(all, "swiss", WHOLE_RUN, 1234567);
+    expect_counter(all, "blank", WHOLE_RUN, 7654321);
+    expect_counter(all, "narrow", WHOLE_RUN, 5000);
+}
+
+Test(perf_stat, sockets_add_up_but_a_repeated_event_does_not)
+{
+    const cJSON *all = counters(TITLE "S0    8    100   cycles   (50.00%)\n"
+                                      "S0    8    110   cycles\n"
+                                      "S1    8    200   cycles\n"
+                                      "S1    8    210   cycles\n" ELAPSED);
+    expect_counter(all, "cycles", WHOLE_RUN, 300);
+    expect_counter(all, "cycles #2", WHOLE_RUN, 320);
+    expect_counter(all, "cycles (time counted)", WHOLE_RUN, 50);
+}
+
+Test(perf_stat, csv_with_commas_in_numbers_and_events)
+{
+    const cJSON *all = counters("12,50,msec,task-clock,0,48%,12500000,100,00,1,CPUs utilized\n"
+                                "83,,cpu/event=0x3c,umask=0/,1,00%,12500000,75,00,,\n");
+    expect_counter(all, "task-clock", WHOLE_RUN, 12.5);
+    expect_counter(all, "cpu/event=0x3c,umask=0/", WHOLE_RUN, 83);
+    expect_counter(all, "cpu/event=0x3c,umask=0/ (time counted)", WHOLE_RUN, 75);
+}
+
+Test(perf_stat, old_csv_has_no_unit)
+{
+    expect_counter(counters("12.5,task-clock\n900,cycles\n"), "cycles", WHOLE_RUN, 900);
+}
+
+Test(perf_stat, summary_replaces_the_intervals)
+{
+    const cJSON *all = counters(" 1.000000001,5,,page-faults,10,100.00,,\n"
+                                " 2.000000001,6,,page-faults,10,100.00,,\n"
+                                "     summary,11,,page-faults,20,100.00,,\n");
+    expect_counter(all, "page-faults", WHOLE_RUN, 11);
+}
+
+Test(perf_stat, unlabelled_reports_are_ranks_in_order)
+{
+    const cJSON *text = counters(TITLE "   10   cycles\n" ELAPSED "12 steps done\n" TITLE
+                                       "   30   cycles\n" ELAPSED);
+    expect_number(text, "ranks", 2);
+    expect_counter(text, "cycles", 1, 30);
+    cr_expect(has_warning(text, "order of appearance"));
+    const cJSON *csv = counters("1,,page-faults,9,100.00,,\n2,,cs,9,100.00,,\n"
+                                "3,,page-faults,9,100.00,,\n4,,cs,9,100.00,,\n");
+    expect_counter(csv, "cs", 1, 4);
+}
+
+Test(perf_stat, files_are_ranks)
+{
+    scratch_write("run/stat.0", TITLE "   10   cycles\n" ELAPSED);
+    scratch_write("run/stat.1", TITLE "   30   cycles\n" ELAPSED);
+    expect_counter(counters_in(scratch_path("run")), "cycles", 1, 30);
+    expect_number(row_at(export_json("--view", "ranks", scratch_path("run")), 1), "total", 2.5);
+}
+
+Test(perf_stat, cut_report_warns)
+{
+    const cJSON *all = counters_in(fixture_cut_before("perf-stat/recorded-repeats.txt", "faults"));
+    cr_expect(has_warning(all, "cut short"));
+    cr_expect_null(find_row(all, "counter", "page-"));
+}
+
+Test(perf_stat, csv_saved_by_a_spreadsheet)
+{
+    const cJSON *all = counters("1.234,50;msec;task-clock;1.234.500.000;100;1,875;CPUs utilized\n"
+                                "2.909;;page-faults;1.234.500.000;100;;\n");
+    expect_counter(all, "task-clock", WHOLE_RUN, 1234.5);
+    expect_counter(all, "task-clock (CPUs utilized)", WHOLE_RUN, 1.875);
+    expect_counter(all, "page-faults", WHOLE_RUN, 2909);
+}
