@@ -214,7 +214,7 @@ const struct reader advisor_directory_reader = {
     .advice = {[LACK_RANKS] = "srun advisor --collect=survey --project-dir=P -- ./app",
                [LACK_LINES] =
                    "compile with -g, then: advisor --collect=survey --project-dir=P -- ./app",
-               [LACK_COUNTERS] = ADVISOR_REPORT_BEFORE "P" ADVISOR_REPORT_AFTER},
+               [LACK_COUNTERS] = (ADVISOR_REPORT_BEFORE "P" ADVISOR_REPORT_AFTER)},
     .claims_directory = claims_directory,
     .read = read_project,
 };

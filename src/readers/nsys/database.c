@@ -107,6 +107,18 @@ static struct input *open_export(struct reading *reading)
     return input;
 }
 
+static bool advise_summaries(struct reading *reading)
+{
+    struct error cause = *reading->error;
+    if (cause.kind != ERROR_INPUT)
+        return false;
+    *reading->error = (struct error){0};
+    return fail(reading->error,
+                "%s. Export it again, or print tables that can be read with: nsys stats -f csv -o "
+                ". %s",
+                cause.message, reading->path);
+}
+
 static bool read_session(struct reading *reading, struct nsys_session *session)
 {
     int32_t rank = nsys_find_ranks(session);
@@ -117,7 +129,7 @@ static bool read_session(struct reading *reading, struct nsys_session *session)
     bool traced = nsys_read_trace(session, reading->state);
     bool sampled = !input_failed(session->input) && nsys_read_samples(session);
     if (input_failed(session->input))
-        return false;
+        return advise_summaries(reading);
     return traced || sampled ||
            input_error(session->input,
                        "the export holds no events: the program may have failed, or nothing was "

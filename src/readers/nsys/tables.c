@@ -310,7 +310,8 @@ static const char *keep_stem(struct parser *parser, const char *start, const cha
 
 static void take_file_name(struct parser *parser, const char *path)
 {
-    const char *stem = keep_stem(parser, path, path + strlen(path) - 3 * ends_with(path, ".gz"));
+    const char *end = ends_with(path, ".gz") ? strrchr(path, '.') : path + strlen(path);
+    const char *stem = keep_stem(parser, path, end);
     for (const char *at = strchr(stem, '_'); at; at = strchr(at + 1, '_'))
         if (report_named(at + 1)) {
             parser->source = keep(parser, stem, (size_t)(at - stem));

@@ -23,16 +23,25 @@ static char *directory_name(const char *path)
     return copy;
 }
 
+/* Numbers far above the count of directories are not ranks, but perhaps counts of threads. */
+static int32_t rank_after_dot(const char *name, size_t directories)
+{
+    const char *dot = strrchr(name, '.');
+    int32_t rank;
+    return directories > 1 && dot && parse_index(dot + 1, &rank) && rank < MAX_RANKS &&
+                   (size_t)rank < 2 * directories
+               ? rank
+               : NO_RANK;
+}
+
 static bool read_directory(struct reading *reading)
 {
-    char *stem = directory_name(reading->path);
-    const char *last_dot = strrchr(stem, '.');
-    int32_t rank = NO_RANK;
-    if (reading->count == 1 || !last_dot || !parse_index(last_dot + 1, &rank) || rank >= MAX_RANKS)
-        rank = NO_RANK;
-    stem[strcspn(stem, ".")] = '\0';
+    char *stem = directory_name(reading->path), *dot = strchr(stem, '.');
+    int32_t rank = rank_after_dot(stem, reading->count);
+    if (dot)
+        dot[1] = '\0';
     bool joins_run = reading->state != NULL;
-    reading->other_run = joins_run && (!last_dot || !same_text(stem, reading->state));
+    reading->other_run = joins_run && (!dot || !same_text(stem, reading->state));
     char *remedy = xformat("vtune -report top-down -r %s -format csv -csv-delimiter comma "
                            "-report-output top-down.csv",
                            reading->path);

@@ -29,8 +29,8 @@ static enum match probe(const struct probe *probe)
         char *copy = xstrndup(text, length);
         const char *line = vtune_clean_line(copy);
         text += length + (text[length] == '\n');
-        /* A header in a script is followed by code, not by a rule or a row. */
-        found = line && vtune_is_header(line) && !strpbrk(line, "'=") && !ends_with(line, "\",");
+        /* Scripts that parse these reports have lists of their columns. */
+        found = line && vtune_is_header(line) && !strchr(line, '\'') && !ends_with(line, "\",");
         free(copy);
     }
     return found ? MATCH_SURE : MATCH_NONE;

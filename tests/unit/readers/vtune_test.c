@@ -1,0 +1,197 @@
+#include "prentice/memory.h"
+#include "support/database.h"
+#include "support/harness.h"
+
+#include <stdlib.h>
+
+static const char *result(const char *name, const char *changes)
+{
+    char *description = xformat("%s/r.vtune", name),
+         *samples = xformat("%s/sqlite-db/dicer.db", name);
+    scratch_write(description, "<root><rdmgr><hostname>cpu04</hostname></rdmgr></root>");
+    scratch_database(samples, "dicer.sql", changes);
+    free(description);
+    free(samples);
+    return scratch_path(name);
+}
+
+static const cJSON *named(const cJSON *export, const char *name)
+{
+    return row_where(export, "name", name);
+}
+
+Test(vtune, a_result_skips_pauses_and_loops_but_keeps_their_lines)
+{
+    const char *path = fixture_path("vtune/synthetic-r000hs");
+    const cJSON *tree = export_json("--view", "tree", path);
+    cr_expect(cJSON_Compare(tree, export_json("--view", "tree", result("r000hs", "")), true));
+    cr_expect_eq(row_count(tree), 3);
+    expect_number(row_where(tree, "path", "main"), "total", 3.5);
+    expect_number(row_where(tree, "path", "main;mix"), "self", 2);
+    expect_text(row_where(tree, "path", "main;mix;exp"), "module", "libm.so.6");
+    const cJSON *lines = export_json("--view", "source", "--function", "mix", path);
+    expect_number(row_where(lines, "line", "44"), "self", 2);
+    expect_number(row_where(lines, "line", "44"), "total", 3);
+    expect_number(named(export_json("--threads", "main", path), "main"), "total", 2.5);
+}
+
+Test(vtune, the_results_of_several_nodes_are_one_run)
+{
+    result("run.n1", "UPDATE dd_process SET name = 'tide (rank 0)'");
+    result("run.n2", "INSERT INTO dd_process VALUES ('tide (rank 1)'); "
+                     "UPDATE dd_thread SET process = 2 WHERE rowid = 1");
+    const cJSON *ranks = export_json("--view", "ranks", scratch_path(""));
+    expect_number(row_where(ranks, "rank", "0"), "self", 3.5);
+    expect_number(row_where(ranks, "rank", "1"), "self", 2.5);
+    expect_text(row_where(ranks, "rank", "1"), "host", "cpu04");
+}
+
+Test(vtune, numbered_results_are_ranks_only_after_a_dot)
+{
+    result("ranks/run.0", "");
+    result("ranks/run.1", "");
+    expect_number(export_json(scratch_path("ranks")), "ranks", 2);
+    result("runs/r000hs", "");
+    result("runs/r001hs", "");
+    const cJSON *flat = export_json("--stat", "sum", scratch_path("runs"));
+    expect_number(named(flat, "main"), "total", 3.5);
+    cr_expect(has_warning(flat, "not added"));
+}
+
+Test(vtune, a_result_that_cannot_be_read_names_the_report_command)
+{
+    static const char command[] = "vtune -report top-down -r ";
+    scratch_write("raw/raw.vtune", "<root/>");
+    expect_refusal(run_prentice(scratch_path("raw")), command);
+    expect_refusal(run_prentice(result("hardware", "DELETE FROM cpu_data_agg_data")), command);
+    expect_refusal(run_prentice(result("changed", "DROP TABLE dd_function_range")), command);
+    expect_refusal(run_prentice(result("circle", "UPDATE dd_callsite SET parent = 1")),
+                   "own caller");
+}
+
+Test(vtune, every_report_of_calls_gives_the_same_figures)
+{
+    static const char *const names[] = {"vtune/synthetic-top-down.txt",
+                                        "vtune/synthetic-callstacks.txt",
+                                        "vtune/synthetic-gprof-cc.txt"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const cJSON *flat = export_json(fixture_path(names[i]));
+        cr_expect_eq(row_count(flat), 3, "%s", names[i]);
+        cr_expect_not(has_warning(flat, "missing"), "%s", names[i]);
+        expect_number(named(flat, "main"), "total", 4);
+        expect_number(named(flat, "exp"), "self", 1.5);
+        const cJSON *callers =
+            export_json("--view", "callers", "--function", "exp", fixture_path(names[i]));
+        expect_number(row_where(callers, "path", "exp;mix"), "total", 1);
+    }
+}
+
+Test(vtune, hotspots_add_up_repeated_names_and_keep_other_columns)
+{
+    const char *path = fixture_path("vtune/synthetic-hotspots.csv");
+    const cJSON *flat = export_json(path);
+    expect_number(named(flat, "exp"), "self", 1.5);
+    expect_null(named(flat, "exp"), "file");
+    expect_null(named(flat, "exp"), "total");
+    expect_number(named(flat, "mix"), "self_pct", 50);
+    expect_number(row_where(export_json("--view", "counters", path), "counter", "CPI Rate"),
+                  "value", 0.75);
+}
+
+Test(vtune, any_delimiter_but_the_colon)
+{
+    static const char *const delimiters[] = {",", ";", "\t", "^", " | ", "##"};
+    for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
+        const char *d = delimiters[i];
+        char *text =
+            xformat("Function Stack%sCPU Time:Self\nTotal%s0\n main%s1.5\n  \"f%sg\"%s2.25\n", d, d,
+                    d, d, d);
+        const cJSON *tree = export_json("--view", "tree", scratch_write("tree.csv", text));
+        expect_number(row_at(tree, 0), "total", 3.75);
+        cr_expect_eq(row_count(tree), 2, "%s", d);
+        free(text);
+    }
+    expect_refusal(run_prentice(scratch_write("colon.csv", "Function:CPU Time\nmain:1\n")),
+                   "-csv-delimiter comma");
+}
+
+Test(vtune, hardware_events_are_metrics)
+{
+    const char *path =
+        scratch_write("events.csv", "Function,Hardware Event Count:INST_RETIRED.ANY,"
+                                    "Hardware Event Count:L2_MISS:Self\nmix,9000,12\n");
+    expect_number(named(export_json(path), "mix"), "self", 9000);
+    expect_number(named(export_json("--metric", "L2_MISS", path), "mix"), "self", 12);
+}
+
+Test(vtune, processes_with_a_rank_in_their_name_are_ranks)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "by.csv",
+        "Process,Function,CPU Time\ntide (rank 0),mix,1\ntide (rank 1),mix,3\nproxy,mix,9\n"));
+    expect_number(named(flat, "mix"), "self", 2);
+    expect_number(named(flat, "mix"), "max_rank", 1);
+}
+
+Test(vtune, lines_and_other_groupings)
+{
+    const cJSON *lines = export_json("--view", "source", fixture_path("vtune/synthetic-lines.txt"));
+    expect_number(row_where(lines, "line", "1044"), "self", 2);
+    const cJSON *tables =
+        export_json("--view", "tables", scratch_write("m.csv", "Module,CPU Time\ntide,2.5\n"));
+    expect_text(row_where(tables, "Module", "tide"), "table", "By Module");
+}
+
+Test(vtune, the_summary_is_found_in_a_job_log)
+{
+    const char *path = fixture_path("vtune/synthetic-summary.txt");
+    const cJSON *counters = export_json("--view", "counters", path);
+    expect_number(row_where(counters, "counter", "Elapsed Time"), "value", 4.25);
+    expect_number(row_where(counters, "counter", "Loads"), "value", 1200300400);
+    expect_number(row_where(counters, "counter", "DP FLOPs: Packed"), "value", 45);
+    cr_expect_null(find_row(counters, "counter", "Cells"));
+    expect_number(named(export_json(path), "mix"), "self_pct", 50);
+    expect_text(row_where(export_json("--view", "overview", path), "key", "command"), "value",
+                "./tide \"coast.in\"");
+}
+
+Test(vtune, the_summary_as_csv)
+{
+    const char *path =
+        scratch_write("summary.csv", "Hierarchy Level,Metric Name,Metric Value\n"
+                                     "0,Elapsed Time,4.25\n0,Top Hotspots,\n"
+                                     "0,Function,Module,CPU Time\n0,mix,tide,2.0\n"
+                                     "0,Collection and Platform Info,\n1,Computer Name,cpu04\n");
+    expect_number(row_where(export_json("--view", "counters", path), "counter", "Elapsed Time"),
+                  "value", 4.25);
+    expect_number(named(export_json(path), "mix"), "self", 2);
+}
+
+Test(vtune, reports_of_one_run_merge_without_counting_twice)
+{
+    const cJSON *flat = export_json(fixture_path("vtune/synthetic-top-down.txt"),
+                                    fixture_path("vtune/synthetic-callstacks.txt"),
+                                    fixture_path("vtune/synthetic-hotspots.csv"),
+                                    fixture_path("vtune/synthetic-summary.txt"));
+    cr_expect_not(has_warning(flat, "not added"));
+    expect_number(named(flat, "mix"), "self", 2);
+    expect_number(named(flat, "mix"), "total_pct", 75);
+}
+
+Test(vtune, reports_that_disagree_are_other_runs)
+{
+    const cJSON *flat = export_json(fixture_path("vtune/synthetic-top-down.txt"),
+                                    scratch_write("later.csv", "Function,CPU Time\nmix,9.0\n"));
+    cr_expect(has_warning(flat, "not added"));
+}
+
+Test(vtune, a_tree_that_is_cut_short_says_so)
+{
+    const cJSON *flat =
+        export_json(scratch_write("cut.csv", "Function Stack,CPU Time:Total,CPU Time:Self\n"
+                                             "Total,100,0\n main,100,0.5\n  mix,75,2.0\n"));
+    cr_expect(has_warning(flat, "rows are missing"));
+    expect_refusal(
+        run_prentice(scratch_write("shares.csv", "Function Stack,CPU Time:Total\nTotal,100\n")),
+        "CPU Time:Self");
+}
