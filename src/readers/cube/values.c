@@ -30,6 +30,13 @@ static const struct value_type value_types[] = {
     {"CHAR", VALUE_UNSIGNED, COMBINE_SUM, 1, 0, 1},
 };
 
+/* Compiles a loop twice; the wider form is chosen at run time. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WIDE_LOOP __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE_LOOP
+#endif
+
 #define TOP_BIT ((uint64_t)1 << 63)
 #define EXPONENT_BITS ((uint64_t)0x7ff << 52)
 /* Added to the exponent, it carries into the top bit from 2^512 on, where squares overflow. */
@@ -87,7 +94,8 @@ static double counter_value(uint64_t bits)
     return unsigned_to_double(bits & ((bits >> 63) - 1));
 }
 
-static bool add_doubles(const unsigned char *restrict bytes, double *restrict sums, size_t count)
+WIDE_LOOP static bool add_doubles(const unsigned char *restrict bytes, double *restrict sums,
+                                  size_t count)
 {
     uint64_t absurd = 0;
     for (size_t i = 0; i < count; i++) {
@@ -98,10 +106,36 @@ static bool add_doubles(const unsigned char *restrict bytes, double *restrict su
     return !(absurd & TOP_BIT);
 }
 
-static void add_counters(const unsigned char *restrict bytes, double *restrict sums, size_t count)
+WIDE_LOOP static void add_counters(const unsigned char *restrict bytes, double *restrict sums,
+                                   size_t count)
 {
     for (size_t i = 0; i < count; i++)
         sums[i] += counter_value(word_at(bytes + i * sizeof(uint64_t)));
+}
+
+static void add_integers(const unsigned char *restrict bytes, double *restrict sums, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += (double)(int64_t)word_at(bytes + i * sizeof(uint64_t));
+}
+
+WIDE_LOOP static void swap_words(unsigned char *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = __builtin_bswap64(word_at(bytes + i * sizeof word));
+        memcpy(bytes + i * sizeof word, &word, sizeof word);
+    }
+}
+
+static bool add_words(enum value_kind kind, const unsigned char *bytes, double *sums, size_t count)
+{
+    if (kind == VALUE_DOUBLE)
+        return add_doubles(bytes, sums, count);
+    if (kind == VALUE_UNSIGNED)
+        add_counters(bytes, sums, count);
+    else
+        add_integers(bytes, sums, count);
+    return true;
 }
 
 static double number_from(const struct value_type *type, uint64_t bits)
@@ -114,15 +148,13 @@ static double number_from(const struct value_type *type, uint64_t bits)
     return counter_value(bits);
 }
 
-bool add_values(const struct value_type *type, bool swapped, const unsigned char *bytes,
-                double *sums, size_t count)
+bool add_values(const struct value_type *type, bool swapped, unsigned char *bytes, double *sums,
+                size_t count)
 {
-    bool usual = !swapped && type->size == sizeof(uint64_t) && type->combine == COMBINE_SUM;
-    if (usual && type->kind == VALUE_DOUBLE)
-        return add_doubles(bytes, sums, count);
-    if (usual && type->kind == VALUE_UNSIGNED) {
-        add_counters(bytes, sums, count);
-        return true;
+    if (type->size == sizeof(uint64_t) && type->combine == COMBINE_SUM) {
+        if (swapped)
+            swap_words(bytes, count);
+        return add_words(type->kind, bytes, sums, count);
     }
     for (size_t i = 0; i < count; i++) {
         uint64_t bits = load_unsigned(bytes + i * type->size + type->offset, type->width, swapped);

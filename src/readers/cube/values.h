@@ -20,9 +20,9 @@ const struct value_type *find_value_type(const char *name); /* null if it holds 
 uint64_t load_unsigned(const unsigned char *bytes, size_t width, bool swapped);
 
 /* Adds `count` values to `sums`, or combines them by the type's rule, where 0 is no value. False if
- * one to be added is infinite, absurdly large or not a number. */
-bool add_values(const struct value_type *type, bool swapped, const unsigned char *bytes,
-                double *sums, size_t count);
+ * one to be added is infinite, absurdly large or not a number. May change `bytes`. */
+bool add_values(const struct value_type *type, bool swapped, unsigned char *bytes, double *sums,
+                size_t count);
 /* Adds `totals` less `children`, taking a difference that is only rounding error as 0. */
 void add_differences(const struct value_type *type, const double *totals, const double *children,
                      double *sums, size_t count);
