@@ -33,11 +33,11 @@ typedef bool option_setter(struct command *command, const struct cli_option *opt
 struct cli_option {
     const char *section; /* on the first option of each */
     const char *name;
+    bool repeats;
     char letter;          /* of the short form, or 0 */
     const char *argument; /* null for a flag. Completions know FILE, PATH and DIR */
     const char *help;
     const char *(*choice)(size_t index); /* the values that it takes, up to a null; or null */
-    bool repeats;
     option_setter *set;
     size_t offset; /* of what it sets in struct command */
 };

@@ -53,12 +53,13 @@ struct datum datum_of(const struct row *row, const struct column *column)
 
 void path_names(const struct table *table, size_t row, struct name_list *path)
 {
-    size_t length = 1;
+    size_t first = table->subject != NULL, length = first + 1;
     for (const struct row *at = table_row(table, row); at->parent != NO_ID; length++)
         at = table_row(table, at->parent);
     vec_reserve(&path->names, length);
     path->names.count = length;
-    while (length--) {
+    path->names.items[0] = table->subject;
+    while (length-- > first) {
         const struct row *at = table_row(table, row);
         path->names.items[length] = at->name ? at->name : "";
         row = at->parent;

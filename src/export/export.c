@@ -55,7 +55,7 @@ static void write_format(const struct table *table, const struct export_options 
         write_json(table, out);
         break;
     case EXPORT_FOLDED:
-        write_folded(table, out);
+        write_collapsed_stacks(table, out);
         break;
     case EXPORT_MARKDOWN:
         write_markdown(table, options, out);

@@ -63,7 +63,7 @@ static const struct column *cost_column(const struct table *table, const char *k
     return table_column(table, percent_key);
 }
 
-void write_folded(const struct table *table, struct output *out)
+void write_collapsed_stacks(const struct table *table, struct output *out)
 {
     const struct column *self = cost_column(table, "self", "self_pct");
     const struct column *total = cost_column(table, "total", "total_pct");

@@ -148,6 +148,7 @@ void write_markdown(const struct table *table, const struct export_options *opti
                     struct output *out)
 {
     struct markdown_writer writer = {.options = options, .out = out};
+    bool has_chart = table->view == VIEW_SCALING;
     add_header(&writer, table);
     for (const struct table *part = table; part; part = part->next) {
         if (part->view == VIEW_TABLES)
@@ -161,7 +162,7 @@ void write_markdown(const struct table *table, const struct export_options *opti
         add_limit_note(part, &writer.words);
         add_line(&writer, "\n", writer.words.data);
     }
-    if (table->view == VIEW_SCALING) {
+    if (has_chart) {
         buffer_add_char(&out->text, '\n');
         add_picture(&writer, table);
     }

@@ -71,11 +71,12 @@ static const char *text_or_empty(const struct table *table, size_t row, const ch
     return text ? text : "";
 }
 
-/* The last column for people: a value may have another form for CSV and JSON. */
+/* A value has another form, under the same key, for CSV and JSON. */
 static const struct column *value_column(const struct table *table)
 {
     size_t i = table->columns.count - 1;
-    while (i && table->columns.items[i].use == FOR_DATA)
+    while (i && (table->columns.items[i].use == FOR_DATA ||
+                 !same_text(table->columns.items[i].key, "value")))
         i--;
     return &table->columns.items[i];
 }

@@ -16,7 +16,7 @@ bool output_continue(struct output *out);
 
 void write_json(const struct table *table, struct output *out);
 void write_csv(const struct table *table, struct output *out);
-void write_folded(const struct table *table, struct output *out);
+void write_collapsed_stacks(const struct table *table, struct output *out);
 void write_markdown(const struct table *table, const struct export_options *options,
                     struct output *out);
 void write_text(const struct table *table, const struct export_options *options,
