@@ -163,8 +163,13 @@ static void state_run_time(const struct placed_table *placed, const struct likwi
          first = end) {
         double longest = UNKNOWN;
         end = end_of_rank(placed, first);
-        for (size_t i = first; i < end; i++)
+        for (size_t i = first; i < end; i++) {
+            struct figures *thread =
+                profile_state_thread(profile, time, (struct subject){.kind = SUBJECT_RUN},
+                                     placed->columns[i].rank, placed->columns[i].thread);
+            thread->total = add_known(thread->total, value_at(placed, row, i));
             longest = fmax(longest, value_at(placed, row, i));
+        }
         struct figures *run = profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN},
                                             placed->columns[first].rank);
         run->total = add_known(run->total, longest);

@@ -6,7 +6,8 @@
  *     | Metric | HWThread 0 |                     TABLE,Region NAME,Group 1 Metric,FLOPS_DP,ROWS
  *
  * Applications print boxed tables too, so only these headers count. likwid-mpirun heads a block
- * with "Region: NAME" and "Group: 1". A STAT table stands in where its plain table is missing. */
+ * with "Region: NAME" and "Group: 1". Version 4.0
+ * has "Group 1 L3: Region NAME". A STAT table stands in where its plain table is missing. */
 #include "block.h"
 
 #include "prentice/fields.h"
@@ -244,6 +245,8 @@ static void read_heading(struct parser *parser, char *line)
         parser->metrics_due = !same_text(group, "Custom") && !strchr(group, ' ');
     } else if (!split_key_value(line, &key, &value)) {
         return;
+    } else if (starts_with(key, "Group ") && starts_with(value, "Region ")) {
+        begin_block(parser, value + strlen("Region "), strrchr(key, ' ') + 1);
     } else if (same_text(key, "Region")) {
         begin_block(parser, value, NULL);
     } else if (same_text(key, "Group") && parse_index(value, &number)) {

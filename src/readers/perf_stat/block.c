@@ -55,7 +55,7 @@ void stat_list_row(struct profile *profile, int32_t rank, const struct stat_row 
 static void state_figure(struct profile *profile, int32_t rank, const char *event, const char *what,
                          double value, const char *unit)
 {
-    char *name = xformat("%s (%s)", event, what);
+    char *name = *event ? xformat("%s (%s)", event, what) : xstrdup(what);
     profile_counter(profile, NULL, rank, name, value, unit);
     free(name);
 }
@@ -82,9 +82,9 @@ static void state_derived(struct profile *profile, int32_t rank, const char *eve
             return;
         }
     const char *last = strrchr(words, ' ');
-    if (last && strchr(last, '_')) { /* "UNIT  metric_name", which need not be about this event */
+    if (last && strchr(last, '_')) { /* "UNIT  metric_name" */
         char *unit = xstrndup(words, (size_t)(last - words));
-        profile_counter(profile, NULL, rank, last + 1, row->derived, trim(unit));
+        state_figure(profile, rank, event, last + 1, row->derived, trim(unit));
         free(unit);
     } else if (*words == '%') {
         state_figure(profile, rank, event, skip_blanks(words + 1), row->derived, "%");
@@ -103,13 +103,27 @@ static void state_event(struct profile *profile, int32_t rank, const struct even
         return;
     /* Figures derived for one interval or CPU do not hold for a sum of several. */
     for (const struct stat_row *row = first;
-         sum->rows == 1 && row < rows + count && (row == first || !row->event); row++) {
+         sum->rows == 1 && row < rows + count && (row == first || (!row->event && !row->heading));
+         row++) {
         state_derived(profile, rank, sum->name, row);
         if (known(row->deviation))
             state_figure(profile, rank, sum->name, "+-", row->deviation, "%");
     }
     if (sum->least_counted < 100)
         state_figure(profile, rank, sum->name, "time counted", sum->least_counted, "%");
+}
+
+static void state_groups(struct profile *profile, int32_t rank, const struct stat_row *rows,
+                         size_t count)
+{
+    const char *heading = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct stat_row *row = &rows[i];
+        if (row->event || row->heading)
+            heading = row->heading;
+        if (heading && !known(row->time) && !*row->who)
+            state_derived(profile, rank, heading, row);
+    }
 }
 
 void stat_state_rows(struct profile *profile, int32_t rank, const struct stat_row *rows,
@@ -132,11 +146,14 @@ void stat_state_rows(struct profile *profile, int32_t rank, const struct stat_ro
             if (known(row->time) || *row->who)
                 stat_list_row(profile, rank, row);
         }
+        if (row->heading)
+            sum = NULL;
         if (sum && row->counted < sum->least_counted)
             sum->least_counted = row->counted;
     }
     for (size_t i = 0; i < sums.events.count; i++)
         state_event(profile, rank, &sums.events.items[i], rows, count);
+    state_groups(profile, rank, rows, count);
     strings_free(&sums.names);
     strings_free(&sums.seen);
     map_free(&sums.repeats);

@@ -207,17 +207,25 @@ static void add_row(struct stat_file *file, const struct stat_row *row)
         vec_push(totals, copy);
 }
 
+/* --table lists each run's time as "0.25 (+0.01) ##", between two comments. */
+static bool is_table_of_runs(const char *line)
+{
+    const char *text = skip_blanks(line), *after_time = text + strspn(text, "0123456789.,");
+    return (*text == '#' && ends_with(text, ":")) || starts_with(after_time, " (+") ||
+           starts_with(after_time, " (-");
+}
+
 static void read_text_row(struct stat_file *file, char *line)
 {
     struct stat_row row;
     bool timed = file->place == PLACE_INTERVALS;
-    /* --table lists each run's time as "0.25 (+0.01) ##" under a comment. */
-    bool is_table = strstr(line, ") #") || ends_with(line, ":");
+    if (is_table_of_runs(line))
+        return;
     bool cut = input_line_unterminated(file->log.reading->input) && !strchr(line, '#') &&
                !strstr(line, "<not ");
     if (!cut && stat_text_row(&file->parser, line, timed, &row))
         add_row(file, &row);
-    else if (cut || (!timed && !is_table))
+    else if (cut || !timed)
         printout_bad_line(&file->log);
 }
 

@@ -14,6 +14,9 @@ struct stat_row {
     double value;
     double derived; /* the figure after '#' */
     const char *derived_words;
+    /* Set on a line without an event that begins a group of figures of its own, to "TopdownL1
+     * (cpu_core)" or to "". The lines after it continue that group, not the event above. */
+    const char *heading;
     double deviation, counted; /* percentages: of the mean of -r, and of the time */
 };
 

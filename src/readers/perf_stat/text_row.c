@@ -106,6 +106,7 @@ bool stat_text_row(struct stat_parser *parser, char *line, bool timed, struct st
 {
     /* perf pads its columns, which tells its rows from most of a program's own lines. */
     bool padded = *line == ' ' || *line == '\t' || strstr(line, "  ") || stat_is_common_event(line);
+    bool at_margin = starts_with(line, " # ");
     *row = stat_empty_row();
     cut_percentages(line, row);
     cut_derived(parser, line, row);
@@ -116,8 +117,13 @@ bool stat_text_row(struct stat_parser *parser, char *line, bool timed, struct st
     size_t first = timed ? 1 : 0, value = find_value(words, first);
     if (timed && !known(row->time = ungrouped_number(fields_at(words, 0))))
         return false;
-    if (value == SIZE_MAX)
-        return known(row->derived);
+    if (value == SIZE_MAX) {
+        if (first < words->count && stat_is_who(words->items[first]))
+            row->who = join_words(parser, first, first + 1);
+        else if (first < words->count || at_margin)
+            row->heading = join_words(parser, first, words->count);
+        return *row->derived_words != '\0';
+    }
     row->value = stat_localised_value(words->items[value]);
     return parse_who(parser, first, value, row) && parse_event(parser, value + 1, row);
 }

@@ -89,3 +89,11 @@ Test(likwid, cut_tables_warn)
     expect_refusal(run_prentice(fixture_cut_before("likwid/synthetic-run.json", "Info")),
                    "cut short");
 }
+
+Test(likwid, heading_of_version_4_0)
+{
+    const cJSON *all =
+        export_json(scratch_write("log", "Group 1 L3: Region sweep\n| Metric | Core 0 |\n"
+                                         "| Runtime (RDTSC) [s] | 2 |\n+---+\n"));
+    expect_number(row_where(all, "name", "sweep"), "total", 2);
+}

@@ -123,3 +123,25 @@ Test(perf_stat, csv_saved_by_a_spreadsheet)
     expect_counter(all, "task-clock (CPUs utilized)", WHOLE_RUN, 1.875);
     expect_counter(all, "page-faults", WHOLE_RUN, 2909);
 }
+
+Test(perf_stat, topdown_figures_are_not_those_of_the_event_above)
+{
+    const cJSON *all =
+        counters(TITLE "   500   cpu_core/branches/  #  2.5 M/sec  branch_frequency\n"
+                       "         TopdownL1 (cpu_core)  #  40.0 %  tma_backend_bound\n"
+                       "                               #  60.0 %  tma_retiring  (9.00%)\n"
+                       " #  30.0 %  tma_frontend_bound\n" ELAPSED);
+    expect_counter(all, "cpu_core/branches/ (branch_frequency)", WHOLE_RUN, 2.5);
+    expect_counter(all, "TopdownL1 (cpu_core) (tma_retiring)", WHOLE_RUN, 60);
+    expect_counter(all, "tma_frontend_bound", WHOLE_RUN, 30);
+    cr_expect_null(find_row(all, "counter", "cpu_core/branches/ (time counted)"));
+}
+
+Test(perf_stat, table_of_runs_holds_no_counters)
+{
+    const cJSON *all =
+        counters(TITLE "   10   cycles\n\n   # Table of individual measurements:\n"
+                       "   2.4 (-0.1) #\n   2.6 (+0.1) ##\n\n   # Final result:\n" ELAPSED);
+    cr_expect_eq(row_count(all), 2);
+    cr_expect(!has_warning(all, ""));
+}
