@@ -47,8 +47,7 @@ static void state_mean(struct ap2_run *run, const struct ap2_extra *series, size
 
 static void state_by_rank(struct ap2_run *run, const struct ap2_extra *series, size_t count)
 {
-    state_mean(run, series, count);
-    for (size_t first = 0, end = 0; run->profile->rank_count > 1 && first < count; first = end) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && series[end].rank == series[first].rank)
             end++;
         profile_counter(run->profile, NULL, series[first].rank, word(run, series->label),
@@ -93,27 +92,34 @@ static void state_io(struct ap2_run *run, uint32_t *table, const struct ap2_extr
     profile_table_row(run->profile, *table, cells, COUNT_OF(cells));
 }
 
+static size_t series_length(const struct ap2_run *run, size_t first)
+{
+    size_t end = first;
+    while (end < run->extras.count &&
+           !compare_series(&run->extras.items[first], &run->extras.items[end]))
+        end++;
+    return end - first;
+}
+
 void ap2_state_extras(struct ap2_run *run)
 {
     const struct ap2_extra *extras = run->extras.items;
     uint32_t io_table = NO_ID;
     sort_items(run->extras.items, run->extras.count, sizeof *extras, compare_extras, NULL);
-    for (size_t first = 0, end = 0; first < run->extras.count; first = end) {
-        while (end < run->extras.count && !compare_series(&extras[first], &extras[end]))
-            end++;
-        switch (extras[first].kind) {
-        case EXTRA_OF_RANK:
-            state_by_rank(run, extras + first, end - first);
-            break;
-        case EXTRA_OF_HOST:
-            state_by_host(run, extras + first, end - first);
-            break;
-        case EXTRA_MEAN:
-            state_mean(run, extras + first, end - first);
-            break;
-        case EXTRA_IO:
-            state_io(run, &io_table, extras + first, end - first);
-            break;
-        }
+    for (size_t first = 0, count; first < run->extras.count; first += count) {
+        count = series_length(run, first);
+        if (extras[first].kind == EXTRA_IO)
+            state_io(run, &io_table, extras + first, count);
+        else if (extras[first].kind == EXTRA_OF_HOST)
+            state_by_host(run, extras + first, count);
+        else
+            state_mean(run, extras + first, count);
+    }
+    /* Single ranks come last, as there may be thousands. */
+    for (size_t first = 0, count; run->profile->rank_count > 1 && first < run->extras.count;
+         first += count) {
+        count = series_length(run, first);
+        if (extras[first].kind == EXTRA_OF_RANK)
+            state_by_rank(run, extras + first, count);
     }
 }

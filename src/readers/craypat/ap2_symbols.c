@@ -122,8 +122,9 @@ static void parse_line(struct ap2_file *file, struct sqlite3_stmt *row, struct s
     if (symbol->place.function == NO_ID)
         return;
     const char **own = &symbols->functions.rows.items[symbol->place.function].function.file;
-    if (*own != symbol->place.file && craypat_is_better_file(symbol->place.file, *own))
-        *own = symbol->place.file;
+    const char *found = symbol->place.file;
+    if (found && found != *own && (!*own || (craypat_is_header(*own) && !craypat_is_header(found))))
+        *own = found;
 }
 
 static void parse_place(struct ap2_file *file, struct sqlite3_stmt *row, struct symbol *symbol)

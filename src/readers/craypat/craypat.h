@@ -18,9 +18,8 @@ extern const struct reader craypat_text_reader;
 
 /* Whether the function stands for the wait before a collective: "MPI_Barrier(sync)". */
 bool craypat_is_sync(const char *name);
-/* Inlining gives a function lines of several files. Whether `candidate` is likelier to be the
- * function's own than `current`, which may be null. */
-bool craypat_is_better_file(const char *candidate, const char *current);
+/* Inlining gives a function lines of several files, so a header need not be its own file. */
+bool craypat_is_header(const char *file);
 /* The length of a demangled name up to its argument list, and in `rest` what is worth keeping
  * after the list (" [clone ._omp_fn.0]", or ""). */
 size_t craypat_without_arguments(const char *name, const char **rest);

@@ -10,15 +10,10 @@ bool craypat_is_sync(const char *name)
     return ends_with(name, "(sync)");
 }
 
-static bool is_header(const char *file)
+bool craypat_is_header(const char *file)
 {
     const char *ending = strrchr(base_name(file), '.');
     return !ending || ending[1] == 'h' || same_text(ending, ".tcc") || same_text(ending, ".inc");
-}
-
-bool craypat_is_better_file(const char *candidate, const char *current)
-{
-    return candidate && (!current || (is_header(current) && !is_header(candidate)));
 }
 
 size_t craypat_without_arguments(const char *name, const char **rest)

@@ -85,6 +85,8 @@ const char *pat_copy(struct pat_parser *parser, const char *text);
 const char *pat_next_line(struct pat_parser *parser);
 /* What follows "Table N:", or null if the line is no title. */
 const char *pat_after_table_number(const char *line);
+/* Whether the line belongs to what may follow a table. */
+bool pat_starts_part(const char *line);
 /* `text` names one level, perhaps with a selector: "PE=[mmm]". */
 void pat_add_level(struct pat_parser *parser, struct pat_table *table, const char *text);
 bool pat_is_total(const char *name);
@@ -154,6 +156,9 @@ bool pat_state_tree(struct profile *profile, const struct pat_report *report,
 void pat_free_stater(struct pat_stater *stater);
 struct pat_place pat_split_place(struct profile *profile, const char *name);
 uint32_t pat_function(struct profile *profile, struct pat_place place, const char *group);
+
+/* text_balance.c: for a table of groups and their ranks. */
+void pat_state_balance(struct profile *profile, const struct pat_costs *costs);
 
 /* text_extras.c: counters, and the tables that no view shows. */
 void pat_state_extras(struct profile *profile, const struct pat_report *report);

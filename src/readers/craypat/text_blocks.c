@@ -139,13 +139,6 @@ static void parse_counter(struct layout *layout, const char *line)
     buffer_clear(&layout->label);
 }
 
-static bool starts_another_part(const char *line)
-{
-    return pat_after_table_number(line) || starts_with(line, "Notes for table") ||
-           starts_with(line, "Observation:") || starts_with(line, "CrayPat/X:") ||
-           starts_with(line, "Program invocation:") || starts_with(line, "===");
-}
-
 /* False if the closing rule is missing. */
 static bool parse_block(struct layout *layout)
 {
@@ -154,7 +147,7 @@ static bool parse_block(struct layout *layout)
     for (const char *line; (line = pat_next_line(layout->parser));) {
         if (is_rule(line, "=", SHORTEST_RULE))
             return true;
-        if (starts_another_part(skip_blanks(line)) || input_line_unterminated(input)) {
+        if (pat_starts_part(line) || input_line_unterminated(input)) {
             input_unread(input);
             break;
         }
@@ -169,7 +162,7 @@ static bool find_block(struct layout *layout)
 {
     struct buffer path = {0};
     const char *line;
-    while ((line = pat_next_line(layout->parser)) && !starts_another_part(skip_blanks(line)) &&
+    while ((line = pat_next_line(layout->parser)) && !pat_starts_part(line) &&
            (!path.length || ends_with(path.data, " /")))
         buffer_format(&path, "%s%s", path.length ? " " : "", skip_blanks(line));
 

@@ -24,7 +24,8 @@ bool pat_is_csv_header(const char *line)
 {
     line = skip_blanks(line);
     const char *rest = after_prefix(line, *line == '"' ? "\"Level\"" : "Level");
-    return rest && *rest && strchr(",;\t", *rest);
+    rest = rest ? rest + strspn(rest, " ") : "";
+    return *rest && strchr(",;\t", *rest);
 }
 
 /* Spreadsheets pad rows with empty fields. */
@@ -115,21 +116,41 @@ static void add_row(struct layout *layout, const char *line, size_t count, size_
     pat_add_row(layout->parser, layout->table, depth, name, cells);
 }
 
+static bool parse_depth(const char *field, size_t *depth)
+{
+    double value;
+    if (!parse_number(field, &value) || value < 0 || value > INT32_MAX || value != floor(value))
+        return false;
+    *depth = (size_t)value;
+    return true;
+}
+
+/* No rule ends the table, so one line that is no row may be damage rather than the end. */
 static void parse_rows(struct layout *layout)
 {
-    for (const char *line; (line = pat_next_line(layout->parser));) {
-        int32_t depth;
-        size_t count = split_padded(layout, line);
+    struct pat_parser *parser = layout->parser;
+    bool after_stray_line = false;
+    for (const char *line; (line = pat_next_line(parser));) {
+        size_t depth, count = split_padded(layout, line);
         if (!count)
             continue;
-        if (!parse_index(fields_at(&layout->fields, 0), &depth)) {
-            input_unread(layout->parser->input);
-            return;
+        if (!parse_depth(fields_at(&layout->fields, 0), &depth)) {
+            if (after_stray_line || pat_starts_part(line) || pat_is_csv_header(line)) {
+                input_unread(parser->input);
+                return;
+            }
+            after_stray_line = true;
+        } else if (count < layout->table->columns.count + 2)
+            pat_warn_cut_short(parser, layout->table);
+        else {
+            if (after_stray_line)
+                profile_warn(parser->profile,
+                             "%s:%llu: the line before is not a row, and is left out",
+                             input_name(parser->input),
+                             (unsigned long long)input_line_number(parser->input));
+            after_stray_line = false;
+            add_row(layout, line, count, depth);
         }
-        if (count < layout->table->columns.count + 2)
-            pat_warn_cut_short(layout->parser, layout->table);
-        else
-            add_row(layout, line, count, (size_t)depth);
     }
 }
 

@@ -73,6 +73,19 @@ static void state_counter_columns(struct extras *extras, const struct pat_table 
         }
 }
 
+/* Only a traced run has a metric in seconds to hold them. */
+static void state_run_times(struct profile *profile, const struct pat_table *table)
+{
+    uint32_t time = profile_find_metric(profile, "time");
+    size_t column = pat_column(table, "Process Time");
+    for (size_t i = 0; time != NO_ID && column != SIZE_MAX && i < table->rows.count; i++) {
+        const struct pat_row *row = &table->rows.items[i];
+        if (row->level == LEVEL_PE && row->depth == 1 && row->thread == ALL_THREADS)
+            profile_state(profile, time, (struct subject){SUBJECT_RUN, 0}, row->rank)->total =
+                pat_value(row, column);
+    }
+}
+
 static void state_table(struct extras *extras, const struct pat_table *table)
 {
     struct buffer levels = {0};
@@ -104,6 +117,7 @@ void pat_state_extras(struct profile *profile, const struct pat_report *report)
             state_counter(&extras, table, &table->counters.items[j]);
         if (has_counter_columns(table))
             state_counter_columns(&extras, table);
+        state_run_times(profile, table);
         if (!table->in_blocks && !table->is_shown)
             state_table(&extras, table);
     }

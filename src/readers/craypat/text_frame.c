@@ -115,7 +115,7 @@ static int32_t count_in(struct frame *frame, const char *value)
 {
     double count;
     const char *rest = scan_grouped(value, &count);
-    if (!rest || (*rest && *rest != ' ') || count < 1 || count != floor(count) ||
+    if (!rest || (*rest != ' ' && rest[strspn(rest, ",;")]) || count < 1 || count != floor(count) ||
         input_line_unterminated(frame->parser->input))
         return 0;
     if (count > MAX_RANKS)

@@ -33,8 +33,8 @@ enum shape {
     SHAPE_TEAMS,    /* its imbalance is over threads */
     SHAPE_MAXIMUM,
     SHAPE_TREE,
-    SHAPE_GROUPS,
     SHAPE_WHOLE, /* the whole program, by rank or thread */
+    SHAPE_GROUPS,
     SHAPE_NONE,
 };
 
@@ -175,7 +175,7 @@ static bool is_wanted(const struct choice *choice, enum shape shape, const struc
         return !choice->has_functions;
     if (shape == SHAPE_TREE)
         return !profile->nodes.count && costs->value != SIZE_MAX;
-    if (shape == SHAPE_PROFILE || shape >= SHAPE_GROUPS)
+    if (shape == SHAPE_PROFILE || shape >= SHAPE_WHOLE)
         return agrees_in_total(choice, costs);
     return true;
 }
@@ -199,6 +199,8 @@ static void use_table(struct choice *choice, enum shape shape, struct pat_costs 
     bool all_used = pat_state_rows(&choice->stater, costs);
     if (shape == SHAPE_TREE)
         all_used = pat_state_tree(profile, choice->stater.report, costs);
+    else if (shape == SHAPE_GROUPS)
+        pat_state_balance(profile, costs);
     costs->table->is_shown |= all_used && !has_other_columns(costs);
     choice->has_functions |= shape <= SHAPE_TREE;
 }

@@ -50,6 +50,12 @@ struct pat_place pat_split_place(struct profile *profile, const char *name)
     return place;
 }
 
+static void offer_file(struct function *function, const char *file)
+{
+    if (file && !function->file && !craypat_is_header(file))
+        function->file = file;
+}
+
 uint32_t pat_function(struct profile *profile, struct pat_place place, const char *group)
 {
     /* From 24.07 a group may name its library: "ETC: libgomp.so.1". */
@@ -61,8 +67,7 @@ uint32_t pat_function(struct profile *profile, struct pat_place place, const cha
                                                                .group = colon ? shorter : group,
                                                                .module = colon ? colon + 2 : NULL});
     free(shorter);
-    if (craypat_is_better_file(place.file, profile->functions.items[id].file))
-        profile->functions.items[id].file = place.file;
+    offer_file(&profile->functions.items[id], place.file);
     return id;
 }
 
@@ -200,11 +205,8 @@ static void enter_line(struct walk *walk, struct context *context, int32_t line)
 static void enter_source(struct walk *walk, struct context *context, const char *file)
 {
     context->file = profile_string(walk->profile, file);
-    if (context->function == NO_ID)
-        return;
-    struct function *function = &walk->profile->functions.items[context->function];
-    if (craypat_is_better_file(context->file, function->file))
-        function->file = context->file;
+    if (context->function != NO_ID)
+        offer_file(&walk->profile->functions.items[context->function], context->file);
 }
 
 /* With samples and line numbers, a function's first "callers" are its own sampled lines. */

@@ -38,6 +38,15 @@ const char *pat_after_table_number(const char *line)
     return rest && *rest == ':' ? skip_blanks(rest + 1) : NULL;
 }
 
+bool pat_starts_part(const char *line)
+{
+    line = skip_blanks(line);
+    line += *line == '"';
+    return pat_after_table_number(line) || starts_with(line, "Notes for table") ||
+           starts_with(line, "Observation:") || starts_with(line, "CrayPat/X:") ||
+           starts_with(line, "Program invocation:") || starts_with(line, "===");
+}
+
 static void note_rank_selector(struct pat_table *table, const char *selector)
 {
     bool three = strcasestr(selector, "mmm");

@@ -128,6 +128,12 @@ static void add_by_rank(const struct tree *tree)
 /* Rounding may make the rest negative; it keeps the total as printed. */
 static void add_rest(const struct tree *tree, const struct frame *frame, double total)
 {
+    const struct pat_row *whole = pat_total(tree->costs->table);
+    if (whole && frame->below - total > 0.01 * value_of(tree, whole))
+        profile_warn(tree->profile,
+                     hides_rows(frame, total)
+                         ? "some rows of the call tree exceed their parent"
+                         : "the call tree's rows are coarsely rounded, so their sums are rough");
     if (fabs(total - frame->below) > 1e-12 * fabs(total))
         profile_add(tree->profile, tree->costs->metric,
                     profile_remainder(tree->profile, frame->node), POOLED_LOCATION,

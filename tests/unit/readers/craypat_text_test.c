@@ -127,6 +127,7 @@ Test(craypat_text, call_tree_with_lines_keeps_rounded_totals)
                               "|=======\n");
     const cJSON *tree = export_json("--view", "tree", path);
     expect_number(row_where(tree, "path", "main"), "total", 1);
+    cr_expect(has_warning(tree, "rounded"));
     expect_number(row_where(tree, "path", "main;Sea::flow"), "self", 0.6);
     expect_number(row_where(tree, "path", "main;Sea::flow;sqrt"), "self", 0.5);
     expect_number(row_where(export_json("--view", "source", path), "line", "20"), "self", 0.6);
@@ -202,6 +203,28 @@ Test(craypat_text, csv_from_a_spreadsheet_with_groups_only)
     expect_number(row_where(ranks, "rank", "4"), "self", 7.25);
 }
 
+Test(craypat_text, csv_goes_on_after_a_stray_line)
+{
+    const cJSON *flat = export_json(
+        report(HEADER("4,", "1,", "10") "Level,Time%,Time,Function\n"
+                                        "1,60.0%,6.0,flow\nsrun: a remark\n1,30.0%,3.0,ebb\n" END));
+    expect_number(flat, "ranks", 4);
+    expect_number(row_where(flat, "name", "ebb"), "self", 3);
+    cr_expect(has_warning(flat, "not a row"));
+}
+
+Test(craypat_text, groups_give_the_totals_of_ranks_that_they_all_list)
+{
+    const char *path = report("Level,Time%,Time,Group/PE\n0,100.0%,10.0,Total\n"
+                              "1,60.0%,6.0,USER\n2,70.0%,7.0,USER/pe.0\n2,50.0%,5.0,USER/pe.1\n"
+                              "1,39.5%,3.95,MPI\n2,49.0%,4.9,MPI/pe.1\n");
+    const cJSON *ranks = export_json("--view", "ranks", path);
+    cr_expect_eq(row_count(ranks), 1);
+    expect_number(row_where(ranks, "rank", "1"), "total", 9.9);
+    expect_number(row_where(ranks, "rank", "1"), "mpi", 4.9);
+    cr_expect(has_warning(ranks, "0.5%"));
+}
+
 Test(craypat_text, blocks_stand_in_for_the_profile)
 {
     const char *path = report("Table 1:  Profile\nGroup / Function / PE\n"
@@ -237,6 +260,17 @@ Test(craypat_text, threads)
     expect_null(row_where(flat, "name", "advect"), "max");
     const cJSON *threads = export_json("--view", "ranks", "--by", "thread", path);
     expect_number(row_where(threads, "thread", "1"), "total", 4);
+}
+
+Test(craypat_text, run_times_of_named_ranks)
+{
+    const char *path = report(PROFILE("5.0") /* then the wall clock */
+                              "Table 2:  Wall Clock\n Process Time | PE=[mmm]\n 11.0 | Total\n"
+                              "|-------\n| 12.0 | pe.3\n| 10.5 | pe.1\n|=======\n");
+    const cJSON *ranks = export_json("--view", "ranks", path);
+    cr_expect_eq(row_count(ranks), 2);
+    expect_number(row_where(ranks, "rank", "3"), "total", 12);
+    expect_number(row_where(export_json(path), "name", "advect"), "self_pct", 50);
 }
 
 Test(craypat_text, sums_over_ranks_are_not_taken_for_means)
