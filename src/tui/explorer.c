@@ -1,0 +1,143 @@
+#include "tui/explorer.h"
+
+#include "tui/terminal/terminal.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+const char *explorer_keep(struct explorer *explorer, const char *text)
+{
+    return strings_intern(&explorer->strings, text);
+}
+
+PRINTF_LIKE(3, 0)
+static void set_message(struct explorer *explorer, enum role role, const char *format, va_list list)
+{
+    char *text;
+    if (vasprintf(&text, format, list) < 0)
+        memory_exhausted();
+    explorer->message = explorer_keep(explorer, text);
+    explorer->message_role = role;
+    free(text);
+}
+
+void explorer_say(struct explorer *explorer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_message(explorer, ROLE_TITLE, format, arguments);
+    va_end(arguments);
+}
+
+void explorer_complain(struct explorer *explorer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_message(explorer, ROLE_ERROR, format, arguments);
+    va_end(arguments);
+}
+
+const char *explorer_key(struct explorer *explorer, const char *action)
+{
+    struct buffer name = {0};
+    keymap_add_keys(&explorer->keymap, action, 1, &name);
+    const char *kept = explorer_keep(explorer, name.length ? name.data : action);
+    free(name.data);
+    return kept;
+}
+
+struct pane *explorer_focus(struct explorer *explorer)
+{
+    return &explorer->panes[explorer->state.focus];
+}
+
+bool explorer_has(const struct explorer *explorer, enum view view)
+{
+    if (view == VIEW_DIFF || view == VIEW_SCALING)
+        return explorer->run.profiles.count > (view == VIEW_DIFF ? 1U : 2U);
+    return view_is_filled(run_profile(&explorer->run), explorer->state.lens.metric, view);
+}
+
+void explorer_cancel_task(struct explorer *explorer)
+{
+    job_free(explorer->task);
+    explorer->task = NULL;
+    worker_cancel(&explorer->worker);
+}
+
+void explorer_start_task(struct explorer *explorer, struct job *job)
+{
+    explorer_cancel_task(explorer);
+    explorer->task = job;
+}
+
+const struct job *explorer_task(const struct explorer *explorer)
+{
+    const struct job *running = explorer->worker.job;
+    if (explorer->task || !running)
+        return explorer->task;
+    return running->progress.cancel || job_fills_pane(running) ? NULL : running;
+}
+
+void explorer_settle(struct explorer *explorer)
+{
+    layout_arrange(explorer);
+    if (!run_profile(&explorer->run))
+        return;
+    struct pane *focus = explorer_focus(explorer);
+    pane_settle(explorer, focus);
+    for (size_t i = 0; i < explorer->layout.shown_count; i++)
+        if (explorer->layout.shown[i] != focus->view)
+            pane_settle(explorer, &explorer->panes[explorer->layout.shown[i]]);
+}
+
+bool explorer_is_ready(struct explorer *explorer)
+{
+    if (explorer_task(explorer))
+        return false;
+    const struct pane *focus = explorer_focus(explorer);
+    return !run_profile(&explorer->run) ||
+           (pane_is_fresh(explorer, focus) && !pane_place(explorer, focus)->behind);
+}
+
+static void run_action(struct explorer *explorer, const struct action *action)
+{
+    bool needs_run = action->run != explorer_quit && action->run != explorer_redraw &&
+                     action->run != page_help && action->run != run_pick;
+    if (needs_run && !run_profile(&explorer->run))
+        return;
+    if (action->run)
+        action->run(explorer);
+    else
+        action->run_with(explorer, action->argument);
+}
+
+void explorer_key_press(struct explorer *explorer, struct press press)
+{
+    const struct action *action = keymap_action(&explorer->keymap, press.key);
+    explorer->message = NULL;
+    if (explorer->prompt.question) {
+        if (!key_is_mouse(press.key))
+            prompt_key(explorer, press.key);
+    } else if (!explorer->sheet.title || !sheet_key(explorer, press, action)) {
+        sheet_close(&explorer->sheet);
+        if (action)
+            run_action(explorer, action);
+        else if (key_is_mouse(press.key) && run_profile(&explorer->run))
+            mouse_press(explorer, press);
+    }
+    if (!run_profile(&explorer->run) && !explorer_task(explorer) && !explorer->sheet.title)
+        run_pick(explorer);
+    explorer_settle(explorer);
+}
+
+void explorer_quit(struct explorer *explorer)
+{
+    explorer->done = true;
+}
+
+void explorer_redraw(struct explorer *explorer)
+{
+    (void)explorer;
+    terminal_forget_screen();
+}

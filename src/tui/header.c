@@ -1,0 +1,167 @@
+/* The lines above the panes: the run, the choices, the tabs, the first finding and warning. */
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+
+enum { NUMBERED_VIEWS = 9 };
+
+/* The numbers on screen are those of a table, so it is a table that says what they mean. */
+static const struct table *describing_table(const struct explorer *explorer)
+{
+    const struct table *table = explorer->panes[explorer->state.focus].content.table;
+    return table ? table : explorer->panes[explorer->state.view].content.table;
+}
+
+const char *header_choices(const struct explorer *explorer)
+{
+    const struct table *table = describing_table(explorer);
+    return table ? table->choices : NULL;
+}
+
+size_t header_warning_count(const struct explorer *explorer)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < explorer->run.profiles.count; i++)
+        count += explorer->run.profiles.items[i]->warnings.count;
+    return count;
+}
+
+static const char *run_line(const struct explorer *explorer)
+{
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        const struct table *table = explorer->panes[i].content.table;
+        if (table && table->run)
+            return table->run;
+    }
+    const struct profile *profile = run_profile(&explorer->run);
+    return profile && profile->title ? profile->title : "";
+}
+
+static void draw_title(const struct explorer *explorer, struct canvas *canvas)
+{
+    const struct layout *layout = &explorer->layout;
+    const char *choices = header_choices(explorer), *run = run_line(explorer);
+    int x = 0, end = canvas->width;
+    if (choices && layout->choices_y >= 0)
+        canvas_text(canvas, 0, layout->choices_y, end, choices, ROLE_TITLE);
+    else if (choices)
+        end = paint_right(canvas, end, layout->header_y, choices, ROLE_TITLE) - 2;
+    if (columns("prentice  ") + columns(run) <= end)
+        x = canvas_text(canvas, 0, layout->header_y, end, "prentice", ROLE_TITLE) + 2;
+    canvas_text(canvas, x, layout->header_y, end - x, run, ROLE_TEXT);
+}
+
+static bool has_tab(const struct explorer *explorer, enum view view)
+{
+    if (view < NUMBERED_VIEWS || view == explorer->state.view)
+        return true;
+    return (view == VIEW_DIFF || view == VIEW_SCALING) && explorer_has(explorer, view);
+}
+
+struct tab {
+    enum view view;
+    const char *key, *title; /* the title is null where there is no room for it */
+    bool active, filled;
+};
+
+static int tab_width(const struct tab *tab)
+{
+    return columns(tab->key) + (tab->title ? 1 + columns(tab->title) : 0) + (tab->active ? 2 : 0);
+}
+
+static int tabs_width(const struct tab *tabs, size_t count, int gap)
+{
+    int width = -gap;
+    for (size_t i = 0; i < count; i++)
+        width += tab_width(&tabs[i]) + gap;
+    return width;
+}
+
+/* Titles go from the right: first those of views that the report cannot fill. */
+static void shorten_tabs(struct tab *tabs, size_t count, int width)
+{
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = NUMBERED_VIEWS; i-- && tabs_width(tabs, count, 1) > width;)
+            if (!tabs[i].active && (pass || !tabs[i].filled))
+                tabs[i].title = NULL;
+}
+
+static void draw_tab(struct canvas *canvas, struct rect area, const struct tab *tab)
+{
+    char *text = xformat("%s%s%s%s%s", tab->active ? "[" : "", tab->key, tab->title ? " " : "",
+                         tab->title ? tab->title : "", tab->active ? "]" : "");
+    canvas_text(canvas, area.x, area.y, area.width, text,
+                tab->active   ? ROLE_ACTIVE_TAB
+                : tab->filled ? ROLE_TAB
+                              : ROLE_DIM);
+    if (!tab->active && tab->filled)
+        canvas_text(canvas, area.x, area.y, area.width, tab->key, ROLE_KEY);
+    free(text);
+}
+
+static void draw_tabs(struct explorer *explorer, struct canvas *canvas)
+{
+    struct tab tabs[VIEW_COUNT];
+    size_t count = 0;
+    for (enum view view = 0; view < VIEW_COUNT; view++)
+        if (has_tab(explorer, view))
+            tabs[count++] = (struct tab){view, explorer_key(explorer, view_info(view)->name),
+                                         view_info(view)->title, view == explorer->state.view,
+                                         explorer_has(explorer, view)};
+    shorten_tabs(tabs, count, canvas->width);
+    int x = 0, gap = tabs_width(tabs, count, 2) <= canvas->width ? 2 : 1;
+    for (size_t i = 0; i < count; i++) {
+        struct rect area = {x, explorer->layout.tabs_y, tab_width(&tabs[i]), 1};
+        draw_tab(canvas, area, &tabs[i]);
+        explorer->layout.tabs[tabs[i].view] = area;
+        x += area.width + gap;
+    }
+}
+
+/* The key that leads to the whole text comes first. */
+static void draw_remark(struct canvas *canvas, int y, const char *key, const char *text,
+                        enum role role)
+{
+    int x = canvas_text(canvas, 0, y, canvas->width, key, ROLE_KEY) + 1;
+    canvas_text(canvas, x, y, canvas->width - x, text, role);
+}
+
+static void draw_finding(struct explorer *explorer, struct canvas *canvas)
+{
+    const struct pane *pane = &explorer->panes[VIEW_FINDINGS];
+    const struct table *table = pane->content.table;
+    if (!table || !pane_is_fresh(explorer, pane))
+        return;
+    const char *text =
+        table->row_count ? cell_text(table_row(table, 0), table_column(table, "text")) : NULL;
+    draw_remark(canvas, explorer->layout.finding_y, explorer_key(explorer, "findings"),
+                text ? text : "No findings", text ? ROLE_WARNING : ROLE_DIM);
+}
+
+static void draw_warning(struct explorer *explorer, struct canvas *canvas)
+{
+    size_t count = header_warning_count(explorer), first = 0;
+    while (!explorer->run.profiles.items[first]->warnings.count)
+        first++;
+    const char *warning = explorer->run.profiles.items[first]->warnings.items[0];
+    char *text = count > 1 ? xformat("%zu warnings: %s", count, warning)
+                           : xformat("warning: %s", warning);
+    draw_remark(canvas, explorer->layout.warning_y, explorer_key(explorer, "warnings"), text,
+                ROLE_TEXT);
+    free(text);
+}
+
+void header_draw(struct explorer *explorer, struct canvas *canvas)
+{
+    struct layout *layout = &explorer->layout;
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        layout->tabs[i] = (struct rect){0};
+    if (layout->header_y >= 0)
+        draw_title(explorer, canvas);
+    if (layout->tabs_y >= 0)
+        draw_tabs(explorer, canvas);
+    if (layout->finding_y >= 0)
+        draw_finding(explorer, canvas);
+    if (layout->warning_y >= 0)
+        draw_warning(explorer, canvas);
+}

@@ -1,0 +1,165 @@
+/* The choices that come from a list: metric, statistic, grouping and sort. */
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+
+static void choose_metric(struct explorer *explorer, size_t index)
+{
+    state_remember(explorer);
+    explorer->state.lens.metric = explorer_keep(explorer, explorer->sheet.items.items[index].value);
+}
+
+static int metric_depth(const struct profile *profile, const struct metric *metric)
+{
+    enum { MOST_INDENT = 8 };
+    int depth = 0;
+    for (; metric->parent != NO_ID && depth < MOST_INDENT; depth++)
+        metric = &profile->metrics.items[metric->parent];
+    return depth;
+}
+
+void menu_metric(struct explorer *explorer)
+{
+    const struct profile *profile = run_profile(&explorer->run);
+    if (!profile->metrics.count) {
+        explorer_say(explorer, "This report has no metric");
+        return;
+    }
+    struct sheet *sheet = sheet_open(explorer, "Metric", choose_metric);
+    const char *chosen = explorer->state.lens.metric;
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const struct metric *metric = &profile->metrics.items[i];
+        const char *about = metric->description ? metric->description : metric->title;
+        char *label = xformat("%*s%s", 2 * metric_depth(profile, metric), "", metric->name);
+        char *text = xformat("%-8s %s", metric->unit ? metric->unit : "", about ? about : "");
+        sheet_add(sheet, label, text, explorer_keep(explorer, metric->name));
+        if (chosen ? same_text(chosen, metric->name) : i == profile->main_metric)
+            sheet->cursor = i;
+        free(label);
+        free(text);
+    }
+}
+
+static void choose_statistic(struct explorer *explorer, size_t index)
+{
+    state_remember(explorer);
+    explorer->state.lens.statistic = (enum statistic)index;
+}
+
+void menu_statistic(struct explorer *explorer)
+{
+    static const char *const helps[] = {
+        [STAT_MEAN] = "What a rank spends on average",
+        [STAT_SUM] = "What all selected ranks spend together",
+        [STAT_MIN] = "The least on any rank",
+        [STAT_MAX] = "The most on any rank",
+    };
+    struct sheet *sheet = sheet_open(explorer, "Statistic over the ranks", choose_statistic);
+    for (size_t i = 0; i < COUNT_OF(helps); i++)
+        sheet_add(sheet, export_statistic_word(i), helps[i], NULL);
+    sheet->cursor = explorer->state.lens.statistic;
+}
+
+static void choose_grouping(struct explorer *explorer, size_t index)
+{
+    state_remember(explorer);
+    explorer->state.grouping = (enum grouping)index;
+    state_show(explorer, VIEW_FLAT);
+}
+
+void menu_grouping(struct explorer *explorer)
+{
+    static const char *const helps[] = {
+        [GROUP_BY_FUNCTION] = "A row for each function",
+        [GROUP_BY_GROUP] = "USER, MPI and the like",
+        [GROUP_BY_MODULE] = "The executable and each library",
+        [GROUP_BY_FILE] = "Each source file",
+    };
+    struct sheet *sheet = sheet_open(explorer, "Group the flat profile by", choose_grouping);
+    for (size_t i = 0; i < COUNT_OF(helps); i++)
+        sheet_add(sheet, export_grouping_word(i), helps[i], NULL);
+    sheet->cursor = explorer->state.grouping;
+}
+
+bool column_can_sort(const struct column *column)
+{
+    return column->kind != CELL_BAR && column->kind != CELL_STRIP && column->kind != CELL_PATH &&
+           column->use != FOR_DATA;
+}
+
+static const struct table *sortable_table(struct explorer *explorer)
+{
+    const struct pane *pane = explorer_focus(explorer);
+    const struct table *table = pane_table(explorer, pane);
+    if (table && !pane->kind->is_prose)
+        return table;
+    explorer_say(explorer, "This pane has no columns to sort by");
+    return NULL;
+}
+
+void sort_by(struct explorer *explorer, const char *key)
+{
+    struct pane *pane = explorer_focus(explorer);
+    struct place *place = pane_place(explorer, pane);
+    const struct table *table = pane_table(explorer, pane);
+    bool reverses = table && same_text(key, table->sort) && !(place->sort && *place->sort == '-');
+    char *sort = xformat("%s%s", reverses ? "-" : "", key);
+    state_remember(explorer);
+    place->sort = explorer_keep(explorer, sort);
+    free(sort);
+    if (table && !table->is_tree)
+        pane_go_to_top(explorer, pane);
+    if (pane->view == VIEW_RANKS)
+        explorer->state.chart.kind = CHART_NONE;
+}
+
+static void choose_sort(struct explorer *explorer, size_t index)
+{
+    sort_by(explorer, explorer->sheet.items.items[index].value);
+}
+
+void menu_sort(struct explorer *explorer)
+{
+    const struct table *table = sortable_table(explorer);
+    if (!table)
+        return;
+    struct sheet *sheet = sheet_open(explorer, "Sort by (the same again reverses)", choose_sort);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i];
+        if (!column_can_sort(column))
+            continue;
+        if (same_text(column->key, table->sort))
+            sheet->cursor = sheet->items.count;
+        sheet_add(sheet, column->title && *column->title ? column->title : column->key,
+                  column->help ? column->help : "", explorer_keep(explorer, column->key));
+    }
+}
+
+void sort_reverse(struct explorer *explorer)
+{
+    const struct table *table = sortable_table(explorer);
+    if (table && table->sort)
+        sort_by(explorer, table->sort);
+    else if (table)
+        menu_sort(explorer);
+}
+
+/* Among the columns that show, round from the last to the first. */
+void sort_step(struct explorer *explorer, int direction)
+{
+    const struct table *table = sortable_table(explorer);
+    if (!table)
+        return;
+    const struct table_layout *layout = pane_layout(explorer, explorer_focus(explorer));
+    size_t count = 0, at = 0;
+    for (const struct column *column; (column = table_layout_column(layout, count)); count++)
+        if (same_text(column->key, table->sort))
+            at = count;
+    for (size_t tried = 1; tried < count; tried++) {
+        at = (at + (direction > 0 ? 1 : count - 1)) % count;
+        if (column_can_sort(table_layout_column(layout, at))) {
+            sort_by(explorer, table_layout_column(layout, at)->key);
+            return;
+        }
+    }
+}

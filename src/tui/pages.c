@@ -1,0 +1,105 @@
+/* Pages of text: help, a row in full, and warnings. */
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+
+void page_help(struct explorer *explorer)
+{
+    struct sheet *sheet = sheet_open(explorer, "Keys", NULL);
+    struct buffer keys = {0};
+    for (const struct action *action = actions; action->name; action++) {
+        if (action == actions || !same_text(action->section, action[-1].section))
+            sheet_add(sheet, action->section, NULL, NULL);
+        buffer_clear(&keys);
+        keymap_add_keys(&explorer->keymap, action->name, SIZE_MAX, &keys);
+        if (keys.length)
+            sheet_add(sheet, keys.data, action->help, NULL);
+    }
+    free(keys.data);
+}
+
+/* False if the cell has nothing to read. */
+static bool add_cell(const struct table *table, const struct row *row, const struct column *column,
+                     struct buffer *out)
+{
+    if (column_is_text(column)) {
+        const char *text = cell_text(row, column);
+        buffer_add(out, text ? text : "");
+        return text != NULL;
+    }
+    double value = cell_number(row, column);
+    if (!known(value) || column->kind == CELL_BAR)
+        return false;
+    if (column->kind == CELL_AMOUNT || column->kind == CELL_CHANGE)
+        buffer_add(out, format_amount(value, table->unit).text);
+    else if (column->kind == CELL_PERCENT || column->kind == CELL_PERCENT_CHANGE)
+        buffer_add(out, format_percent(value).text);
+    else
+        buffer_add(out, (column->kind == CELL_COUNT ? format_count(value) : format_exact(value)).text);
+    if (column->help)
+        buffer_format(out, "%*s  %s", larger(0, 10 - columns(out->data)), "", column->help);
+    return true;
+}
+
+static void add_path(struct sheet *sheet, const struct table *table, const struct row *row)
+{
+    enum { MOST_FRAMES = 500 };
+    if (!table->is_tree || row->parent == NO_ID)
+        return;
+    sheet_add(sheet, "Above it", NULL, NULL);
+    for (int i = 0; row->parent != NO_ID && i < MOST_FRAMES; i++) {
+        row = table_row(table, row->parent);
+        sheet_add(sheet, "", row->name ? row->name : "", NULL);
+    }
+}
+
+void page_details(struct explorer *explorer)
+{
+    const struct pane *pane = explorer_focus(explorer);
+    const struct table *table = pane_table(explorer, pane);
+    const struct row *row = pane_row(explorer, pane);
+    if (!row)
+        return;
+    struct sheet *sheet = sheet_open(explorer, "This row", NULL);
+    struct buffer text = {0};
+    for (int texts = 1; texts >= 0; texts--)
+        for (size_t i = 0; i < table->columns.count; i++) {
+            const struct column *column = &table->columns.items[i];
+            buffer_clear(&text);
+            if (column_is_text(column) == texts && add_cell(table, row, column, &text))
+                sheet_add(sheet, column->title && *column->title ? column->title : column->key,
+                          buffer_text(&text), NULL);
+        }
+    free(text.data);
+    add_path(sheet, table, row);
+    sheet->to_copy = explorer_keep(explorer, row->name);
+}
+
+static void add_list(struct sheet *sheet, const char *heading, const char *const *texts,
+                     size_t count)
+{
+    if (count)
+        sheet_add(sheet, heading, NULL, NULL);
+    for (size_t i = 0; i < count; i++)
+        sheet_add(sheet, "-", texts[i], NULL);
+}
+
+void page_warnings(struct explorer *explorer)
+{
+    struct sheet *sheet = sheet_open(explorer, "Warnings and notes", NULL);
+    for (size_t i = 0; i < explorer->run.profiles.count; i++) {
+        const struct profile *profile = explorer->run.profiles.items[i];
+        add_list(sheet, i ? "A baseline" : "The report", profile->warnings.items,
+                 profile->warnings.count);
+    }
+    struct buffer notes = {0};
+    pane_add_notes(explorer, explorer_focus(explorer), "\n", &notes);
+    if (notes.length)
+        add_list(sheet, "This view", (const char *const[]){notes.data}, 1);
+    free(notes.data);
+    add_list(sheet, "Configuration", explorer->config_faults.items, explorer->config_faults.count);
+    if (!sheet->items.count) {
+        sheet_close(sheet);
+        explorer_say(explorer, "No warnings or notes");
+    }
+}

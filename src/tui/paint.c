@@ -1,0 +1,115 @@
+#include "tui/paint.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_COLUMNS = 1 << 20, HORIZONTAL_LINE = 0x2500 };
+
+struct canvas canvas_lines(const struct canvas *canvas, int y, int height)
+{
+    struct canvas lines = *canvas;
+    lines.cells = canvas_at(canvas, 0, y);
+    lines.height = lines.cells ? larger(0, smaller(height, canvas->height - y)) : 0;
+    return lines;
+}
+
+void canvas_paste(struct canvas *canvas, int x, int y, const struct canvas *part)
+{
+    for (int line = 0; line < part->height; line++)
+        for (int column = 0; column < part->width; column++) {
+            struct canvas_cell *cell = canvas_at(canvas, x + column, y + line);
+            if (cell)
+                *cell = *canvas_at(part, column, line);
+        }
+}
+
+int columns(const char *text)
+{
+    size_t width = text_width(text);
+    return width > MOST_COLUMNS ? MOST_COLUMNS : (int)width;
+}
+
+int paint_right(struct canvas *canvas, int end, int y, const char *text, enum role role)
+{
+    int x = larger(0, end - columns(text));
+    canvas_text(canvas, x, y, end - x, text, role);
+    return x;
+}
+
+int paint_rule(struct canvas *canvas, struct rect area, const char *title, enum role role)
+{
+    area.height = 1;
+    canvas_fill(canvas, area, canvas->ascii ? '-' : HORIZONTAL_LINE, ROLE_BORDER);
+    if (!title || area.width < 6)
+        return area.x;
+    int x = area.x + 2;
+    canvas_put(canvas, x++, area.y, ' ', role);
+    x += canvas_text(canvas, x, area.y, area.width - 5, title, role);
+    canvas_put(canvas, x++, area.y, ' ', role);
+    return x;
+}
+
+/* Steps over one character and returns the columns of its safe form. */
+static int step(const char **at)
+{
+    const char *start = *at;
+    uint32_t code_point = text_next(at);
+    if (code_point >= ' ' && code_point <= '~')
+        return 1;
+    char bytes[8] = {0};
+    memcpy(bytes, start, (size_t)(*at - start));
+    return columns(bytes);
+}
+
+void wrap_next(const char **text, int width, struct buffer *line)
+{
+    const char *start = *text, *end = start, *blank = NULL;
+    for (int used = 0; *end && *end != '\n';) {
+        const char *next = end;
+        if (*end == ' ' && end > start)
+            blank = end;
+        used += step(&next);
+        if (used > width && end > start) {
+            end = blank ? blank : end;
+            break;
+        }
+        end = next;
+    }
+    buffer_clear(line);
+    buffer_add_bytes(line, start, (size_t)(end - start));
+    *text = *end == '\n' ? end + 1 : end + strspn(end, " ");
+}
+
+int wrapped_height(const char *text, int width, int most)
+{
+    struct buffer line = {0};
+    int height = 0;
+    for (; *text && height < most; height++)
+        wrap_next(&text, width, &line);
+    free(line.data);
+    return height;
+}
+
+int paint_wrapped(struct canvas *canvas, struct rect area, const char *text, enum role role)
+{
+    struct buffer line = {0};
+    int used = 0;
+    for (; *text && used < area.height; used++) {
+        const char *rest = text; /* the last line takes it all, and so shows that it is cut */
+        wrap_next(&text, area.width, &line);
+        canvas_text(canvas, area.x, area.y + used, area.width,
+                    used + 1 == area.height ? rest : buffer_text(&line), role);
+    }
+    free(line.data);
+    return used;
+}
+
+size_t scrolled_top(size_t top, size_t cursor, size_t count, int height)
+{
+    size_t shown = (size_t)larger(1, height);
+    if (top + shown > count)
+        top = count > shown ? count - shown : 0;
+    if (cursor < top)
+        return cursor;
+    return cursor >= top + shown ? cursor - shown + 1 : top;
+}

@@ -1,0 +1,128 @@
+/* Filling stale panes on the worker, the focused one first. */
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+
+struct fill_job {
+    struct job job;
+    struct viewer *viewer;
+    struct content content; /* its query is the job's */
+    int width;              /* of the layout; negative for none */
+    bool ascii, short_names;
+    struct trail trail;
+};
+
+static void release(struct job *job)
+{
+    struct fill_job *fill = (struct fill_job *)job;
+    content_free(&fill->content);
+    free(fill->trail.steps.items);
+}
+
+static void build(struct job *job)
+{
+    struct fill_job *fill = (struct fill_job *)job;
+    struct content *content = &fill->content;
+    content->table = view_build(fill->viewer, &content->query, &job->progress, &job->error);
+    if (!content->table)
+        content->failure = xstrdup(job->error.message);
+    if (!content->table || job->progress.cancel)
+        return;
+    if (content->query.view == VIEW_RANKS)
+        content->chart = chart_new(content->table);
+    if (content->query.view == VIEW_FLAME)
+        content->flame = flame_new(content->table);
+    else if (fill->width >= 0)
+        content_lay_out(content, content->table, fill->width, fill->ascii, fill->short_names);
+}
+
+static void finish_build(struct explorer *explorer, struct job *job)
+{
+    struct fill_job *fill = (struct fill_job *)job;
+    struct pane *pane = &explorer->panes[fill->content.query.view];
+    content_free(&pane->content);
+    pane->content = fill->content;
+    fill->content = (struct content){0};
+}
+
+/* A failure leaves the trail empty; building the table then says why. */
+static void find_selection(struct job *job)
+{
+    struct fill_job *fill = (struct fill_job *)job;
+    const struct selection *selection = &fill->content.query.selection;
+    if (selection->function || selection->path != NO_PATH)
+        view_find_trail(fill->viewer, &fill->content.query, TRAIL_FUNCTION, NO_PATH, NULL,
+                        &fill->trail, &job->progress, &job->error);
+}
+
+static void finish_finding(struct explorer *explorer, struct job *job)
+{
+    struct fill_job *fill = (struct fill_job *)job;
+    struct pane *pane = &explorer->panes[fill->content.query.view];
+    struct place *place = pane_place(explorer, pane);
+    place->behind = false;
+    place->lost = fill->trail.steps.count == 0;
+    if (!place->lost)
+        tree_reveal(explorer, pane, &fill->trail, false);
+}
+
+static const struct job_kind building = {.run = build, .finish = finish_build, .release = release};
+static const struct job_kind finding = {
+    .run = find_selection, .finish = finish_finding, .release = release};
+
+bool job_fills_pane(const struct job *job)
+{
+    return job->kind == &building || job->kind == &finding;
+}
+
+static bool needs_trail(const struct explorer *explorer, const struct pane *pane)
+{
+    return pane->kind->follows_by_trail && explorer->state.places[pane->view].behind;
+}
+
+static bool needs_work(const struct explorer *explorer, enum view view)
+{
+    const struct pane *pane = &explorer->panes[view];
+    return needs_trail(explorer, pane) || !pane_is_fresh(explorer, pane);
+}
+
+static enum view neediest_view(const struct explorer *explorer)
+{
+    const struct layout *layout = &explorer->layout;
+    if (needs_work(explorer, explorer->state.focus))
+        return explorer->state.focus;
+    for (size_t i = 0; i < layout->shown_count; i++)
+        if (needs_work(explorer, layout->shown[i]))
+            return layout->shown[i];
+    return layout->finding_y >= 0 && needs_work(explorer, VIEW_FINDINGS) ? VIEW_FINDINGS
+                                                                         : VIEW_COUNT;
+}
+
+void panes_fill(struct explorer *explorer)
+{
+    enum view view = neediest_view(explorer);
+    if (view == VIEW_COUNT) {
+        worker_cancel(&explorer->worker);
+        return;
+    }
+    const struct pane *pane = &explorer->panes[view];
+    const struct job_kind *kind = needs_trail(explorer, pane) ? &finding : &building;
+    struct query query = pane_query(explorer, pane);
+    if (kind == &finding)
+        query.selection = explorer->state.selection;
+    const struct job *running = explorer->worker.job;
+    if (running) {
+        if (running->kind != kind ||
+            !same_query(&query, &((const struct fill_job *)running)->content.query))
+            worker_cancel(&explorer->worker);
+        return;
+    }
+    struct fill_job *fill = xcalloc(1, sizeof *fill);
+    fill->job.kind = kind;
+    fill->viewer = pane_viewer(explorer, &query);
+    fill->content.query = query;
+    fill->width = pane->kind->is_prose ? -1 : pane->kind->scrolls_sideways ? 0 : pane->area.width;
+    fill->ascii = explorer->ascii;
+    fill->short_names = explorer->state.short_names;
+    worker_start(&explorer->worker, &fill->job);
+}

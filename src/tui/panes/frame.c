@@ -1,0 +1,114 @@
+/* What surrounds a pane's body: its title, its notes, and why it is empty. */
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NOTE_LINES = 3, MOST_FAILURE_WIDTH = 76 };
+
+/* The header shows those. */
+static bool is_profile_warning(const struct explorer *explorer, const char *warning)
+{
+    for (size_t p = 0; p < explorer->run.profiles.count; p++) {
+        const struct profile *profile = explorer->run.profiles.items[p];
+        for (size_t i = 0; i < profile->warnings.count; i++)
+            if (ends_with(warning, profile->warnings.items[i]))
+                return true;
+    }
+    return false;
+}
+
+void pane_add_notes(const struct explorer *explorer, const struct pane *pane, const char *between, struct buffer *out)
+{
+    const struct table *table = pane_table(explorer, pane);
+    for (size_t i = 0; table && i < table->warnings.count; i++)
+        if (!is_profile_warning(explorer, table->warnings.items[i]))
+            buffer_format(out, "%s%s", out->length ? between : "", table->warnings.items[i]);
+    for (size_t i = 0; table && i < table->notes.count; i++)
+        buffer_format(out, "%s%s", out->length ? between : "", table->notes.items[i]);
+}
+
+void pane_measure(struct explorer *explorer, struct pane *pane)
+{
+    struct buffer notes = {0};
+    pane_add_notes(explorer, pane, "; ", &notes);
+    int most = smaller(MOST_NOTE_LINES, pane->area.height / 5);
+    int note_lines = wrapped_height(buffer_text(&notes), pane->area.width, most);
+    free(notes.data);
+    pane->body = (struct rect){0, pane->titled, pane->area.width,
+                               pane->area.height - pane->titled - note_lines};
+}
+
+static void draw_title(struct explorer *explorer, const struct pane *pane, struct canvas *canvas)
+{
+    const struct table *table = pane_table(explorer, pane);
+    bool focused = pane->view == explorer->state.focus;
+    struct buffer summary = {0};
+    if (!pane_is_fresh(explorer, pane))
+        buffer_add(&summary, "working...");
+    else if (table && pane->kind->summarise)
+        pane->kind->summarise(explorer, pane, &summary);
+    struct rect rule = {0, 0, canvas->width, 1};
+    paint_rule(canvas, rule, NULL, ROLE_TEXT);
+    char *padded = xformat(" %s ", buffer_text(&summary));
+    if (summary.length && columns(padded) + 20 < canvas->width)
+        rule.width = paint_right(canvas, canvas->width, 0, padded, ROLE_TEXT);
+    int end = paint_rule(canvas, rule, table && table->title ? table->title : view_info(pane->view)->title,
+                         focused ? ROLE_TITLE : ROLE_TEXT);
+    if (focused && explorer->layout.shown_count > 1 && end > 2)
+        canvas_reverse(canvas, (struct rect){2, 0, end - 2, 1});
+    free(padded);
+    free(summary.data);
+}
+
+static void draw_notice(const struct pane *pane, struct canvas *canvas, const char *text,
+                        enum role role)
+{
+    struct rect area = pane->body;
+    if (area.height > 5 && area.width > 20)
+        area = (struct rect){2, area.y + 1, smaller(MOST_FAILURE_WIDTH, area.width - 4),
+                             area.height - 1};
+    paint_wrapped(canvas, area, text, role);
+}
+
+static const char *why_empty(const struct pane *pane)
+{
+    if (pane->content.query.filter)
+        return "No row matches the filter.";
+    return pane->view == VIEW_FINDINGS  ? "No findings."
+           : pane->view == VIEW_CALLERS ? "The report shows no caller."
+           : pane->view == VIEW_CALLEES ? "The report shows no callee."
+                                        : "No rows.";
+}
+
+static void draw_body(struct explorer *explorer, struct pane *pane, struct canvas *canvas)
+{
+    const struct table *table = pane_table(explorer, pane);
+    if (!table && pane_is_fresh(explorer, pane))
+        draw_notice(pane, canvas, pane->content.failure, ROLE_TEXT);
+    else if (!table)
+        draw_notice(pane, canvas, "working...", ROLE_DIM);
+    else if (!table->row_count)
+        draw_notice(pane, canvas, why_empty(pane), ROLE_DIM);
+    else if (pane->kind->draw)
+        pane->kind->draw(explorer, pane, canvas);
+    else
+        list_draw_in(explorer, pane, canvas, pane->body);
+}
+
+void pane_draw(struct explorer *explorer, struct pane *pane, struct canvas *screen)
+{
+    struct canvas canvas;
+    canvas_init(&canvas, pane->area.width, pane->area.height, screen->ascii);
+    draw_body(explorer, pane, &canvas);
+    if (pane->titled)
+        draw_title(explorer, pane, &canvas);
+    struct buffer notes = {0};
+    pane_add_notes(explorer, pane, "; ", &notes);
+    int y = pane->body.y + pane->body.height;
+    paint_wrapped(&canvas, (struct rect){0, y, canvas.width, canvas.height - y},
+                  buffer_text(&notes), ROLE_DIM);
+    free(notes.data);
+    canvas_paste(screen, pane->area.x, pane->area.y, &canvas);
+    canvas_free(&canvas);
+}

@@ -1,0 +1,293 @@
+/* The selection over the ranks, as a chart or a list, and narrowing the other panes from it. */
+#include "tui/explorer.h"
+
+
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_HEIGHT_FOR_BOTH = 22 };
+
+static bool shows_chart(const struct explorer *explorer)
+{
+    return explorer->state.chart.kind != CHART_NONE;
+}
+
+static void shape(const struct explorer *explorer, struct query *query)
+{
+    const struct state *state = &explorer->state;
+    query->lens.ranks = state->scope.ranks;
+    query->lens.threads = state->scope.threads;
+    query->lens.by = state->scope.by;
+    if (state->selection.line_file) {
+        query->selection.line_file = state->selection.line_file;
+        query->selection.line = state->selection.line;
+    } else {
+        query->selection = state->selection;
+    }
+    if (shows_chart(explorer))
+        query->sort = NULL;
+}
+
+static bool has_focus(const struct explorer *explorer)
+{
+    return explorer->state.focus == VIEW_RANKS;
+}
+
+/* Under the chart comes a line for the cursor, and in a tall pane the list too. */
+static struct rect chart_area(const struct explorer *explorer, const struct pane *pane)
+{
+    struct rect area = pane->body;
+    if (area.height >= LEAST_HEIGHT_FOR_BOTH)
+        area.height = area.height * 3 / 5;
+    if (has_focus(explorer) && area.height > 3)
+        area.height--;
+    return area;
+}
+
+static void move_list_to_chart(struct explorer *explorer, struct pane *pane)
+{
+    if (shows_chart(explorer))
+        pane_jump_to(explorer, pane,
+                     chart_cursor_row(pane->content.chart, &explorer->state.chart,
+                                      chart_area(explorer, pane)));
+}
+
+static void select_rank(struct explorer *explorer, struct pane *pane, const struct row *row)
+{
+    (void)row;
+    move_list_to_chart(explorer, pane);
+}
+
+static size_t slowest_row(const struct table *table)
+{
+    const struct column *charted = table->charted ? table_column(table, table->charted) : NULL;
+    for (size_t i = 0; i < table->row_count; i++)
+        if (cell_number(table_row(table, i), charted) == table->max)
+            return i;
+    return SIZE_MAX;
+}
+
+static void summarise(struct explorer *explorer, const struct pane *pane, struct buffer *out)
+{
+    (void)explorer;
+    const struct table *table = pane->content.table;
+    size_t slowest = slowest_row(table);
+    if (!known(table->max))
+        return;
+    buffer_format(out, "min %s  mean %s  max %s", format_amount(table->min, table->unit).text,
+                  format_amount(table->mean, table->unit).text,
+                  format_amount(table->max, table->unit).text);
+    const struct row *row = slowest != SIZE_MAX ? table_row(table, slowest) : NULL;
+    if (row && row->thread >= 0)
+        buffer_format(out, " (#%d.%d)", row->rank, row->thread);
+    else if (row)
+        buffer_format(out, " (#%d)", row->rank);
+}
+
+static void draw_cursor_line(struct explorer *explorer, struct pane *pane, struct canvas *canvas,
+                             struct rect chart)
+{
+    struct buffer text = {0};
+    if (explorer->state.range_start >= 0)
+        buffer_format(&text, "from rank %d to ", explorer->state.range_start);
+    chart_describe_cursor(pane->content.chart, &explorer->state.chart, chart, &text);
+    canvas_text(canvas, 1, chart.y + chart.height, chart.width - 1, buffer_text(&text), ROLE_HEADING);
+    free(text.data);
+}
+
+static void draw(struct explorer *explorer, struct pane *pane, struct canvas *canvas)
+{
+    struct rect list = pane->body;
+    if (shows_chart(explorer)) {
+        struct rect area = chart_area(explorer, pane);
+        struct chart_state chart = explorer->state.chart;
+        chart.show_cursor = has_focus(explorer);
+        chart_draw(canvas, area, pane->content.chart, &chart);
+        if (has_focus(explorer) && area.height < list.height) {
+            draw_cursor_line(explorer, pane, canvas, area);
+            area.height++;
+        }
+        list.y += area.height;
+        list.height -= area.height;
+    }
+    if (list.height > 0)
+        list_draw_in(explorer, pane, canvas, list);
+}
+
+static const char *keep_rank_set(struct explorer *explorer, int32_t a, int32_t b)
+{
+    char text[32];
+    if (a == b)
+        snprintf(text, sizeof text, "%d", a);
+    else
+        snprintf(text, sizeof text, "%d-%d", smaller(a, b), larger(a, b));
+    return explorer_keep(explorer, text);
+}
+
+static const char *ranks_under_cursor(struct explorer *explorer, struct pane *pane)
+{
+    int32_t rank = pane_row(explorer, pane)->rank, start = explorer->state.range_start;
+    if (start >= 0 || !shows_chart(explorer))
+        return keep_rank_set(explorer, start >= 0 ? start : rank, rank);
+    struct buffer list = {0};
+    chart_cursor_ranks(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane), &list);
+    const char *kept = list.length ? explorer_keep(explorer, list.data) : NULL;
+    free(list.data);
+    return kept;
+}
+
+static void narrow(struct explorer *explorer, const char *ranks, const char *threads)
+{
+    struct state *state = &explorer->state;
+    if (!ranks) {
+        explorer_say(explorer, "No rank is under the cursor");
+        return;
+    }
+    state->range_start = -1;
+    state_remember(explorer);
+    state->lens.ranks = ranks;
+    state->lens.threads = threads;
+    if (explorer->layout.shown_count == 1 && explorer_has(explorer, VIEW_FLAT))
+        state_show(explorer, VIEW_FLAT);
+    explorer_say(explorer, "The other panes now show rank%s %.40s%s%s; %s goes back",
+                 strpbrk(ranks, ",-") ? "s" : "", ranks, threads ? ", thread " : "",
+                 threads ? threads : "", explorer_key(explorer, "back"));
+}
+
+static void narrow_to_cursor(struct explorer *explorer, struct pane *pane)
+{
+    const struct row *row = pane_row(explorer, pane);
+    if (row->thread >= 0 && explorer->state.range_start < 0)
+        narrow(explorer, keep_rank_set(explorer, row->rank, row->rank),
+               keep_rank_set(explorer, row->thread, row->thread));
+    else
+        narrow(explorer, ranks_under_cursor(explorer, pane), explorer->state.scope.threads);
+}
+
+static void narrow_to_host(struct explorer *explorer, const struct row *row)
+{
+    const struct rank *rank = profile_find_rank(run_profile(&explorer->run), row->rank);
+    if (rank && rank->host)
+        narrow(explorer, ranks_of_host(explorer, rank->host), explorer->state.scope.threads);
+    else
+        explorer_say(explorer, "The report does not name this rank's host");
+}
+
+static void open_threads(struct explorer *explorer, struct pane *pane)
+{
+    const struct profile *profile = run_profile(&explorer->run);
+    struct state *state = &explorer->state;
+    int32_t rank = pane_row(explorer, pane)->rank;
+    if (profile->locations.count <= profile->ranks.count) {
+        explorer_say(explorer, "The report has no values per thread");
+        return;
+    }
+    state_remember(explorer);
+    state->scope = (struct scope){keep_rank_set(explorer, rank, rank), NULL, BY_THREAD};
+    state->chart = (struct chart_state){.kind = state->chart.kind};
+    pane_go_to_top(explorer, pane);
+}
+
+static void mark_range(struct explorer *explorer, const struct row *row)
+{
+    struct state *state = &explorer->state;
+    state->range_start = state->range_start < 0 ? row->rank : -1;
+    if (state->range_start >= 0)
+        explorer_say(explorer, "The range starts at rank %d; move to its end and press %s",
+                     row->rank, explorer_key(explorer, "open"));
+}
+
+static void next_chart(struct explorer *explorer, struct pane *pane)
+{
+    struct chart_state *chart = &explorer->state.chart;
+    *chart = (struct chart_state){.kind = chart->kind == CHART_HEAT_MAP ? CHART_NONE : chart->kind + 1};
+    if (chart->kind == CHART_BY_RANK && !pane_place(explorer, pane)->sort)
+        chart->cursor = pane_place(explorer, pane)->cursor;
+}
+
+static bool move_in_chart(struct explorer *explorer, struct pane *pane, enum verb verb)
+{
+    enum { PAGE_STEPS = 10 };
+    static const struct {
+        enum verb verb;
+        enum chart_move move;
+        int times;
+    } moves[] = {
+        {VERB_LEFT, CHART_LEFT, 1},
+        {VERB_RIGHT, CHART_RIGHT, 1},
+        {VERB_UP, CHART_UP, 1},
+        {VERB_DOWN, CHART_DOWN, 1},
+        {VERB_PAGE_UP, CHART_LEFT, PAGE_STEPS},
+        {VERB_PAGE_DOWN, CHART_RIGHT, PAGE_STEPS},
+        {VERB_FIRST, CHART_FIRST, 1},
+        {VERB_LAST, CHART_LAST, 1},
+        {VERB_HOTTEST, CHART_SLOWEST, 1},
+        {VERB_MORE, CHART_ZOOM_IN, 1},
+        {VERB_LESS, CHART_ZOOM_OUT, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(moves); i++) {
+        if (moves[i].verb != verb)
+            continue;
+        for (int step = 0; step < moves[i].times; step++)
+            chart_move(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane),
+                       moves[i].move);
+        return true;
+    }
+    return false;
+}
+
+static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
+{
+    if (verb == VERB_OPEN)
+        narrow_to_cursor(explorer, pane);
+    else if (verb == VERB_HOST)
+        narrow_to_host(explorer, pane_row(explorer, pane));
+    else if (verb == VERB_THREADS)
+        open_threads(explorer, pane);
+    else if (verb == VERB_TOGGLE)
+        mark_range(explorer, pane_row(explorer, pane));
+    else if (verb == VERB_VARIANT)
+        next_chart(explorer, pane);
+    else if (shows_chart(explorer))
+        return move_in_chart(explorer, pane, verb);
+    else if (verb == VERB_HOTTEST)
+        pane_jump_to(explorer, pane, slowest_row(pane->content.table));
+    else
+        return false;
+    return true;
+}
+
+static void click(struct explorer *explorer, struct pane *pane, int x, int y)
+{
+    struct rect area = chart_area(explorer, pane);
+    if (!shows_chart(explorer))
+        list_click(explorer, pane, x, y);
+    else if (rect_has(area, x, y))
+        chart_click(pane->content.chart, &explorer->state.chart, area, x, y);
+}
+
+static void follow(struct explorer *explorer, struct pane *pane)
+{
+    pane_place(explorer, pane)->lost = true;
+}
+
+const struct pane_kind ranks_pane = {
+    .shape = shape,
+    .follow = follow,
+    .select = select_rank,
+    .act = act,
+    .draw = draw,
+    .click = click,
+    .summarise = summarise,
+    .hints = (const struct hint[]){{"open", "narrow"},
+                                   {"hottest", "slowest"},
+                                   {"variant", "chart"},
+                                   {"more", "zoom"},
+                                   {"host", "host"},
+                                   {"rank-threads", "threads"},
+                                   {"toggle", "range"},
+                                   {"whole-program", "whole program"},
+                                   {0}},
+    .needs_title = true,
+};

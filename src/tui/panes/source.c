@@ -1,0 +1,154 @@
+/* The selection's source file with the cost of each line, or the hot lines of the whole program. */
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+
+static void shape(const struct explorer *explorer, struct query *query)
+{
+    shape_by_function(explorer, query);
+    query->whole_file = query->selection.function != NULL;
+}
+
+/* A call line counts with its callees. */
+static double cost_of(const struct table *table, size_t index)
+{
+    static const char *const keys[] = {"total", "self", "total_pct", "self_pct"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        double cost = cell_number(table_row(table, index), table_column(table, keys[i]));
+        if (known(cost))
+            return cost;
+    }
+    return 0;
+}
+
+/* Whether line `a` comes before `b` from hot to cold. */
+static bool is_hotter(const struct table *table, size_t a, size_t b)
+{
+    double first = cost_of(table, a), second = cost_of(table, b);
+    return first > second || (first == second && a < b);
+}
+
+size_t source_hottest_line(const struct table *table, const char *function)
+{
+    size_t best = 0;
+    bool best_is_own = false;
+    for (size_t i = 0; i < table->row_count; i++) {
+        bool own = !function || same_text(table_row(table, i)->name, function);
+        if (own != best_is_own ? own : is_hotter(table, i, best)) {
+            best = i;
+            best_is_own = own;
+        }
+    }
+    return best;
+}
+
+static size_t hottest_line(const struct pane *pane)
+{
+    return source_hottest_line(pane->content.table, pane->content.query.selection.function);
+}
+
+static void centre_on(struct explorer *explorer, struct pane *pane, size_t line)
+{
+    size_t above = (size_t)larger(0, pane->body.height - 2) / 2;
+    pane_place(explorer, pane)->top = line > above ? line - above : 0;
+    pane_go_to(explorer, pane, line);
+}
+
+static void follow(struct explorer *explorer, struct pane *pane)
+{
+    const struct table *table = pane->content.table;
+    const struct selection *selection = &explorer->state.selection;
+    size_t line = hottest_line(pane);
+    for (size_t i = 0; selection->line_file && i < table->row_count; i++) {
+        const struct row *row = table_row(table, i);
+        if (row->line == selection->line && row->file &&
+            path_has_suffix(row->file, selection->line_file))
+            line = i;
+    }
+    pane_place(explorer, pane)->shift = 0;
+    centre_on(explorer, pane, line);
+}
+
+static void select_line(struct explorer *explorer, struct pane *pane, const struct row *row)
+{
+    struct selection selection = explorer->state.selection;
+    bool has_cost = row->file && row->line > 0 &&
+                    cost_of(pane->content.table, pane_place(explorer, pane)->cursor) > 0;
+    selection.line_file = has_cost ? explorer_keep(explorer, row->file) : NULL;
+    selection.line = has_cost ? row->line : 0;
+    selection.counter = NULL;
+    state_select(explorer, selection);
+}
+
+/* From the hottest line to the next hottest, and so on; or back. */
+static void step_by_heat(struct explorer *explorer, struct pane *pane, bool colder)
+{
+    const struct table *table = pane->content.table;
+    size_t from = pane_place(explorer, pane)->cursor, best = SIZE_MAX;
+    if (cost_of(table, from) <= 0) {
+        centre_on(explorer, pane, hottest_line(pane));
+        return;
+    }
+    for (size_t i = 0; i < table->row_count; i++)
+        if (i != from && cost_of(table, i) > 0 && is_hotter(table, from, i) == colder &&
+            (best == SIZE_MAX || is_hotter(table, i, best) == colder))
+            best = i;
+    if (best == SIZE_MAX)
+        explorer_say(explorer, colder ? "No other line has a cost" : "This is the hottest line");
+    else
+        pane_jump_to(explorer, pane, best);
+}
+
+static void open_line(struct explorer *explorer, struct pane *pane)
+{
+    const struct row *row = pane_row(explorer, pane);
+    const struct selection *selected = &explorer->state.selection;
+    struct selection target = state_selection_of(explorer, row);
+    if (!selected->function && target.function) {
+        if (same_text(target.function, row->name)) {
+            target.line_file = selected->line_file;
+            target.line = selected->line;
+        }
+        state_jump(explorer, target, VIEW_SOURCE);
+    } else if (target.function && cell_text(row, table_column(pane->content.table, "callee"))) {
+        state_jump(explorer, target, VIEW_SOURCE);
+    } else if (selected->line_file && explorer_has(explorer, VIEW_RANKS)) {
+        state_jump(explorer, *selected, VIEW_RANKS);
+    }
+}
+
+static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
+{
+    if (verb == VERB_OPEN)
+        open_line(explorer, pane);
+    else if (verb == VERB_HOTTEST)
+        centre_on(explorer, pane, hottest_line(pane));
+    else if (verb == VERB_NEXT || verb == VERB_PRIOR)
+        step_by_heat(explorer, pane, verb == VERB_NEXT);
+    else
+        return false;
+    return true;
+}
+
+static void summarise(struct explorer *explorer, const struct pane *pane, struct buffer *out)
+{
+    const struct table *table = pane->content.table;
+    if (!table->source_path && pane->content.query.whole_file && table->row_count)
+        buffer_format(out, "no file: %s adds a directory", explorer_key(explorer, "source-dir"));
+}
+
+const struct pane_kind source_pane = {
+    .shape = shape,
+    .follow = follow,
+    .select = select_line,
+    .act = act,
+    .summarise = summarise,
+    .hints = (const struct hint[]){{"open", "follow"},
+                                   {"next", "next hot"},
+                                   {"hottest", "hottest"},
+                                   {"edit", "edit"},
+                                   {"search", "search"},
+                                   {"source-dir", "directory"},
+                                   {0}},
+    .needs_title = true,
+};

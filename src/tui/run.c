@@ -1,0 +1,272 @@
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* It owns copies of its paths, as it may outlive the caller's when a read cannot be stopped. */
+struct load_job {
+    struct job job;
+    const char *label;
+    struct load_request request;
+    const char *const *baselines;
+    size_t baseline_count;
+    struct catalog *catalog;
+    bool owns_catalog, is_reload;
+    struct run run;
+};
+
+void run_free(struct run *run)
+{
+    if (run->viewer) {
+        viewer_free(run->viewer);
+        viewer_free(run->scope_viewer);
+    }
+    for (size_t i = 0; i < run->profiles.count; i++)
+        profile_free(run->profiles.items[i]);
+    free(run->profiles.items);
+    *run = (struct run){0};
+}
+
+static void release(struct job *job)
+{
+    struct load_job *load = (struct load_job *)job;
+    run_free(&load->run);
+    if (load->owns_catalog)
+        catalog_free(load->catalog);
+}
+
+static void scan(struct job *job)
+{
+    struct load_job *load = (struct load_job *)job;
+    load->catalog = catalog_scan(&load->request, &job->progress, &job->error);
+    load->owns_catalog = load->catalog != NULL;
+}
+
+static bool add_profile(struct run *run, struct profile *profile)
+{
+    if (profile)
+        vec_push(&run->profiles, profile);
+    return profile != NULL;
+}
+
+static bool find_again(struct load_job *load)
+{
+    scan(&load->job);
+    if (!load->catalog)
+        return false;
+    for (size_t i = 0; i < catalog_count(load->catalog); i++)
+        if (same_text(catalog_run(load->catalog, i)->label, load->label)) {
+            load->run.index = i;
+            return true;
+        }
+    load->run.index = 0;
+    return catalog_count(load->catalog) == 1 ||
+           fail(&load->job.error, "%s is no longer there", load->label);
+}
+
+static void load_run(struct job *job)
+{
+    struct load_job *load = (struct load_job *)job;
+    struct run *run = &load->run;
+    if ((!load->catalog && !find_again(load)) ||
+        !add_profile(run, catalog_load(load->catalog, run->index, &job->progress, &job->error)))
+        return;
+    for (size_t i = 0; i < load->baseline_count; i++) {
+        /* Not --format: a baseline may come from another profiler. */
+        struct load_request request = load->request;
+        request.paths = &load->baselines[i];
+        request.path_count = 1;
+        request.format = NULL;
+        if (!add_profile(run, load_profile(&request, &job->progress, &job->error)))
+            return;
+    }
+    const struct profile *const *profiles = (const struct profile *const *)run->profiles.items;
+    run->viewer = viewer_new(profiles[0], profiles + 1, load->baseline_count);
+    run->scope_viewer = viewer_new(profiles[0], profiles + 1, load->baseline_count);
+}
+
+static void take_catalog(struct explorer *explorer, struct load_job *load)
+{
+    if (!load->owns_catalog)
+        return;
+    if (explorer->catalog)
+        catalog_free(explorer->catalog);
+    explorer->catalog = load->catalog;
+    load->owns_catalog = false;
+}
+
+static void report_failure(struct explorer *explorer, const struct error *error)
+{
+    bool has_run = run_profile(&explorer->run) != NULL;
+    if (!has_run && (!explorer->catalog || catalog_count(explorer->catalog) == 1)) {
+        explorer->ending = *error;
+        explorer->done = true;
+        return;
+    }
+    explorer_complain(explorer, "%s", error->message);
+    if (!has_run && !explorer->sheet.title)
+        run_pick(explorer);
+}
+
+/* Functions are numbered anew by each load; their names and the ids of paths last. */
+static void forget_function_ids(struct state *state)
+{
+    state->selection.function_id = NO_ID;
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        state->places[i].mark.function = NO_ID;
+}
+
+static void finish_load(struct explorer *explorer, struct job *job)
+{
+    struct load_job *load = (struct load_job *)job;
+    if (!load->run.viewer) {
+        report_failure(explorer, &job->error);
+        return;
+    }
+    take_catalog(explorer, load);
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        content_free(&explorer->panes[i].content);
+    run_free(&explorer->run);
+    explorer->run = load->run;
+    load->run = (struct run){0};
+    if (!load->is_reload) {
+        state_start(explorer);
+        return;
+    }
+    forget_function_ids(&explorer->state);
+    for (size_t i = 0; i < explorer->history.count; i++)
+        forget_function_ids(&explorer->history.items[i]);
+    explorer_say(explorer, "Reloaded %s", load->label);
+}
+
+static const char *const *keep_list(struct explorer *explorer, const char *const *list, size_t count)
+{
+    const char **kept = arena_alloc(&explorer->arena, count * sizeof *kept);
+    for (size_t i = 0; i < count; i++)
+        kept[i] = explorer_keep(explorer, list[i]);
+    return kept;
+}
+
+static struct load_job *new_job(struct explorer *explorer, const struct job_kind *kind)
+{
+    static const char *const here[] = {"."};
+    const struct tui_options *options = explorer->options;
+    struct load_job *load = xcalloc(1, sizeof *load);
+    load->job.kind = kind;
+    load->request = options->run;
+    load->request.paths =
+        options->run.path_count ? keep_list(explorer, options->run.paths, options->run.path_count) : here;
+    load->request.path_count += !options->run.path_count;
+    load->baselines = keep_list(explorer, options->baselines, options->baseline_count);
+    load->baseline_count = options->baseline_count;
+    load->label = load->request.paths[0];
+    explorer_start_task(explorer, &load->job);
+    return load;
+}
+
+static const struct job_kind loading = {.run = load_run, .finish = finish_load, .release = release};
+
+static struct load_job *start_load(struct explorer *explorer, size_t index)
+{
+    struct load_job *load = new_job(explorer, &loading);
+    load->catalog = explorer->catalog;
+    load->run.index = index;
+    load->label = explorer_keep(explorer, catalog_run(explorer->catalog, index)->label);
+    return load;
+}
+
+/* The richest run loads behind the picker, unless the user has named nothing at all. */
+static void finish_scan(struct explorer *explorer, struct job *job)
+{
+    struct load_job *load = (struct load_job *)job;
+    if (!load->catalog) {
+        report_failure(explorer, &job->error);
+        return;
+    }
+    take_catalog(explorer, load);
+    if (explorer->options->run.path_count)
+        start_load(explorer, 0);
+    if (!explorer->options->run.path_count || catalog_count(explorer->catalog) > 1)
+        run_pick(explorer);
+}
+
+static const struct job_kind scanning = {.run = scan, .finish = finish_scan, .release = release};
+
+static bool reads_standard_input(const struct load_request *request)
+{
+    for (size_t i = 0; i < request->path_count; i++)
+        if (same_text(request->paths[i], "-"))
+            return true;
+    return false;
+}
+
+void run_start(struct explorer *explorer)
+{
+    if (reads_standard_input(&explorer->options->run) && isatty(STDIN_FILENO)) {
+        fail_usage(&explorer->ending, "- stands for a report piped in, but standard input is the terminal");
+        explorer->done = true;
+        return;
+    }
+    new_job(explorer, &scanning);
+}
+
+/* A pipe can be read only once, and the catalog has kept what it gave. */
+static bool can_scan_again(const struct load_request *request)
+{
+    struct stat status;
+    for (size_t i = 0; i < request->path_count; i++)
+        if (stat(request->paths[i], &status) == 0 && S_ISFIFO(status.st_mode))
+            return false;
+    return !reads_standard_input(request);
+}
+
+void run_reload(struct explorer *explorer)
+{
+    struct load_job *load = start_load(explorer, explorer->run.index);
+    load->is_reload = true;
+    if (can_scan_again(&load->request))
+        load->catalog = NULL;
+}
+
+static const struct load_job *current_load(const struct explorer *explorer)
+{
+    const struct job *task = explorer_task(explorer);
+    return task && task->kind->release == release ? (const struct load_job *)task : NULL;
+}
+
+const char *run_loading(const struct explorer *explorer, const struct progress **progress)
+{
+    const struct load_job *load = current_load(explorer);
+    *progress = load ? &load->job.progress : NULL;
+    return load ? load->label : NULL;
+}
+
+static void choose_run(struct explorer *explorer, size_t index)
+{
+    const struct progress *progress;
+    if (same_text(run_loading(explorer, &progress), catalog_run(explorer->catalog, index)->label))
+        return;
+    if (progress || !run_profile(&explorer->run) || index != explorer->run.index)
+        start_load(explorer, index);
+}
+
+void run_pick(struct explorer *explorer)
+{
+    if (!explorer->catalog)
+        return;
+    struct sheet *sheet = sheet_open(explorer, "Pick a run", choose_run);
+    for (size_t i = 0; i < catalog_count(explorer->catalog); i++) {
+        const struct run_summary *run = catalog_run(explorer->catalog, i);
+        time_t modified = (time_t)run->modified_at;
+        struct tm parts;
+        char date[32] = "";
+        if (localtime_r(&modified, &parts))
+            strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts);
+        char *text = xformat("%s  %s", date, run->tool ? run->tool : run->format);
+        sheet_add(sheet, run->label, text, NULL);
+        free(text);
+    }
+    sheet->cursor = explorer->run.index;
+}

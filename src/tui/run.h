@@ -1,0 +1,31 @@
+/* The run that is open, and finding, picking and reloading one. */
+#ifndef TUI_RUN_H
+#define TUI_RUN_H
+
+#include "prentice/load.h"
+#include "prentice/view.h"
+
+struct explorer;
+
+struct run {
+    VEC(struct profile *) profiles; /* the run, then the baselines; empty until one is loaded */
+    size_t index;                   /* in the catalog */
+    struct viewer *viewer;
+    /* A viewer keeps its work for one lens, and the ranks pane may have its own. */
+    struct viewer *scope_viewer;
+};
+
+static inline const struct profile *run_profile(const struct run *run)
+{
+    return run->profiles.count ? run->profiles.items[0] : NULL;
+}
+
+void run_free(struct run *run);
+
+void run_start(struct explorer *explorer);
+void run_reload(struct explorer *explorer);
+void run_pick(struct explorer *explorer);
+/* What is being scanned or loaded, and how far that has come; null if nothing is. */
+const char *run_loading(const struct explorer *explorer, const struct progress **progress);
+
+#endif

@@ -1,0 +1,161 @@
+/* Composes the screen from the state and the tables, and the last line's keys and messages. */
+#include "tui/explorer.h"
+
+#include "tui/terminal/terminal.h"
+
+#include <stdlib.h>
+
+enum { MOST_MESSAGE_LINES = 4, VERTICAL_LINE = 0x2502, FULL_BLOCK = 0x2588, LIGHT_SHADE = 0x2591 };
+
+static void draw_progress_bar(struct canvas *canvas, struct rect area, double fraction)
+{
+    canvas_fill(canvas, area, canvas->ascii ? '.' : LIGHT_SHADE, ROLE_DIM);
+    area.width = (int)(area.width * (fraction < 1 ? fraction : 1));
+    canvas_fill(canvas, area, canvas->ascii ? '#' : FULL_BLOCK, ROLE_BAR);
+}
+
+static void draw_loading(struct canvas *canvas, struct rect body, const char *label,
+                         const struct progress *progress)
+{
+    double done = (double)progress->bytes_done, total = (double)progress->bytes_total;
+    double files_done = (double)progress->files_done, files = (double)progress->files_total;
+    int width = smaller(60, body.width - 2), x = (body.width - width) / 2;
+    int y = body.y + body.height / 4;
+    struct buffer text = {0};
+    buffer_format(&text, "Loading %s", label);
+    canvas_text(canvas, x, y, body.width - x, text.data, ROLE_HEADING);
+    draw_progress_bar(canvas, (struct rect){x, y + 1, width, 1},
+                      total > 0   ? done / total
+                      : files > 0 ? files_done / files
+                                  : 0);
+    buffer_clear(&text);
+    if (done > 0)
+        buffer_add(&text, format_amount(done, "bytes").text);
+    if (done > 0 && total >= done)
+        buffer_format(&text, " of %s", format_amount(total, "bytes").text);
+    if (files > 1)
+        buffer_format(&text, "%s%s of %s files", text.length ? ", " : "",
+                      format_count(files_done).text, format_count(files).text);
+    canvas_text(canvas, x, y + 2, width, buffer_text(&text), ROLE_DIM);
+    free(text.data);
+}
+
+static void draw_panes(struct explorer *explorer, struct canvas *canvas)
+{
+    for (size_t i = 0; i < explorer->layout.shown_count; i++) {
+        struct pane *pane = &explorer->panes[explorer->layout.shown[i]];
+        pane_draw(explorer, pane, canvas);
+        canvas_fill(canvas, (struct rect){pane->area.x - 1, pane->area.y, 1, pane->area.height},
+                    canvas->ascii ? '|' : VERTICAL_LINE, ROLE_BORDER);
+    }
+}
+
+static int hint_width(struct explorer *explorer, const struct hint *hint)
+{
+    return columns(explorer_key(explorer, hint->action)) + 1 + columns(hint->label) + 2;
+}
+
+static int draw_hint(struct canvas *canvas, int x, const char *key, const char *label)
+{
+    int y = canvas->height - 1;
+    x += canvas_text(canvas, x, y, canvas->width - x, key, ROLE_KEY) + 1;
+    return x + canvas_text(canvas, x, y, canvas->width - x, label, ROLE_TEXT) + 2;
+}
+
+/* Draws those that fit before `end`, and returns where they stop. */
+static int draw_hints(struct explorer *explorer, struct canvas *canvas, const struct hint *hint,
+                      int x, int end)
+{
+    for (; hint->action && x + hint_width(explorer, hint) <= end; hint++)
+        x = draw_hint(canvas, x, explorer_key(explorer, hint->action), hint->label);
+    return x;
+}
+
+static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
+{
+    static const struct hint always[] = {{"export", "export"}, {"help", "help"}, {0}};
+    static const struct hint common[] = {
+        {"back", "back"},     {"next-pane", "pane"}, {"maximise", "maximise"},
+        {"quit", "quit"},     {0},
+    };
+    const struct pane *pane = explorer_focus(explorer);
+    const struct table *table = pane_table(explorer, pane);
+    char position[64] = "";
+    if (!explorer_is_ready(explorer))
+        snprintf(position, sizeof position, "working...");
+    else if (table && table->row_count)
+        snprintf(position, sizeof position, "%zu of %zu", pane_place(explorer, pane)->cursor + 1,
+                 table->row_count);
+    paint_right(canvas, canvas->width, canvas->height - 1, position, ROLE_TEXT);
+
+    /* The hints stay put as the position grows. */
+    int end = canvas->width - larger(columns("100 of 100"), columns(position));
+    int room = end - hint_width(explorer, &always[0]) - hint_width(explorer, &always[1]);
+    int x = table ? draw_hints(explorer, canvas, pane->kind->hints, 0, room) : 0;
+    x = draw_hints(explorer, canvas, common, x, room);
+    draw_hints(explorer, canvas, table ? always : always + 1, x, end);
+}
+
+static void draw_key_bar(struct explorer *explorer, struct canvas *canvas, bool loading)
+{
+    static const struct hint menu[] = {{"open", "choose"}, {"back", "close"}, {"quit", "quit"}, {0}};
+    static const struct hint page[] = {{"back", "close"}, {"page-down", "more"}, {0}};
+    static const struct hint copy[] = {{"back", "close"}, {"copy", "copy"}, {0}};
+    const struct sheet *sheet = &explorer->sheet;
+    if (sheet->title)
+        draw_hints(explorer, canvas,
+                   sheet->choose    ? menu
+                   : sheet->to_copy ? copy
+                                    : page,
+                   0, canvas->width + 2);
+    else if (loading)
+        draw_hint(canvas, 0, "Ctrl-C", "cancel");
+    else if (run_profile(&explorer->run))
+        draw_pane_keys(explorer, canvas);
+}
+
+/* It ends just above line `end`. */
+static void draw_message(const struct explorer *explorer, struct canvas *canvas, int end)
+{
+    int height = wrapped_height(explorer->message, canvas->width, smaller(MOST_MESSAGE_LINES, end));
+    struct rect area = {0, end - height, canvas->width, height};
+    canvas_fill(canvas, area, ' ', ROLE_TEXT);
+    paint_wrapped(canvas, area, explorer->message, explorer->message_role);
+}
+
+/* Returns the column of the text cursor, or -1. */
+static int draw_last_line(struct explorer *explorer, struct canvas *canvas, bool loading)
+{
+    int y = canvas->height - 1;
+    if (y > 0 || explorer->prompt.question)
+        canvas_fill(canvas, (struct rect){0, y, canvas->width, 1}, ' ', ROLE_TEXT);
+    if (explorer->message)
+        draw_message(explorer, canvas, explorer->prompt.question ? y : y + 1);
+    if (explorer->prompt.question)
+        return prompt_draw(&explorer->prompt, canvas, y);
+    if (!explorer->message && y > 0)
+        draw_key_bar(explorer, canvas, loading);
+    return -1;
+}
+
+void screen_draw(struct explorer *explorer)
+{
+    const struct layout *layout = &explorer->layout;
+    struct canvas canvas;
+    canvas_init(&canvas, layout->width, layout->height, explorer->ascii);
+    const struct progress *progress;
+    const char *loading = run_loading(explorer, &progress);
+    header_draw(explorer, &canvas);
+    if (loading)
+        draw_loading(&canvas, layout->body, loading, progress);
+    else
+        draw_panes(explorer, &canvas);
+    if (explorer->sheet.title) {
+        int top = smaller(1, layout->body.y);
+        sheet_draw(&explorer->sheet, &canvas,
+                   (struct rect){0, top, layout->width, layout->height - 1 - top});
+    }
+    int cursor_x = draw_last_line(explorer, &canvas, loading != NULL);
+    terminal_show(explorer->terminal, &canvas, cursor_x);
+    canvas_free(&canvas);
+}

@@ -1,0 +1,133 @@
+/* Incremental search: the prompt, the pattern and its highlights. */
+#include "tui/explorer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Case counts only if the pattern has a capital. */
+bool pattern_compile(regex_t *compiled, const char *pattern, struct error *error)
+{
+    bool has_capital = strpbrk(pattern, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != NULL;
+    int fault = regcomp(compiled, pattern, REG_EXTENDED | (has_capital ? 0 : REG_ICASE));
+    if (!fault)
+        return true;
+    char reason[128];
+    regerror(fault, compiled, reason, sizeof reason);
+    return fail(error, "Not a regular expression: %s", reason);
+}
+
+void pattern_add_literal(struct buffer *out, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr("\\^$.[|()*+?{", *text))
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, *text);
+    }
+}
+
+void search_free(struct search *search)
+{
+    if (search->pattern)
+        regfree(&search->compiled);
+    search->pattern = NULL;
+}
+
+/* What is not a regular expression, such as "operator(", is looked for as it stands. */
+static void set_pattern(struct explorer *explorer, const char *text)
+{
+    struct search *search = &explorer->search;
+    struct error error = {0};
+    struct buffer literal = {0};
+    search_free(search);
+    pattern_add_literal(&literal, text);
+    if (pattern_compile(&search->compiled, text, &error))
+        search->pattern = text;
+    else if (pattern_compile(&search->compiled, buffer_text(&literal), &error))
+        search->pattern = explorer_keep(explorer, buffer_text(&literal));
+    free(literal.data);
+}
+
+static void return_to_origin(struct explorer *explorer)
+{
+    explorer_cancel_task(explorer);
+    explorer->state = explorer->search.origin;
+    explorer->search.highlights = false;
+}
+
+static void seek(struct explorer *explorer, int direction, bool is_new)
+{
+    explorer->search.highlights = true;
+    if (explorer->state.focus == VIEW_RANKS)
+        explorer->state.chart.kind = CHART_NONE;
+    seek_match(explorer, explorer_focus(explorer), direction, is_new);
+}
+
+static void change(struct explorer *explorer, const char *text)
+{
+    return_to_origin(explorer);
+    if (!text)
+        return;
+    set_pattern(explorer, text);
+    if (explorer->search.pattern)
+        seek(explorer, 1, true);
+}
+
+static bool accept(struct explorer *explorer, const char *text)
+{
+    struct state found = explorer->state;
+    explorer->state = explorer->search.origin;
+    state_remember(explorer);
+    explorer->state = found;
+    /* Looking again from the match stays there, and says so if there is none. */
+    if (explorer->search.pattern)
+        seek(explorer, 1, text != NULL);
+    return true;
+}
+
+void search_ask(struct explorer *explorer)
+{
+    static const struct question question = {
+        .label = "Search:", .accept = accept, .change = change, .cancel = return_to_origin};
+    explorer->search.origin = explorer->state;
+    prompt_open(explorer, &question, NULL);
+}
+
+void search_again(struct explorer *explorer, int direction)
+{
+    if (explorer->search.pattern)
+        seek(explorer, direction, false);
+    else
+        explorer_say(explorer, "No search yet; %s starts one", explorer_key(explorer, "search"));
+}
+
+static void mark_match(struct canvas *canvas, int y, int first, int last)
+{
+    for (int x = first; x <= last; x++) {
+        struct canvas_cell *cell = canvas_at(canvas, x, y);
+        cell->reverse = cell->reverse || cell->role == ROLE_CURSOR;
+        cell->role = ROLE_MATCH;
+    }
+}
+
+void search_highlight(const struct search *search, struct canvas *canvas, struct rect line)
+{
+    if (!search->pattern || !search->highlights || !canvas_at(canvas, line.x, line.y))
+        return;
+    struct buffer text = {0};
+    VEC(int) column_of_byte = {0};
+    for (int x = line.x; x < smaller(canvas->width, line.x + line.width); x++) {
+        if (canvas_at(canvas, x, line.y)->code_point)
+            buffer_add_code_point(&text, canvas_at(canvas, x, line.y)->code_point);
+        while (column_of_byte.count < text.length)
+            vec_push(&column_of_byte, x);
+    }
+    regmatch_t match;
+    for (size_t at = 0; at < column_of_byte.count &&
+                        regexec(&search->compiled, text.data + at, 1, &match, REG_NOTBOL) == 0 &&
+                        match.rm_eo > match.rm_so;
+         at += (size_t)match.rm_eo)
+        mark_match(canvas, line.y, column_of_byte.items[at + (size_t)match.rm_so],
+                   column_of_byte.items[at + (size_t)match.rm_eo - 1]);
+    free(column_of_byte.items);
+    free(text.data);
+}

@@ -1,0 +1,32 @@
+/* A panel over the lower part of the screen: a menu, or a page of text. */
+#ifndef TUI_SHEET_H
+#define TUI_SHEET_H
+
+#include "prentice/canvas.h"
+#include "tui/keymap.h"
+
+struct sheet_item {
+    const char *label, *text; /* a heading has no text, and a paragraph no label */
+    const char *value;        /* for `choose` */
+};
+
+struct sheet {
+    const char *title;                                       /* null while closed */
+    void (*choose)(struct explorer *explorer, size_t index); /* null for a page */
+    const char *to_copy;                                     /* or null */
+    VEC(struct sheet_item) items;
+    size_t cursor, top;
+    struct rect area; /* of the lines, when last drawn */
+    struct arena arena;
+};
+
+/* The sheet copies all texts but an item's value. */
+struct sheet *sheet_open(struct explorer *explorer, const char *title,
+                         void (*choose)(struct explorer *explorer, size_t index));
+void sheet_add(struct sheet *sheet, const char *label, const char *text, const char *value);
+void sheet_close(struct sheet *sheet);
+/* False if the key means nothing to a sheet. `action` is the key's, or null. */
+bool sheet_key(struct explorer *explorer, struct press press, const struct action *action);
+void sheet_draw(struct sheet *sheet, struct canvas *canvas, struct rect room);
+
+#endif

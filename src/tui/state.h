@@ -1,0 +1,61 @@
+/* All that the user has chosen, and all that Back restores. Its strings and arrays live as long as
+ * the explorer and never change, so copying a state is assignment and a job may borrow from it. */
+#ifndef TUI_STATE_H
+#define TUI_STATE_H
+
+#include "prentice/draw.h"
+
+/* Finds a row again in another table. */
+struct mark {
+    path_id path;
+    uint32_t function;
+    const char *name;
+    int32_t line, rank, thread;
+    bool is_set; /* otherwise any row will do */
+};
+
+/* As query.toggled, in ascending order. */
+struct folds {
+    const path_id *toggled;
+    size_t count;
+};
+
+/* Where the user is in one view. */
+struct place {
+    const char *sort, *filter;
+    size_t limit;
+    uint32_t depth;
+    struct folds folds;
+    struct folds own_folds; /* without those that were opened only to show the selection */
+    size_t part;            /* which of the report's tables */
+    size_t cursor, top;
+    int shift;
+    struct mark mark; /* of the cursor's row */
+    bool behind;      /* it has yet to move to the selection */
+    bool lost;        /* it has no row for the selection */
+};
+
+/* The ranks pane goes on showing the ranks among which the others were narrowed. */
+struct scope {
+    const char *ranks, *threads;
+    enum across by;
+};
+
+struct state {
+    enum view view;  /* the tab */
+    enum view focus; /* the pane that takes keys */
+    enum view linked; /* chosen to go under the tab's pane; VIEW_COUNT for whatever suits */
+    bool maximised;
+    struct lens lens;
+    struct scope scope;
+    struct selection selection;
+    double threshold;
+    enum grouping grouping;
+    bool short_names, weak_scaling;
+    struct chart_state chart;
+    int32_t range_start; /* the rank that was marked, or -1 */
+    struct flame_state flame;
+    struct place places[VIEW_COUNT];
+};
+
+#endif
