@@ -117,7 +117,9 @@ void explorer_key_press(struct explorer *explorer, struct press press)
     const struct action *action = keymap_action(&explorer->keymap, press.key);
     explorer->message = NULL;
     if (explorer->prompt.question) {
-        if (!key_is_mouse(press.key))
+        if (press.key == CONTROL('L'))
+            explorer_redraw(explorer);
+        else if (!key_is_mouse(press.key))
             prompt_key(explorer, press.key);
     } else if (!explorer->sheet.title || !sheet_key(explorer, press, action)) {
         sheet_close(&explorer->sheet);

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { NUMBERED_VIEWS = 9 };
-
 /* The numbers on screen are those of a table, so it is a table that says what they mean. */
 static const struct table *describing_table(const struct explorer *explorer)
 {
@@ -53,7 +51,7 @@ static void draw_title(const struct explorer *explorer, struct canvas *canvas)
 
 static bool has_tab(const struct explorer *explorer, enum view view)
 {
-    if (view < NUMBERED_VIEWS || view == explorer->state.view)
+    if (view <= VIEW_TABLES || view == explorer->state.view)
         return true;
     return (view == VIEW_DIFF || view == VIEW_SCALING) && explorer_has(explorer, view);
 }
@@ -81,7 +79,7 @@ static int tabs_width(const struct tab *tabs, size_t count, int gap)
 static void shorten_tabs(struct tab *tabs, size_t count, int width)
 {
     for (int pass = 0; pass < 2; pass++)
-        for (size_t i = NUMBERED_VIEWS; i-- && tabs_width(tabs, count, 1) > width;)
+        for (size_t i = VIEW_TABLES + 1; i-- && tabs_width(tabs, count, 1) > width;)
             if (!tabs[i].active && (pass || !tabs[i].filled))
                 tabs[i].title = NULL;
 }

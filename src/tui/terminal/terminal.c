@@ -157,7 +157,7 @@ static bool has_colour(struct look look)
 }
 
 /* Roles of one colour share a pair, so that ncurses sends nothing between them. */
-static short find_pair(const struct theme *theme, int role)
+static short pair_of_role(const struct theme *theme, int role)
 {
     struct look look = theme->looks[role];
     int first = 0;
@@ -181,7 +181,7 @@ void terminal_set_theme(struct terminal *terminal, const struct theme *theme)
                                      (styles & STYLE_DIM ? A_DIM : 0) |
                                      (styles & STYLE_UNDERLINE ? A_UNDERLINE : 0) |
                                      (styles & STYLE_REVERSE ? A_REVERSE : 0);
-        terminal->pairs[role] = find_pair(theme, role);
+        terminal->pairs[role] = pair_of_role(theme, role);
     }
 }
 
