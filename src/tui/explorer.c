@@ -53,9 +53,21 @@ struct pane *explorer_focus(struct explorer *explorer)
 
 bool explorer_has(const struct explorer *explorer, enum view view)
 {
-    if (view == VIEW_DIFF || view == VIEW_SCALING)
-        return explorer->run.profiles.count > (view == VIEW_DIFF ? 1U : 2U);
-    return view_is_filled(run_profile(&explorer->run), explorer->state.lens.metric, view);
+    return explorer->run.filled_views & 1U << view;
+}
+
+/* The answer may take a pass over the functions, so it is kept until the metric changes. */
+static void find_filled_views(struct run *run, const char *metric)
+{
+    if (run->filled_views && same_text(run->filled_metric, metric))
+        return;
+    run->filled_metric = metric;
+    run->filled_views = 0;
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        size_t runs_needed = view == VIEW_DIFF ? 2 : view == VIEW_SCALING ? 3 : 1;
+        if (run->profiles.count >= runs_needed && view_is_filled(run_profile(run), metric, view))
+            run->filled_views |= 1U << view;
+    }
 }
 
 void explorer_cancel_task(struct explorer *explorer)
@@ -81,6 +93,8 @@ const struct job *explorer_task(const struct explorer *explorer)
 
 void explorer_settle(struct explorer *explorer)
 {
+    if (run_profile(&explorer->run))
+        find_filled_views(&explorer->run, explorer->state.lens.metric);
     layout_arrange(explorer);
     if (!run_profile(&explorer->run))
         return;

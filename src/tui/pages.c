@@ -22,20 +22,11 @@ void page_help(struct explorer *explorer)
 static bool add_cell(const struct table *table, const struct row *row, const struct column *column,
                      struct buffer *out)
 {
-    if (column_is_text(column)) {
-        const char *text = cell_text(row, column);
-        buffer_add(out, text ? text : "");
-        return text != NULL;
-    }
-    double value = cell_number(row, column);
-    if (!known(value) || column->kind == CELL_BAR)
+    if (column_is_text(column) ? !cell_text(row, column) : !known(cell_number(row, column)))
         return false;
-    if (column->kind == CELL_AMOUNT || column->kind == CELL_CHANGE)
-        buffer_add(out, format_amount(value, table->unit).text);
-    else if (column->kind == CELL_PERCENT || column->kind == CELL_PERCENT_CHANGE)
-        buffer_add(out, format_percent(value).text);
-    else
-        buffer_add(out, (column->kind == CELL_COUNT ? format_count(value) : format_exact(value)).text);
+    cell_words(table, row, column, out);
+    if (!out->length || column_is_text(column))
+        return out->length > 0;
     if (column->help)
         buffer_format(out, "%*s  %s", larger(0, 10 - columns(out->data)), "", column->help);
     return true;

@@ -13,6 +13,8 @@ struct run {
     struct viewer *viewer;
     /* A viewer keeps its work for one lens, and the ranks pane may have its own. */
     struct viewer *scope_viewer;
+    unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
+    const char *filled_metric;
 };
 
 static inline const struct profile *run_profile(const struct run *run)

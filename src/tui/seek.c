@@ -39,7 +39,7 @@ static void say_not_found(struct explorer *explorer, const struct seek_job *seek
     else if (seek->pattern)
         explorer_complain(explorer, "Nothing matches %s", seek->pattern);
     else
-        explorer_say(explorer, seek->goal == TRAIL_HOT_PATH ? "No callee has half of the cost here"
+        explorer_say(explorer, seek->goal == TRAIL_HOT_PATH ? "No call path has a cost"
                                                             : "All ranks are in one place");
 }
 

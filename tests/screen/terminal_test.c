@@ -1,0 +1,316 @@
+/* What goes wrong with terminals over ssh, tried on the bytes of a bare pseudo-terminal. */
+#include "screen/screen.h"
+
+#include "prentice/file.h"
+#include "tui/embedded.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define PRENTICE(...) .arguments = LIST(PRENTICE_BINARY, __VA_ARGS__)
+
+static const char leaves_screen[] = "\033[?1049l", shows_cursor[] = "\033[?25h";
+
+static struct pty pty;
+
+static void close_pty(void)
+{
+    pty_close(&pty);
+}
+
+TestSuite(terminal, .fini = close_pty);
+
+static void start_until(const char *text, struct pty_launch launch)
+{
+    cr_assert(pty_start(&pty, launch));
+    cr_assert(pty_wait_for(&pty, text), "no '%s' in: %s", text, buffer_text(&pty.output));
+}
+
+static void start(struct pty_launch launch)
+{
+    start_until("relax", launch);
+    cr_assert(pty_wait_until_idle(&pty));
+}
+
+static void press(const char *keys)
+{
+    cr_assert(pty_send(&pty, keys) && pty_wait_until_idle(&pty), "no answer to '%s'", keys);
+}
+
+/* Every kind of chart and view, keeping all that was sent. */
+static void tour(void)
+{
+    for (const char *key = "134vvv67?"; *key; key++) {
+        size_t before = pty.output.length;
+        cr_assert(file_write(pty.fd, key, 1));
+        while (pty.output.length == before)
+            cr_assert(pty_read(&pty, 40000));
+        cr_assert(pty_wait_until_idle(&pty));
+    }
+}
+
+static void expect_restored(int status)
+{
+    int got = pty_wait_for_exit(&pty);
+    cr_expect_eq(got, status, "status %d: %s", got, buffer_text(&pty.output));
+    cr_expect(pty_has(&pty, leaves_screen) && pty_has(&pty, shows_cursor));
+    cr_expect(pty_is_cooked(&pty));
+}
+
+static bool sent_only_ascii(void)
+{
+    for (size_t i = 0; i < pty.output.length; i++)
+        if ((unsigned char)pty.output.data[i] > 0x7f)
+            return false;
+    return true;
+}
+
+/* Whether "ESC [ digits" was followed by that letter. */
+static bool sent_sequence(char letter)
+{
+    for (const char *at = buffer_text(&pty.output); (at = strstr(at, "\033["));) {
+        at += 2 + strspn(at + 2, "0123456789");
+        if (*at == letter)
+            return true;
+    }
+    return false;
+}
+
+Test(terminal, quitting_restores_it)
+{
+    start((struct pty_launch){PRENTICE(write_run())});
+    cr_expect_not(pty_is_cooked(&pty));
+    pty_send(&pty, "q");
+    expect_restored(0);
+}
+
+Test(terminal, signals_restore_it)
+{
+    static const int signals[] = {SIGTERM, SIGHUP, SIGUSR1, SIGALRM};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        start((struct pty_launch){PRENTICE(write_run())});
+        kill(pty.pid, signals[i]);
+        expect_restored(128 + signals[i]);
+        pty_close(&pty);
+    }
+}
+
+Test(terminal, a_bad_report_leaves_its_message_in_sight)
+{
+    start_until("notes.txt", (struct pty_launch){PRENTICE(scratch_write("notes.txt", "Hello.\n"))});
+    cr_expect_eq(pty_wait_for_exit(&pty), 1);
+    const char *message = strstr(pty.output.data, "prentice: ");
+    cr_assert(message);
+    cr_expect_null(strchr(message, '\033'));
+    cr_expect(pty_is_cooked(&pty));
+}
+
+#ifndef __SANITIZE_ADDRESS__
+Test(terminal, running_out_of_memory_restores_it)
+{
+    start_until("out of memory",
+                (struct pty_launch){.arguments = LIST("sh", "-c", "ulimit -d 12000; exec \"$@\"", "sh",
+                                                      PRENTICE_BINARY, write_long_profile(150000))});
+    cr_expect_eq(pty_wait_for_exit(&pty), 1);
+    cr_expect(pty_is_cooked(&pty));
+    cr_expect_null(strchr(strstr(pty.output.data, "out of memory"), '\033'));
+}
+#endif
+
+Test(terminal, a_dropped_link_ends_it_even_with_sighup_ignored)
+{
+    start((struct pty_launch){PRENTICE(write_run()), .ignores_hangup = true});
+    pty_hang_up(&pty);
+    cr_expect_eq(pty_wait_for_exit(&pty), 0);
+}
+
+/* A pipe that stays open and silent keeps the load going for as long as the test likes. */
+static void start_endless_load(bool ignores_hangup)
+{
+    const char *path = scratch_path("pipe");
+    cr_assert(mkfifo(path, 0600) == 0);
+    int writer = open(path, O_RDWR | O_CLOEXEC);
+    cr_assert(file_write(writer, "main;relax 1\n", 13));
+    start_until("Loading",
+                (struct pty_launch){PRENTICE("-"), .input = path, .ignores_hangup = ignores_hangup});
+    cr_expect(pty_wait_for(&pty, "Ctrl-C"));
+}
+
+Test(terminal, ctrl_c_stops_a_load)
+{
+    start_endless_load(false);
+    pty_send(&pty, "\003");
+    expect_restored(128 + SIGINT);
+}
+
+Test(terminal, q_stops_a_load)
+{
+    start_endless_load(false);
+    pty_send(&pty, "q");
+    expect_restored(0);
+}
+
+Test(terminal, a_dropped_link_stops_a_load)
+{
+    start_endless_load(true);
+    pty_hang_up(&pty);
+    cr_expect_eq(pty_wait_for_exit(&pty), 0);
+}
+
+Test(terminal, an_unknown_term_falls_back)
+{
+    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=xterm-unheard-of")});
+    cr_expect(pty_has(&pty, "\033[38;5;"));
+    pty_send(&pty, "q");
+    expect_restored(0);
+}
+
+Test(terminal, the_built_in_descriptions_are_usable)
+{
+    if (!embedded_terminals[0].name)
+        cr_skip_test("built without tic");
+    for (const struct embedded *entry = embedded_terminals; entry->name; entry++) {
+        char *name = xformat("TERM=%s", entry->name), *text = xformat("TERMINFO=%s", entry->text);
+        start((struct pty_launch){PRENTICE(write_run()), .environment = LIST(name, text)});
+        /* The fall-back, xterm, would save the title. */
+        cr_expect_eq(pty_has(&pty, "\033[22;0;0t") && strstr(entry->name, "screen"), false);
+        cr_expect(pty_has(&pty, "\033[38;5;"));
+        pty_close(&pty);
+        free(name);
+        free(text);
+    }
+}
+
+Test(terminal, a_dumb_one_gets_text)
+{
+    start_until("relax", (struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=dumb")});
+    cr_expect_eq(pty_wait_for_exit(&pty), 0);
+    cr_expect_not(pty_has(&pty, "\033"));
+}
+
+Test(terminal, a_missing_locale_gives_ascii_without_repeat_codes)
+{
+    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("LANG=xx_YY.UTF-8")});
+    tour();
+    cr_expect(sent_only_ascii());
+    cr_expect(pty_has(&pty, "--------"));
+    cr_expect_not(sent_sequence('b'));
+}
+
+Test(terminal, ascii_can_be_asked_for)
+{
+    start((struct pty_launch){PRENTICE("--ascii", write_run())});
+    tour();
+    cr_expect(sent_only_ascii());
+}
+
+Test(terminal, putty_gets_no_alternate_characters_and_its_keys_work)
+{
+    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=xterm"), .width = 150,
+                              .height = 45});
+    tour();
+    cr_expect(pty_has(&pty, "─") && pty_has(&pty, "│"));
+    cr_expect_not(pty_has(&pty, "\033(0") || pty_has(&pty, "\016"));
+    cr_expect_not(pty_has(&pty, "\033[38;5;"), "TERM=xterm has eight colours");
+    press("2\033[4~i");
+    cr_expect(pty_has(&pty, "This row"));
+    press("\033[11~");
+    cr_expect(pty_has(&pty, "Keys"));
+}
+
+Test(terminal, no_color_sends_none)
+{
+    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("NO_COLOR=1")});
+    tour();
+    cr_expect_not(pty_has(&pty, "\033[38;"));
+    for (char colour[] = "\033[30m"; colour[3] <= '7'; colour[3]++)
+        cr_expect_not(pty_has(&pty, colour));
+    cr_expect(pty_has(&pty, ";7m"), "the cursor is in reverse video");
+}
+
+Test(terminal, keys_come_from_the_terminal_when_the_report_is_piped)
+{
+    start((struct pty_launch){PRENTICE("-"), .input = scratch_write("in", "main;relax 5\n")});
+    press("R");
+    cr_expect(pty_wait_for(&pty, "Reloaded"));
+    pty_send(&pty, "q");
+    expect_restored(0);
+}
+
+/* An Esc whose sequence is completed late is a key of its own, unless ESCDELAY says to wait. */
+static bool takes_late_sequence_as_one_key(const char *setting)
+{
+    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST(setting)});
+    pty_send(&pty, "\033");
+    bool answered = pty_read(&pty, 700);
+    if (answered) {
+        cr_expect(pty_wait_for(&pty, "Nothing to go back to"));
+    } else {
+        press("OP");
+        answered = !pty_has(&pty, "Keys");
+    }
+    pty_close(&pty);
+    return !answered;
+}
+
+Test(terminal, escape_does_not_wait_unless_escdelay_says_so)
+{
+    cr_expect_not(takes_late_sequence_as_one_key("ESCDELAY"));
+    cr_expect(takes_late_sequence_as_one_key("ESCDELAY=30000"));
+}
+
+Test(terminal, a_held_key_is_drawn_once)
+{
+    start_until("f000", (struct pty_launch){PRENTICE(write_long_profile(300))});
+    cr_assert(pty_wait_until_idle(&pty));
+    char keys[201] = {0};
+    memset(keys, 'j', 200);
+    press(keys);
+    cr_expect(pty_has(&pty, "201 of"));
+    cr_expect_lt(pty.output.length, 4000);
+}
+
+Test(terminal, idle_means_no_bytes_and_no_wake_ups)
+{
+    start((struct pty_launch){PRENTICE(write_run())});
+    long switches = pty_status_number(&pty, "voluntary_ctxt_switches");
+    cr_expect_not(pty_read(&pty, 500));
+    cr_expect_eq(pty_status_number(&pty, "voluntary_ctxt_switches"), switches);
+}
+
+Test(terminal, control_characters_stay_text)
+{
+    const char *path = scratch_write("odd.folded", "main;relax\a\bx\302\233y 5\nmain;other 1\n");
+    start((struct pty_launch){PRENTICE(path)});
+    tour();
+    cr_expect(pty_has(&pty, "relax^G^Hx<U+009B>y"));
+    cr_expect_not(pty_has(&pty, "\a") || pty_has(&pty, "\302\233"));
+}
+
+Test(terminal, the_mouse_is_off_unless_asked_for)
+{
+    start((struct pty_launch){PRENTICE(write_run())});
+    cr_expect_not(pty_has(&pty, "1000h"));
+    pty_close(&pty);
+    start((struct pty_launch){PRENTICE("--mouse", write_run())});
+    cr_expect(pty_has(&pty, "1000h"));
+    press("\033[<0;24;2M\033[<0;24;2m");
+    cr_expect(pty_has(&pty, "smooth"), "a click on the tab opens the tree");
+    kill(pty.pid, SIGUSR1);
+    expect_restored(128 + SIGUSR1);
+    cr_expect(pty_has(&pty, "1000l"));
+}
+
+Test(terminal, keys_typed_ahead_act_on_the_rows_to_come)
+{
+    cr_assert(pty_start(&pty, (struct pty_launch){PRENTICE(write_run()), .directory = scratch_path("")}));
+    cr_assert(pty_send(&pty, "j4e\025ahead.json\rq"));
+    cr_assert_eq(pty_wait_for_exit(&pty), 0);
+    const cJSON *ranks = parse_outcome((struct outcome){.out = read_whole_file(scratch_path("ahead.json"), NULL)});
+    expect_number(row_where(ranks, "rank", "5"), "self", 400);
+}
