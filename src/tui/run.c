@@ -19,10 +19,7 @@ struct load_job {
 
 void run_free(struct run *run)
 {
-    if (run->viewer) {
-        viewer_free(run->viewer);
-        viewer_free(run->scope_viewer);
-    }
+    if (run->viewer) viewer_free(run->viewer);
     for (size_t i = 0; i < run->profiles.count; i++)
         profile_free(run->profiles.items[i]);
     free(run->profiles.items);
@@ -84,7 +81,6 @@ static void load_run(struct job *job)
     }
     const struct profile *const *profiles = (const struct profile *const *)run->profiles.items;
     run->viewer = viewer_new(profiles[0], profiles + 1, load->baseline_count);
-    run->scope_viewer = viewer_new(profiles[0], profiles + 1, load->baseline_count);
 }
 
 static void take_catalog(struct explorer *explorer, struct load_job *load)

@@ -11,8 +11,6 @@ struct run {
     VEC(struct profile *) profiles; /* the run, then the baselines; empty until one is loaded */
     size_t index;                   /* in the catalog */
     struct viewer *viewer;
-    /* A viewer keeps its work for one lens, and the ranks pane may have its own. */
-    struct viewer *scope_viewer;
     unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
     const char *filled_metric;
 };

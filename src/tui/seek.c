@@ -112,7 +112,7 @@ static struct seek_job *start_trail(struct explorer *explorer, const struct pane
         .run = find_trail, .finish = finish_trail, .release = release};
     struct seek_job *seek = start(explorer, pane, &kind);
     seek->query = pane_query(explorer, pane);
-    seek->viewer = pane_viewer(explorer, &seek->query);
+    seek->viewer = explorer->run.viewer;
     seek->goal = goal;
     seek->from = from;
     return seek;

@@ -104,7 +104,7 @@ static void start_export(struct explorer *explorer, const char *path)
         pane->view != VIEW_FLAME) {
         export->table = NULL;
         export->query = pane_query(explorer, &explorer->panes[VIEW_FLAME]);
-        export->viewer = pane_viewer(explorer, &export->query);
+        export->viewer = explorer->run.viewer;
     }
     explorer_start_task(explorer, &export->job);
 }

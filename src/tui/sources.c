@@ -92,7 +92,7 @@ void sources_edit(struct explorer *explorer)
     place->job.kind = &kind;
     place->query = query;
     place->query.whole_file = true;
-    place->viewer = pane_viewer(explorer, &query);
+    place->viewer = explorer->run.viewer;
     place->line = row ? row->line : 0;
     explorer_start_task(explorer, &place->job);
 }

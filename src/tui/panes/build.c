@@ -119,7 +119,7 @@ void panes_fill(struct explorer *explorer)
     }
     struct fill_job *fill = xcalloc(1, sizeof *fill);
     fill->job.kind = kind;
-    fill->viewer = pane_viewer(explorer, &query);
+    fill->viewer = explorer->run.viewer;
     fill->content.query = query;
     fill->width = pane->kind->is_prose ? -1 : pane->kind->scrolls_sideways ? 0 : pane->area.width;
     fill->ascii = explorer->ascii;

@@ -25,7 +25,7 @@ static void shape_flat(const struct explorer *explorer, struct query *query)
 static void open_group(struct explorer *explorer, struct pane *pane, const char *name)
 {
     struct buffer pattern = {0};
-    buffer_add_char(&pattern, '^');
+    buffer_format(&pattern, "%s:^", export_grouping_word(explorer->state.grouping));
     pattern_add_literal(&pattern, name);
     buffer_add_char(&pattern, '$');
     state_remember(explorer);

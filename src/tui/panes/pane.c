@@ -79,12 +79,6 @@ bool same_query(const struct query *a, const struct query *b)
            a->weak_scaling == b->weak_scaling && a->source_dirs == b->source_dirs;
 }
 
-struct viewer *pane_viewer(const struct explorer *explorer, const struct query *query)
-{
-    return same_lens(&query->lens, &explorer->state.lens) ? explorer->run.viewer
-                                                          : explorer->run.scope_viewer;
-}
-
 bool pane_is_fresh(const struct explorer *explorer, const struct pane *pane)
 {
     struct query query = pane_query(explorer, pane);

@@ -112,7 +112,6 @@ void pane_measure(struct explorer *explorer, struct pane *pane);
 void pane_draw(struct explorer *explorer, struct pane *pane, struct canvas *screen);
 
 /* build.c */
-struct viewer *pane_viewer(const struct explorer *explorer, const struct query *query);
 /* Has the worker fill the stale pane that matters most, giving up any other. */
 void panes_fill(struct explorer *explorer);
 bool job_fills_pane(const struct job *job);
