@@ -5,7 +5,7 @@
 
 enum { MOST_COLUMNS = 1 << 20, HORIZONTAL_LINE = 0x2500 };
 
-struct canvas canvas_lines(const struct canvas *canvas, int y, int height)
+struct canvas canvas_band(const struct canvas *canvas, int y, int height)
 {
     struct canvas lines = *canvas;
     lines.cells = canvas_at(canvas, 0, y);

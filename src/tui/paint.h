@@ -20,7 +20,7 @@ static inline bool rect_has(struct rect area, int x, int y)
 }
 
 /* Some lines of a canvas, as one that shares its cells and clips what is drawn. */
-struct canvas canvas_lines(const struct canvas *canvas, int y, int height);
+struct canvas canvas_band(const struct canvas *canvas, int y, int height);
 /* Copies `part` to a place in the canvas. */
 void canvas_paste(struct canvas *canvas, int x, int y, const struct canvas *part);
 

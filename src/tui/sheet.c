@@ -124,7 +124,7 @@ static void draw_item(const struct sheet *sheet, size_t index, struct canvas *pa
 
 static void draw_items(const struct sheet *sheet, struct canvas *canvas, int text_x)
 {
-    struct canvas page = canvas_lines(canvas, sheet->area.y, sheet->area.height);
+    struct canvas page = canvas_band(canvas, sheet->area.y, sheet->area.height);
     int y = -(int)sheet->top;
     for (size_t i = 0; i < sheet->items.count && y < page.height; i++) {
         int height = item_height(sheet, i, text_x, page.width);

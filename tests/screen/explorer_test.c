@@ -1,6 +1,7 @@
 /* The explorer as it is used: keys in, screens and files out. */
 #include "screen/screen.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

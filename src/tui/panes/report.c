@@ -121,7 +121,7 @@ static void draw(struct explorer *explorer, struct pane *pane, struct canvas *ca
     latest = cursor < latest ? cursor : latest;
     place->top = place->top < earliest ? earliest : place->top > latest ? latest : place->top;
 
-    struct canvas lines = canvas_lines(canvas, page.area.y, page.area.height);
+    struct canvas lines = canvas_band(canvas, page.area.y, page.area.height);
     int y = 0;
     for (size_t i = place->top; i <= last && y < lines.height; i++) {
         int lead = lead_height(&page, i, place->top);
