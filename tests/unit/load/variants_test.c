@@ -74,6 +74,7 @@ static void describe_costs(struct buffer *out, const struct profile *profile)
 static void describe_remarks(struct buffer *out, const struct profile *profile, bool with_cells)
 {
     for (size_t i = 0; i < profile->facts.count; i++)
+        if (!same_text(profile->facts.items[i].key, "rank numbers"))
         buffer_format(out, "fact %s: %s\n", profile->facts.items[i].key, profile->facts.items[i].value);
     for (size_t i = 0; i < profile->notes.count; i++)
         buffer_format(out, "note %s\n", or_dash(profile->notes.items[i].title));
@@ -270,6 +271,22 @@ static struct buffer after_long_output(const char *text)
     return amid_steps(text, 2500);
 }
 
+static struct buffer labelled_by_srun(const char *text)
+{
+    return rewrite_lines(text, "0: ", "\n");
+}
+
+static struct buffer tagged_by_mpirun(const char *text)
+{
+    return rewrite_lines(text, "[1,0]<stdout>:", "\n");
+}
+
+Test(variants, printed_by_one_labelled_rank)
+{
+    expect_variant(labelled_by_srun);
+    expect_variant(tagged_by_mpirun);
+}
+
 Test(variants, program_output)
 {
     expect_variant(amid_output, .may_warn = true);
@@ -290,28 +307,47 @@ static void add_cell(struct buffer *out, const char *cell, char delimiter)
     buffer_add(out, quoted ? "\"" : "");
 }
 
+/* Unlike split_csv(), keeps the blanks that some reports indent a cell with. */
+static const char *take_cell(const char *at, char delimiter, struct buffer *cell)
+{
+    buffer_clear(cell);
+    bool has_quotes = *at == '"', quoted = has_quotes;
+    for (at += quoted; *at && (quoted || *at != delimiter); at++)
+        if (has_quotes && *at == '"' && at[1] != '"')
+            quoted = false;
+        else
+            buffer_add_char(cell, has_quotes && *at == '"' ? *at++ : *at);
+    return *at ? at + 1 : at;
+}
+
 /* A spreadsheet pads every row to the widest, and drops the quotes that it does not need. */
 static struct buffer save_again(const char *text, char delimiter, const char *rows_above)
 {
-    char *all = xformat("%s%s", rows_above, text);
+    struct buffer all = rewrite_lines(rows_above, "", "\n"), rows = rewrite_lines(text, "", "\n");
+    buffer_add(&all, rows.data);
     struct csv csv = csv_from_header(text);
-    struct fields lines = {0}, cells = {0};
+    struct fields cells = {0};
+    VEC(char *) lines = {0};
     size_t width = 0;
-    split_at(&lines, trim(all), '\n', 0);
-    for (size_t i = 0; i < lines.count; i++)
-        if (split_csv(&cells, lines.items[i], &csv) > width)
+    for (char *rest = all.data; rest && *rest;) {
+        vec_push(&lines, strsep(&rest, "\n"));
+        if (split_csv(&cells, lines.items[lines.count - 1], &csv) > width)
             width = cells.count;
-    struct buffer out = {0};
+    }
+    struct buffer out = {0}, cell = {0};
     for (size_t i = 0; i < lines.count; i++) {
-        split_csv(&cells, lines.items[i], &csv);
+        const char *at = lines.items[i];
         for (size_t column = 0; column < width; column++) {
-            add_cell(&out, fields_at(&cells, column), delimiter);
+            at = take_cell(at, csv.delimiter, &cell);
+            add_cell(&out, buffer_text(&cell), delimiter);
             buffer_add_char(&out, column + 1 < width ? delimiter : '\n');
         }
     }
-    fields_free(&lines);
     fields_free(&cells);
-    free(all);
+    free(lines.items);
+    free(cell.data);
+    free(rows.data);
+    free(all.data);
     return out;
 }
 
