@@ -23,9 +23,10 @@ struct rank_output {
     struct buffer errors; /* where the label tells them apart */
 };
 
-/* Set `style` in a zeroed struct. */
+/* Set `style`, and perhaps `most_ranks`, in a zeroed struct. */
 struct job_log {
     enum label_style style;
+    size_t most_ranks; /* if not 0, further ranks are left out, except rank 0 */
     VEC(struct rank_output) ranks; /* ascending, once finished */
     struct map index_by_rank;
     size_t size;

@@ -55,7 +55,7 @@ struct input *input_open(const char *path, struct progress *progress, struct err
         stored_close(&stored);
         return NULL;
     }
-    return input_from_stored(name, stored.is_copy ? NULL : path, stored, progress, error);
+    return input_from_stored(name, stored.is_nameless ? NULL : path, stored, progress, error);
 }
 
 struct input *input_from_memory(const char *name, const void *bytes, size_t size,

@@ -106,6 +106,8 @@ static void add_text(struct job_log *log, const struct label *label, const char 
 {
     uint32_t index = map_get(&log->index_by_rank, (uint64_t)label->rank);
     if (index == NO_ID) {
+        if (log->most_ranks && log->ranks.count >= log->most_ranks && label->rank != 0)
+            return;
         index = (uint32_t)log->ranks.count;
         map_put(&log->index_by_rank, (uint64_t)label->rank, index);
         char *host = label->host ? xstrndup(label->host, label->host_length) : NULL;

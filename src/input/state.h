@@ -14,7 +14,7 @@ struct stored {
     int fd; /* or -1 */
     unsigned char *memory;
     struct child *child; /* with `fd` set, it has ended and only holds the file's directory */
-    bool is_copy;        /* of a pipe, so that its path would not give the bytes again */
+    bool is_nameless; /* a pipe or standard input, whose path would not give the bytes again */
     uint64_t size, offset;
     uint64_t counted; /* towards progress, so that reading again does not count twice */
     struct timespec modified;

@@ -15,7 +15,7 @@
 static bool copy_stream(struct stored *stored, int from, const char *name,
                         struct progress *progress, struct error *error)
 {
-    stored->is_copy = true;
+    stored->is_nameless = true;
     stored->modified.tv_sec = time(NULL);
     stored->fd = file_temporary(error);
     char *block = xmalloc(BLOCK_BYTES);
@@ -39,21 +39,29 @@ static bool copy_stream(struct stored *stored, int from, const char *name,
     return error->kind == ERROR_NONE;
 }
 
+static bool is_whole_file(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
+}
+
 bool stored_open(struct stored *stored, const char *path, const char *name,
                  struct progress *progress, struct error *error)
 {
     *stored = (struct stored){.fd = -1};
-    if (strcmp(path, "-") == 0)
+    bool is_standard_input = strcmp(path, "-") == 0;
+    if (is_standard_input && !is_whole_file(STDIN_FILENO))
         return copy_stream(stored, STDIN_FILENO, name, progress, error);
 
     /* Without O_NONBLOCK, opening a pipe that has no writer could not be cancelled. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int fd = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat status;
     bool ok = false;
     if (fd < 0 || fstat(fd, &status) != 0) {
         fail(error, "%s: cannot open it: %s", name, strerror(errno));
     } else if (S_ISREG(status.st_mode)) {
         stored->fd = fd;
+        stored->is_nameless = is_standard_input;
         stored->size = (uint64_t)status.st_size;
         stored->modified = status.st_mtim;
         return true;
@@ -72,7 +80,7 @@ static void check_unchanged(struct input *input)
 {
     const struct stored *stored = &input->stored;
     struct stat status;
-    if (stored->is_copy || fstat(stored->fd, &status) != 0)
+    if (stored->is_nameless || fstat(stored->fd, &status) != 0)
         return;
     if ((uint64_t)status.st_size > stored->size)
         input_warn(input, xformat("%s is still being written; only its first %llu bytes were read",

@@ -30,7 +30,7 @@ static const char *keep(struct assembly *assembly, const char *text)
 
 static bool confirm_presumed(struct assembly *assembly, struct file *file, struct input *input)
 {
-    struct detection found = detect_report(input, file->path, file->detection.reader);
+    struct detection found = search_for_report(input, file->path, file->detection.reader);
     if (found.reader) {
         file->detection = found;
     } else if (!input_failed(input)) {

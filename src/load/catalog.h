@@ -84,10 +84,13 @@ size_t names_family_size(const struct files *files, size_t first);
 /* Gives each file a reader or a problem. False only if cancelled. */
 bool detect_files(struct catalog *catalog, struct files *files, struct progress *progress,
                   struct error *error);
+/* Looks for a report no further than `most` bytes from each end, and rewinds. */
+struct detection search_input(struct input *input, const char *path,
+                              const struct reader *const *readers, size_t reader_count, uint64_t most);
 /* These look for a report of one reader, in the first lines or everywhere, and rewind. */
-struct detection detect_at_a_glance(struct input *input, const char *path,
+struct detection search_at_a_glance(struct input *input, const char *path,
                                     const struct reader *reader);
-struct detection detect_report(struct input *input, const char *path, const struct reader *reader);
+struct detection search_for_report(struct input *input, const char *path, const struct reader *reader);
 /* Sets the file's problem from what its first bytes show. */
 void detect_explain_nothing(struct catalog *catalog, struct file *file, const struct input *input);
 

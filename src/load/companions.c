@@ -61,7 +61,7 @@ static size_t part_suffix_of(const struct catalog *catalog, const struct file *f
     size_t length = 0;
     for (size_t i = 0; input && !length && i < catalog->readers.count; i++) {
         const struct reader *reader = catalog->readers.items[i];
-        if (reader->part_suffix && detect_at_a_glance(input, file->path, reader).reader)
+        if (reader->part_suffix && search_at_a_glance(input, file->path, reader).reader)
             length = reader->part_suffix(file->plain_path, input);
     }
     input_close(input);

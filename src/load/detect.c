@@ -1,183 +1,14 @@
-/* Finding each file's reader, by showing the readers one piece of it after another. */
+/* Giving each file its reader, or the reason why it has none. */
 #include "load/catalog.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
-    PIECE_BYTES = 64 << 10,
-    OVERLAP_BYTES = 8 << 10,
-    GLANCE_BYTES = 2 << 10, /* enough to see that a file is like the rest of its family */
-    /* How much is searched at each end of a file that already looks like a report, and of one
-     * that merely lies in a directory. A named file is searched in full until something is found.
-     */
-    SECOND_LOOK_BYTES = 2 << 20,
+    /* A named file is searched in full. Others are searched this far from each end, and less where
+     * their family has proved to be the program's own data. */
     PASSING_LOOK_BYTES = 32 << 20,
+    BRIEF_LOOK_BYTES = 128 << 10,
     MOST_INPUTS_KEPT = 64,
     LARGE_FAMILY = 16,
 };
-
-struct search {
-    struct input *input;
-    const struct reader *const *readers;
-    size_t reader_count;
-    struct probe probe;
-    struct buffer text;
-    struct detection found;
-    enum match match;
-};
-
-static enum match ask_readers(const struct search *search, const struct probe *probe,
-                              const struct reader **reader)
-{
-    enum match best = MATCH_NONE;
-    for (size_t i = 0; i < search->reader_count && best != MATCH_SURE; i++) {
-        enum match match =
-            search->readers[i]->probe ? search->readers[i]->probe(probe) : MATCH_NONE;
-        if (match > best) {
-            best = match;
-            *reader = search->readers[i];
-        }
-    }
-    return best;
-}
-
-/* The commonest style in the piece, and whether most lines have it. */
-static enum label_style find_label_style(const char *text, bool *prevails)
-{
-    size_t counts[LABEL_STYLE_COUNT] = {0};
-    for (const char *line = text; *line; line = strchr(line, '\n') + 1)
-        counts[label_style_of(line)]++;
-    enum label_style best = LABEL_SLURM;
-    for (enum label_style style = best; style < LABEL_STYLE_COUNT; style++)
-        if (counts[style] > counts[best])
-            best = style;
-    *prevails = counts[best] > counts[LABEL_NONE];
-    return counts[best] > 1 ? best : LABEL_NONE;
-}
-
-static enum match ask_about_ranks(const struct search *search, struct detection *found)
-{
-    struct job_log log = {.style = found->labels};
-    char *copy = xstrdup(search->probe.text);
-    for (char *line = copy, *end; (end = strchr(line, '\n')); line = end + 1) {
-        *end = '\0';
-        job_log_add(&log, line, (size_t)(end - line), true);
-    }
-    free(copy);
-    job_log_finish(&log);
-    found->several_ranks = log.ranks.count > 1;
-
-    enum match best = MATCH_NONE;
-    for (size_t i = 0; i < log.ranks.count && best != MATCH_SURE; i++) {
-        struct buffer *text = &log.ranks.items[i].text;
-        if (text->length && text->data[text->length - 1] != '\n')
-            buffer_add_char(text, '\n');
-        struct probe probe = search->probe;
-        probe.text = buffer_text(text);
-        probe.bytes = (const unsigned char *)probe.text;
-        probe.size = probe.at_start ? text->length : 0;
-        const struct reader *reader = NULL;
-        enum match match = ask_readers(search, &probe, &reader);
-        if (match > best) {
-            best = match;
-            found->reader = reader;
-        }
-    }
-    job_log_free(&log);
-    return best;
-}
-
-/* Many lines look labelled ("step 3: ..."), so labels count only if a report is behind them. */
-static void examine_piece(struct search *search)
-{
-    bool prevails;
-    struct detection plain = {0};
-    struct detection labelled = {.labels = find_label_style(search->probe.text, &prevails)};
-    enum match behind = labelled.labels ? ask_about_ranks(search, &labelled) : MATCH_NONE;
-    enum match match =
-        behind == MATCH_SURE ? MATCH_NONE : ask_readers(search, &search->probe, &plain.reader);
-    bool is_labelled = behind > match || (behind == match && prevails);
-    if ((is_labelled ? behind : match) > search->match) {
-        search->match = is_labelled ? behind : match;
-        search->found = is_labelled ? labelled : plain;
-    }
-}
-
-/* Keeps the last lines of the piece before, and reads on. Returns how many bytes are new. */
-static size_t next_piece(struct search *search, size_t size)
-{
-    struct buffer *text = &search->text;
-    if (text->length > OVERLAP_BYTES) {
-        const char *kept = strchr(text->data + text->length - OVERLAP_BYTES, '\n') + 1;
-        text->length -= (size_t)(kept - text->data);
-        memmove(text->data, kept, text->length + 1);
-    }
-    size_t old_length = text->length;
-    for (const char *line; text->length < size && (line = input_line(search->input));) {
-        buffer_add_bytes(text, line, input_line_length(search->input));
-        buffer_add_char(text, '\n');
-    }
-    search->probe.text = buffer_text(text);
-    return text->length - old_length;
-}
-
-static void search_start(struct search *search, size_t size)
-{
-    buffer_clear(&search->text);
-    search->probe.at_start = true;
-    search->probe.text = "";
-    if (!input_is_binary(search->input))
-        next_piece(search, size);
-    search->probe.bytes = input_head(search->input, &search->probe.size);
-    examine_piece(search);
-}
-
-/* A job log has its report at the end, so a long file's middle is what gets left out. */
-static void search_rest(struct search *search, uint64_t most)
-{
-    search->probe.at_start = false;
-    search->probe.size = 0;
-    bool skipped = false;
-    uint64_t searched = 0;
-    for (size_t size; search->match != MATCH_SURE && (size = next_piece(search, PIECE_BYTES));) {
-        examine_piece(search);
-        searched += size;
-        uint64_t enough = search->match == MATCH_WEAK ? SECOND_LOOK_BYTES : most;
-        if (searched >= enough && !skipped) {
-            if (!input_skip_to_tail(search->input, enough))
-                break;
-            skipped = true;
-        }
-    }
-}
-
-static struct detection search_input(struct search *search, uint64_t most)
-{
-    search_start(search, PIECE_BYTES);
-    if (!input_is_binary(search->input))
-        search_rest(search, most);
-    free(search->text.data);
-    return input_rewind(search->input) ? search->found : (struct detection){0};
-}
-
-struct detection detect_at_a_glance(struct input *input, const char *path,
-                                    const struct reader *reader)
-{
-    struct search search = {
-        .input = input, .readers = &reader, .reader_count = 1, .probe.path = path};
-    search_start(&search, GLANCE_BYTES);
-    free(search.text.data);
-    return input_rewind(input) ? search.found : (struct detection){0};
-}
-
-struct detection detect_report(struct input *input, const char *path, const struct reader *reader)
-{
-    struct detection found = detect_at_a_glance(input, path, reader);
-    struct search search = {
-        .input = input, .readers = &reader, .reader_count = 1, .probe.path = path};
-    return found.reader ? found : search_input(&search, UINT64_MAX);
-}
 
 static const char *name_of_packing(const struct input *input)
 {
@@ -234,17 +65,13 @@ static const struct reader *force_reader(const struct catalog *catalog, const st
     return likeliest;
 }
 
-static void detect_input(struct catalog *catalog, struct file *file, struct input *input,
+static void detect_input(struct catalog *catalog, struct file *file, struct input *input, uint64_t look,
                          struct progress *progress, struct error *error)
 {
-    struct search search = {.input = input,
-                            .readers = catalog->readers.items,
-                            .reader_count = catalog->readers.count,
-                            .probe.path = file->path};
     size_t size;
     input_head(input, &size);
     if (size)
-        file->detection = search_input(&search, file->named ? UINT64_MAX : PASSING_LOOK_BYTES);
+        file->detection = search_input(input, file->path, catalog->readers.items, catalog->readers.count, file->named ? UINT64_MAX : look);
     if (!file->detection.reader && size && catalog->format && file->named && !input_failed(input)) {
         file->detection.reader = force_reader(catalog, file, input, progress);
         input_attach(input, progress, error);
@@ -253,14 +80,14 @@ static void detect_input(struct catalog *catalog, struct file *file, struct inpu
         detect_explain_nothing(catalog, file, input);
 }
 
-static bool detect_file(struct catalog *catalog, struct file *file, struct progress *progress,
+static bool detect_file(struct catalog *catalog, struct file *file, uint64_t look, struct progress *progress,
                         struct error *error)
 {
     struct error problem;
     problem.kind = ERROR_NONE;
     struct input *input = input_open(file->path, progress, &problem);
     if (input)
-        detect_input(catalog, file, input, progress, &problem);
+        detect_input(catalog, file, input, look, progress, &problem);
     if (problem.kind != ERROR_NONE)
         file_set_problem(catalog, file, problem.message);
 
@@ -287,18 +114,21 @@ static bool detect_family(struct catalog *catalog, struct file **files, size_t c
                           struct progress *progress, struct error *error)
 {
     const struct file *example = NULL;
+    bool any_report = false;
     for (size_t i = 0; i < count; i++) {
         struct file *file = files[i];
         if (file->problem || file->is_directory)
             continue;
+        uint64_t look = i >= LARGE_FAMILY && !any_report ? BRIEF_LOOK_BYTES : PASSING_LOOK_BYTES;
         if (example && !file->is_stream) {
             file->detection = example->detection;
             file->presumed = true;
-        } else if (!detect_file(catalog, file, progress, error)) {
+        } else if (!detect_file(catalog, file, look, progress, error)) {
             return false;
         } else if (count > LARGE_FAMILY && is_one_process(file)) {
             example = file;
         }
+        any_report |= file->detection.reader != NULL;
     }
     return true;
 }

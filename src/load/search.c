@@ -1,0 +1,227 @@
+/* Looking for a report in one input, by showing the readers one piece of it after another. */
+#include "load/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIECE_BYTES = 64 << 10,
+    OVERLAP_BYTES = 8 << 10,
+    GLANCE_BYTES = 2 << 10, /* enough to see that a file is like the rest of its family */
+    SECOND_LOOK_BYTES = 2 << 20, /* at each end of a file that already looks like a report */
+    RANKS_FOLLOWED = 4,
+    FOLLOWED_BYTES = 32 << 20,
+};
+
+struct search {
+    struct input *input;
+    const struct reader *const *readers;
+    size_t reader_count;
+    struct probe probe;
+    struct buffer text;
+    struct detection found;
+    enum match match;
+    enum label_style prevailing; /* in the latest piece that had labels on most lines */
+};
+
+static enum match ask_readers(const struct search *search, const struct probe *probe,
+                              const struct reader **reader)
+{
+    enum match best = MATCH_NONE;
+    for (size_t i = 0; i < search->reader_count && best != MATCH_SURE; i++) {
+        enum match match =
+            search->readers[i]->probe ? search->readers[i]->probe(probe) : MATCH_NONE;
+        if (match > best) {
+            best = match;
+            *reader = search->readers[i];
+        }
+    }
+    return best;
+}
+
+/* The commonest style in the piece, and whether most lines have it. */
+static enum label_style find_label_style(const char *text, bool *prevails)
+{
+    size_t counts[LABEL_STYLE_COUNT] = {0};
+    for (const char *line = text; *line; line = strchr(line, '\n') + 1)
+        counts[label_style_of(line)]++;
+    enum label_style best = LABEL_SLURM;
+    for (enum label_style style = best; style < LABEL_STYLE_COUNT; style++)
+        if (counts[style] > counts[best])
+            best = style;
+    *prevails = counts[best] > counts[LABEL_NONE];
+    return counts[best] > 1 ? best : LABEL_NONE;
+}
+
+static enum match ask_about_ranks(const struct search *search, struct detection *found)
+{
+    struct job_log log = {.style = found->labels};
+    char *copy = xstrdup(search->probe.text);
+    for (char *line = copy, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        job_log_add(&log, line, (size_t)(end - line), true);
+    }
+    free(copy);
+    job_log_finish(&log);
+    found->several_ranks = log.ranks.count > 1;
+
+    enum match best = MATCH_NONE;
+    for (size_t i = 0; i < log.ranks.count && best != MATCH_SURE; i++) {
+        struct buffer *text = &log.ranks.items[i].text;
+        if (text->length && text->data[text->length - 1] != '\n')
+            buffer_add_char(text, '\n');
+        struct probe probe = search->probe;
+        probe.text = buffer_text(text);
+        probe.bytes = (const unsigned char *)probe.text;
+        probe.size = probe.at_start ? text->length : 0;
+        const struct reader *reader = NULL;
+        enum match match = ask_readers(search, &probe, &reader);
+        if (match > best) {
+            best = match;
+            found->reader = reader;
+        }
+    }
+    job_log_free(&log);
+    return best;
+}
+
+/* Probes expect markup at the start of a file, but output may have come before it. */
+static enum match ask_about_document(const struct search *search, const struct reader **reader)
+{
+    const char *start = strstr(search->probe.text, "<?xml ");
+    if (!start || (start == search->probe.text && search->probe.at_start))
+        return MATCH_NONE;
+    struct probe probe = {search->probe.path, true, (const unsigned char *)start, strlen(start), start};
+    return ask_readers(search, &probe, reader);
+}
+
+/* Many lines look labelled ("step 3: ..."), so labels count only if a report is behind them. */
+static void examine_piece(struct search *search)
+{
+    bool prevails;
+    struct detection plain = {0};
+    struct detection labelled = {.labels = find_label_style(search->probe.text, &prevails)};
+    enum match behind = labelled.labels ? ask_about_ranks(search, &labelled) : MATCH_NONE;
+    enum match match =
+        behind == MATCH_SURE ? MATCH_NONE : ask_readers(search, &search->probe, &plain.reader);
+    if (match == MATCH_NONE && behind == MATCH_NONE)
+        match = ask_about_document(search, &plain.reader);
+    if (prevails)
+        search->prevailing = labelled.labels;
+    bool is_labelled = behind > match || (behind == match && prevails);
+    if ((is_labelled ? behind : match) > search->match) {
+        search->match = is_labelled ? behind : match;
+        search->found = is_labelled ? labelled : plain;
+    }
+}
+
+/* Keeps the last lines of the piece before, and reads on. Returns how many bytes are new. */
+static size_t next_piece(struct search *search, size_t size)
+{
+    struct buffer *text = &search->text;
+    if (text->length > OVERLAP_BYTES) {
+        const char *kept = strchr(text->data + text->length - OVERLAP_BYTES, '\n') + 1;
+        text->length -= (size_t)(kept - text->data);
+        memmove(text->data, kept, text->length + 1);
+    }
+    size_t old_length = text->length;
+    for (const char *line; text->length < size && (line = input_line(search->input));) {
+        buffer_add_bytes(text, line, input_line_length(search->input));
+        buffer_add_char(text, '\n');
+    }
+    search->probe.text = buffer_text(text);
+    return text->length - old_length;
+}
+
+static void search_start(struct search *search, size_t size)
+{
+    buffer_clear(&search->text);
+    search->probe.at_start = true;
+    search->probe.text = "";
+    if (!input_is_binary(search->input))
+        next_piece(search, size);
+    search->probe.bytes = input_head(search->input, &search->probe.size);
+    examine_piece(search);
+}
+
+/* A job log has its report at the end, so a long file's middle is what gets left out. */
+static void search_rest(struct search *search, uint64_t most)
+{
+    search->probe.at_start = false;
+    search->probe.size = 0;
+    bool skipped = false;
+    uint64_t searched = 0;
+    for (size_t size; search->match != MATCH_SURE && (size = next_piece(search, PIECE_BYTES));) {
+        examine_piece(search);
+        searched += size;
+        uint64_t enough = search->match == MATCH_WEAK ? SECOND_LOOK_BYTES : most;
+        if (searched >= enough && !skipped) {
+            if (!input_skip_to_tail(search->input, enough))
+                break;
+            skipped = true;
+        }
+    }
+}
+
+static void search_pieces(struct search *search, uint64_t most)
+{
+    search_start(search, PIECE_BYTES);
+    if (!input_is_binary(search->input))
+        search_rest(search, most);
+    free(search->text.data);
+}
+
+/* Where thousands of ranks print at once, no piece holds two lines of the same rank. */
+static void follow_some_ranks(struct search *search, uint64_t most)
+{
+    struct input *input = search->input;
+    struct job_log log = {.style = search->prevailing, .most_ranks = RANKS_FOLLOWED};
+    uint64_t bytes = 0;
+    input_rewind(input);
+    for (const char *line; bytes < most && log.size < FOLLOWED_BYTES && (line = input_line(input));) {
+        job_log_add(&log, line, input_line_length(input), true);
+        bytes += input_line_length(input) + 1;
+    }
+    job_log_finish(&log);
+    for (size_t i = 0; i < log.ranks.count && !search->found.labels; i++) {
+        struct error ignored = {0};
+        const struct buffer *text = &log.ranks.items[i].text;
+        struct search inner = {.input = input_from_memory("", text->data, text->length, &ignored),
+                               .readers = search->readers,
+                               .reader_count = search->reader_count,
+                               .probe.path = search->probe.path};
+        if (inner.input)
+            search_pieces(&inner, most);
+        input_close(inner.input);
+        if (inner.match == MATCH_SURE || inner.match > search->match)
+            search->found = (struct detection){inner.found.reader, log.style, log.ranks.count > 1};
+    }
+    job_log_free(&log);
+}
+
+struct detection search_input(struct input *input, const char *path,
+                              const struct reader *const *readers, size_t reader_count, uint64_t most)
+{
+    struct search search = {
+        .input = input, .readers = readers, .reader_count = reader_count, .probe.path = path};
+    search_pieces(&search, most);
+    if (search.prevailing && !search.found.labels)
+        follow_some_ranks(&search, most);
+    return input_rewind(input) ? search.found : (struct detection){0};
+}
+
+struct detection search_at_a_glance(struct input *input, const char *path,
+                                    const struct reader *reader)
+{
+    struct search search = {
+        .input = input, .readers = &reader, .reader_count = 1, .probe.path = path};
+    search_start(&search, GLANCE_BYTES);
+    free(search.text.data);
+    return input_rewind(input) ? search.found : (struct detection){0};
+}
+
+struct detection search_for_report(struct input *input, const char *path, const struct reader *reader)
+{
+    struct detection found = search_at_a_glance(input, path, reader);
+    return found.reader ? found : search_input(input, path, &reader, 1, UINT64_MAX);
+}
