@@ -1,7 +1,7 @@
 /* One file as a reader sees it: inflated, decoded and cleaned.
  *
  * Lines come as UTF-8 without byte order mark, line ending, trailing blanks or colour codes, from
- * UTF-8, Latin-1 or UTF-16, gzipped or not. Leading blanks stay. */
+ * UTF-8, Latin-1 or UTF-16, gzipped or not. Leading blanks stay; no-break spaces become blanks. */
 #ifndef PRENTICE_INPUT_H
 #define PRENTICE_INPUT_H
 

@@ -147,16 +147,17 @@ static bool proves_decimal_mark(const char *digits, char mark, char other)
     return own_groups == 0 || *after == 'e' || *after == 'E';
 }
 
-static const char *scan_with_comma(const char *field, const char *digits, double *value)
+static const char *scan_with_comma(const char *field, const char *digits, char grouping,
+                                   double *value)
 {
     size_t groups;
-    const char *fraction = skip_groups(digits, '.', &groups);
+    const char *fraction = skip_groups(digits, grouping, &groups);
     char copy[128];
     size_t length = 0;
     for (const char *at = field; *at && length + 1 < sizeof copy; at++) {
         if (at == fraction && starts_fraction(at, ','))
             copy[length++] = '.';
-        else if (at >= fraction || *at != '.')
+        else if (at >= fraction || *at != grouping)
             copy[length++] = *at;
     }
     copy[length] = '\0';
@@ -168,19 +169,22 @@ const char *csv_number(struct csv *csv, const char *field, double *value)
 {
     const char *digits = field + (*field == '-' || *field == '+');
     char mark = digits[count_digits(digits)];
+    if (mark == ' ' || mark == '\'') /* French and Swiss thousands */
+        return scan_with_comma(field, digits, mark, value);
     if (mark != ',' && mark != '.')
         return scan_number(field, value);
     if (proves_decimal_mark(digits, '.', ',')) {
-        csv->decimal_point = true;
-        return scan_grouped(field, value);
+        /* A spreadsheet leaves "0.5s" alone, as text, while it rewrites the plain numbers. */
+        const char *rest = scan_grouped(field, value);
+        csv->decimal_point |= rest && !*rest;
+        return rest;
     }
     if (proves_decimal_mark(digits, ',', '.')) {
         csv->decimal_comma = true;
-        return scan_with_comma(field, digits, value);
+        return scan_with_comma(field, digits, '.', value);
     }
-    /* A spreadsheet leaves "1.234s" alone, as text, while it rewrites the plain numbers. */
     bool comma = mark == ',' ? csv->decimal_comma || (csv->delimiter == ';' && !csv->decimal_point)
                              : csv->decimal_comma && !csv->decimal_point &&
                                    !digits[strspn(digits, "0123456789.")];
-    return comma ? scan_with_comma(field, digits, value) : scan_grouped(field, value);
+    return comma ? scan_with_comma(field, digits, '.', value) : scan_grouped(field, value);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ESCAPE = 0x1b, BYTE_ORDER_MARK = 0xfeff, REPLACEMENT = 0xfffd };
+enum { ESCAPE = 0x1b, NO_BREAK_SPACE = 0xa0, BYTE_ORDER_MARK = 0xfeff, REPLACEMENT = 0xfffd };
 
 static bool is_text_byte(unsigned char byte)
 {
@@ -138,7 +138,7 @@ size_t clean_line(struct buffer *out, const char *line, size_t length)
         } else {
             uint32_t code_point = text_next(&at);
             if (code_point != BYTE_ORDER_MARK)
-                buffer_add_code_point(out, code_point);
+                buffer_add_code_point(out, code_point == NO_BREAK_SPACE ? ' ' : code_point);
         }
     }
 }

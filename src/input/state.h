@@ -14,7 +14,7 @@ struct stored {
     int fd; /* or -1 */
     unsigned char *memory;
     struct child *child; /* with `fd` set, it has ended and only holds the file's directory */
-    bool is_nameless; /* a pipe or standard input, whose path would not give the bytes again */
+    bool is_nameless;    /* a pipe or standard input, whose path would not give the bytes again */
     uint64_t size, offset;
     uint64_t counted; /* towards progress, so that reading again does not count twice */
     struct timespec modified;
@@ -79,8 +79,9 @@ void inflater_free(struct inflater *inflater);
 enum encoding encoding_of(const unsigned char *bytes, size_t size);
 /* Appends about a block of text to the lines' buffer. False at the end. */
 bool decode_block(struct input *input);
-/* Drops escape sequences and byte order marks, and takes what is not UTF-8 as Latin-1. Returns
- * the length of the longest run of NUL bytes; each run becomes one replacement character. */
+/* Drops escape sequences and byte order marks, makes no-break spaces plain, and takes what is not
+ * UTF-8 as Latin-1. Returns the length of the longest run of NUL bytes; each run becomes one
+ * replacement character. */
 size_t clean_line(struct buffer *out, const char *line, size_t length);
 void lines_reset(struct lines *lines);
 

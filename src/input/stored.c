@@ -54,7 +54,8 @@ bool stored_open(struct stored *stored, const char *path, const char *name,
         return copy_stream(stored, STDIN_FILENO, name, progress, error);
 
     /* Without O_NONBLOCK, opening a pipe that has no writer could not be cancelled. */
-    int fd = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int fd = is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                               : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat status;
     bool ok = false;
     if (fd < 0 || fstat(fd, &status) != 0) {
@@ -118,7 +119,7 @@ size_t stored_read(struct input *input, void *bytes, size_t size)
     else if (!read_file(input, bytes, size))
         return 0;
     stored->offset += size;
-    if (input->progress && stored->offset > stored->counted) {
+    if (input->progress && !stored->memory && stored->offset > stored->counted) {
         input->progress->bytes_done += stored->offset - stored->counted;
         stored->counted = stored->offset;
     }

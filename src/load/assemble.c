@@ -88,6 +88,14 @@ static int32_t rank_by_name(const struct assembly *assembly, size_t index)
     return run->ranks_from_names ? run->files.items[index]->named_rank : (int32_t)index;
 }
 
+static uint64_t size_with_parts(const struct file *file)
+{
+    uint64_t size = 0;
+    for (; file; file = file->next_part)
+        size += file->size;
+    return size;
+}
+
 /* False if cancelled. */
 static bool take_file(struct assembly *assembly, size_t index, size_t turn)
 {
@@ -103,6 +111,7 @@ static bool take_file(struct assembly *assembly, size_t index, size_t turn)
     reading->count = assembly->run->files.count;
     reading->rank = outcome->rank;
     reading->rank_stated = reading->other_run = false;
+    uint64_t bytes_before = reading->progress ? reading->progress->bytes_done : 0;
     read_file(assembly, file);
     for (struct file *part = file->next_part; part && assembly->error.kind == ERROR_NONE;
          part = part->next_part) {
@@ -112,8 +121,10 @@ static bool take_file(struct assembly *assembly, size_t index, size_t turn)
     }
     if (!progress_continue(reading->progress, &assembly->error))
         return false;
-    if (reading->progress)
+    if (reading->progress) {
         reading->progress->files_done++;
+        reading->progress->bytes_done = bytes_before + size_with_parts(file);
+    }
 
     *outcome = (struct outcome){.rank = reading->rank, .rank_stated = reading->rank_stated};
     if (reading->other_run && assembly->read_count)
@@ -161,8 +172,7 @@ static void start_progress(const struct run *run, struct progress *progress)
         return;
     uint64_t bytes = 0;
     for (size_t i = 0; i < run->files.count; i++)
-        for (const struct file *file = run->files.items[i]; file; file = file->next_part)
-            bytes += file->size;
+        bytes += size_with_parts(run->files.items[i]);
     progress->bytes_done = progress->files_done = 0;
     progress->bytes_total = bytes;
     progress->files_total = run->files.count;

@@ -3,11 +3,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     PIECE_BYTES = 64 << 10,
     OVERLAP_BYTES = 8 << 10,
-    GLANCE_BYTES = 2 << 10, /* enough to see that a file is like the rest of its family */
+    GLANCE_BYTES = 2 << 10,      /* enough to see that a file is like the rest of its family */
     SECOND_LOOK_BYTES = 2 << 20, /* at each end of a file that already looks like a report */
     RANKS_FOLLOWED = 4,
     FOLLOWED_BYTES = 32 << 20,
@@ -50,7 +51,7 @@ static enum label_style find_label_style(const char *text, bool *prevails)
         if (counts[style] > counts[best])
             best = style;
     *prevails = counts[best] > counts[LABEL_NONE];
-    return counts[best] > 1 ? best : LABEL_NONE;
+    return counts[best] > 1 || *prevails ? best : LABEL_NONE;
 }
 
 static enum match ask_about_ranks(const struct search *search, struct detection *found)
@@ -88,10 +89,14 @@ static enum match ask_about_ranks(const struct search *search, struct detection 
 /* Probes expect markup at the start of a file, but output may have come before it. */
 static enum match ask_about_document(const struct search *search, const struct reader **reader)
 {
-    const char *start = strstr(search->probe.text, "<?xml ");
+    const char *start = strchr(search->probe.text, '<');
+    while (start && !starts_with(start, "<?xml ") && strncasecmp(start, "<!DOCTYPE ", 10) != 0 &&
+           !starts_with(start, "<html"))
+        start = strchr(start + 1, '<');
     if (!start || (start == search->probe.text && search->probe.at_start))
         return MATCH_NONE;
-    struct probe probe = {search->probe.path, true, (const unsigned char *)start, strlen(start), start};
+    struct probe probe = {search->probe.path, true, (const unsigned char *)start, strlen(start),
+                          start};
     return ask_readers(search, &probe, reader);
 }
 
@@ -178,7 +183,8 @@ static void follow_some_ranks(struct search *search, uint64_t most)
     struct job_log log = {.style = search->prevailing, .most_ranks = RANKS_FOLLOWED};
     uint64_t bytes = 0;
     input_rewind(input);
-    for (const char *line; bytes < most && log.size < FOLLOWED_BYTES && (line = input_line(input));) {
+    for (const char *line;
+         bytes < most && log.size < FOLLOWED_BYTES && (line = input_line(input));) {
         job_log_add(&log, line, input_line_length(input), true);
         bytes += input_line_length(input) + 1;
     }
@@ -200,7 +206,8 @@ static void follow_some_ranks(struct search *search, uint64_t most)
 }
 
 struct detection search_input(struct input *input, const char *path,
-                              const struct reader *const *readers, size_t reader_count, uint64_t most)
+                              const struct reader *const *readers, size_t reader_count,
+                              uint64_t most)
 {
     struct search search = {
         .input = input, .readers = readers, .reader_count = reader_count, .probe.path = path};
@@ -220,7 +227,8 @@ struct detection search_at_a_glance(struct input *input, const char *path,
     return input_rewind(input) ? search.found : (struct detection){0};
 }
 
-struct detection search_for_report(struct input *input, const char *path, const struct reader *reader)
+struct detection search_for_report(struct input *input, const char *path,
+                                   const struct reader *reader)
 {
     struct detection found = search_at_a_glance(input, path, reader);
     return found.reader ? found : search_input(input, path, &reader, 1, UINT64_MAX);

@@ -18,10 +18,12 @@ static void expect_fields(size_t count, const char *want)
 
 Test(fields, blanks_gaps_and_separators)
 {
-    expect_fields(split_words(&fields, "  1.5\t 20 void f(int, int) ", 3), "[1.5][20][void f(int, int)]");
+    expect_fields(split_words(&fields, "  1.5\t 20 void f(int, int) ", 3),
+                  "[1.5][20][void f(int, int)]");
     expect_fields(split_words(&fields, fields_at(&fields, 2), 0), "[void][f(int,][int)]");
     expect_fields(split_words(&fields, "   ", 0), "");
-    expect_fields(split_gaps(&fields, " CPU Time  Spin Time \tModule"), "[CPU Time][Spin Time][Module]");
+    expect_fields(split_gaps(&fields, " CPU Time  Spin Time \tModule"),
+                  "[CPU Time][Spin Time][Module]");
     cr_expect_eq(fields_find(&fields, "spin time"), 1);
     cr_expect_eq(fields_find(&fields, "Spin"), SIZE_MAX);
     cr_expect_str_eq(fields_at(&fields, 3), "");
@@ -41,7 +43,8 @@ Test(fields, ruled_columns_count_characters)
 
     struct ruler ruler = {0};
     ruler_set(&ruler, "# .....  ...  ....", '.');
-    expect_fields(split_ruled(&fields, "  größe  12   a long name", &ruler), "[größe][12][a long name]");
+    expect_fields(split_ruled(&fields, "  größe  12   a long name", &ruler),
+                  "[größe][12][a long name]");
     expect_fields(split_ruled(&fields, "  short", &ruler), "[short][][]");
     free(ruler.starts.items);
 }
@@ -50,8 +53,10 @@ Test(fields, csv_quoting)
 {
     struct csv csv = csv_from_header("\"Time, total\";\"Calls, all\";Name");
     cr_assert_eq(csv.delimiter, ';');
-    expect_fields(split_csv(&fields, "1; \"a;b\" ;\"say \"\"hi\"\"\";\"\";", &csv), "[1][a;b][say \"hi\"][][]");
-    expect_fields(split_csv(&fields, "\"operator\"_km\"(int)\";5\" disk", &csv), "[operator\"_km\"(int)][5\" disk]");
+    expect_fields(split_csv(&fields, "1; \"a;b\" ;\"say \"\"hi\"\"\";\"\";", &csv),
+                  "[1][a;b][say \"hi\"][][]");
+    expect_fields(split_csv(&fields, "\"operator\"_km\"(int)\";5\" disk", &csv),
+                  "[operator\"_km\"(int)][5\" disk]");
     csv = csv_from_header("Function\tCPU Time\tModule, full");
     expect_fields(split_csv(&fields, "\t\t\"a\tb\"", &csv), "[][][a\tb]");
 }
@@ -79,15 +84,17 @@ Test(fields, csv_numbers_take_the_decimal_mark_that_the_file_shows)
         double value;
         const char *rest;
     } cases[] = {
-        {';', "", "12,5%", 12.5, "%"},          {';', "", "-0,125", -0.125, ""},
-        {';', "", "1.234,5 s", 1234.5, " s"},   {';', "", "1,234", 1.234, ""},
-        {';', "0.5", "1,234", 1234, ""},        {';', "", "1,234,567", 1234567, ""},
-        {';', "", "1.234.567", 1234567, ""},    {';', "", "1.234", 1.234, ""},
-        {';', "0,5", "1.234", 1234, ""},        {';', "0,5", "1.234s", 1.234, "s"},
-        {';', "", "1,234E+03", 1234, ""},       {'\t', "", "1,234", 1234, ""},
-        {'\t', "0,5", "1,234", 1.234, ""},      {',', "", "1,234.5", 1234.5, ""},
-        {',', "", "1,234", 1234, ""},           {',', "", "12,5", 12.5, ""},
-        {',', "", "0,1,2", 0, ",1,2"},          {';', "0,5", "7", 7, ""},
+        {';', "0.5s", "1,234", 1.234, ""},    {';', "", "12 345,5", 12345.5, ""},
+        {';', "", "1'234.5", 1234.5, ""},     {',', "", "12 ms", 12, " ms"},
+        {';', "", "12,5%", 12.5, "%"},        {';', "", "-0,125", -0.125, ""},
+        {';', "", "1.234,5 s", 1234.5, " s"}, {';', "", "1,234", 1.234, ""},
+        {';', "0.5", "1,234", 1234, ""},      {';', "", "1,234,567", 1234567, ""},
+        {';', "", "1.234.567", 1234567, ""},  {';', "", "1.234", 1.234, ""},
+        {';', "0,5", "1.234", 1234, ""},      {';', "0,5", "1.234s", 1.234, "s"},
+        {';', "", "1,234E+03", 1234, ""},     {'\t', "", "1,234", 1234, ""},
+        {'\t', "0,5", "1,234", 1.234, ""},    {',', "", "1,234.5", 1234.5, ""},
+        {',', "", "1,234", 1234, ""},         {',', "", "12,5", 12.5, ""},
+        {',', "", "0,1,2", 0, ",1,2"},        {';', "0,5", "7", 7, ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct csv csv = {.delimiter = cases[i].delimiter};

@@ -98,15 +98,24 @@ Test(input, a_line_ending_may_straddle_the_first_block)
 
 Test(input, marks_and_terminal_sequences_go_and_latin_1_becomes_utf_8)
 {
-    expect_lines(BYTES("\xef\xbb\xbf" "a\n\xef\xbb\xbf" "b\n"), "a\nb\n");
-    expect_lines(BYTES("gr\xf6\xdf" "e größe\n"), "größe größe\n");
+    expect_lines(BYTES("\xef\xbb\xbf"
+                       "a\n\xef\xbb\xbf"
+                       "b\n"),
+                 "a\nb\n");
+    expect_lines(BYTES("gr\xf6\xdf"
+                       "e größe\n"),
+                 "größe größe\n");
     expect_lines(BYTES("\033[01;34ma\033(B\033[m\033[K \033]0;title\ab\n\033[0m"), "a b\n");
+    expect_lines(BYTES("1\xc2\xa0x\xa0\n"), "1 x\n");
     expect_lines(BYTES("\033]8;;link\033\\a\n\033[12\n\033\n"), "a\n\033[12\n\033\n");
 }
 
 Test(input, nul_bytes_never_join_two_numbers_and_a_lost_block_is_a_warning)
 {
-    expect_lines(BYTES("solve 12\0\0\0" "34\n"), "solve 12\xef\xbf\xbd" "34\n");
+    expect_lines(BYTES("solve 12\0\0\0"
+                       "34\n"),
+                 "solve 12\xef\xbf\xbd"
+                 "34\n");
 
     char bytes[600] = "first line of the log\nsecond";
     struct input *input = input_from_memory("log", bytes, sizeof bytes, &error);
@@ -133,7 +142,8 @@ Test(input, a_line_past_the_limit_is_refused)
 {
     const char *path = scratch_write("file", "first\n");
     cr_assert(truncate(path, MAX_LINE_BYTES + (1 << 20)) == 0);
-    expect_failure(input_open(path, NULL, &error), ":2: the line is longer than the limit of 64 MiB");
+    expect_failure(input_open(path, NULL, &error),
+                   ":2: the line is longer than the limit of 64 MiB");
 }
 
 Test(input, gzip_members_follow_each_other)
