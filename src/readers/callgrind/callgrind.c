@@ -3,45 +3,11 @@
  *
  * Names may be compressed to "(id)", and positions may be relative to the previous line. The cost
  * line after "calls=" is the call's inclusive cost. cachegrind writes a subset without calls. */
-#include "costs.h"
-#include "prentice/fields.h"
-#include "prentice/reader.h"
+#include "parser.h"
 #include "prentice/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { MAX_POSITIONS = 3 };
-enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
-
-struct name {
-    const char *text; /* interned; null if unknown */
-    bool inner;       /* an inner level of a recursion */
-};
-
-struct scope_names {
-    const char *object, *file;
-    struct name function;
-};
-
-struct parser {
-    struct reading *reading;
-    struct costs costs;
-    struct map ids[NAME_KINDS]; /* to the index in `names` */
-    VEC(struct name) names;
-
-    size_t position_count, line_column;
-    uint64_t positions[MAX_POSITIONS];
-    struct scope_names current, callee;
-    struct place place;
-    double calls; /* of the "calls=" that waits for its cost line, else unknown */
-    int32_t callee_line;
-
-    bool has_command, has_format_header, by_callgrind, has_fl, in_body, ended;
-    int32_t thread;
-    double stated_sum;
-    uint64_t first_damaged_line;
-};
 
 static bool is_digit(char byte)
 {
@@ -242,112 +208,6 @@ static bool read_setting(struct parser *parser, const char *key, char *value)
     return true;
 }
 
-static const char *event_title(const char *event)
-{
-    static const struct {
-        const char *event, *title;
-    } titles[] = {
-        {"Ir", "Instructions"},
-        {"Dr", "Data reads"},
-        {"Dw", "Data writes"},
-        {"I1mr", "First-level instruction misses"},
-        {"D1mr", "First-level read misses"},
-        {"D1mw", "First-level write misses"},
-        {"ILmr", "Last-level instruction misses"},
-        {"DLmr", "Last-level read misses"},
-        {"DLmw", "Last-level write misses"},
-        {"Bc", "Conditional branches"},
-        {"Bcm", "Mispredicted conditional branches"},
-        {"Bi", "Indirect branches"},
-        {"Bim", "Mispredicted indirect branches"},
-    };
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        if (!strcmp(event, titles[i].event))
-            return titles[i].title;
-    return NULL;
-}
-
-static bool set_events(struct parser *parser, const struct fields *events)
-{
-    struct costs *costs = &parser->costs;
-    if (!events->count || events->count > MAX_EVENTS)
-        return input_error(parser->reading->input, "expected 1 to %d events", MAX_EVENTS);
-    for (size_t i = 0; i < events->count; i++) {
-        uint32_t metric = profile_metric(costs->profile, events->items[i], "count");
-        if (parser->in_body && (events->count != costs->event_count || metric != costs->metrics[i]))
-            return input_error(parser->reading->input,
-                               "this part has other events than the first; split the file here");
-        costs->profile->metrics.items[metric].title = event_title(events->items[i]);
-        costs->metrics[i] = metric;
-    }
-    costs->event_count = events->count;
-    return true;
-}
-
-static bool set_positions(struct parser *parser, const struct fields *names)
-{
-    if (!names->count || names->count > MAX_POSITIONS)
-        return input_error(parser->reading->input, "expected 1 to %d positions", MAX_POSITIONS);
-    parser->position_count = names->count;
-    parser->line_column = fields_find(names, "line");
-    return true;
-}
-
-static bool read_list(struct parser *parser, const char *value,
-                      bool (*set)(struct parser *, const struct fields *))
-{
-    struct fields words = {0};
-    split_words(&words, value, 0);
-    bool ok = set(parser, &words);
-    fields_free(&words);
-    return ok;
-}
-
-static void read_command(struct parser *parser, char *command)
-{
-    struct profile *profile = parser->reading->profile;
-    parser->has_command = true;
-    profile_fact(profile, "run", "command", "%s", command);
-    command[strcspn(command, " ")] = '\0';
-    if (!profile->title && *command)
-        profile->title = profile_string(profile, base_name(command));
-}
-
-static void read_description(const struct parser *parser, char *text)
-{
-    char *key, *value;
-    if (split_key_value(text, &key, &value) && *value && ends_with(key, " cache"))
-        profile_fact(parser->reading->profile, "profiler", key, "%s", value);
-}
-
-static bool read_header(struct parser *parser, const char *key, char *value)
-{
-    int32_t thread;
-    double sum;
-    if (!strcmp(key, "events"))
-        return read_list(parser, value, set_events);
-    if (!strcmp(key, "version") || !strcmp(key, "creator") || !strcmp(key, "positions"))
-        parser->has_format_header = true;
-    if (!strcmp(key, "positions"))
-        return read_list(parser, value, set_positions);
-    if (!strcmp(key, "creator")) {
-        parser->by_callgrind = starts_with(value, "callgrind-");
-        profile_fact(parser->reading->profile, "profiler", "version", "%s", value);
-    } else if (!strcmp(key, "cmd")) {
-        read_command(parser, value);
-    } else if (!strcmp(key, "desc")) {
-        read_description(parser, value);
-    } else if (!strcmp(key, "thread") && parse_index(value, &thread) && thread > 0) {
-        parser->thread = thread - 1;
-    } else if (!strcmp(key, "totals") ||
-               (!strcmp(key, "summary") && parser->in_body && !parser->by_callgrind)) {
-        parser->ended = true;
-        if (scan_number(value, &sum))
-            parser->stated_sum = add_known(parser->stated_sum, sum);
-    }
-    return true;
-}
-
 static bool expects_trailer(const struct parser *parser)
 {
     return parser->by_callgrind || (parser->in_body && !parser->costs.has_calls);
@@ -361,7 +221,7 @@ static bool read_line(struct parser *parser, char *text)
         mark++;
     if (mark > text && *mark == ':') {
         *mark = '\0';
-        return read_header(parser, text, trim(mark + 1));
+        return callgrind_read_header(parser, text, trim(mark + 1));
     }
     if (!*text || *text == '#' || !parser->costs.event_count ||
         (input_line_unterminated(input) && expects_trailer(parser)))
@@ -391,9 +251,9 @@ static void warn_of_damage(const struct parser *parser)
     if (expects_trailer(parser) && !parser->ended)
         profile_warn(profile, "%s is cut short (it has no closing sum): costs are too low", name);
     else if (expects_trailer(parser) && parser->stated_sum > 0 &&
-             fabs(parser->stated_sum - parser->costs.whole[0]) > parser->stated_sum * 1e-6)
+             fabs(parser->stated_sum - parser->sum) > parser->stated_sum * 1e-6)
         profile_warn(profile, "%s is damaged: its costs add up to %s, but it states %s", name,
-                     format_count(parser->costs.whole[0]).text,
+                     format_count(parser->sum).text,
                      format_count(parser->stated_sum).text);
 }
 
@@ -412,7 +272,7 @@ static bool read_callgrind(struct reading *reading)
         ok = input_error(reading->input, "no costs were recorded; was the program killed, or "
                                          "was collection never switched on?");
     if (ok) {
-        costs_state(&parser.costs);
+        callgrind_end_part(&parser);
         warn_of_damage(&parser);
     }
     costs_free(&parser.costs);

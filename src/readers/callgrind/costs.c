@@ -197,6 +197,7 @@ void costs_state(struct costs *costs)
     state_inner_lines(costs);
     if (!costs->has_calls && costs->profile->identity == IDENTITY_NAME)
         choose_files(costs);
+    costs_free(costs);
 }
 
 void costs_free(struct costs *costs)
@@ -206,6 +207,9 @@ void costs_free(struct costs *costs)
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         map_free(&all[i]->rows);
         free(all[i]->values.items);
+        *all[i] = (struct sums){0};
     }
     free(costs->line_marks.items);
+    memset(&costs->line_marks, 0, sizeof costs->line_marks);
+    memset(costs->whole, 0, sizeof costs->whole);
 }

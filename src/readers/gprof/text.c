@@ -52,6 +52,7 @@ static enum table table_opened_by(const char *line)
 {
     if (starts_with_words(line, "time seconds seconds calls") ||
         starts_with_words(line, "time cycles cycles calls") ||
+        starts_with_words(line, "% cycles cycles calls") ||
         starts_with_words(line, "cycles cycles calls"))
         return TABLE_FLAT;
     if (starts_with_words(line, "index % time self children") ||

@@ -16,7 +16,7 @@ struct parser {
     enum table table;
     uint32_t subject; /* the function whose callers or callees are being listed */
     struct map seen_functions, seen_arcs;
-    double stated_calls, stated_seconds, calls;
+    double stated_calls, stated_seconds, calls, seconds;
     double promised_rows; /* of a reduced list */
     bool reduced;
 };
@@ -119,6 +119,7 @@ static void read_function_row(struct parser *parser, char *text)
     if (function == NO_ID || !first_time(&parser->seen_functions, function))
         return;
     parser->calls += calls;
+    parser->seconds += times[0];
     add_function(parser, function, times[0], times[count == 2 ? 1 : 2], calls);
 }
 
@@ -210,7 +211,7 @@ static void state_whole(const struct parser *parser)
     struct profile *profile = reading->profile;
     if (parser->stated_seconds > 0)
         profile_state(profile, parser->metric, (struct subject){SUBJECT_WHOLE, 0}, reading->rank)
-            ->total = parser->stated_seconds;
+            ->total = fmax(parser->stated_seconds, parser->seconds); /* both are rounded */
     bool incomplete = parser->reduced
                           ? (double)parser->seen_functions.entries.count < parser->promised_rows
                           : parser->calls < parser->stated_calls;

@@ -1,0 +1,44 @@
+#ifndef READERS_CALLGRIND_PARSER_H
+#define READERS_CALLGRIND_PARSER_H
+
+#include "costs.h"
+#include "prentice/reader.h"
+
+enum { MAX_POSITIONS = 3 };
+enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
+
+struct name {
+    const char *text; /* interned; null if unknown */
+    bool inner;       /* an inner level of a recursion */
+};
+
+struct scope_names {
+    const char *object, *file;
+    struct name function;
+};
+
+struct parser {
+    struct reading *reading;
+    struct costs costs;
+    struct map ids[NAME_KINDS]; /* to the index in `names` */
+    VEC(struct name) names;
+
+    size_t position_count, line_column;
+    uint64_t positions[MAX_POSITIONS];
+    struct scope_names current, callee;
+    struct place place;
+    double calls; /* of the "calls=" that waits for its cost line, else unknown */
+    int32_t callee_line;
+
+    bool has_command, has_format_header, by_callgrind, has_fl, in_body, ended;
+    int32_t thread;
+    double stated_sum, sum; /* of the first event */
+    uint64_t first_damaged_line;
+};
+
+bool callgrind_read_header(struct parser *parser, const char *key, char *value);
+/* States the costs so far. One file may hold several dumps and threads. */
+void callgrind_end_part(struct parser *parser);
+size_t callgrind_part_suffix(const char *path, struct input *input);
+
+#endif

@@ -1,0 +1,93 @@
+#include "support/edit.h"
+#include "support/harness.h"
+
+#define GDB fixture_path("backtrace/synthetic-gdb.txt")
+#define GDB4HPC fixture_path("backtrace/synthetic-gdb4hpc.txt")
+#define DDT fixture_path("backtrace/synthetic-ddt.html")
+#define DDT_TEXT fixture_path("backtrace/synthetic-ddt.txt")
+#define TREE(path) export_json("--view", "tree", "--stat", "sum", path)
+
+Test(backtrace, gdb_frames_with_awkward_names_arguments_and_wrapping)
+{
+    const cJSON *tree = TREE(GDB);
+    cr_expect_eq(row_count(tree), 8);
+    cr_expect_not(has_warning(tree, ""));
+    const cJSON *leaf = row_where(tree, "path",
+                                  "main;std::function<void ()>::operator()() const;split;split;"
+                                  "<signal handler called>;raise");
+    expect_number(leaf, "self", 1);
+    expect_text(leaf, "module", "/lib/libc.so.6");
+    expect_number(row_where(export_json(GDB), "name", "split"), "total", 1);
+    const cJSON *source = export_json("--view", "source", "--function", "split", GDB);
+    expect_text(row_where(source, "line", "21"), "file", "tide.cpp");
+    expect_number(row_where(source, "line", "22"), "total", 1);
+}
+
+Test(backtrace, gdb_thread_1_is_the_main_thread)
+{
+    const cJSON *ranks = export_json("--view", "ranks", "--threads", "main", "--function", "main", GDB);
+    expect_number(row_at(ranks, 0), "total", 1);
+    expect_number(row_at(export_json("--view", "ranks", "--threads", "main", GDB), 0), "self", 1);
+}
+
+Test(backtrace, gdb_files_are_ranks)
+{
+    scratch_write("hang/bt.0.txt", "#0  wait_all () at a.c:3\n#1  0x0040 in main () at a.c:9\n");
+    scratch_write("hang/bt.1.txt", "(gdb) bt\n#0  main () at a.c:8\n(gdb) frame 0\n#0  main () at a.c:8\n");
+    scratch_write("hang/bt.2.txt", "#0  wait_all () at a.c:3\n#1  0x0040 in main () at a.c:9\n");
+    const cJSON *tree = TREE("hang");
+    expect_text(row_where(tree, "path", "main;wait_all"), "rank_set", "0,2");
+    expect_number(row_where(tree, "path", "main"), "total", 3);
+}
+
+Test(backtrace, gdb_damage_is_named)
+{
+    cr_expect(has_warning(TREE(scratch_cut("a", GDB, "Thread 1 ")), "main thread"));
+    cr_expect(has_warning(TREE(scratch_cut("b", GDB, "ain () at")), "cut short"));
+    expect_refusal(run_prentice(scratch_write("asan.log", "#0 0x4f1 in main /src/a.c:3\n")), "asan.log");
+}
+
+Test(backtrace, gdb4hpc_shows_the_last_listing_in_either_direction)
+{
+    const cJSON *tree = TREE(GDB4HPC);
+    expect_number(tree, "ranks", 8);
+    expect_number(row_where(tree, "path", "main"), "total", 6);
+    expect_number(row_where(tree, "path", "main"), "self", 0);
+    expect_text(row_where(tree, "path", "main;MPI_Barrier"), "rank_set", "0-1,3-5");
+    expect_text(row_where(tree, "path", "main;Sea<int, 2>::lock"), "rank_set", "2");
+    cr_expect(has_warning(tree, "2 times"));
+}
+
+Test(backtrace, gdb4hpc_applications_do_not_mix)
+{
+    const cJSON *tree = TREE(scratch_write("a", "a{0}: #0  main\nb{0..3}: #0  main\n"));
+    expect_number(row_at(tree, 0), "total", 1);
+    cr_expect(has_warning(tree, "several applications"));
+}
+
+static void expect_last_stop(const char *path)
+{
+    const cJSON *tree = TREE(path);
+    expect_number(tree, "ranks", 8);
+    expect_number(row_where(tree, "path", "main"), "total", 6);
+    expect_number(row_where(tree, "path", "main"), "self", 2);
+    expect_text(row_where(tree, "path", "main;Sea<int, 2>::lock;raise"), "rank_set", "2");
+}
+
+Test(backtrace, ddt_shows_the_last_stop)
+{
+    expect_last_stop(DDT);
+    expect_last_stop(DDT_TEXT);
+    cr_expect(has_warning(TREE(DDT), "2 stops"));
+    expect_refusal(run_prentice(scratch_cut("a.html", DDT, "</logbook>")), "cut short");
+    expect_refusal(run_prentice(scratch_replace("b.txt", DDT_TEXT, "0-5       ", "0-5 ")), "aligned");
+}
+
+Test(backtrace, totalview_says_that_it_is_untested)
+{
+    const cJSON *tree = TREE(fixture_path("backtrace/synthetic-totalview.txt"));
+    expect_number(row_where(tree, "path", "main"), "total", 2);
+    expect_text(row_where(tree, "path", "main;lock_sea"), "rank_set", "1");
+    expect_text(row_where(tree, "path", "main;lock_sea"), "file", "sea.h");
+    cr_expect(has_warning(tree, "untested"));
+}

@@ -1,0 +1,89 @@
+#include "support/edit.h"
+#include "support/harness.h"
+
+#define CALLGRIND fixture_path("callgrind/synthetic-callgrind.out")
+#define CACHEGRIND fixture_path("callgrind/synthetic-cachegrind.out")
+
+Test(callgrind, recursion_counts_once_in_a_total)
+{
+    const cJSON *flat = export_json(CALLGRIND);
+    expect_text(flat, "metric", "Ir");
+    cr_expect_eq(row_count(flat), 3);
+    const cJSON *split = row_where(flat, "name", "split");
+    expect_number(split, "self", 390);
+    expect_number(split, "total", 890);
+    expect_number(split, "calls", 7);
+    expect_text(split, "file", "tide.c");
+    expect_number(split, "line", 20);
+    expect_number(row_where(flat, "name", "main"), "total", 1000);
+    expect_text(row_where(flat, "name", "cos"), "module", "/lib/libm.so.6");
+    cr_expect_not(has_warning(flat, ""));
+}
+
+Test(callgrind, missing_costs_are_zero)
+{
+    const cJSON *split = row_where(export_json("--metric", "D1mr", CALLGRIND), "name", "split");
+    expect_number(split, "self", 9);
+    expect_number(split, "total", 9);
+}
+
+Test(callgrind, callers_are_exact_from_inner_levels_too)
+{
+    const cJSON *callers = export_json("--view", "callers", "--function", "cos", CALLGRIND);
+    expect_number(row_where(callers, "path", "cos;split"), "total", 500);
+    expect_number(row_where(callers, "path", "cos;split"), "calls", 6);
+    expect_number(row_where(callers, "path", "cos;main"), "total", 100);
+}
+
+Test(callgrind, lines_follow_relative_positions_and_inlined_files)
+{
+    const cJSON *source = export_json("--view", "source", "--function", "split", CALLGRIND);
+    expect_number(row_where(source, "line", "20"), "self", 330);
+    expect_text(row_where(source, "line", "5"), "file", "wave.h");
+    expect_number(row_where(source, "line", "22"), "total", 800);
+    expect_number(row_where(source, "line", "23"), "total", 500);
+}
+
+Test(callgrind, cachegrind_merges_inlined_files_and_knows_no_calls)
+{
+    const cJSON *split = row_where(export_json(CACHEGRIND), "name", "split");
+    expect_number(split, "self", 390);
+    expect_text(split, "file", "tide.c");
+    expect_null(split, "calls");
+    expect_null(split, "total");
+}
+
+Test(callgrind, a_converters_cycles_stay_within_the_whole)
+{
+    const char *path = scratch_write("py.out", "events: ns\nfi=a.py\nfn=ping\n1 10\n"
+                                               "cfn=ping\ncalls=3 1\n2 50\n"
+                                               "cfn=pong\ncfi=b.py\ncalls=2 1\n3 45\n"
+                                               "fi=b.py\nfn=pong\n1 20\n"
+                                               "cfn=ping\ncfi=a.py\ncalls=1 1\n2 25\n");
+    const cJSON *flat = export_json(path);
+    cr_expect_eq(row_count(flat), 2);
+    expect_number(row_where(flat, "name", "ping"), "total", 30);
+    expect_text(row_where(flat, "name", "pong"), "file", "b.py");
+}
+
+Test(callgrind, threads_and_caller_contexts_in_one_file)
+{
+    const char *path = scratch_write("cg", "creator: callgrind-3.22.0\nthread: 1\nevents: Ir\n"
+                                           "fn=(1) f<'a>'main\n1 10\ntotals: 10\n"
+                                           "thread: 2\nevents: Ir\n"
+                                           "fn=(2) f<'a>'2'work\n1 5\ntotals: 5\n");
+    const cJSON *flat = export_json(path);
+    expect_number(row_where(flat, "name", "f<'a>"), "self", 15);
+    cr_expect_not(has_warning(flat, ""));
+    expect_number(row_at(export_json("--threads", "main", path), 0), "self", 10);
+}
+
+Test(callgrind, damage_is_named)
+{
+    cr_expect(has_warning(export_json(scratch_cut("a", CALLGRIND, "0 2\n\ntotals")), "cut short"));
+    cr_expect(has_warning(export_json(scratch_cut("b", CACHEGRIND, "summary")), "cut short"));
+    cr_expect(has_warning(export_json(scratch_replace("c", CALLGRIND, "20 200", "20 100")),
+                          "add up to 900"));
+    cr_expect(has_warning(export_json(scratch_replace("d", CALLGRIND, "20 200", "20 2x0")), "d:39"));
+    expect_refusal(run_prentice(scratch_cut("e", CALLGRIND, "ob=")), "no costs");
+}

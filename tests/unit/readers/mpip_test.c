@@ -1,0 +1,93 @@
+#include "support/edit.h"
+#include "support/harness.h"
+
+#define VERBOSE fixture_path("mpip/synthetic-verbose.mpiP")
+#define CONCISE fixture_path("mpip/synthetic-concise.mpiP")
+#define LEVEL "Sea<double, 2>::level(int) const"
+
+Test(mpip, sites_merge_by_call_and_absent_ranks_count_as_zero)
+{
+    const cJSON *flat = export_json(VERBOSE);
+    expect_number(flat, "ranks", 2);
+    const cJSON *allreduce = row_where(flat, "name", "MPI_Allreduce");
+    expect_number(allreduce, "self", 2.2);
+    expect_number(allreduce, "self_pct", 22);
+    expect_number(allreduce, "min", 1.4);
+    expect_number(allreduce, "calls", 12);
+    expect_number(row_where(flat, "name", "MPI_Send"), "calls", 1.5);
+    expect_null(row_where(flat, "name", "main"), "self");
+    expect_number(row_where(flat, "name", "main"), "total", 2.3);
+    cr_expect_not(has_warning(flat, ""));
+}
+
+Test(mpip, stacks_lines_ranks_bytes_and_histograms)
+{
+    const cJSON *tree = export_json("--view", "tree", VERBOSE);
+    expect_number(row_where(tree, "path", "main;" LEVEL ";MPI_Allreduce"), "total", 2);
+    expect_number(row_where(export_json("--view", "source", VERBOSE), "line", "45"), "total", 0.3);
+    const cJSON *rank = row_where(export_json("--view", "ranks", VERBOSE), "rank", "1");
+    expect_number(rank, "total", 10);
+    expect_number(rank, "mpi", 1.4);
+    expect_text(rank, "host", "south");
+    const cJSON *bytes = export_json("--metric", "bytes_sent", "--stat", "sum", VERBOSE);
+    expect_number(row_where(bytes, "name", "MPI_Send"), "self", 3000);
+    expect_text(row_at(export_json("--view", "tables", VERBOSE), 0), "Bytes", "8-15");
+}
+
+Test(mpip, a_row_under_the_threshold_is_unknown)
+{
+    const char *path = scratch_replace(
+        "t.mpiP", VERBOSE, "Allreduce            1    1     10      150      100       50  10.00  71.43\n", "");
+    const cJSON *flat = export_json(path);
+    expect_number(row_where(flat, "name", "MPI_Allreduce"), "self", 2.2);
+    cr_expect(has_warning(flat, "(-t)"));
+    const cJSON *ranks = export_json("--view", "ranks", "--function", "MPI_Allreduce", path);
+    expect_number(row_where(ranks, "rank", "0"), "self", 3);
+    const cJSON *hidden = find_row(ranks, "rank", "1");
+    if (hidden)
+        expect_null(hidden, "self");
+}
+
+Test(mpip, concise_report)
+{
+    const cJSON *flat = export_json(CONCISE);
+    expect_number(flat, "ranks", 2);
+    const cJSON *allreduce = row_where(flat, "name", "MPI_Allreduce");
+    expect_number(allreduce, "self", 2.2);
+    expect_number(allreduce, "calls", 12);
+    expect_null(allreduce, "max");
+    expect_number(row_where(flat, "name", "MPI_Send"), "max", 0.6);
+    expect_number(row_where(flat, "name", "MPI_Send"), "min", 0);
+}
+
+Test(mpip, calls_of_only_some_sites_are_not_a_functions)
+{
+    const char *path = scratch_replace(
+        "c.mpiP", CONCISE, "Allreduce               2        400    2.00    8.00          4   -nan\n", "");
+    expect_null(row_where(export_json(path), "name", "MPI_Allreduce"), "calls");
+}
+
+Test(mpip, the_verbose_report_of_two_opens)
+{
+    scratch_write("run/tide.2.9.1.mpiP", read_whole_file(VERBOSE, NULL));
+    scratch_write("run/tide.2.9.2.mpiP", read_whole_file(CONCISE, NULL));
+    expect_number(row_where(export_json("run"), "name", "MPI_Allreduce"), "max", 3);
+}
+
+Test(mpip, its_own_frames_are_dropped)
+{
+    const char *path = scratch_replace("n.mpiP", VERBOSE, "1003   0 tide.cpp              45 main                         Send",
+                                       "1003 0 /src/mpiP-wrappers.c 9 mpiPif_MPI_Send Send\n"
+                                       "1003 1 /src/mpiP-wrappers.c 12 MPI_Send\n"
+                                       "1003 2 /src/tide.cpp 45 main");
+    expect_number(row_where(export_json("--view", "tree", path), "path", "main;MPI_Send"), "self", 0.3);
+}
+
+Test(mpip, a_cut_report_falls_back_on_the_top_twenty)
+{
+    const cJSON *flat = export_json(scratch_cut("a.mpiP", VERBOSE, "@--- Callsite Time"));
+    expect_number(row_where(flat, "name", "MPI_Allreduce"), "self", 2.2);
+    cr_expect(has_warning(flat, "cut short"));
+    cr_expect(has_warning(flat, "lower bounds"));
+    expect_refusal(run_prentice(scratch_cut("b.mpiP", VERBOSE, "@--- Callsites")), "cut short");
+}
