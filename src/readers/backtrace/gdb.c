@@ -211,9 +211,8 @@ static void read_line(struct parser *parser, char *line)
     if (unpaged != line && strlen(text) <= 1)
         return;
     if (*text != '#' && continues_frame(parser, text, text != unpaged)) {
-        buffer_format(&parser->frame_text, "%s%s",
-                      parser->frame_text.data[parser->frame_text.length - 1] == '(' ? "" : " ",
-                      text);
+        struct buffer *frame = &parser->frame_text;
+        buffer_format(frame, "%s%s", buffer_text(frame)[frame->length - 1] == '(' ? "" : " ", text);
         return;
     }
     end_frame(parser);

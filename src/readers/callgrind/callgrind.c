@@ -294,5 +294,6 @@ const struct reader callgrind_reader = {
                [LACK_COUNTERS] = "valgrind --tool=callgrind --cache-sim=yes ./app gives cache "
                                  "misses as metrics"},
     .probe = probe_callgrind,
+    .part_suffix = callgrind_part_suffix,
     .read = read_callgrind,
 };

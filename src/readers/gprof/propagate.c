@@ -41,7 +41,7 @@ static uint32_t *order_callees_first(const struct gprof_report *report, struct v
     uint32_t count = (uint32_t)report->functions.count, finished = 0;
     uint32_t *order = xcalloc(count, sizeof *order), *stack = xcalloc(count, sizeof *stack);
     for (size_t turn = 0; turn < 2 * (size_t)count; turn++) {
-        uint32_t root = (uint32_t)(turn % count), depth = 0;
+        uint32_t root = (uint32_t)(turn < count ? turn : turn - count), depth = 0;
         if (vertices[root].visited || (turn < count && vertices[root].has_caller))
             continue;
         vertices[root].visited = true;

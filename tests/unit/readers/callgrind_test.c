@@ -87,3 +87,19 @@ Test(callgrind, damage_is_named)
     cr_expect(has_warning(export_json(scratch_replace("d", CALLGRIND, "20 200", "20 2x0")), "d:39"));
     expect_refusal(run_prentice(scratch_cut("e", CALLGRIND, "ob=")), "no costs");
 }
+
+#define DUMP(part, trigger, cost)                                                                  \
+    "creator: callgrind-3.22.0\npart: " part "\ndesc: Trigger: " trigger "\nevents: Ir\n"          \
+    "fn=f\n1 " cost "\ntotals: " cost "\n"
+
+Test(callgrind, the_dumps_of_a_process_are_one_rank)
+{
+    scratch_write("run/callgrind.out.700.1", DUMP("1", "dump Client Request", "1"));
+    scratch_write("run/callgrind.out.700", DUMP("2", "Program termination", "2"));
+    scratch_write("run/callgrind.out.704.1", DUMP("1", "dump Client Request", "10"));
+    scratch_write("run/callgrind.out.704", DUMP("2", "Program termination", "20"));
+    const cJSON *flat = export_json("run");
+    expect_number(flat, "ranks", 2);
+    expect_number(row_at(flat, 0), "min", 3);
+    expect_number(row_at(flat, 0), "max", 30);
+}
