@@ -37,7 +37,8 @@ static struct stack_frame parse_frame(struct profile *profile, char *text)
     const char *after = colon ? scan_unsigned(colon + 1, &line) : NULL;
     if (!after || strcmp(after, ")") != 0)
         return stacks_frame(profile, name, NULL, NULL);
-    name[strlen(name) - 1] = *open = '\0';
+    name[after - name] = '\0';
+    *open = '\0';
     return stacks_frame(profile, name, open + 2, NULL);
 }
 

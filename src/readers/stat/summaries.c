@@ -159,6 +159,7 @@ void stat_state_cut_lists(const struct stack_tree *tree, const struct edge_summa
         if (last >= profile->rank_count)
             profile->rank_count = last + 1;
     }
+    profile->metrics.items[cut.metric].pooling = POOLED_SUM;
     measure_branches(&cut, edges);
     measure_functions(&cut);
     state_cut_tree(&cut, nodes);
