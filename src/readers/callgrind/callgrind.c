@@ -28,6 +28,13 @@ static enum match probe_callgrind(const struct probe *probe)
     return MATCH_NONE;
 }
 
+/* A caller without a symbol is an address, which starts with a digit too. */
+static bool is_level(const char *suffix)
+{
+    size_t digits = strspn(suffix, "0123456789");
+    return digits && (!suffix[digits] || suffix[digits] == '\'');
+}
+
 /* Cuts "f'2" and "f'caller" down to "f". Rust and C++ have quotes of their own, inside brackets. */
 static bool cut_context(char *name)
 {
@@ -36,9 +43,9 @@ static bool cut_context(char *name)
         depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
         bool in_operator = at > name && (at[-1] == '<' || at[-1] == ')');
         if (*at == '\'' && at > name && at[-1] != ':' &&
-            (depth <= 0 || (in_operator && is_digit(at[1])))) {
+            (depth <= 0 || (in_operator && is_level(at + 1)))) {
             *at = '\0';
-            return is_digit(at[1]);
+            return is_level(at + 1);
         }
     }
     return false;

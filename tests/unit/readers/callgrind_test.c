@@ -103,3 +103,10 @@ Test(callgrind, the_dumps_of_a_process_are_one_rank)
     expect_number(row_at(flat, 0), "min", 3);
     expect_number(row_at(flat, 0), "max", 30);
 }
+
+Test(callgrind, a_callers_address_is_no_level_of_recursion)
+{
+    const char *path =
+        scratch_write("cg", "events: Ir\nfn=f'0x0000401000\n1 1\ncfn=g\ncalls=1 1\n1 9\nfn=g\n1 9\n");
+    expect_number(row_where(export_json(path), "name", "f"), "total", 10);
+}
