@@ -378,7 +378,10 @@ static void read_line(struct parser *parser, char *text)
         open_section(parser, text + strlen("@--- "));
     } else if (starts_with(text, "@ ")) {
         read_header(parser, text + strlen("@ "));
-    } else if (!parser->section || !*text || starts_with(text, "-----") ||
+    } else if (starts_with(text, "-----")) {
+        /* Patched versions add sections of their own, under other rules. */
+        parser->section = parser->wants_columns ? parser->section : NULL;
+    } else if (!parser->section || !*text ||
                starts_with(text, "Total send/collective") || input_line_unterminated(input)) {
         return;
     } else if (parser->wants_columns) {

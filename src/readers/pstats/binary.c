@@ -45,10 +45,9 @@ static uint32_t read_key(struct parser *parser, struct marshal_cursor *cursor)
 {
     struct marshal *marshal = &parser->marshal;
     struct marshal_object key;
-    if (!marshal_tuple(marshal, cursor, 3, &key))
-        return NO_ID;
-    if (key.slot != NO_ID && marshal->slots.items[key.slot].memo != NO_ID)
-        return marshal->slots.items[key.slot].memo;
+    uint32_t function = marshal_recall(marshal, cursor);
+    if (function != NO_ID || !marshal_tuple(marshal, cursor, 3, &key))
+        return function;
 
     char file[MAX_NAME_BYTES + 1], name[MAX_NAME_BYTES + 1];
     double line;
@@ -57,7 +56,7 @@ static uint32_t read_key(struct parser *parser, struct marshal_cursor *cursor)
     bool is_code = marshal_peek(marshal, key.items) == 'c';
     if (!(is_code ? marshal_skip(marshal, key.items) : read_text(marshal, key.items, name)))
         return NO_ID;
-    uint32_t function =
+    function =
         pstats_function(parser->profile, file, line > 0 && line <= INT32_MAX ? (int32_t)line : 0,
                         is_code ? "<code object>" : name);
     if (key.slot != NO_ID)

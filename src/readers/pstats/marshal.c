@@ -75,6 +75,16 @@ unsigned char marshal_peek(const struct marshal *marshal, const struct marshal_c
     return at == NO_ID ? 0 : marshal->bytes[at] & TYPE_BITS;
 }
 
+uint32_t marshal_recall(const struct marshal *marshal, struct marshal_cursor *cursor)
+{
+    if (marshal->size - cursor->at < 5 || marshal->bytes[cursor->at] != 'r')
+        return NO_ID;
+    uint32_t index = word_at(marshal->bytes + cursor->at + 1);
+    uint32_t memo = index < marshal->slots.count ? marshal->slots.items[index].memo : NO_ID;
+    cursor->at += memo == NO_ID ? 0 : 5;
+    return memo;
+}
+
 static bool open_object(struct marshal *marshal, struct marshal_cursor *cursor,
                         struct marshal_object *object)
 {

@@ -91,3 +91,10 @@ Test(mpip, a_cut_report_falls_back_on_the_top_twenty)
     cr_expect(has_warning(flat, "lower bounds"));
     expect_refusal(run_prentice(scratch_cut("b.mpiP", VERBOSE, "@--- Callsites")), "cut short");
 }
+
+Test(mpip, a_patched_versions_own_section_is_passed_over)
+{
+    const char *path = scratch_replace("p.mpiP", VERBOSE, "1000      3000\n--",
+                                       "1000      3000\n------- Matrix ---\n0 1 3000\n--");
+    cr_expect_not(has_warning(export_json(path), ""));
+}
