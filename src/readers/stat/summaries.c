@@ -160,6 +160,7 @@ void stat_state_cut_lists(const struct stack_tree *tree, const struct edge_summa
             profile->rank_count = last + 1;
     }
     profile->metrics.items[cut.metric].pooling = POOLED_SUM;
+    profile->metrics.items[cut.metric].approximate = true;
     measure_branches(&cut, edges);
     measure_functions(&cut);
     state_cut_tree(&cut, nodes);

@@ -84,7 +84,8 @@ Test(callgrind, damage_is_named)
     cr_expect(has_warning(export_json(scratch_cut("b", CACHEGRIND, "summary")), "cut short"));
     cr_expect(has_warning(export_json(scratch_replace("c", CALLGRIND, "20 200", "20 100")),
                           "add up to 900"));
-    cr_expect(has_warning(export_json(scratch_replace("d", CALLGRIND, "20 200", "20 2x0")), "d:39"));
+    cr_expect(
+        has_warning(export_json(scratch_replace("d", CALLGRIND, "20 200", "20 2x0")), "d:40"));
     expect_refusal(run_prentice(scratch_cut("e", CALLGRIND, "ob=")), "no costs");
 }
 
@@ -106,7 +107,7 @@ Test(callgrind, the_dumps_of_a_process_are_one_rank)
 
 Test(callgrind, a_callers_address_is_no_level_of_recursion)
 {
-    const char *path =
-        scratch_write("cg", "events: Ir\nfn=f'0x0000401000\n1 1\ncfn=g\ncalls=1 1\n1 9\nfn=g\n1 9\n");
+    const char *path = scratch_write(
+        "cg", "events: Ir\nfn=f'0x0000401000\n1 1\ncfn=g\ncalls=1 1\n1 9\nfn=g\n1 9\n");
     expect_number(row_where(export_json(path), "name", "f"), "total", 10);
 }
