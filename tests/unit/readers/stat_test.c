@@ -26,7 +26,8 @@ Test(stat, both_layouts_give_the_ranks_on_each_branch)
 
 Test(stat, a_rank_on_two_branches_has_two_stacks)
 {
-    const cJSON *tree = TREE(scratch_replace("3D.dot", LABELS, "0 -> 11 [label=\"[0-1,3-7]", "0 -> 11 [label=\"[0-7]"));
+    const cJSON *tree = TREE(
+        scratch_replace("3D.dot", LABELS, "0 -> 11 [label=\"[0-1,3-7]", "0 -> 11 [label=\"[0-7]"));
     expect_number(row_where(tree, "path", "main"), "total", 9);
     expect_number(row_where(tree, "path", "main"), "self", 1);
 }
@@ -46,12 +47,13 @@ Test(stat, what_depends_on_a_cut_list_is_unknown)
     cr_expect(has_warning(flat, "cut 1 lists"));
     expect_number(row_where(flat, "name", "MPI_Barrier"), "total", 7);
     expect_null(row_where(flat, "name", "MPI_Barrier"), "self");
-    expect_null(row_where(flat, "name", "poll"), "total");
+    cr_expect_null(find_row(flat, "name", "poll"));
 }
 
 Test(stat, a_quarter_of_a_million_ranks)
 {
-    const cJSON *tree = TREE(scratch_replace("big.dot", LABELS, "0 -> 11 [label=\"[0-1,3-7]", "0 -> 11 [label=\"[0-1,3-249999]"));
+    const cJSON *tree = TREE(scratch_replace("big.dot", LABELS, "0 -> 11 [label=\"[0-1,3-7]",
+                                             "0 -> 11 [label=\"[0-1,3-249999]"));
     expect_number(row_where(tree, "path", "main"), "total", 250000);
     expect_text(row_where(tree, "path", "main"), "rank_set", "0-249999");
 }
@@ -59,8 +61,10 @@ Test(stat, a_quarter_of_a_million_ranks)
 Test(stat, damage_is_refused_or_named)
 {
     expect_refusal(run_prentice(scratch_cut("a.dot", LABELS, "\t-12 -> -14")), "cut short");
-    expect_refusal(run_prentice(scratch_replace("b.dot", LABELS, "[2]", "[2-2000000000]")), "b.dot:11");
-    const cJSON *tree = TREE(scratch_replace("c.dot", LABELS, "}", "\t15 -> 11 [label=\"[0]\"]\n}"));
+    expect_refusal(run_prentice(scratch_replace("b.dot", LABELS, "[2]", "[2-2000000000]")),
+                   "b.dot:11");
+    const cJSON *tree =
+        TREE(scratch_replace("c.dot", LABELS, "}", "\t15 -> 11 [label=\"[0]\"]\n}"));
     cr_expect(has_warning(tree, "not a proper tree"));
     expect_number(row_where(tree, "path", "main"), "total", 8);
 }
