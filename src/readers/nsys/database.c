@@ -128,7 +128,7 @@ static bool read_session(struct reading *reading, struct nsys_session *session)
     nsys_describe(session);
     bool traced = nsys_read_trace(session, reading->state);
     bool sampled = !input_failed(session->input) && nsys_read_samples(session);
-    if (input_failed(session->input))
+    if (reading->error->kind != ERROR_NONE)
         return advise_summaries(reading);
     return traced || sampled ||
            input_error(session->input,
@@ -142,7 +142,8 @@ static bool read_export(struct reading *reading, struct input *input)
         reading->state = xcalloc(1, sizeof(struct nsys_statistics));
         reading->profile->identity = IDENTITY_MODULE;
     }
-    struct nsys_session session = {.profile = reading->profile};
+    struct nsys_session session = {
+        .profile = reading->profile, .progress = reading->progress, .error = reading->error};
     bool ok = nsys_session_open(&session, input) && read_session(reading, &session);
     nsys_session_close(&session);
     return ok;
@@ -176,6 +177,9 @@ static bool finish(struct reading *reading)
 {
     struct nsys_statistics *statistics = reading->state;
     if (statistics) {
+        uint32_t samples = profile_find_metric(reading->profile, "samples");
+        if (samples != NO_ID && !statistics->traces_program)
+            reading->profile->main_metric = samples;
         nsys_state_statistics(reading->profile, statistics);
         free(statistics->by_function.items);
         free(statistics);

@@ -1,5 +1,6 @@
-/* The event tables are in no useful order and have no indexes. SQLite sorts them, and matches GPU
- * work to its launch, in temporary files: memory does not grow with the size of the export. */
+/* The event tables are in no useful order and have no indexes, so each is scanned once. CUDA calls
+ * and GPU work are first sorted by correlation id, which puts each piece of work after its launch.
+ */
 #include "events.h"
 
 #include "prentice/text.h"
@@ -8,28 +9,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum column { AT_THREAD, AT_START, AT_END, AT_GROUP, AT_NAME, AT_BYTES, AT_DURATION, AT_DOMAIN };
+enum column { AT_THREAD, AT_START, AT_END, AT_NAME, AT_BYTES, AT_CORRELATION, AT_EXTRA };
 
 enum { NVTX_DOMAIN_CREATED = 75, API_CALL_REPEATED_FOR_BACKTRACE = 67 };
 
 struct source {
     const char *table;
     enum nsys_group group;
-    const char *name;  /* SQL for an id in StringIds, or for the name itself */
+    const char *name;  /* SQL for the name itself, its id in StringIds, or a kind of copy */
     const char *bytes; /* a column, or null */
 };
 
-#define COPY_NAME                                                                                  \
-    "'[CUDA memcpy ' || CASE copyKind WHEN 1 THEN 'Host-to-Device' WHEN 2 THEN 'Device-to-Host' "  \
-    "WHEN 3 THEN 'Host-to-Array' WHEN 4 THEN 'Array-to-Host' WHEN 5 THEN 'Array-to-Array' "        \
-    "WHEN 6 THEN 'Array-to-Device' WHEN 7 THEN 'Device-to-Array' WHEN 8 THEN 'Device-to-Device' "  \
-    "WHEN 9 THEN 'Host-to-Host' WHEN 10 THEN 'Peer-to-Peer' "                                      \
-    "WHEN 11 THEN 'Unified Host-to-Device' WHEN 12 THEN 'Unified Device-to-Host' "                 \
-    "WHEN 13 THEN 'Unified Device-to-Device' ELSE 'Unknown' END || ']'"
+static const char *const copy_kinds[] = {"Unknown",
+                                         "Host-to-Device",
+                                         "Device-to-Host",
+                                         "Host-to-Array",
+                                         "Array-to-Host",
+                                         "Array-to-Array",
+                                         "Array-to-Device",
+                                         "Device-to-Array",
+                                         "Device-to-Device",
+                                         "Host-to-Host",
+                                         "Peer-to-Peer",
+                                         "Unified Host-to-Device",
+                                         "Unified Device-to-Host",
+                                         "Unified Device-to-Device"};
 
 static const char api_table[] = "CUPTI_ACTIVITY_KIND_RUNTIME";
 
-static const struct source thread_sources[] = {
+static const struct source sources[] = {
     {api_table, NSYS_CUDA_API, "nameId", NULL},
     {"OSRT_API", NSYS_OS_RUNTIME, "nameId", NULL},
     {"MPI_P2P_EVENTS", NSYS_MPI, "textId", "size"},
@@ -50,14 +58,46 @@ static const struct source thread_sources[] = {
     {"OPENMP_EVENT_KIND_MUTEX_WAIT", NSYS_OPENMP, "nameId", NULL},
     {"OPENMP_EVENT_KIND_SYNC_REGION", NSYS_OPENMP, "nameId", NULL},
     {"OPENMP_EVENT_KIND_SYNC_REGION_WAIT", NSYS_OPENMP, "nameId", NULL},
-};
-
-static const struct source gpu_sources[] = {
     {"CUPTI_ACTIVITY_KIND_KERNEL", NSYS_KERNEL, "demangledName", NULL},
     {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", NSYS_KERNEL, "'[CUDA graph]'", NULL},
-    {"CUPTI_ACTIVITY_KIND_MEMCPY", NSYS_MEMORY, COPY_NAME, "bytes"},
+    {"CUPTI_ACTIVITY_KIND_MEMCPY", NSYS_MEMORY, "copyKind", "bytes"},
     {"CUPTI_ACTIVITY_KIND_MEMSET", NSYS_MEMORY, "'[CUDA memset]'", "bytes"},
 };
+
+struct scan {
+    struct nsys_session *session;
+    struct nsys_statistics *statistics;
+    struct event_sorter by_time, by_launch;
+    struct map function_by_name[NSYS_GROUP_COUNT]; /* by the id of the name */
+    struct map domain_by_id;
+    struct strings domain_names;
+};
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_times(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const struct nsys_event *a = left, *b = right;
+    if (a->thread != b->thread)
+        return ORDER(a->thread, b->thread);
+    if (a->start != b->start)
+        return ORDER(a->start, b->start);
+    if (a->end != b->end)
+        return ORDER(b->end, a->end);
+    return a->group != b->group ? ORDER(a->group, b->group) : ORDER(a->function, b->function);
+}
+
+static int compare_launches(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const struct nsys_event *a = left, *b = right;
+    if (nsys_process(a->thread) != nsys_process(b->thread))
+        return ORDER(nsys_process(a->thread), nsys_process(b->thread));
+    if (a->correlation != b->correlation)
+        return ORDER(a->correlation, b->correlation);
+    return a->group != b->group ? ORDER(a->group, b->group) : ORDER(a->start, b->start);
+}
 
 /* Old exports hold every table, with or without rows. */
 static bool has_rows(struct sql *sql, const char *table)
@@ -71,76 +111,14 @@ static const char *column_or(struct sql *sql, const char *table, const char *col
     return column && sql_has_column(sql, table, column) ? column : otherwise;
 }
 
-static void start_select(struct buffer *query)
-{
-    buffer_add(query, query->length ? " UNION ALL SELECT " : "SELECT ");
-}
-
-static void select_thread_events(struct buffer *query, struct sql *sql, const struct source *source)
-{
-    start_select(query);
-    buffer_format(query, "globalTid, start, end, %d, %s, %s, NULL, NULL FROM %s", source->group,
-                  source->name, column_or(sql, source->table, source->bytes, "NULL"),
-                  source->table);
-    if (source->table == api_table && sql_has_column(sql, api_table, "eventClass"))
-        buffer_format(query, " WHERE eventClass IS NOT %d", API_CALL_REPEATED_FOR_BACKTRACE);
-}
-
-/* A runtime call and the driver call within it can share a correlation id: take the outer one. */
-static void select_gpu_events(struct buffer *query, struct sql *sql)
-{
-    struct buffer work = {0};
-    for (size_t i = 0; i < COUNT_OF(gpu_sources); i++) {
-        const struct source *source = &gpu_sources[i];
-        if (!has_rows(sql, source->table))
-            continue;
-        start_select(&work);
-        buffer_format(
-            &work,
-            "globalPid >> %d AS process, correlationId AS launch, "
-            "globalPid AS thread, start, end, %d AS kind, %s AS name, %s AS bytes FROM %s",
-            NSYS_THREAD_BITS, source->group, source->name,
-            column_or(sql, source->table, source->bytes, "NULL"), source->table);
-    }
-    if (!work.length)
-        return;
-    start_select(query);
-    if (has_rows(sql, api_table))
-        buffer_format(query,
-                      "coalesce(call.globalTid, thread), coalesce(call.start, work.start), "
-                      "coalesce(call.end, work.end), kind, name, bytes, work.end - work.start, "
-                      "NULL FROM (%s) work LEFT JOIN (SELECT globalTid >> %d AS process, "
-                      "correlationId AS launch, globalTid, min(start) AS start, end FROM %s "
-                      "GROUP BY 1, 2) call USING (process, launch)",
-                      work.data, NSYS_THREAD_BITS, api_table);
-    else
-        buffer_format(query, "thread, start, end, kind, name, bytes, end - start, NULL FROM (%s)",
-                      work.data);
-    free(work.data);
-}
-
-/* Types 59 and 70 are pushed and popped, 60 and 71 started and ended. As in `nsys stats`, a range
- * that was left open lasts until the last NVTX event. */
-static void select_ranges(struct buffer *query, struct sql *sql)
-{
-    static const char table[] = "NVTX_EVENTS";
-    start_select(query);
-    buffer_format(query,
-                  "globalTid, start, coalesce(end, (SELECT max(coalesce(end, start)) FROM %s)), "
-                  "CASE WHEN eventType IN (59, 70) THEN %d ELSE %d END, coalesce(text, %s), NULL, "
-                  "NULL, %s FROM %s WHERE eventType IN (59, 60, 70, 71)",
-                  table, NSYS_RANGE, NSYS_FREE_RANGE, column_or(sql, table, "textId", "NULL"),
-                  column_or(sql, table, "domainId", "0"), table);
-}
-
 static uint64_t domain_key(int64_t thread, int64_t domain)
 {
     return hash_mix(hash_mix(0, nsys_process(thread)), (uint64_t)domain);
 }
 
-static void read_domains(struct nsys_events *events)
+static void read_domains(struct scan *scan)
 {
-    struct sql *sql = events->session->sql;
+    struct sql *sql = scan->session->sql;
     if (!sql_has_column(sql, "NVTX_EVENTS", "domainId"))
         return;
     sqlite3_stmt *rows = sql_query(
@@ -150,36 +128,10 @@ static void read_domains(struct nsys_events *events)
     while (sql_row(sql, rows)) {
         const char *name = sql_text(rows, 2);
         if (name)
-            map_put(&events->domain_by_id,
+            map_put(&scan->domain_by_id,
                     domain_key(sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1)),
-                    strings_id(&events->domain_names, name, strlen(name)));
+                    strings_id(&scan->domain_names, name, strlen(name)));
     }
-}
-
-void nsys_events_open(struct nsys_events *events, struct nsys_session *session)
-{
-    struct sql *sql = session->sql;
-    struct buffer query = {0};
-    *events = (struct nsys_events){.session = session};
-    if (has_rows(sql, "NVTX_EVENTS")) {
-        read_domains(events);
-        select_ranges(&query, sql);
-    }
-    for (size_t i = 0; i < COUNT_OF(thread_sources); i++)
-        if (has_rows(sql, thread_sources[i].table))
-            select_thread_events(&query, sql, &thread_sources[i]);
-    select_gpu_events(&query, sql);
-    if (query.length)
-        events->rows = sql_query(sql, "%s ORDER BY 1, 2, 3 DESC, 4", query.data);
-    free(query.data);
-}
-
-void nsys_events_close(struct nsys_events *events)
-{
-    for (size_t i = 0; i < NSYS_GROUP_COUNT; i++)
-        map_free(&events->function_by_name[i]);
-    map_free(&events->domain_by_id);
-    strings_free(&events->domain_names);
 }
 
 /* "cudaMemcpy_v3020" is cudaMemcpy, but "cuMemAlloc_v2" is a name of its own. */
@@ -191,43 +143,34 @@ static void drop_api_version(char *name)
         *suffix = '\0';
 }
 
-static uint32_t function_by_id(struct nsys_events *events, enum nsys_group group, int64_t id)
+static char *name_by_id(struct scan *scan, enum nsys_group group, int64_t id)
 {
-    uint32_t function = map_get(&events->function_by_name[group], (uint64_t)id);
-    if (function != NO_ID)
-        return function;
-    const char *text = nsys_string(events->session, id);
+    if (group == NSYS_MEMORY)
+        return xformat("[CUDA memcpy %s]",
+                       copy_kinds[(uint64_t)id < COUNT_OF(copy_kinds) ? id : 0]);
+    const char *text = nsys_string(scan->session, id);
     char *name = xstrdup(text ? text : "");
     if (group == NSYS_CUDA_API)
         drop_api_version(name);
-    function = nsys_function(events->session->profile, group, name, NULL);
-    free(name);
-    map_put(&events->function_by_name[group], (uint64_t)id, function);
-    return function;
+    return name;
 }
 
-static void name_event(struct nsys_events *events, struct nsys_event *event)
+static uint32_t function_of(struct scan *scan, sqlite3_stmt *row, enum nsys_group group,
+                            const char *domain)
 {
-    sqlite3_stmt *row = events->rows;
-    const char *domain = NULL;
-    if (event->group == NSYS_RANGE || event->group == NSYS_FREE_RANGE) {
-        uint32_t id = map_get(&events->domain_by_id,
-                              domain_key(event->thread, sqlite3_column_int64(row, AT_DOMAIN)));
-        domain = id == NO_ID ? NULL : events->domain_names.all.items[id].text;
+    struct profile *profile = scan->session->profile;
+    if (sqlite3_column_type(row, AT_NAME) != SQLITE_INTEGER)
+        return nsys_function(profile, group, sql_text(row, AT_NAME), domain);
+    int64_t id = sqlite3_column_int64(row, AT_NAME);
+    uint64_t key = domain ? hash_mix((uintptr_t)domain, (uint64_t)id) : (uint64_t)id;
+    uint32_t function = map_get(&scan->function_by_name[group], key);
+    if (function == NO_ID) {
+        char *name = name_by_id(scan, group, id);
+        function = nsys_function(profile, group, name, domain);
+        free(name);
+        map_put(&scan->function_by_name[group], key, function);
     }
-    /* Before there were MPI tables, MPI calls were the ranges of this domain. */
-    if (same_text(domain, "MPI") && event->group == NSYS_RANGE) {
-        event->group = NSYS_MPI;
-        domain = NULL;
-    }
-    bool by_id = sqlite3_column_type(row, AT_NAME) == SQLITE_INTEGER;
-    int64_t id = by_id ? sqlite3_column_int64(row, AT_NAME) : 0;
-    if (by_id && !domain)
-        event->function = function_by_id(events, event->group, id);
-    else
-        event->function = nsys_function(
-            events->session->profile, event->group,
-            by_id ? nsys_string(events->session, id) : sql_text(row, AT_NAME), domain);
+    return function;
 }
 
 static double number_at(sqlite3_stmt *row, enum column column)
@@ -237,31 +180,132 @@ static double number_at(sqlite3_stmt *row, enum column column)
                : UNKNOWN;
 }
 
-bool nsys_events_next(struct nsys_events *events, struct nsys_event *event)
+/* False if the row is to be left out. */
+static bool read_event(struct scan *scan, sqlite3_stmt *row, enum nsys_group group,
+                       struct nsys_event *event)
 {
-    struct nsys_session *session = events->session;
-    sqlite3_stmt *row = events->rows;
-    while (row && sql_row(session->sql, row)) {
-        *event = (struct nsys_event){.thread = sqlite3_column_int64(row, AT_THREAD),
-                                     .start = number_at(row, AT_START),
-                                     .end = number_at(row, AT_END),
-                                     .bytes = number_at(row, AT_BYTES),
-                                     .group = (enum nsys_group)sqlite3_column_int(row, AT_GROUP)};
-        bool on_gpu = event->group >= NSYS_KERNEL;
-        event->duration = on_gpu ? number_at(row, AT_DURATION) : event->end - event->start;
-        event->location = nsys_location(session, event->thread);
-        if (event->location == NO_ID) {
-            if (on_gpu)
-                profile_warn(session->profile,
-                             "%s: GPU work of processes that are not MPI ranks is left out",
-                             input_name(session->input));
-        } else if (!(event->duration >= 0)) {
-            profile_warn(session->profile, "%s: events without a valid end time are left out",
+    struct nsys_session *session = scan->session;
+    *event = (struct nsys_event){.thread = sqlite3_column_int64(row, AT_THREAD),
+                                 .start = number_at(row, AT_START),
+                                 .end = number_at(row, AT_END),
+                                 .bytes = number_at(row, AT_BYTES),
+                                 .correlation = (uint32_t)sqlite3_column_int64(row, AT_CORRELATION),
+                                 .group = group};
+    event->duration = event->end - event->start;
+    if (nsys_rank(session, event->thread) == NO_ID) {
+        if (group >= NSYS_KERNEL)
+            profile_warn(session->profile,
+                         "%s: GPU work of processes that are not MPI ranks is left out",
                          input_name(session->input));
-        } else {
-            name_event(events, event);
-            return true;
-        }
+        return false;
     }
-    return false;
+    if (!(event->duration >= 0))
+        profile_warn(session->profile, "%s: events without a valid end time are left out",
+                     input_name(session->input));
+    return event->duration >= 0;
+}
+
+/* Types 59 and 70 are pushed and popped, 60 and 71 started and ended. As in `nsys stats`, a range
+ * that was left open lasts until the last NVTX event. */
+static void scan_ranges(struct scan *scan)
+{
+    static const char table[] = "NVTX_EVENTS";
+    struct sql *sql = scan->session->sql;
+    read_domains(scan);
+    sqlite3_stmt *row = sql_query(
+        sql,
+        "SELECT globalTid, start, coalesce(end, (SELECT max(coalesce(end, start)) FROM %s)), "
+        "coalesce(text, %s), NULL, 0, eventType IN (59, 70), %s FROM %s "
+        "WHERE eventType IN (59, 60, 70, 71)",
+        table, column_or(sql, table, "textId", "NULL"), column_or(sql, table, "domainId", "0"),
+        table);
+    while (sql_row(sql, row)) {
+        struct nsys_event event;
+        if (!read_event(scan, row, sqlite3_column_int(row, AT_EXTRA) ? NSYS_RANGE : NSYS_FREE_RANGE,
+                        &event))
+            continue;
+        uint32_t id = map_get(&scan->domain_by_id,
+                              domain_key(event.thread, sqlite3_column_int64(row, AT_EXTRA + 1)));
+        const char *domain = id == NO_ID ? NULL : scan->domain_names.all.items[id].text;
+        /* Before there were MPI tables, MPI calls were the ranges of this domain. */
+        if (event.group == NSYS_RANGE && same_text(domain, "MPI"))
+            event.group = NSYS_MPI;
+        event.function = function_of(scan, row, event.group, domain);
+        sorter_add(&scan->by_time, &event);
+    }
+}
+
+static void note_launch_size(struct nsys_calls *calls, sqlite3_stmt *row)
+{
+    calls->blocks = fmax(calls->blocks, sqlite3_column_double(row, AT_EXTRA));
+    calls->block_threads = fmax(calls->block_threads, sqlite3_column_double(row, AT_EXTRA + 1));
+    calls->registers = fmax(calls->registers, sqlite3_column_double(row, AT_EXTRA + 2));
+}
+
+static void scan_source(struct scan *scan, const struct source *source)
+{
+    struct sql *sql = scan->session->sql;
+    const char *table = source->table;
+    bool on_gpu = source->group >= NSYS_KERNEL, is_correlated = on_gpu || table == api_table;
+    bool has_sizes =
+        source->group == NSYS_KERNEL && sql_has_column(sql, table, "registersPerThread");
+    sqlite3_stmt *row = sql_query(
+        sql, "SELECT %s, start, end, %s, %s, %s%s FROM %s WHERE %s IS NOT %d",
+        on_gpu ? "globalPid" : "globalTid", source->name,
+        column_or(sql, table, source->bytes, "NULL"), is_correlated ? "correlationId" : "0",
+        has_sizes ? ", gridX * gridY * gridZ, blockX * blockY * blockZ, registersPerThread" : "",
+        table, table == api_table ? column_or(sql, table, "eventClass", "0") : "0",
+        API_CALL_REPEATED_FOR_BACKTRACE);
+    while (sql_row(sql, row)) {
+        struct nsys_event event;
+        if (!read_event(scan, row, source->group, &event))
+            continue;
+        event.function = function_of(scan, row, source->group, NULL);
+        if (has_sizes)
+            note_launch_size(nsys_calls_of(scan->statistics, event.function), row);
+        sorter_add(is_correlated ? &scan->by_launch : &scan->by_time, &event);
+    }
+}
+
+/* A runtime call and the driver call within it can share an id: the first is the launch. */
+static void place_gpu_work(struct scan *scan)
+{
+    struct nsys_session *session = scan->session;
+    struct nsys_event launch = {0}, event;
+    sorter_end_input(&scan->by_launch);
+    while (sorter_next(&scan->by_launch, &event) &&
+           progress_continue(session->progress, session->error)) {
+        bool matches = event.correlation && event.correlation == launch.correlation &&
+                       nsys_process(event.thread) == nsys_process(launch.thread);
+        if (event.group == NSYS_CUDA_API && !matches) {
+            launch = event;
+        } else if (event.group != NSYS_CUDA_API && matches) {
+            event.thread = launch.thread;
+            event.start = launch.start;
+            event.end = launch.end;
+        }
+        sorter_add(&scan->by_time, &event);
+    }
+}
+
+struct event_sorter nsys_sorted_events(struct nsys_session *session,
+                                       struct nsys_statistics *statistics)
+{
+    struct scan scan = {.session = session,
+                        .statistics = statistics,
+                        .by_time = sorter_new(compare_times, session->error),
+                        .by_launch = sorter_new(compare_launches, session->error)};
+    if (has_rows(session->sql, "NVTX_EVENTS"))
+        scan_ranges(&scan);
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (has_rows(session->sql, sources[i].table))
+            scan_source(&scan, &sources[i]);
+    place_gpu_work(&scan);
+    sorter_free(&scan.by_launch);
+    sorter_end_input(&scan.by_time);
+    for (size_t i = 0; i < NSYS_GROUP_COUNT; i++)
+        map_free(&scan.function_by_name[i]);
+    map_free(&scan.domain_by_id);
+    strings_free(&scan.domain_names);
+    return scan.by_time;
 }

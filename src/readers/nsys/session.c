@@ -116,14 +116,19 @@ static int32_t number_thread(struct nsys_session *session, uint32_t rank, int64_
     return (int32_t)workers;
 }
 
+uint32_t nsys_rank(const struct nsys_session *session, int64_t global_thread)
+{
+    return session->rank_of_process.entries.count
+               ? map_get(&session->rank_of_process, nsys_process(global_thread))
+               : (uint32_t)session->rank;
+}
+
 uint32_t nsys_location(struct nsys_session *session, int64_t global_thread)
 {
     uint32_t location = map_get(&session->location_of_thread, (uint64_t)global_thread);
     if (location != NO_ID)
         return location;
-    uint32_t rank = session->rank_of_process.entries.count
-                        ? map_get(&session->rank_of_process, nsys_process(global_thread))
-                        : (uint32_t)session->rank;
+    uint32_t rank = nsys_rank(session, global_thread);
     if (rank == NO_ID)
         return NO_ID;
     location = profile_location(session->profile, (int32_t)rank,

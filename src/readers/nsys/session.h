@@ -8,6 +8,8 @@
 struct nsys_session {
     struct profile *profile;
     struct input *input;
+    struct progress *progress;
+    struct error *error;
     struct sql *sql;
     struct sqlite3_stmt *string_by_id;
     int32_t rank;               /* of every process, while `rank_of_process` is empty */
@@ -25,6 +27,7 @@ struct nsys_calls {
 
 struct nsys_statistics {
     VEC(struct nsys_calls) by_function;
+    bool traces_program; /* there is more than the OS runtime, which nsys traces by default */
 };
 
 /* A global thread id holds the thread in its low 24 bits, and the process above them. */
@@ -41,7 +44,8 @@ void nsys_session_close(struct nsys_session *session);
 /* Finds the rank of each process. Returns the lowest, or NO_RANK if the file states none. */
 int32_t nsys_find_ranks(struct nsys_session *session);
 void nsys_describe(struct nsys_session *session);
-/* NO_ID for a thread of a process that is not a rank. */
+/* Both give NO_ID for a thread of a process that is not a rank. */
+uint32_t nsys_rank(const struct nsys_session *session, int64_t global_thread);
 uint32_t nsys_location(struct nsys_session *session, int64_t global_thread);
 /* Null if there is none. It holds until the next call. */
 const char *nsys_string(struct nsys_session *session, int64_t id);

@@ -41,7 +41,8 @@ static enum match probe(const struct probe *probe)
         memcpy(line, start, length);
         line[length] = '\0';
         /* nvprof and scripts that parse these tables have like words, but not all of them. */
-        if (nsys_is_table_header(line) && (strstr(line, "Max") || strstr(line, "Name")) &&
+        if (nsys_is_table_header(line) &&
+            (strstr(line, "Max") || strstr(line, "Name") || strstr(line, "Instances")) &&
             !strpbrk(line, "'=#"))
             return MATCH_SURE;
     }

@@ -385,7 +385,7 @@ static void start_table(struct parser *parser, char *line)
     } else if (*text == '|' && expects_table(parser, text)) {
         split_boxed(&parser->header, text, 0);
         parser->layout = LAYOUT_BOXED;
-    } else if (nsys_is_table_header(text) && strpbrk(text, ",;\t")) {
+    } else if (nsys_is_table_header(text) && strpbrk(text, ",;\t") && *text != '[') {
         parser->csv = csv_from_header(text);
         split_csv(&parser->header, text, &parser->csv);
         while (parser->header.count && !*parser->header.items[parser->header.count - 1])

@@ -2,7 +2,6 @@
  * time, and GPU work under the range or MPI call that was open when it was launched. */
 #include "events.h"
 
-#include <sqlite3.h>
 #include <stdlib.h>
 
 static const double nanoseconds = 1e9;
@@ -80,34 +79,15 @@ struct nsys_calls *nsys_calls_of(struct nsys_statistics *statistics, uint32_t fu
     return &statistics->by_function.items[function];
 }
 
-static void read_launch_sizes(struct nsys_session *session, struct nsys_statistics *statistics)
-{
-    static const char table[] = "CUPTI_ACTIVITY_KIND_KERNEL";
-    if (!sql_has_column(session->sql, table, "gridX") ||
-        !sql_has_column(session->sql, table, "registersPerThread"))
-        return;
-    sqlite3_stmt *rows = sql_query(
-        session->sql,
-        "SELECT demangledName, max(gridX * gridY * gridZ), max(blockX * blockY * blockZ), "
-        "max(registersPerThread) FROM %s GROUP BY 1",
-        table);
-    while (sql_row(session->sql, rows)) {
-        const char *name = nsys_string(session, sqlite3_column_int64(rows, 0));
-        struct nsys_calls *calls =
-            nsys_calls_of(statistics, nsys_function(session->profile, NSYS_KERNEL, name, NULL));
-        calls->blocks = fmax(calls->blocks, sqlite3_column_double(rows, 1));
-        calls->block_threads = fmax(calls->block_threads, sqlite3_column_double(rows, 2));
-        calls->registers = fmax(calls->registers, sqlite3_column_double(rows, 3));
-    }
-}
-
 bool nsys_read_trace(struct nsys_session *session, struct nsys_statistics *statistics)
 {
     struct trace trace = {.profile = session->profile, .metric = NO_ID, .last.function = NO_ID};
-    struct nsys_events events;
-    nsys_events_open(&events, session);
-    for (struct nsys_event event;
-         nsys_events_next(&events, &event) && !profile_failed(trace.profile);) {
+    struct event_sorter events = nsys_sorted_events(session, statistics);
+    struct nsys_event event;
+    while (sorter_next(&events, &event) && !profile_failed(trace.profile) &&
+           progress_continue(session->progress, session->error)) {
+        event.location = nsys_location(session, event.thread);
+        statistics->traces_program |= event.group != NSYS_OS_RUNTIME;
         if (trace.metric == NO_ID) {
             trace.metric = nsys_time_metric(trace.profile);
             trace.profile->metrics.items[trace.metric].divisor = nanoseconds;
@@ -125,9 +105,8 @@ bool nsys_read_trace(struct nsys_session *session, struct nsys_statistics *stati
         trace.last = event;
     }
     close_events(&trace, INFINITY);
-    nsys_events_close(&events);
+    sorter_free(&events);
     free(trace.stack.items);
-    read_launch_sizes(session, statistics);
     return trace.metric != NO_ID;
 }
 

@@ -26,9 +26,11 @@ struct call_site {
     uint32_t node; /* NO_ID until a sample needs it */
 };
 
-/* Every reference is a rowid, and -1 or NULL where there is none. */
+/* Every reference is a rowid, and -1 or NULL where there is none. A loop's instance has type 2,
+ * unless the compiler split it. */
 static const char site_query[] =
-    "SELECT site.rowid, coalesce(site.parent, -1), instance.type = 2, function.name, "
+    "SELECT site.rowid, coalesce(site.parent, -1), "
+    "instance.type = 2 OR function.name LIKE '[Loop at %', function.name, "
     "module.bin_name, coalesce(nullif(home.path, ''), home.name), function.src_start, "
     "coalesce(nullif(file.path, ''), file.name), place.line "
     "FROM dd_callsite site "

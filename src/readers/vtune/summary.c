@@ -30,18 +30,12 @@ void summary_advice(struct summary_parser *parser, const char *text)
 /* A label that comes again is told apart by its heading: "DP FLOPs: Packed". */
 static const char *unique_label(struct summary_parser *parser, const char *label)
 {
-    struct buffer name = {0};
-    for (size_t first = parser->headings.count;; first--) {
-        buffer_clear(&name);
-        for (size_t i = first; i < parser->headings.count; i++)
-            buffer_format(&name, "%s: ", parser->headings.items[i].label);
-        buffer_add(&name, label);
-        size_t taken = parser->labels.all.count;
-        if (strings_id(&parser->labels, name.data, name.length) == taken || first == 0)
-            break;
-    }
-    const char *unique = strings_intern(parser->pool, name.data);
-    free(name.data);
+    size_t taken = parser->labels.all.count, depth = parser->headings.count;
+    if (strings_id(&parser->labels, label, strlen(label)) == taken || depth == 0)
+        return strings_intern(parser->pool, label);
+    char *name = xformat("%s: %s", parser->headings.items[depth - 1].label, label);
+    const char *unique = strings_intern(parser->pool, name);
+    free(name);
     return unique;
 }
 
@@ -57,7 +51,7 @@ static void add_metric(struct summary_parser *parser, const char *label, const c
                    : ends_with(label, " Time") ? "s"
                                                : NULL;
     free(unit);
-    counter.counter = unique_label(parser, label);
+    counter.counter = parser->last_label = unique_label(parser, label);
     vec_push(&parser->summary->counters, counter);
 }
 
@@ -116,11 +110,11 @@ void summary_line(struct summary_parser *parser, size_t depth, const char *label
     }
     if (!parser->in_metrics && !parser->in_platform)
         return;
+    parser->last_label = strings_intern(parser->pool, label);
     if (value && parser->in_metrics)
         add_metric(parser, label, value);
     else if (value)
         add_fact(parser, label, value);
-    parser->last_label = strings_intern(parser->pool, label);
     if (parser->headings.count < DEEPEST_HEADING)
         vec_push(&parser->headings, (struct summary_heading){depth, parser->last_label});
 }

@@ -62,6 +62,25 @@ Test(nsys, counters_give_calls_bytes_and_launch_sizes)
     expect_number(row_where(counters, "counter", "threads per block"), "value", 128);
 }
 
+Test(nsys, more_events_than_one_batch_are_merged_in_order)
+{
+    const cJSON *tree = export_json(
+        "--view", "tree",
+        database(
+            "run.sqlite",
+            "CREATE TEMP TABLE n AS WITH RECURSIVE up(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM "
+            "up "
+            "WHERE i < 139999) SELECT 10 + i * 7919 % 140000 AS i FROM up; "
+            "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT 1000000000 + i * 100 + 10, "
+            "1000000000 + i * 100 + 20, 117440519, 0, i, 1 FROM n; "
+            "INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY SELECT 0, 1000, 117440512, i, 8, 2 FROM n; "
+            "INSERT INTO NVTX_EVENTS SELECT 1000000000 + i * 100, 1000000000 + i * 100 + 50, 59, "
+            "117440519, 'odd', NULL, 0 FROM n WHERE i % 2"));
+    expect_number(row_where(tree, "path", "odd"), "self", 70000 * 40e-9);
+    expect_number(row_where(tree, "path", "odd;[CUDA memcpy Device-to-Host]"), "calls", 70000);
+    expect_number(row_where(tree, "path", "[CUDA memcpy Device-to-Host]"), "self", 0.07);
+}
+
 Test(nsys, samples_are_a_second_metric)
 {
     const cJSON *tree =
@@ -70,6 +89,16 @@ Test(nsys, samples_are_a_second_metric)
     expect_number(row_where(tree, "path", "__libc_start_main;main;mix"), "total", 2);
     expect_number(row_where(tree, "path", "__libc_start_main;main;mix;[libm.so.6]"), "self", 1);
     expect_null(row_at(tree, 0), "calls");
+}
+
+Test(nsys, samples_come_first_if_only_the_os_runtime_was_traced)
+{
+    const char *path =
+        database("run.sqlite",
+                 "DROP TABLE NVTX_EVENTS; DROP TABLE MPI_START_WAIT_EVENTS; "
+                 "DROP TABLE CUPTI_ACTIVITY_KIND_RUNTIME; DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL; "
+                 "DROP TABLE CUPTI_ACTIVITY_KIND_MEMCPY");
+    expect_text(export_json(path), "metric", "samples");
 }
 
 Test(nsys, samples_without_stacks_get_a_warning)

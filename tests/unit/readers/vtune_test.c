@@ -35,6 +35,12 @@ Test(vtune, a_result_skips_pauses_and_loops_but_keeps_their_lines)
     expect_number(named(export_json("--threads", "main", path), "main"), "total", 2.5);
 }
 
+Test(vtune, a_split_loop_is_no_frame_either)
+{
+    const char *path = result("r000hs", "UPDATE dd_function_instance SET type = 3 WHERE type = 2");
+    expect_number(named(export_json(path), "mix"), "self", 2);
+}
+
 Test(vtune, the_results_of_several_nodes_are_one_run)
 {
     result("run.n1", "UPDATE dd_process SET name = 'tide (rank 0)'");
