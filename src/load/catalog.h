@@ -16,6 +16,7 @@ struct detection {
     const struct reader *reader; /* null if it is no report */
     enum label_style labels;
     bool several_ranks; /* more than one label was seen */
+    bool gave_up; /* found nothing, but did not search all of the file */
 };
 
 /* A file that may be a report, or a directory that is one. */

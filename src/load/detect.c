@@ -2,8 +2,8 @@
 #include "load/catalog.h"
 
 enum {
-    /* A named file is searched in full. Others are searched this far from each end, and less where
-     * their family has proved to be the program's own data. */
+    /* Files are searched this far from each end, and less where their family has proved to be the
+     * program's own data. If that finds nothing in a named file, its middle is searched too. */
     PASSING_LOOK_BYTES = 32 << 20,
     BRIEF_LOOK_BYTES = 128 << 10,
     MOST_INPUTS_KEPT = 64,
@@ -70,8 +70,11 @@ static void detect_input(struct catalog *catalog, struct file *file, struct inpu
 {
     size_t size;
     input_head(input, &size);
+    const struct reader *const *readers = catalog->readers.items;
     if (size)
-        file->detection = search_input(input, file->path, catalog->readers.items, catalog->readers.count, file->named ? UINT64_MAX : look);
+        file->detection = search_input(input, file->path, readers, catalog->readers.count, look);
+    if (file->named && file->detection.gave_up)
+        file->detection = search_input(input, file->path, readers, catalog->readers.count, UINT64_MAX);
     if (!file->detection.reader && size && catalog->format && file->named && !input_failed(input)) {
         file->detection.reader = force_reader(catalog, file, input, progress);
         input_attach(input, progress, error);

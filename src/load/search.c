@@ -161,6 +161,7 @@ static void search_rest(struct search *search, uint64_t most)
         searched += size;
         uint64_t enough = search->match == MATCH_WEAK ? SECOND_LOOK_BYTES : most;
         if (searched >= enough && !skipped) {
+            search->found.gave_up = search->match == MATCH_NONE;
             if (!input_skip_to_tail(search->input, enough))
                 break;
             skipped = true;
@@ -200,7 +201,7 @@ static void follow_some_ranks(struct search *search, uint64_t most)
             search_pieces(&inner, most);
         input_close(inner.input);
         if (inner.match == MATCH_SURE || inner.match > search->match)
-            search->found = (struct detection){inner.found.reader, log.style, log.ranks.count > 1};
+            search->found = (struct detection){.reader = inner.found.reader, .labels = log.style, .several_ranks = log.ranks.count > 1};
     }
     job_log_free(&log);
 }

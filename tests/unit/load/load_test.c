@@ -235,3 +235,44 @@ Test(load, labelled_logs_are_split_into_ranks)
     expect_text(row_at(solve_by_rank("job.out"), 1), "host", "nid8");
     expect_rank_origin("job.out", "labels");
 }
+
+static const char *write_kernels(const char *name, int nanoseconds)
+{
+    char *text = xformat("Time (%%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),"
+                         "StdDev (ns),Name\n100.0,%d,1,1.0,1.0,1,1,0.0,sweep\n",
+                         nanoseconds);
+    const char *path = scratch_write(name, text);
+    free(text);
+    return path;
+}
+
+Test(load, of_the_tables_of_two_runs_the_newer_are_opened)
+{
+    const char *first = write_kernels("runs/a_cuda_gpu_kern_sum.csv", 1000000000);
+    const char *second = write_kernels("runs/b_cuda_gpu_kern_sum.csv", 2000000000);
+    set_time(first, 1000);
+    const cJSON *export = export_json("runs");
+    expect_number(row_where(export, "name", "sweep"), "self", 2);
+    cr_expect(has_warning(export, "not added: runs/a_cuda_gpu_kern_sum.csv"));
+    set_time(second, 500);
+    expect_number(row_where(export_json("runs"), "name", "sweep"), "self", 1);
+}
+
+Test(load, the_next_run_opens_if_the_best_cannot_be_read)
+{
+    write_kernels("run/a_cuda_gpu_kern_sum.csv", 1000000000);
+    scratch_write_bytes("run/perf.data", "PERFILE2\150\0\0\0\0\0\0\0", 16);
+    const cJSON *export = export_json("run");
+    expect_text(export, "format", "nsys");
+    cr_expect(has_warning(export, "run/perf.data"));
+}
+
+Test(load, a_file_and_its_gzipped_copy_are_one)
+{
+    write_stacks("run/p.0", 10);
+    write_stacks("run/p.1", 20);
+    scratch_write_buffer("run/p.1.gz", rewrite_gzip("main;solve 20\n", 14));
+    const cJSON *export = solve_by_rank("run");
+    expect_ranks(export, 2, "0=10 1=20");
+    expect_no_warning(export);
+}
