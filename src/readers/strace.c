@@ -137,12 +137,14 @@ static void state_row(struct table *table, const struct row *row)
     struct profile *profile = table->log->reading->profile;
     const bool *has = table->layout.has;
     enum column timed = time_column(&table->layout);
-    uint32_t time = profile_metric(profile, "time", "s");
     uint32_t where = profile_location(profile, table->log->rank, 0);
     uint32_t call =
         profile_function(profile, &(struct function){.name = row->name, .group = "SYSCALL"});
     if (has[timed])
-        tally(profile, time, call, where, row->values[timed]);
+        tally(profile, profile_metric(profile, "time", "s"), call, where, row->values[timed]);
+    else if (has[COLUMN_CALLS]) /* without times, the calls are the cost */
+        tally(profile, profile_metric(profile, "calls", "count"), call, where,
+              row->values[COLUMN_CALLS]);
     if (has[COLUMN_WALL] && timed != COLUMN_WALL)
         tally(profile, profile_metric(profile, "wall-total", "s"), call, where,
               row->values[COLUMN_WALL]);
@@ -227,8 +229,9 @@ static bool read_tables(struct reading *reading)
         fields_free(&table.words);
         same_process = false;
     }
-    profile_fact(reading->profile, "profiler", "time",
-                 "system CPU time, or wall time if recorded with -w");
+    if (profile_find_metric(reading->profile, "time") != NO_ID)
+        profile_fact(reading->profile, "profiler", "time",
+                     "system CPU time, or wall time if recorded with -w");
     if (!printout_end(&log, "table of system calls"))
         return false;
     return reading->profile->functions.count > 0 ||

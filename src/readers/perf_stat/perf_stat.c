@@ -251,8 +251,9 @@ static void read_machine_row(struct stat_file *file, char *line)
 static void read_line(struct stat_file *file, char *line)
 {
     char *text = trim(line);
-    const char *date = after_prefix(text, "# started on ");
+    const char *date = after_prefix(text + (*text == '"'), "# started on ");
     if (date) {
+        text[date - text + (ptrdiff_t)strcspn(date, ",;\t\"")] = '\0'; /* a spreadsheet's padding */
         end_report(file);
         state_start_time(file->log.reading->profile, date);
     } else if (starts_with(text, title)) {

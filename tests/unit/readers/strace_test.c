@@ -59,3 +59,10 @@ Test(strace, cut_rank_is_unknown_not_zero)
     expect_number(row_where(all, "name", "write"), "self", 0.1);
     cr_expect(has_warning(all, "rank 1 is cut short"));
 }
+
+Test(strace, without_times_the_calls_are_the_cost)
+{
+    const cJSON *all = flat("calls syscall\n------ -------\n    7 read\n    7 total\n");
+    expect_text(all, "metric", "calls");
+    expect_number(row_where(all, "name", "read"), "self", 7);
+}
