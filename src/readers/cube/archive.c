@@ -110,10 +110,8 @@ static uint32_t state_metric(struct archive *archive, size_t index, const uint32
     uint32_t id = cube_state_metric(profile, &archive->anchor, index, ids);
     profile->metrics.items[id].combine = stored.type->combine;
     profile->metrics.items[id].rows[CHANNEL_PATH] = rows;
-    if (cube_is_visits(metric)) {
-        stored.dense = true;
+    if (cube_is_visits(metric))
         profile->calls[CALLS_PATH] = cube_rows_open(archive->file, &stored, &problem);
-    }
     return id;
 }
 

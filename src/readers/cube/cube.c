@@ -69,8 +69,7 @@ const struct reader cube_reader = {
     .scope = SCOPE_RUN,
     .richness = 90,
     .advice = {[LACK_RANKS] = "build with scorep mpicc, and run with srun",
-               [LACK_LINES] = "Score-P measures regions, not lines; for lines, sample with "
-                              "perf record -g or pat_run",
+               [LACK_LINES] = "perf record -g ./app (Score-P measures regions, not lines)",
                [LACK_COUNTERS] = "SCOREP_METRIC_PAPI=PAPI_TOT_INS,PAPI_TOT_CYC srun ./app, then "
                                  "--metric PAPI_TOT_INS"},
     .probe = probe_cube,

@@ -44,7 +44,7 @@ struct cube_rows {
     struct cube_file *file;
     const char *name;
     const struct value_type *type;
-    bool inclusive, dense, swapped, compressed;
+    bool inclusive, swapped, compressed;
     struct stored_row *stored; /* by number; null if every row is stored, in order */
     size_t stored_count, row_size;
     uint64_t table_at, rows_at, end_at;
@@ -257,14 +257,10 @@ static bool add_node(const struct row_source *source, uint32_t node, double *sum
     return is_unchanged(file, error);
 }
 
+/* A row that is not stored is 0, not unknown. */
 static bool has_node(const struct row_source *source, uint32_t node)
 {
-    const struct cube_rows *rows = (const struct cube_rows *)source;
-    const struct cube_file *file = rows->file;
-    for (uint32_t at = first_path(file, node); at != NO_ID; at = file->paths[at].next_of_node)
-        if (rows->dense || !is_empty(own_row(rows, at)) || !is_empty(child_rows(rows, at)))
-            return true;
-    return false;
+    return first_path(((const struct cube_rows *)source)->file, node) != NO_ID;
 }
 
 static void destroy_rows(struct row_source *source)
@@ -360,7 +356,6 @@ struct row_source *cube_rows_open(struct cube_file *file, const struct stored_me
         .name = metric->name,
         .type = metric->type,
         .inclusive = metric->inclusive,
-        .dense = metric->dense,
         .row_size = file->columns * metric->type->size,
     };
     file->users++;

@@ -20,7 +20,6 @@ struct stored_metric {
     const struct value_type *type;
     const struct tar_member *index, *data; /* either may be null */
     bool inclusive;
-    bool dense; /* `has` is true even of paths with no stored row: they are 0, not unknown */
 };
 
 /* Null, with the reason in `problem`, if the members do not fit the anchor. */

@@ -195,7 +195,7 @@ static char *after_mode(char *symbol)
     return symbol[0] == '[' && symbol[1] && starts_with(symbol + 2, "] ") ? trim(symbol + 4) : NULL;
 }
 
-static uint32_t take_function(struct report *report, char *symbol)
+static uint32_t take_function(struct report *report, char *symbol, bool in_kernel)
 {
     struct profile *profile = report->reading->profile;
     struct fields *fields = &report->fields;
@@ -204,9 +204,10 @@ static uint32_t take_function(struct report *report, char *symbol)
         symbol[strlen(symbol) - strlen(" (inlined)")] = '\0';
     char *module = report->columns.module < fields->count ? fields->items[report->columns.module]
                                                           : report->sole_module.data;
-    uint32_t function = profile_function(
-        profile,
-        &(struct function){.name = symbol, .module = module ? perf_module_name(module) : NULL});
+    struct function printed = {.name = symbol, .module = module ? perf_module_name(module) : NULL};
+    if (in_kernel && !printed.module)
+        printed.module = "[kernel.kallsyms]";
+    uint32_t function = profile_function(profile, &printed);
     if (map_get(&report->section.graphs.function_by_name, (uintptr_t)key) == NO_ID)
         map_put(&report->section.graphs.function_by_name, (uintptr_t)key, function);
     return function;
@@ -222,7 +223,8 @@ static bool take_subject(struct report *report, struct report_row *row)
             columns->symbol < fields->count ? after_mode(fields->items[columns->symbol]) : NULL;
         if (!symbol)
             return false;
-        row->function = take_function(report, symbol);
+        bool in_kernel = starts_with(fields->items[columns->symbol], "[k]");
+        row->function = take_function(report, symbol, in_kernel);
     }
     const char *file;
     int32_t line;

@@ -54,6 +54,7 @@ struct path_share {
 
 struct path_shares {
     VEC(struct path_share) all;
+    double without_callers; /* the percentage for which the graphs show none */
 };
 
 /* Spreads each row's self over the chains that its graph shows. Empty if none shows a caller. */

@@ -194,6 +194,8 @@ static void place(struct spreading *spreading, uint32_t row, uint32_t caller, do
     uint32_t node = profile_node(spreading->profile, caller, function, NULL, 0);
     vec_push(&spreading->shares.all, (struct path_share){node, percent});
     spreading->placed[row] += percent;
+    if (caller == NO_ID)
+        spreading->shares.without_callers += percent;
 }
 
 static void place_chains(struct spreading *spreading)

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+enum { NOTABLE_PERCENT = 5 };
+
 /* One event of a section, as one metric of a rank. */
 struct target {
     const struct section *section;
@@ -85,6 +87,11 @@ static void state_counted_event(struct target target)
     struct profile *profile = target.reading->profile;
     const char *event = target.section->events.items[0];
     struct path_shares shares = graphs_to_paths(target.section, profile);
+    if (shares.without_callers > NOTABLE_PERCENT)
+        profile_warn(profile,
+                     "%s: the call graphs of %s show no callers for %.0f%% of it, so totals in the "
+                     "tree are too low; perf.data or perf script gives the whole tree",
+                     input_name(target.reading->input), event, shares.without_callers);
     target.metric = perf_event_metric(profile, event);
     state_values(&target, &shares, 1);
     if (perf_is_clock(event) && belongs_to(profile, "time", event)) {

@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LINES_TO_FIND_A_HEADER = 5000 };
+
 struct script_run {
     struct stacks stacks;
     struct costs costs;
@@ -22,6 +24,7 @@ struct script_file {
     struct input *input;
     struct stacks *stacks;
     struct costs *costs;
+    bool bare; /* -F has dropped both the time and the event, so only blank lines part samples */
 
     /* The sample that is being read. */
     bool open, frame_in_header, has_time;
@@ -48,6 +51,14 @@ static bool is_indented(struct span line)
     return line.length && (*line.text == ' ' || *line.text == '\t');
 }
 
+/* perf puts a tab before the frames of a chain, which tells them from samples without chains. */
+static bool is_chain_frame(struct span line)
+{
+    struct frame_text frame;
+    return line.length && *line.text == '\t' && parse_frame_text(line, &frame) &&
+           frame.module.length && strchr("/[", *frame.module.text);
+}
+
 static enum match probe_script(const struct probe *probe)
 {
     enum match match = MATCH_NONE;
@@ -55,6 +66,8 @@ static enum match probe_script(const struct probe *probe)
         struct span line = {at, (size_t)(end - at)}, next = line_at(end + 1);
         struct sample_header header;
         struct frame_text frame;
+        if (is_chain_frame(line) && (is_chain_frame(next) || !next.length))
+            match = MATCH_WEAK;
         if (*at == '#' || !memchr(at, ':', line.length) || !parse_sample_header(line, &header))
             continue;
         bool timed_event = header.has_time && header.event.length;
@@ -127,6 +140,14 @@ static void start_sample(struct script_file *file, const struct sample_header *h
                                                     add_frame(file, header->rest, false));
 }
 
+static void start_bare_sample(struct script_file *file, struct span first_frame)
+{
+    struct span none = {"", 0};
+    start_sample(file, &(struct sample_header){none, none, none, -1, -1, UNKNOWN, false});
+    if (!stacks_add_known(file->stacks, first_frame))
+        add_frame(file, first_frame, false);
+}
+
 /* Without a time, a header is told from program output and from frames by what else it has. */
 static bool is_header(const struct script_file *file, struct span line,
                       struct sample_header *header)
@@ -149,7 +170,10 @@ static void take_new_line(struct script_file *file, char *text, struct span line
     char *start = text + strspn(text, " \t");
     if (starts_with(start, "# "))
         perf_header_line(file->reading, start + 1);
-    else if (is_header(file, line, &header))
+    else if (file->bare && !file->open && *text == '\t' &&
+             parse_frame_text(line, &(struct frame_text){0}))
+        start_bare_sample(file, line);
+    else if (!file->bare && is_header(file, line, &header))
         start_sample(file, &header);
     else if (!file->open && !file->first_orphan && is_whole_frame(line))
         file->first_orphan = input_line_number(file->input);
@@ -199,7 +223,7 @@ static void read_samples(struct script_file *file)
         end_sample(file);
 }
 
-bool perf_script_read(struct reading *reading, struct input *input)
+static bool read_text(struct reading *reading, struct input *input, bool bare)
 {
     if (!reading->state)
         reading->state = xcalloc(1, sizeof(struct script_run));
@@ -207,8 +231,11 @@ bool perf_script_read(struct reading *reading, struct input *input)
     run->stacks.profile = run->costs.profile = reading->profile;
     reading->profile->identity = IDENTITY_MODULE;
 
-    struct script_file file = {
-        .reading = reading, .input = input, .stacks = &run->stacks, .costs = &run->costs};
+    struct script_file file = {.reading = reading,
+                               .input = input,
+                               .stacks = &run->stacks,
+                               .costs = &run->costs,
+                               .bare = bare};
     read_samples(&file);
     run->stacks.sample.count = 0;
     bool any_sample = run->costs.sums.count > 0;
@@ -225,6 +252,11 @@ bool perf_script_read(struct reading *reading, struct input *input)
                 input_name(input));
 }
 
+bool perf_script_read(struct reading *reading, struct input *input)
+{
+    return read_text(reading, input, false);
+}
+
 bool perf_script_finish(struct reading *reading)
 {
     struct script_run *run = reading->state;
@@ -236,9 +268,26 @@ bool perf_script_finish(struct reading *reading)
     return true;
 }
 
+static bool has_bare_chains(struct input *input)
+{
+    const struct script_file outside = {0};
+    bool any_frame = false;
+    for (const char *text;
+         input_line_number(input) < LINES_TO_FIND_A_HEADER && (text = input_line(input));) {
+        struct span line = {text, input_line_length(input)};
+        struct sample_header header;
+        if (is_chain_frame(line))
+            any_frame = true;
+        else if (*text != '#' && is_header(&outside, line, &header))
+            return false;
+    }
+    return any_frame;
+}
+
 static bool read_script(struct reading *reading)
 {
-    return perf_script_read(reading, reading->input);
+    bool bare = has_bare_chains(reading->input);
+    return input_rewind(reading->input) && read_text(reading, reading->input, bare);
 }
 
 const struct reader perf_script_reader = {

@@ -132,11 +132,7 @@ static uint32_t walk_sample(struct stacks *stacks)
             function = function_of(profile, frame->symbol, module_of(frame, host));
         if (!frame->inlined)
             host = frame;
-        /* All frames of one address get the position of the innermost, which alone is there. */
-        bool placed = i == innermost || !frame[-1].inlined || frame[-1].address != frame->address ||
-                      frame[-1].line != frame->line || frame[-1].file != frame->file;
-        node = profile_node_interned(profile, node, function, placed ? frame->file : NULL,
-                                     placed ? frame->line : 0);
+        node = profile_node_interned(profile, node, function, frame->file, frame->line);
     }
     return node;
 }

@@ -27,6 +27,7 @@ Test(perf_report, graphs_of_callers_give_a_tree)
     expect_number(row_where(tree, "path", "main;advance"), "total_pct", 70);
     expect_number(row_where(tree, "path", "main;refine;flux"), "self_pct", 15);
     expect_number(row_where(tree, "path", "flux"), "self_pct", 15);
+    cr_expect(has_warning(tree, "no callers for 15%"));
 }
 
 Test(perf_report, with_children_only_chains_to_self_count)

@@ -83,6 +83,21 @@ Test(perf_script, reads_samples_without_chains)
     cr_expect(!has_warning(flat, "cut short"));
 }
 
+Test(perf_script, reads_chains_without_time_or_event)
+{
+    const cJSON *tree = view_of("tree", "dd 7\n\t10 work (/app)\n\t20 main (/app)\n\n"
+                                        "dd 7\n\t10 work (/app)\n\t20 main (/app)\n\n");
+    cr_expect_eq(row_count(tree), 2);
+    expect_number(row_where(tree, "path", "main;work"), "self", 2);
+}
+
+Test(perf_script, frames_that_lost_their_header_are_left_out)
+{
+    const cJSON *flat = view_of("flat", "\t20 main (/app)\n\n" WHOLE_SAMPLE);
+    expect_number(row_where(flat, "name", "main"), "total", 1);
+    cr_expect(has_warning(flat, "script.txt:1: frames with no sample header"));
+}
+
 Test(perf_script, inlined_frames_join_their_host)
 {
     const cJSON *tree = view_of("tree", "app 7 1.000001: 5 cycles:\n"
