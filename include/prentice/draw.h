@@ -65,6 +65,8 @@ void chart_draw(struct canvas *canvas, struct rect area, struct chart *chart,
                 const struct chart_state *state);
 void chart_move(struct chart *chart, struct chart_state *state, struct rect area,
                 enum chart_move move);
+/* Puts the cursor on a row of the table, if the chart has it. */
+void chart_go_to_row(struct chart *chart, struct chart_state *state, struct rect area, size_t row);
 void chart_click(struct chart *chart, struct chart_state *state, struct rect area, int x, int y);
 /* The table's row with the largest value under the cursor; SIZE_MAX if there is none. */
 size_t chart_cursor_row(struct chart *chart, const struct chart_state *state, struct rect area);
@@ -75,8 +77,16 @@ void chart_cursor_ranks(struct chart *chart, const struct chart_state *state, st
 void chart_describe_cursor(struct chart *chart, const struct chart_state *state, struct rect area,
                            struct buffer *out);
 
-/* Appends the minimum, mean and maximum of what is charted, and who has the maximum. */
-void chart_describe_spread(const struct chart *chart, struct buffer *out);
+/* Of what is charted: for the whole program that is `compute`. `key` is null if nothing is known.
+ */
+struct chart_spread {
+    const char *key;
+    double min, mean, max;
+    int32_t rank, thread; /* that have the maximum; `thread` may be -1 */
+    const char *host;     /* or null */
+};
+
+struct chart_spread chart_spread(const struct chart *chart);
 
 /* A `scaling` table's speed-up against the ideal, for one function or (null) the whole program. */
 void scaling_draw(struct canvas *canvas, struct rect area, const struct table *table,

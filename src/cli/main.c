@@ -8,9 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#pragma weak tui_is_possible
-#pragma weak tui_run
-
 static int describe_program(const struct command *command)
 {
     struct buffer text = {0};
@@ -49,7 +46,7 @@ static int run(const struct command *command)
 {
     if (command->help || command->version)
         return describe_program(command);
-    if (!command->export_given && isatty(STDOUT_FILENO) && tui_is_possible && tui_is_possible())
+    if (!command->export_given && isatty(STDOUT_FILENO) && tui_is_possible())
         return explore(command);
     return print_view(command);
 }

@@ -158,9 +158,6 @@ void write_markdown(const struct table *table, const struct export_options *opti
             add_picture(&writer, part);
         else
             add_table(&writer, part);
-        buffer_clear(&writer.words);
-        add_limit_note(part, &writer.words);
-        add_line(&writer, "\n", writer.words.data);
     }
     if (has_chart) {
         buffer_add_char(&out->text, '\n');

@@ -25,6 +25,25 @@ static void write_canvas(struct canvas *canvas, struct output *out)
     canvas_free(canvas);
 }
 
+static void write_spread(struct chart_spread spread, const char *unit,
+                         const struct export_options *options, struct output *out)
+{
+    if (!spread.key)
+        return;
+    struct buffer line = {0};
+    buffer_format(&line, "%s: min %s, mean %s, max %s (rank %d", spread.key,
+                  format_amount(spread.min, unit).text, format_amount(spread.mean, unit).text,
+                  format_amount(spread.max, unit).text, spread.rank);
+    if (spread.thread >= 0)
+        buffer_format(&line, " thread %d", spread.thread);
+    if (spread.host)
+        buffer_format(&line, " on %s", spread.host);
+    buffer_add_char(&line, ')');
+    buffer_add_char(&out->text, '\n');
+    write_paragraph(out, options, "", line.data);
+    free(line.data);
+}
+
 static void write_rank_chart(const struct table *table, const struct export_options *options,
                              struct output *out)
 {
@@ -36,13 +55,7 @@ static void write_rank_chart(const struct table *table, const struct export_opti
     struct chart *chart = chart_new(table);
     chart_draw(&canvas, area, chart, &state);
     write_canvas(&canvas, out);
-    struct buffer spread = {0};
-    chart_describe_spread(chart, &spread);
-    if (spread.length) {
-        buffer_add_char(&out->text, '\n');
-        write_paragraph(out, options, "", spread.data);
-    }
-    free(spread.data);
+    write_spread(chart_spread(chart), table->unit, options, out);
     chart_free(chart);
 }
 

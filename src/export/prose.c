@@ -48,13 +48,6 @@ void write_paragraph(struct output *out, const struct export_options *options, c
     buffer_add_char(&out->text, '\n');
 }
 
-void add_limit_note(const struct table *table, struct buffer *out)
-{
-    if (table->unlimited_count > table->row_count)
-        buffer_format(out, "The first %s of %s rows", format_count((double)table->row_count).text,
-                      format_count((double)table->unlimited_count).text);
-}
-
 static size_t section_end(const struct table *table, size_t first)
 {
     const struct column *section = table_column(table, "section");

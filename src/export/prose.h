@@ -10,9 +10,6 @@ enum { DEFAULT_TEXT_WIDTH = 100 };
  * long is never split. Both are made safe. */
 void write_paragraph(struct output *out, const struct export_options *options, const char *label,
                      const char *text);
-/* Appends what a reader must know about the rows that --limit left out; nothing if there are none.
- */
-void add_limit_note(const struct table *table, struct buffer *out);
 
 /* Whether the view is exported as a picture in place of its rows. */
 bool is_picture(const struct table *table, const struct export_options *options);

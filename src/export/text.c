@@ -60,18 +60,11 @@ static void write_body(const struct table *table, const struct export_options *o
 void write_text(const struct table *table, const struct export_options *options, struct output *out)
 {
     bool has_chart = table->view == VIEW_SCALING;
-    struct buffer note = {0};
     write_header(table, options, out);
-    for (const struct table *part = table; part; part = part->next) {
+    for (const struct table *part = table; part; part = part->next)
         write_body(part, options, out);
-        buffer_clear(&note);
-        add_limit_note(part, &note);
-        if (note.length)
-            buffer_format(&out->text, "(%s)\n", note.data);
-    }
     if (has_chart) {
         buffer_add_char(&out->text, '\n');
         write_picture(table, options, out);
     }
-    free(note.data);
 }

@@ -48,12 +48,19 @@ bool axes_label_below(struct canvas *canvas, struct rect area, struct rect inner
     return true;
 }
 
-/* A label that the mark would break into is removed, lest its rest be misread. */
-static void clear_word(struct canvas *canvas, struct rect area, int x, int y, int step)
+static bool is_written(const struct canvas *canvas, struct rect area, int x, int y)
 {
-    for (const struct canvas_cell *cell;
-         x >= area.x && x < area.x + area.width && (cell = canvas_at(canvas, x, y)) &&
-         cell->code_point != ' ';
+    const struct canvas_cell *cell = canvas_at(canvas, x, y);
+    return x >= area.x && x < area.x + area.width && cell && cell->code_point != ' ';
+}
+
+/* A label that the mark would break into is removed, lest its rest be misread. One blank does not
+ * end a label. */
+static void clear_label(struct canvas *canvas, struct rect area, int x, int y, int step)
+{
+    if (!is_written(canvas, area, x, y) && !is_written(canvas, area, x + step, y))
+        return;
+    for (x += step; is_written(canvas, area, x, y) || is_written(canvas, area, x + step, y);
          x += step)
         canvas_put(canvas, x, y, ' ', ROLE_TEXT);
 }
@@ -64,8 +71,8 @@ void axes_mark_cursor(struct canvas *canvas, struct rect area, struct rect inner
     int x = place.x + place.width / 2;
     canvas_set_role(canvas, place, ROLE_KEY);
     if (has_line_below(area, inner)) {
-        clear_word(canvas, area, x - 1, y, -1);
-        clear_word(canvas, area, x + 1, y, 1);
+        clear_label(canvas, area, x, y, -1);
+        clear_label(canvas, area, x, y, 1);
     }
     canvas_put(canvas, x, y, glyph(canvas->ascii, GLYPH_CURSOR), ROLE_KEY);
 }

@@ -15,6 +15,14 @@ static int compare_ranks(const void *left, const void *right, void *context)
     return (a->thread > b->thread) - (a->thread < b->thread);
 }
 
+static bool has_positive(const struct table *table, const struct column *column)
+{
+    for (size_t i = 0; column && i < table->row_count; i++)
+        if (cell_number(table_row(table, i), column) > 0)
+            return true;
+    return false;
+}
+
 /* Waiting makes every rank's whole time alike, so that says little until it is split. */
 static bool should_stack(const struct table *table)
 {
@@ -22,11 +30,7 @@ static bool should_stack(const struct table *table)
     const struct column *mpi = table_column(table, "mpi");
     if (same_text(table->charted, "mpi") || same_text(table->charted, "calls"))
         return false;
-    for (size_t i = 0; i < table->row_count; i++)
-        if (known(cell_number(table_row(table, i), compute)) &&
-            cell_number(table_row(table, i), mpi) > 0)
-            return true;
-    return false;
+    return has_positive(table, compute) && has_positive(table, mpi);
 }
 
 static void gather_points(struct chart *chart)
@@ -104,6 +108,18 @@ struct chart *chart_new(const struct table *table)
     find_spread(chart);
     assign_lines(chart);
     return chart;
+}
+
+struct chart_spread chart_spread(const struct chart *chart)
+{
+    for (size_t i = 0; i < chart->count; i++) {
+        const struct point *point = &chart->points[i];
+        if (point->value == chart->most)
+            return (struct chart_spread){chart->column->key, chart->least, chart->mean,
+                                         chart->most,        point->rank,  point->thread,
+                                         point->host};
+    }
+    return (struct chart_spread){NULL, UNKNOWN, UNKNOWN, UNKNOWN, -1, -1, NULL};
 }
 
 void chart_free(struct chart *chart)
@@ -255,7 +271,7 @@ struct number_text point_label(const struct point *point)
 {
     struct number_text label;
     if (point->thread >= 0)
-        snprintf(label.text, sizeof label.text, "%d.%d", point->rank, point->thread);
+        snprintf(label.text, sizeof label.text, "%d:%d", point->rank, point->thread);
     else
         snprintf(label.text, sizeof label.text, "%d", point->rank);
     return label;

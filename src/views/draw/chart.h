@@ -72,7 +72,7 @@ void plot_add_tiles(struct plot *plot, size_t first, size_t end, size_t share, s
                     int pitch);
 
 struct number_text chart_amount(const struct chart *chart, double value);
-struct number_text point_label(const struct point *point);       /* "12", or "12.3" for a thread */
+struct number_text point_label(const struct point *point);       /* "12", or "12:3" for a thread */
 const char *chart_noun(const struct chart *chart, size_t count); /* "rank", "threads" */
 
 static inline size_t divide_up(size_t count, size_t share)

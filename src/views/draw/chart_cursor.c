@@ -18,7 +18,8 @@ static const struct tile *tile_near(const struct plot *plot, int x, int y)
         int distance = x < place.x                  ? place.x - x
                        : x >= place.x + place.width ? x - place.x - place.width + 1
                                                     : 0;
-        bool is_on_line = plot->kind != CHART_HEAT_MAP || place.y == y;
+        bool is_on_line =
+            plot->kind != CHART_HEAT_MAP || (y >= place.y && y < place.y + place.height);
         if (is_on_line && tile->first < tile->end && distance < best_distance) {
             best = tile;
             best_distance = distance;
@@ -49,8 +50,12 @@ static size_t position_after(const struct plot *plot, enum chart_move move)
         return resting_place(plot, plot_tile_of(plot, next), next);
     case CHART_UP:
     case CHART_DOWN:
+        if (plot->kind != CHART_HEAT_MAP)
+            return next;
         return resting_place(
-            plot, tile_near(plot, tile->place.x, tile->place.y + (move == CHART_UP ? -1 : 1)),
+            plot,
+            tile_near(plot, tile->place.x,
+                      tile->place.y + (move == CHART_UP ? -1 : tile->place.height)),
             next);
     case CHART_FIRST:
         return 0;
@@ -63,14 +68,20 @@ static size_t position_after(const struct plot *plot, enum chart_move move)
     }
 }
 
-static void apply_move(const struct plot *plot, struct chart_state *state, enum chart_move move)
+static size_t count_after(const struct plot *plot, enum chart_move move)
 {
-    size_t cursor = position_after(plot, move);
-    size_t first = plot->first, count = plot->end - plot->first;
-    if (move == CHART_ZOOM_IN || move == CHART_ZOOM_OUT) {
-        count = move == CHART_ZOOM_IN ? divide_up(count, 2) : count * 2;
-        count = count < plot->total ? count : plot->total;
-    }
+    size_t count = plot->end - plot->first;
+    if (move == CHART_ZOOM_OUT)
+        return count * 2 < plot->total ? count * 2 : plot->total;
+    return move == CHART_ZOOM_IN ? divide_up(count, 2) : count;
+}
+
+/* Shows `count` positions, centred on the cursor if it would be out of sight or the zoom changes.
+ */
+static void put_cursor(const struct plot *plot, struct chart_state *state, size_t cursor,
+                       size_t count)
+{
+    size_t first = plot->first;
     if (count != plot->end - plot->first || cursor < plot->first || cursor >= plot->end)
         first = cursor > count / 2 ? cursor - count / 2 : 0;
     state->first = first < plot->total - count ? first : plot->total - count;
@@ -84,7 +95,17 @@ void chart_move(struct chart *chart, struct chart_state *state, struct rect area
     struct plot plot;
     plot_init(&plot, chart, state, area);
     if (plot_tile_of(&plot, plot.cursor))
-        apply_move(&plot, state, move);
+        put_cursor(&plot, state, position_after(&plot, move), count_after(&plot, move));
+    plot_free(&plot);
+}
+
+void chart_go_to_row(struct chart *chart, struct chart_state *state, struct rect area, size_t row)
+{
+    struct plot plot;
+    plot_init(&plot, chart, state, area);
+    for (size_t position = 0; position < plot.total; position++)
+        if (plot_point(&plot, position)->row == row)
+            put_cursor(&plot, state, position, plot.end - plot.first);
     plot_free(&plot);
 }
 
@@ -202,18 +223,4 @@ void chart_describe_cursor(struct chart *chart, const struct chart_state *state,
     else if (tile)
         describe_several(&plot, tile, out);
     plot_free(&plot);
-}
-
-void chart_describe_spread(const struct chart *chart, struct buffer *out)
-{
-    for (size_t i = 0; i < chart->count; i++) {
-        if (chart->points[i].value != chart->most)
-            continue;
-        buffer_format(out, "%s: min %s, mean %s, max %s (", chart->column->key,
-                      chart_amount(chart, chart->least).text, chart_amount(chart, chart->mean).text,
-                      chart_amount(chart, chart->most).text);
-        add_point(&chart->points[i], out);
-        buffer_add_char(out, ')');
-        return;
-    }
 }

@@ -97,8 +97,8 @@ static void draw_label(struct painter *painter, struct pen *pen, const struct ro
                        struct look look)
 {
     const char *name =
-        fit_name(row->name ? row->name : "", pen->width - pen->column, painter->canvas->ascii,
-                 painter->state->short_names, &painter->scratch);
+        fit_name(row->name ? row->name : "", at_least(1, pen->width - pen->column),
+                 painter->canvas->ascii, painter->state->short_names, &painter->scratch);
     pen_text(pen, name, look.role);
     if (*look.figure.text && pen->column + 1 + columns_of(look.figure.text) <= pen->width) {
         pen_put(pen, ' ', look.role);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { WIDEST_CELL = 4, WIDEST_LABEL = 18, LEAST_FOR_LEGEND = 3 };
+enum { WIDEST_CELL = 4, TALLEST_CELL = 3, FEW_LINES = 8, WIDEST_LABEL = 18, LEAST_FOR_LEGEND = 3 };
 
 /* Where each host's positions start, and then where the last one's end. */
 struct bounds {
@@ -31,11 +31,13 @@ static void share_lines(struct bounds *bounds, size_t lines)
     bounds->at.count = count;
 }
 
-/* The caller frees it. */
-static char *line_label(const struct plot *plot, size_t first, size_t end)
+/* A line that continues a host is labelled with its first rank. The caller frees it. */
+static char *line_label(const struct plot *plot, size_t first, size_t end, bool is_wrapped)
 {
     const struct point *point = plot_point(plot, first);
     const char *more = plot_point(plot, end - 1)->line != point->line ? "+" : "";
+    if (is_wrapped)
+        return xstrdup(point_label(point).text);
     if (plot->chart->heat_lines == LINES_OF_HOSTS)
         return xformat("%s%s", point->host ? point->host : "?", more);
     return xformat("rank %d%s", point->rank, more);
@@ -43,11 +45,12 @@ static char *line_label(const struct plot *plot, size_t first, size_t end)
 
 static int label_width(const struct plot *plot, const struct bounds *bounds)
 {
-    char *last = line_label(plot, plot->end - 1, plot->end);
+    char *last =
+        line_label(plot, plot->end - 1, plot->end, plot->chart->heat_lines != LINES_UNNAMED);
     int width = columns_of(last);
     free(last);
     for (size_t i = 0; i + 1 < bounds->at.count; i++) {
-        char *label = line_label(plot, bounds->at.items[i], bounds->at.items[i + 1]);
+        char *label = line_label(plot, bounds->at.items[i], bounds->at.items[i + 1], false);
         width = at_least(width, columns_of(label));
         free(label);
     }
@@ -59,6 +62,18 @@ static void set_range(struct plot *plot)
 {
     plot->low = plot->chart->least;
     plot->high = fmax(plot->chart->most, plot->low + fabs(plot->chart->most) / 10);
+}
+
+/* One or two lines alone would be lost in the area. */
+static void heighten_tiles(struct plot *plot, int lines_used)
+{
+    int height = at_least(
+        1, at_most(TALLEST_CELL, at_most(FEW_LINES, plot->inner.height) / at_least(1, lines_used)));
+    for (size_t i = 0; i < plot->tiles.count; i++) {
+        struct rect *place = &plot->tiles.items[i].place;
+        place->y = plot->inner.y + (place->y - plot->inner.y) * height;
+        place->height = height;
+    }
 }
 
 void heat_map_arrange(struct plot *plot)
@@ -86,7 +101,7 @@ void heat_map_arrange(struct plot *plot)
             plot_add_tiles(plot, first, end - first < per_line ? end : first + per_line, share,
                            start, pitch);
     }
-    plot->inner.height = start.y - inner.y;
+    heighten_tiles(plot, start.y - inner.y);
     set_range(plot);
     free(bounds.at.items);
 }
@@ -135,7 +150,12 @@ void heat_map_draw(struct canvas *canvas, const struct plot *plot)
         draw_cell(canvas, plot, &tiles[i]);
         if (i + 1 < plot->tiles.count && tiles[i + 1].place.y == tiles[i].place.y)
             continue;
-        char *label = line_label(plot, tiles[line_start].first, tiles[i].end);
+        size_t first = tiles[line_start].first;
+        bool is_wrapped =
+            line_start && plot_point(plot, first)->line == plot_point(plot, first - 1)->line;
+        char *label = line_label(plot, first, tiles[i].end, is_wrapped);
+        axes_draw_line(canvas, plot->area,
+                       (struct rect){plot->inner.x, tiles[i].place.y, 0, tiles[i].place.height});
         axes_label_left(canvas, plot->area, plot->inner, tiles[i].place.y, label, ROLE_DIM);
         free(label);
         line_start = i + 1;

@@ -8,11 +8,13 @@
 
 enum {
     NARROW_WIDTH = 110,
+    FIRST_ROWS = 10,
     LEADING_ROWS = 60, /* whose names decide what is dropped for them */
     MAIN_COMFORTABLE = 24,
     MAIN_LEAST = 12,
     TEXT_COMFORTABLE = 20,
     TEXT_LEAST = 8,
+    WIDEST_BAR = 40,     /* at the end of a row */
     LONGEST_PADDED = 64, /* with no width given */
     MOST_LEVELS = 100,
     MOST_LEVELS_STEPPED_WIDE = 40,
@@ -126,16 +128,28 @@ static void take_all_room(struct table_layout *layout)
     layout->width = place(layout);
 }
 
-/* One monstrous name far down the list is no reason to drop every figure. */
-static int main_need(struct table_layout *layout, const struct slot *slot)
+static int compare_widths(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return *(const int *)left - *(const int *)right;
+}
+
+/* Room for the first rows' names and for most of those that follow: one monstrous name further down
+ * is no reason to drop every figure. */
+static int main_need(const struct table_layout *layout, const struct slot *slot)
 {
     const struct table *table = layout->table;
-    int step = layout->indent_step, need = MAIN_COMFORTABLE;
-    layout->indent_step = 1;
-    for (size_t i = 0; i < table->row_count && i < LEADING_ROWS; i++)
-        need = at_least(need, text_cell_width(layout, table_row(table, i), slot->column, true));
-    need = at_least(need, layout->deepest + MAIN_COMFORTABLE * (layout->deepest > 0));
-    layout->indent_step = step;
+    struct table_layout tight = *layout;
+    tight.indent_step = 1;
+    int widths[LEADING_ROWS], need = MAIN_COMFORTABLE + layout->deepest;
+    size_t count = table->row_count < LEADING_ROWS ? table->row_count : LEADING_ROWS;
+    for (size_t i = 0; i < count; i++) {
+        widths[i] = text_cell_width(&tight, table_row(table, i), slot->column, true);
+        need = i < FIRST_ROWS ? at_least(need, widths[i]) : need;
+    }
+    sort_items(widths, count, sizeof *widths, compare_widths, NULL);
+    if (count)
+        need = at_least(need, widths[count * 9 / 10]);
     return at_most(at_least(MAIN_COMFORTABLE, layout->width * 11 / 20), need);
 }
 
@@ -224,6 +238,8 @@ static void fit(struct table_layout *layout)
         struct slot *slot = &layout->slots.items[i];
         if (i + 1 == layout->slots.count && can_be_cut(slot) && spare > 0)
             slot->width += spare;
+        else if (i + 1 == layout->slots.count && slot->column->kind == CELL_BAR && spare > 0)
+            slot->width = at_most(WIDEST_BAR, slot->width + spare);
         if (slot->column->kind == CELL_NAME)
             fit_indentation(layout, slot);
     }

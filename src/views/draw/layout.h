@@ -37,6 +37,8 @@ const char *code_shown(const struct table_layout *layout, const char *line);
 /* Columns that a text cell needs; with `folded`, once its name is as short as it gets. */
 int text_cell_width(const struct table_layout *layout, const struct row *row,
                     const struct column *column, bool folded);
+struct number_text number_shown(const struct table_layout *layout, const struct column *column,
+                                double value);
 /* What follows a column's title; empty unless the rows are sorted by it. */
 const char *sort_mark(const struct table_layout *layout, const struct column *column);
 bool is_sorted_by(const struct table *table, const struct column *column);

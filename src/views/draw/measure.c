@@ -8,7 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLE_ROWS = 500, WIDE_BAR = 10, NARROW_BAR = 6, NARROW_STRIP = STRIP_CELLS / 2 };
+enum {
+    SAMPLE_ROWS = 500,
+    WIDEST_USUAL_NUMBER = 8,
+    WIDE_BAR = 10,
+    NARROW_BAR = 6,
+    NARROW_STRIP = STRIP_CELLS / 2
+};
 
 struct survey {
     struct slot slot;
@@ -45,8 +51,8 @@ int text_cell_width(const struct table_layout *layout, const struct row *row,
     if (column->kind != CELL_NAME)
         return text ? columns_of(text) : 1;
     struct buffer scratch = {0};
-    int width = columns_of(fit_name(text ? text : "-", folded ? 0 : INT_MAX, layout->ascii,
-                                    layout->short_names, &scratch));
+    int width = columns_of(fit_name(text ? text : absent_name(layout->table), folded ? 0 : INT_MAX,
+                                    layout->ascii, layout->short_names, &scratch));
     free(scratch.data);
     return tree_prefix_width(layout, row) + width + columns_of(row_mark(row));
 }
@@ -83,9 +89,18 @@ static void glance(struct survey *survey, const struct row *row)
     }
 }
 
-static void widen_for_number(struct slot *slot, const struct table *table, double value)
+/* Where room is limited, millions of calls are "123 M". */
+struct number_text number_shown(const struct table_layout *layout, const struct column *column,
+                                double value)
 {
-    int width = (int)strlen(format_cell(value, slot->column->kind, table->unit).text);
+    if (column->kind == CELL_COUNT && !layout->is_unlimited && value >= 1e6)
+        return format_amount(value, NULL);
+    return format_cell(value, column->kind, layout->table->unit);
+}
+
+static void widen_for_number(struct slot *slot, const struct table_layout *layout, double value)
+{
+    int width = (int)strlen(number_shown(layout, slot->column, value).text);
     slot->natural = at_least(slot->natural, width);
 }
 
@@ -104,7 +119,7 @@ static void measure_cell(const struct table_layout *layout, struct slot *slot,
     if (column_is_text(column))
         slot->natural = at_least(slot->natural, text_cell_width(layout, row, column, false));
     else
-        widen_for_number(slot, layout->table, cell_number(row, column));
+        widen_for_number(slot, layout, cell_number(row, column));
 }
 
 static void measure_slot(const struct table_layout *layout, struct survey *survey, bool is_narrow)
@@ -119,9 +134,14 @@ static void measure_slot(const struct table_layout *layout, struct survey *surve
         size_t stride = layout->is_unlimited ? 1 : table->row_count / SAMPLE_ROWS + 1;
         for (size_t i = 0; i < table->row_count; i += i < SAMPLE_ROWS ? 1 : stride)
             measure_cell(layout, slot, table_row(table, i));
+        /* A row outside the sample may lie between the extremes and yet be wider: 999,999 < 1.00 M.
+         */
+        if (stride > 1 && slot->column->kind >= CELL_AMOUNT && slot->column->kind <= CELL_NUMBER &&
+            survey->least < survey->most)
+            slot->natural = at_least(slot->natural, WIDEST_USUAL_NUMBER);
         if (survey->least <= survey->most) {
-            widen_for_number(slot, table, survey->least);
-            widen_for_number(slot, table, survey->most);
+            widen_for_number(slot, layout, survey->least);
+            widen_for_number(slot, layout, survey->most);
         }
     }
     int heading = columns_of(slot->column->title) + columns_of(sort_mark(layout, slot->column));

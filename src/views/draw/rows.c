@@ -57,18 +57,15 @@ static void draw_right(struct pen *pen, const char *text, enum role role)
         draw_right_aligned(pen->canvas, pen->x + pen->width, pen->y, text, role);
 }
 
-static void draw_number(struct pen *pen, const struct table *table, const struct column *column,
-                        double value, enum role role)
+static void draw_number(struct pen *pen, const struct table_layout *layout,
+                        const struct column *column, double value, enum role role)
 {
-    struct number_text number = format_cell(value, column->kind, table->unit);
-    if ((int)strlen(number.text) > pen->width + GAP - 1 && column->kind == CELL_COUNT)
-        number = format_amount(value, NULL);
     bool is_change = column->kind == CELL_CHANGE || column->kind == CELL_PERCENT_CHANGE;
     if (!known(value) || (value == 0 && column->kind != CELL_INDEX) || column->kind == CELL_LINE)
         role = ROLE_DIM;
     else if (is_change)
         role = value > 0 ? ROLE_SLOWER : ROLE_FASTER;
-    draw_right(pen, number.text, role);
+    draw_right(pen, number_shown(layout, column, value).text, role);
 }
 
 static void draw_tree_prefix(struct pen *pen, const struct table_layout *layout,
@@ -109,13 +106,18 @@ static void draw_name(struct pen *pen, const struct table_layout *layout, const 
     free(scratch.data);
 }
 
+/* Whole directories go from the left, as long as there are any. */
 static void draw_path_end(struct pen *pen, const char *path, enum role role)
 {
-    int excess = columns_of(path) - pen->width;
-    pen->shift = at_least(0, excess);
+    int width = columns_of(path);
+    if (width > pen->width) {
+        while (*path && width >= pen->width)
+            width -= code_point_width(text_next(&path));
+        path = strchr(path, '/') ? strchr(path, '/') : path;
+        /* Not '~', which would read as a home directory. */
+        pen_put(pen, pen->canvas->ascii ? '<' : glyph(false, GLYPH_CUT), role);
+    }
     pen_text(pen, path, role);
-    if (excess > 0 && pen->width)
-        canvas_put(pen->canvas, pen->x, pen->y, glyph(pen->canvas->ascii, GLYPH_CUT), role);
 }
 
 static void draw_text(struct pen *pen, const struct table_layout *layout, const struct slot *slot,
@@ -127,7 +129,7 @@ static void draw_text(struct pen *pen, const struct table_layout *layout, const 
     if (slot->aligns_right)
         draw_right(pen, text ? text : "-", text ? role : ROLE_DIM);
     else if (!text)
-        pen_put(pen, '-', ROLE_DIM);
+        pen_text(pen, kind == CELL_NAME ? absent_name(layout->table) : "-", ROLE_DIM);
     else if (kind == CELL_NAME)
         draw_name(pen, layout, row, text, role);
     else if (kind == CELL_FILE)
@@ -171,7 +173,7 @@ void draw_row(struct canvas *canvas, int x, int y, const struct table_layout *la
         else if (column_is_text(column))
             draw_text(&pen, layout, slot, index, role);
         else
-            draw_number(&pen, table, column, cell_number(row, column), role);
+            draw_number(&pen, layout, column, cell_number(row, column), role);
         pen_finish(&pen);
     }
 }

@@ -30,7 +30,7 @@ struct number_text format_cell(double value, enum cell_kind kind, const char *un
     case CELL_CHANGE:
         return with_sign(value, format_amount(fabs(value), unit));
     case CELL_COUNT:
-        return format_count(value);
+        return format_count(value >= 1000 ? round(value) : value);
     case CELL_PERCENT:
         return format_percent(value);
     case CELL_PERCENT_CHANGE:
@@ -45,6 +45,11 @@ struct number_text format_cell(double value, enum cell_kind kind, const char *un
     }
 }
 
+const char *absent_name(const struct table *table)
+{
+    return table->view == VIEW_SCALING || table->view == VIEW_COUNTERS ? "(whole run)" : "-";
+}
+
 void cell_words(const struct table *table, const struct row *row, const struct column *column,
                 struct buffer *out)
 {
@@ -52,7 +57,7 @@ void cell_words(const struct table *table, const struct row *row, const struct c
         return;
     const char *text = cell_text(row, column);
     struct number_text number = format_cell(cell_number(row, column), column->kind, table->unit);
-    buffer_add(out, text ? text : number.text);
+    buffer_add(out, text ? text : column->kind == CELL_NAME ? absent_name(table) : number.text);
 }
 
 const char *row_mark(const struct row *row)
@@ -116,6 +121,44 @@ void fold_templates(const char *name, bool ascii, struct buffer *out)
     fold_lists(name, "<>", ascii ? 3 : 1, ascii, out);
 }
 
+/* Puts an ellipsis in place of all that comes before `kept`. */
+static void drop_start(struct buffer *name, const char *kept, bool ascii)
+{
+    char *rest = xstrdup(kept);
+    buffer_clear(name);
+    buffer_format(name, "%s%s", ascii ? ".." : "…", rest);
+    free(rest);
+}
+
+/* Where the function's own name starts in a folded C++ signature, as Score-P records them:
+ * "virtual std::vector<…> a::b(…) const". Null for any other name. */
+static const char *after_return_type(const char *name)
+{
+    const char *open = strchr(name, '(');
+    if (!open || !opens_list(name, open, '(') || !(isalpha((unsigned char)*name) || *name == '_') ||
+        strstr(name, "operator") ||
+        !(ends_with(name, ")") || ends_with(name, ") const") || ends_with(name, "]")))
+        return NULL;
+    const char *blank = memrchr(name, ' ', (size_t)(open - name));
+    return blank && blank - name > 2 ? blank + 1 : NULL;
+}
+
+/* The end of a qualified name says the most, so the outer scopes go until it fits. */
+static void drop_scopes(struct buffer *name, int room, bool ascii)
+{
+    const char *at = name->data, *end = at + strcspn(at, "( "), *kept = NULL;
+    for (int width = columns_of(at) + (ascii ? 2 : 1); at < end;) {
+        width -= code_point_width(text_next(&at));
+        if (at - name->data > 2 && starts_with(at - 2, "::")) {
+            kept = at;
+            if (width <= room)
+                break;
+        }
+    }
+    if (kept)
+        drop_start(name, kept, ascii);
+}
+
 const char *fit_name(const char *name, int room, bool ascii, bool short_names,
                      struct buffer *scratch)
 {
@@ -123,11 +166,16 @@ const char *fit_name(const char *name, int room, bool ascii, bool short_names,
         return name;
     buffer_clear(scratch);
     fold_templates(name, ascii, scratch);
-    if (columns_of(buffer_text(scratch)) > room) {
-        char *folded = xstrdup(buffer_text(scratch));
+    if (columns_of(scratch->data) > room) {
+        char *folded = xstrdup(scratch->data);
         buffer_clear(scratch);
         fold_lists(folded, "()", 4, ascii, scratch);
         free(folded);
     }
-    return buffer_text(scratch);
+    const char *start = columns_of(scratch->data) > room ? after_return_type(scratch->data) : NULL;
+    if (start)
+        drop_start(scratch, start, ascii);
+    if (room > 0 && columns_of(scratch->data) > room)
+        drop_scopes(scratch, room, ascii);
+    return scratch->data;
 }

@@ -217,6 +217,10 @@ Test(chart, the_cursor_picks_bins_cells_and_clicks)
     cr_expect_eq(chart_cursor_row(chart, &state, area), 17);
     chart_click(chart, &state, area, 13, 4);
     cr_expect_eq(chart_cursor_row(chart, &state, area), 50);
+
+    state = (struct chart_state){.kind = CHART_SORTED, .count = 4};
+    chart_go_to_row(chart, &state, area, 3);
+    cr_expect(state.cursor == 52 && state.first == 50 && state.count == 4);
     chart_free(chart);
 }
 

@@ -64,7 +64,7 @@ Test(table_drawing, templates_fold_first_then_columns_go_and_last_the_name_is_cu
                   "  0.1%  80.0 ms      -  mesh::Grid<...>::flux\n");
     expect_screen(screen(flat_table(), 30, false), " Self%    Self▼  Function\n"
                                                    " 49.7%   49.7 s  relax\n"
-                                                   "  0.1%  80.0 ms  mesh::Grid<……\n");
+                                                   "  0.1%  80.0 ms  …flux\n");
 }
 
 Test(table_drawing, the_sorted_column_stays)
@@ -100,6 +100,25 @@ Test(table_drawing, only_template_arguments_fold)
         cr_expect_str_eq(folded.data, cases[i][1]);
         free(folded.data);
     }
+}
+
+Test(table_drawing, a_signature_loses_its_least_telling_parts_first)
+{
+    struct table *table = made_table(VIEW_FLAT, "name");
+    made_row(table, "virtual std::vector<int> mesh::Halo::ready(const Grid&) const");
+    cr_expect_str_eq(strchr(screen(table, 52, false), '\n'),
+                     "\n virtual std::vector<…> mesh::Halo::ready(…) const\n");
+    cr_expect_str_eq(strchr(screen(table, 30, false), '\n'), "\n …mesh::Halo::ready(…) const\n");
+    cr_expect_str_eq(strchr(screen(table, 24, false), '\n'), "\n …Halo::ready(…) const\n");
+    made_row_at(table, 0)->row.name = "!$omp parallel @relax.f90:120 (sync)";
+    cr_expect_str_eq(strchr(screen(table, 24, false), '\n'), "\n !$omp parallel @relax.…\n");
+}
+
+Test(table_drawing, a_path_loses_whole_directories)
+{
+    struct table *table = made_table(VIEW_FLAT, "file");
+    made_row(table, NULL)->row.file = "/project/ocean/src/relax.f90";
+    cr_expect_str_eq(strchr(screen(table, 20, false), '\n'), "\n …/src/relax.f90\n");
 }
 
 Test(table_drawing, a_tree_has_fold_marks_and_a_comparison_has_signs_and_marks)
@@ -153,9 +172,10 @@ Test(table_drawing, a_number_outside_the_measured_sample_is_not_cut)
     struct table *table = made_table(VIEW_FLAT, "calls name");
     for (int i = 0; i < 20000; i++)
         made_row(table, "f")->calls = 1;
-    made_row_at(table, 19999)->calls = 123456789012;
-    expect_screen(screen_from(table, 40, false, 19999, 0), "           Calls  Function\n"
-                                                           " 123,456,789,012  f\n");
+    made_row_at(table, 0)->calls = 5e9;
+    made_row_at(table, 19999)->calls = 999999;
+    expect_screen(screen_from(table, 40, false, 19999, 0), "    Calls  Function\n"
+                                                           "  999,999  f\n");
 }
 
 static struct table *listing(const char *file, const char *const *lines)

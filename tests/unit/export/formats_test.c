@@ -148,10 +148,9 @@ Test(formats, folded_stacks_carry_folds_remainders_and_small_values)
                                stdout, &error));
 }
 
-Test(formats, text_says_what_it_is_and_what_it_leaves_out)
+Test(formats, text_says_what_it_is)
 {
     struct table *table = tree();
-    table->unlimited_count = 1200;
     vec_push(&table->notes, "the tree is estimated from arcs, as the report has no paths");
     vec_push(&table->warnings, "cut\033short");
     expect_screen(exported(table, EXPORT_TEXT), "Title\n"
@@ -166,8 +165,7 @@ Test(formats, text_says_what_it_is_and_what_it_leaves_out)
                                                 "      -             4.00 s    ▾ a;b\n"
                                                 " 250 ns             3.00 s        leaf\n"
                                                 " 1.00 s ▏           5.00 s    ▸ shut\n"
-                                                "      -             700 ms      (2 more)\n"
-                                                "(The first 5 of 1,200 rows)\n");
+                                                "      -             700 ms      (2 more)\n");
 }
 
 Test(formats, markdown_escapes_markup)

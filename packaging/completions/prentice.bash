@@ -1,0 +1,71 @@
+# Bash completion for prentice. It needs nothing from the bash-completion package.
+# tests/unit/cli/manual_test.c makes the marked block from the option table.
+
+_prentice() {
+    local current=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} kind=file words=
+
+    # Bash splits --view=flat into three words.
+    if [[ $current == = ]]; then
+        current=
+    elif [[ $option == = ]]; then
+        option=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+
+    # BEGIN options
+    local options=(
+        --view --export --output --chart --width --short-names
+        --metric --stat --ranks --threads --by --focus
+        --focus-path --hide --fold-mpi --function --file --path
+        --path-id --line --counter --sort --filter --limit
+        --depth --toggle --threshold --group-by --whole-file --baseline
+        --fail-over --weak --source-dir --exe --format --as-ranks
+        --theme --ascii --mouse --help --version
+    )
+    case $option in
+    --view) kind=word words='overview flat tree ranks source callers flame counters tables findings diff scaling callees' ;;
+    --export) kind=word words='text csv json markdown folded' ;;
+    -o | --output) kind=file ;;
+    --chart) kind=word words='none rank sorted histogram heat' ;;
+    --width) kind=word ;;
+    --metric) kind=word ;;
+    --stat) kind=word words='mean sum min max' ;;
+    --ranks) kind=word ;;
+    --threads) kind=word ;;
+    --by) kind=word words='rank thread' ;;
+    --focus) kind=word ;;
+    --focus-path) kind=word ;;
+    --hide) kind=word ;;
+    --function) kind=word ;;
+    --file) kind=word ;;
+    --path) kind=word ;;
+    --path-id) kind=word ;;
+    --line) kind=word ;;
+    --counter) kind=word ;;
+    --sort) kind=word ;;
+    --filter) kind=word ;;
+    --limit) kind=word ;;
+    --depth) kind=word ;;
+    --toggle) kind=word ;;
+    --threshold) kind=word ;;
+    --group-by) kind=word words='function group module file' ;;
+    --baseline) kind=file ;;
+    --fail-over) kind=word ;;
+    --source-dir) kind=directory ;;
+    --exe) kind=file ;;
+    --format) kind=word words='craypat cube perf gprof nsys map vtune advisor aps itac pstats mpip stat callgrind perf-report likwid perf-stat strace perflib backtrace folded' ;;
+    --theme) kind=file ;;
+    esac
+    # END options
+
+    if [[ $kind == file && $current == -* ]]; then
+        kind=word words=${options[*]}
+    fi
+    if [[ $kind == word ]]; then
+        mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+    else
+        compopt -o filenames 2>/dev/null
+        mapfile -t COMPREPLY < <(compgen -A "$kind" -- "$current")
+    fi
+}
+
+complete -F _prentice prentice
