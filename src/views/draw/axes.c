@@ -69,7 +69,7 @@ void axes_mark_cursor(struct canvas *canvas, struct rect area, struct rect inner
 {
     int y = inner.y + inner.height - !has_line_below(area, inner);
     int x = place.x + place.width / 2;
-    canvas_set_role(canvas, place, ROLE_KEY);
+    canvas_set_role(canvas, place, ROLE_HEADING);
     if (has_line_below(area, inner)) {
         clear_label(canvas, area, x, y, -1);
         clear_label(canvas, area, x, y, 1);

@@ -194,7 +194,7 @@ static void draw_legend(struct canvas *canvas, const struct plot *plot)
     char *mean = xformat("mean %s%s", chart->is_stacked ? "compute " : "",
                          chart_amount(chart, chart->mean).text);
     char *zoom = xformat("%zu of %zu in sight", plot->end - plot->first, plot->total);
-    legend_add(&pen, glyph(canvas->ascii, GLYPH_FULL), ROLE_BAR,
+    legend_add(&pen, glyph(canvas->ascii, GLYPH_SWATCH), ROLE_BAR,
                chart->is_stacked ? "compute" : chart->column->key);
     if (chart->is_stacked)
         legend_add(&pen, glyph(canvas->ascii, GLYPH_MPI), ROLE_BAR_MPI, "MPI");

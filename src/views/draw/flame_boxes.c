@@ -116,7 +116,7 @@ static void draw_box(struct painter *painter, const struct box *box, struct rect
                     regexec(painter->highlight, row->name, 0, NULL, 0) == 0;
     bool is_faint = row->flags & ROW_REMAINDER || box->line < painter->flame->zoom_line;
     struct look look = look_of(painter, row);
-    look.role = is_cursor ? ROLE_TITLE : is_match ? ROLE_MATCH : is_faint ? ROLE_DIM : look.role;
+    look.role = is_cursor ? ROLE_CURSOR : is_match ? ROLE_MATCH : is_faint ? ROLE_DIM : look.role;
 
     canvas_fill(canvas, place, ' ', look.role);
     struct pen pen = pen_at(canvas, place.x + 1, place.y, place.width - 2);

@@ -5,11 +5,11 @@
 uint32_t glyph(bool ascii, enum glyph which)
 {
     static const uint32_t glyphs[GLYPH_COUNT][2] = {
-        [GLYPH_CUT] = {U'…', '~'},   [GLYPH_FOLDED] = {U'▸', '+'},   [GLYPH_OPEN] = {U'▾', '-'},
-        [GLYPH_FULL] = {U'█', '#'},  [GLYPH_MPI] = {U'░', ':'},      [GLYPH_PEAK] = {U'▒', '|'},
-        [GLYPH_MEAN] = {U'╌', '-'},  [GLYPH_BASELINE] = {U'•', 'o'}, [GLYPH_AXIS] = {U'│', '|'},
-        [GLYPH_TICK] = {U'┤', '|'},  [GLYPH_CURSOR] = {U'▲', '^'},   [GLYPH_POINT] = {U'●', 'O'},
-        [GLYPH_IDEAL] = {U'·', '.'}, [GLYPH_TRACE] = {U'•', '*'},
+        [GLYPH_CUT] = {U'…', '~'},    [GLYPH_FOLDED] = {U'▸', '+'},   [GLYPH_OPEN] = {U'▾', '-'},
+        [GLYPH_SWATCH] = {U'■', '#'}, [GLYPH_MPI] = {U'░', ':'},      [GLYPH_PEAK] = {U'▒', '|'},
+        [GLYPH_MEAN] = {U'╌', '-'},   [GLYPH_BASELINE] = {U'•', 'o'}, [GLYPH_AXIS] = {U'│', '|'},
+        [GLYPH_TICK] = {U'┤', '|'},   [GLYPH_CURSOR] = {U'▲', '^'},   [GLYPH_POINT] = {U'●', 'O'},
+        [GLYPH_IDEAL] = {U'·', '.'},  [GLYPH_TRACE] = {U'•', '*'},
     };
     return glyphs[which][ascii];
 }

@@ -9,7 +9,7 @@ enum glyph {
     GLYPH_CUT,
     GLYPH_FOLDED,
     GLYPH_OPEN,
-    GLYPH_FULL,
+    GLYPH_SWATCH,
     GLYPH_MPI,
     GLYPH_PEAK,
     GLYPH_MEAN,

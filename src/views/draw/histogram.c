@@ -80,7 +80,7 @@ void histogram_draw(struct canvas *canvas, const struct plot *plot)
     char *legend = xformat("%s by %s, mean %s", chart_noun(chart, 2), chart->column->key,
                            chart_amount(chart, chart->mean).text);
     char *zoom = xformat("%zu of %zu in sight", plot->end - plot->first, plot->total);
-    legend_add(&pen, glyph(canvas->ascii, GLYPH_FULL), ROLE_BAR, legend);
+    legend_add(&pen, glyph(canvas->ascii, GLYPH_SWATCH), ROLE_BAR, legend);
     if (plot->end - plot->first < plot->total)
         legend_add(&pen, 0, ROLE_DIM, zoom);
     free(legend);

@@ -38,11 +38,13 @@ static void draw_bar(struct pen *pen, const struct row *row, double percent)
 static void draw_strip(struct pen *pen, const struct row *row, const struct strip *strip)
 {
     int count = at_most(STRIP_CELLS, strip->count), cells = at_most(pen->width, count);
+    /* Full blocks would melt into those of the row above. */
+    int tallest = pen->canvas->ascii ? EIGHTHS : EIGHTHS - 1;
     for (int cell = 0; cell < cells; cell++) {
         int largest = 0;
         for (int i = cell * count / cells; i < (cell + 1) * count / cells; i++)
             largest = at_least(largest, strip->cells[i]);
-        int eighths = at_least(largest > 0, steps_of(largest / 255.0, EIGHTHS));
+        int eighths = at_least(largest > 0, steps_of(largest / 255.0, tallest));
         pen_put(pen, glyph_rising(pen->canvas->ascii, eighths), bar_role(row));
     }
 }

@@ -56,7 +56,7 @@ Test(chart, by_rank_has_a_mean_line_and_names_the_hosts)
 {
     struct table *table = made_ranks(64, 16, last_host_is_slow);
     expect_screen(screen(table, CHART_BY_RANK, false),
-                  "         █ self  ▒ max of 2 ranks  ╌ mean 43.9 s\n"
+                  "         ■ self  ▒ max of 2 ranks  ╌ mean 43.9 s\n"
                   " 60.0 s ┤                                               ████████████████\n"
                   " 43.9 s ┤╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌████████████████\n"
                   "        │█▆▆██▆▆██▆▆██▆▆██▆▆██▆▆██▆▆██▆▆██▆▆██▆▆██▆▆██▆▆████████████████\n"
@@ -79,7 +79,7 @@ Test(chart, sorted_histogram_and_heat_map)
 {
     struct table *table = made_ranks(64, 16, last_host_is_slow);
     expect_screen(screen(table, CHART_SORTED, false),
-                  "         █ self  ▒ max of 2 ranks  ╌ mean 43.9 s\n"
+                  "         ■ self  ▒ max of 2 ranks  ╌ mean 43.9 s\n"
                   " 60.0 s ┤███████████████\n"
                   " 43.9 s ┤███████████████╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌\n"
                   "        │███████████████████████████▇▇▇▇▇▇▇▇▇▇▇▇▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆\n"
@@ -88,7 +88,7 @@ Test(chart, sorted_histogram_and_heat_map)
                   "      0 ┤███████████████████████████████████████████████████████████████\n"
                   "         rank 48                                                 rank 47\n");
     expect_screen(screen(table, CHART_HISTOGRAM, false),
-                  "     █ ranks by self, mean 43.9 s\n"
+                  "     ■ ranks by self, mean 43.9 s\n"
                   " 24 ┤████ ████\n"
                   "    │████ ████                                               16\n"
                   "    │████ ████                                              ████\n"
@@ -111,7 +111,7 @@ Test(chart, one_slow_rank_in_200000_stays_visible)
 {
     struct table *table = made_ranks(200000, 128, one_is_slow);
     expect_screen(screen(table, CHART_BY_RANK, false),
-                  "         █ self  ▒ max of 3175 ranks  ╌ mean 1.00 s\n"
+                  "         ■ self  ▒ max of 3175 ranks  ╌ mean 1.00 s\n"
                   " 3.00 s ┤                                      ▒\n"
                   "        │                                      ▒\n"
                   "        │                                      ▒\n"
@@ -192,7 +192,7 @@ Test(chart, the_whole_program_stacks_mpi_on_compute)
         row->mpi = 6 - row->compute;
     }
     expect_screen(screen(table, CHART_BY_RANK, false),
-                  "         █ compute  ░ MPI  ╌ mean compute 2.75 s\n"
+                  "         ■ compute  ░ MPI  ╌ mean compute 2.75 s\n"
                   " 6.00 s ┤░░░░░░░░░░░ ░░░░░░░░░░░ ░░░░░░░░░░░ ░░░░░░░░░░░\n"
                   "        │░░░░░░░░░░░ ███████████ ░░░░░░░░░░░ ░░░░░░░░░░░\n"
                   "        │░░░░░░░░░░░ ███████████ ░░░░░░░░░░░ ░░░░░░░░░░░\n"

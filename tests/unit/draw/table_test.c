@@ -47,7 +47,7 @@ Test(table_drawing, columns_without_a_value_are_left_out)
 {
     expect_screen(screen(flat_table(), 0, false),
                   " Self%               Self▼   Total   Calls   Imb%  Ranks  Function\n"
-                  " 49.7% █████        49.7 s  52.0 s  12,000  25.0%  ▅▅▁█   relax\n"
+                  " 49.7% █████        49.7 s  52.0 s  12,000  25.0%  ▅▅▁▇   relax\n"
                   "  0.1%             80.0 ms       -       -      -         mesh::Grid<double, "
                   "std::allocator<double>>::flux\n");
 }
@@ -56,7 +56,7 @@ Test(table_drawing, templates_fold_first_then_columns_go_and_last_the_name_is_cu
 {
     expect_screen(screen(flat_table(), 80, false),
                   " Self%           Self▼   Total   Calls   Imb%  Ranks  Function\n"
-                  " 49.7% ███      49.7 s  52.0 s  12,000  25.0%  ▅▅▁█   relax\n"
+                  " 49.7% ███      49.7 s  52.0 s  12,000  25.0%  ▅▅▁▇   relax\n"
                   "  0.1%         80.0 ms       -       -      -         mesh::Grid<…>::flux\n");
     expect_screen(screen(flat_table(), 50, true),
                   " Self%   Self v   Imb%  Function\n"
