@@ -90,12 +90,13 @@ uint32_t calltree_find(const struct calltree *tree, path_id id); /* or NO_ID */
 /* A node that at most half of its parent's ranks reach. */
 struct parting {
     uint32_t node;
-    double size, among; /* ranks here, and at the parent */
-    bool within_mpi;    /* beneath an MPI call, where ranks differ by chance */
+    double size;     /* ranks here */
+    bool within_mpi; /* beneath an MPI call, where ranks differ by chance */
 };
 
 struct partings {
     VEC(struct parting) list; /* those outside MPI first, then the smallest, then the outermost */
+    double all;               /* ranks at the fullest root */
 };
 
 /* The caller frees partings->list.items. */

@@ -40,7 +40,7 @@ struct number_text {
     char text[48];
 };
 
-/* The shortest text that reads back as the same double. */
+/* Text that reads back as the same double, short if the value has at most 15 digits. */
 struct number_text format_exact(double value);
 /* Three or four digits and a unit that suits: "80 ms", "1.2 GiB", "12.3 M". `unit` is "s",
  * "bytes" or anything else (which is not printed). Unknown is "-". */

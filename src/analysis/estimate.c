@@ -28,6 +28,7 @@ struct estimating {
     const struct profile *profile;
     const struct graph *graph;
     double whole;
+    double *arc_weights;
     uint32_t *on_path; /* by function: the latest node, plus 1, whose path has it */
 };
 
@@ -60,6 +61,27 @@ static double total_of(const struct graph *graph, uint32_t function)
     return fmax(graph_weight(&graph->total[function]), graph_weight(&graph->self[function]));
 }
 
+/* An arc that has calls and no cost (within a gprof cycle, say) gets its callee's total in
+ * proportion to its calls. */
+static double *weigh_arcs(const struct profile *profile, const struct graph *graph)
+{
+    double *weights = xcalloc(profile->arcs.count, sizeof *weights);
+    double *calls = xcalloc(profile->functions.count, sizeof *calls);
+    for (size_t i = 0; i < profile->arcs.count; i++)
+        if (profile->arcs.items[i].caller != profile->arcs.items[i].callee)
+            calls[profile->arcs.items[i].callee] += graph_weight(&graph->arc_calls[i]);
+    for (size_t i = 0; i < profile->arcs.count; i++) {
+        uint32_t callee = profile->arcs.items[i].callee;
+        if (known(graph->arc_total[i].mean))
+            weights[i] = graph_weight(&graph->arc_total[i]);
+        else if (calls[callee] > 0)
+            weights[i] =
+                total_of(graph, callee) * graph_weight(&graph->arc_calls[i]) / calls[callee];
+    }
+    free(calls);
+    return weights;
+}
+
 static bool is_followed(const struct estimating *work, uint32_t node, uint32_t arc)
 {
     return graph_has_arc(work->graph, arc) &&
@@ -78,17 +100,18 @@ static void expand(struct estimating *work, uint32_t node)
     double share =
         all > 0 ? amount / all : estimate->calls.values.items[node] / graph->calls[function].mean;
     share = known(share) ? fmin(share, 1) : 1;
-    double self = all > 0 ? amount * (graph_weight(&graph->self[function]) / all) : amount;
+    double self = fmin(share * graph_weight(&graph->self[function]), amount);
     double left = amount - self, wanted = 0;
     estimate->self.values.items[node] = self;
     for (uint32_t i = graph->out.first[function]; i < graph->out.first[function + 1]; i++)
         if (is_followed(work, node, graph->out.items[i]))
-            wanted += share * graph_weight(&graph->arc_total[graph->out.items[i]]);
-    double scale = wanted > left ? left / wanted : 1;
+            wanted += share * work->arc_weights[graph->out.items[i]];
+    /* An arc into a gprof cycle brings more than the total of the member that it enters. */
+    double scale = wanted > left || (amount > all && wanted > 0) ? left / wanted : 1;
 
     for (uint32_t i = graph->out.first[function]; i < graph->out.first[function + 1]; i++) {
         uint32_t arc = graph->out.items[i];
-        double part = scale * share * graph_weight(&graph->arc_total[arc]);
+        double part = scale * share * work->arc_weights[arc];
         size_t count = estimate->nodes.count;
         if (!is_followed(work, node, arc) || count >= MOST_NODES ||
             estimate->nodes.items[node].depth >= MOST_DEPTH ||
@@ -137,7 +160,7 @@ static double incoming(const struct estimating *work, uint32_t function)
     for (uint32_t i = in->first[function]; i < in->first[function + 1]; i++)
         if (work->profile->arcs.items[in->items[i]].caller != function &&
             graph_has_arc(work->graph, in->items[i]))
-            sum = add_known(sum, graph_weight(&work->graph->arc_total[in->items[i]]));
+            sum = add_known(sum, work->arc_weights[in->items[i]]);
     return sum;
 }
 
@@ -180,6 +203,7 @@ bool estimate_paths(struct analysis *analysis, struct paths *paths)
         return false;
     struct estimate *estimate = work.estimate = xcalloc(1, sizeof *estimate);
     work.on_path = xcalloc(profile->functions.count, sizeof *work.on_path);
+    work.arc_weights = weigh_arcs(profile, work.graph);
     struct keys by_total = {0};
     for (uint32_t i = 0; i < profile->functions.count; i++) {
         work.whole += graph_weight(&work.graph->self[i]);
@@ -193,6 +217,7 @@ bool estimate_paths(struct analysis *analysis, struct paths *paths)
             expand(&work, node);
     free(by_total.list.items);
     free(work.on_path);
+    free(work.arc_weights);
 
     estimate->self.source = estimate->calls.source =
         (struct row_source){.has = column_has, .add = column_add};

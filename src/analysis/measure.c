@@ -126,6 +126,11 @@ const double *row_by_unit(const struct feed *feed, const struct units *units, co
 
 struct measure measure_sum(const struct feed *feed, double sum)
 {
+    return feed->rows ? measure_figure(feed, sum) : unknown_measure();
+}
+
+struct measure measure_figure(const struct feed *feed, double sum)
+{
     struct measure measure = unknown_measure();
     if (feed->pooling == POOLED_NOT && !feed->ranks)
         return measure;
@@ -207,7 +212,7 @@ static struct measure measure_units(const struct feed *feed, const struct units 
 
 struct measure measure_row(const struct feed *feed, const double *row, double *room)
 {
-    if (feed_sum_gives_all(feed))
+    if (feed_sum_gives_all(feed) || !feed->rows)
         return measure_sum(feed, row_sum(feed, row));
     struct measure by_rank = measure_units(feed, &feed->scope->ranks, row, room);
     if (feed->scope->by == BY_RANK)

@@ -37,7 +37,9 @@ const double *row_by_unit(const struct feed *feed, const struct units *units, co
                           double *room);
 
 struct measure unknown_measure(void);
-struct measure measure_sum(const struct feed *feed, double sum);
+struct measure measure_sum(const struct feed *feed, double sum); /* unknown without rows */
+/* Of a printed figure, which the feed only describes. */
+struct measure measure_figure(const struct feed *feed, double sum);
 /* `room` holds a row. */
 struct measure measure_row(const struct feed *feed, const double *row, double *room);
 /* Of one value for each unit, which count as the ranks. */

@@ -7,7 +7,7 @@
 static double size_at(const struct analysis *analysis, uint32_t node)
 {
     double ranks = analysis_node_presence(analysis, node).ranks;
-    return known(ranks) ? ranks : analysis_node_cost(analysis, node).total_mean;
+    return known(ranks) ? ranks : analysis_node_cost(analysis, node).total;
 }
 
 static int compare_partings(const void *a, const void *b, void *context)
@@ -30,6 +30,7 @@ void find_partings(const struct analysis *analysis, const struct calltree *tree,
     double all = 0;
     for (uint32_t i = 0; i < tree->count; i = tree->nodes[i].end)
         all = fmax(all, size_at(analysis, i));
+    partings->all = all;
     for (uint32_t i = 0, mpi_end = 0; i < tree->count; i++) {
         const struct tree_node *node = &tree->nodes[i];
         if (node->function == NO_ID)
@@ -37,7 +38,7 @@ void find_partings(const struct analysis *analysis, const struct calltree *tree,
         double size = size_at(analysis, i);
         double among = node->parent == NO_ID ? all : size_at(analysis, node->parent);
         if (size > 0 && size <= among / 2)
-            vec_push(&partings->list, (struct parting){i, size, among, i < mpi_end});
+            vec_push(&partings->list, (struct parting){i, size, i < mpi_end});
         if (i >= mpi_end && profile->functions.items[node->function].is_mpi)
             mpi_end = node->end;
     }

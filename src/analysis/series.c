@@ -283,7 +283,8 @@ bool analysis_series(struct analysis *analysis, const struct target *target, str
         const struct unit *unit = &units->list.items[i];
         vec_push(&series->points, blank_point(unit->rank, unit->thread, unit->host));
     }
-    bool from_paths = has_usable_paths(analysis) && basis->metric->pooling == POOLED_NOT;
+    bool from_paths = has_usable_paths(analysis) && basis->metric->rows[CHANNEL_PATH] &&
+                      basis->metric->pooling == POOLED_NOT;
     if (from_paths ? !fill_from_paths(analysis, target, series)
                    : target->kind == TARGET_PATH && !analysis_calltree(analysis, false))
         return false;

@@ -60,7 +60,7 @@ static struct measure measure_aggregate(const struct analysis *analysis,
         bool asked_for = (statement->rank == RANK_SUM) == (analysis->scope.statistic == STAT_SUM);
         if (statement->thread == ALL_THREADS && known(field_of(statement, offset)) &&
             (asked_for || !known(measure.mean)))
-            measure = measure_sum(&feed, field_of(statement, offset));
+            measure = measure_figure(&feed, field_of(statement, offset));
     }
     return measure;
 }

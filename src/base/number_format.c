@@ -16,15 +16,33 @@ PRINTF_LIKE(1, 2) static struct number_text print(const char *format, ...)
     return result;
 }
 
+/* `digits`, with a point before the last `decimals` of them. */
+static struct number_text decimal(bool negative, uint64_t digits, int decimals)
+{
+    struct number_text result;
+    char *end = result.text + sizeof result.text, *at = end;
+    *--at = '\0';
+    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && decimals)
+            *--at = '.';
+        *--at = (char)('0' + digits % 10);
+    }
+    if (negative)
+        *--at = '-';
+    memmove(result.text, at, (size_t)(end - at));
+    return result;
+}
+
 struct number_text format_exact(double value)
 {
-    if (fabs(value) < 1e18 && value == floor(value))
-        return print("%lld", (long long)value);
-    for (int digits = 15; digits < 17; digits++) {
-        struct number_text result = print("%.*g", digits, value);
-        if (strtod(result.text, NULL) == value)
-            return result;
-    }
+    double size = fabs(value), scale = 1;
+    if (size < 1e18 && size == floor(size))
+        return decimal(value < 0, (uint64_t)size, 0);
+    /* Most figures were decimal once. Both operands are exact, as they are for whoever reads the
+     * text back, so an equal quotient proves it right. */
+    for (int decimals = 1; decimals <= 18 && size * (scale *= 10) < 1e15; decimals++)
+        if (rint(size * scale) / scale == size)
+            return decimal(value < 0, (uint64_t)rint(size * scale), decimals);
     return print("%.17g", value);
 }
 
@@ -57,7 +75,7 @@ static struct number_text scaled(double value, double base, const char *const su
 struct number_text format_amount(double value, const char *unit)
 {
     static const char *const binary[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB"};
-    static const char *const decimal[] = {"", " k", " M", " G", " T", " P"};
+    static const char *const metric[] = {"", " k", " M", " G", " T", " P"};
     if (!isfinite(value))
         return print("-");
     value += 0.0; /* no "-0" */
@@ -66,7 +84,7 @@ struct number_text format_amount(double value, const char *unit)
     if (same_text(unit, "bytes"))
         return scaled(value, 1024, binary);
     if (fabs(value) >= 1e6)
-        return scaled(value, 1000, decimal);
+        return scaled(value, 1000, metric);
     return fabs(value) < 10 && value != floor(value) ? print("%.3g", value) : format_count(value);
 }
 

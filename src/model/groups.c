@@ -34,7 +34,8 @@ static bool is_fortran_mpi_call(const char *name)
     return false;
 }
 
-static const char *group_of(const struct function *function)
+/* `own` is the group of a function about which nothing speaks against being the user's. */
+static const char *group_of(const struct function *function, const char *own)
 {
     static const char *const mpi_names[] = {"MPI_",  "PMPI_", "MPIR_", "MPID",
                                             "ompi_", "opal_", NULL};
@@ -52,17 +53,22 @@ static const char *group_of(const struct function *function)
     if (starts_with_any(function->name, openmp_names) || starts_with_any(module, openmp_modules))
         return "OMP";
     if (!module)
-        return same_text(function->name, "[unknown]") ? "ETC" : "USER";
+        return same_text(function->name, "[unknown]") ? "ETC" : own;
     if (starts_with_any(module, kernel_modules) || ends_with(module, ".ko"))
         return "KERNEL";
     return strstr(module, ".so") || *module == '[' ? "ETC" : "USER";
 }
 
-void classify_function(struct profile *profile, struct function *function)
+void classify_functions(struct profile *profile)
 {
-    if (function->is_remainder)
-        return;
-    if (!function->group)
-        function->group = profile_string(profile, group_of(function));
-    function->is_mpi = strncasecmp(function->group, "MPI", 3) == 0;
+    /* A summary that groups its functions leaves out the group of those in its side tables. */
+    const char *own = "USER";
+    for (size_t i = 0; profile->thresholded && i < profile->functions.count; i++)
+        own = same_text(profile->functions.items[i].group, "USER") ? NULL : own;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct function *function = &profile->functions.items[i];
+        if (!function->group && !function->is_remainder)
+            function->group = profile_string(profile, group_of(function, own));
+        function->is_mpi = function->group && strncasecmp(function->group, "MPI", 3) == 0;
+    }
 }

@@ -88,8 +88,7 @@ bool profile_finish(struct profile *profile, struct error *error)
 
     for (size_t i = 0; i < builder->stores.count; i++)
         store_seal(builder->stores.items[i]);
-    for (size_t i = 0; i < profile->functions.count; i++)
-        classify_function(profile, &profile->functions.items[i]);
+    classify_functions(profile);
     for (size_t i = 0; i < profile->metrics.count; i++)
         if (!(profile->metrics.items[i].divisor > 0))
             return fail(error, "the report's clock rate for %s is not a positive number",

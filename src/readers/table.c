@@ -22,6 +22,7 @@ extern const struct reader callgrind_reader __attribute__((weak));
 extern const struct reader nsys_summary_reader __attribute__((weak));
 extern const struct reader map_csv_reader __attribute__((weak));
 extern const struct reader map_json_reader __attribute__((weak));
+extern const struct reader map_log_reader __attribute__((weak));
 extern const struct reader perf_report_linaro_reader __attribute__((weak));
 extern const struct reader vtune_report_reader __attribute__((weak));
 extern const struct reader advisor_report_reader __attribute__((weak));
@@ -66,6 +67,7 @@ static const struct reader *const readers[] = {
     &nsys_summary_reader,
     &map_csv_reader,
     &map_json_reader,
+    &map_log_reader,
     &perf_report_linaro_reader,
     &vtune_report_reader,
     &advisor_report_reader,

@@ -27,12 +27,15 @@ bool is_row_open(const void *context, path_id id, uint32_t level)
     return by_depth != (map_get(&request->toggled, id) != NO_ID);
 }
 
-static bool matches(const struct pattern *filter, const struct table *table, const struct row *row)
+/* Where a row has a name and one column is not asked for, only the name counts. */
+static bool matches(const struct pattern *filter, const struct column *only,
+                    const struct table *table, const struct row *row)
 {
-    bool by_name = table_column(table, "name") && !table_column(table, "counter");
     if (row->flags & ROW_REMAINDER)
         return false;
-    if (by_name && row->name)
+    if (only)
+        return pattern_matches(filter, cell_text(row, only) ? cell_text(row, only) : "[unknown]");
+    if (row->name && table_column(table, "name") && !table_column(table, "counter"))
         return pattern_matches(filter, row->name);
     for (size_t i = 0; i < table->columns.count; i++)
         if (pattern_matches(filter, cell_text(row, &table->columns.items[i])))
@@ -40,18 +43,34 @@ static bool matches(const struct pattern *filter, const struct table *table, con
     return false;
 }
 
+/* "module:libm" is about that column; "module::f" is a C++ name. */
+static const struct column *filtered_column(const struct table *table, const char **filter)
+{
+    static const char *const keys[] = {"group", "module", "file", "host"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *rest = after_prefix(*filter, keys[i]);
+        if (rest && rest[0] == ':' && rest[1] != ':' && table_column(table, keys[i])) {
+            *filter = rest + 1;
+            return table_column(table, keys[i]);
+        }
+    }
+    return NULL;
+}
+
 /* A match keeps its ancestors too. */
 static bool apply_filter(const struct request *request, const struct table *table, bool *dropped)
 {
-    if (!request->query->filter)
+    const char *text = request->query->filter;
+    if (!text)
         return true;
-    struct pattern *filter = pattern_new(request->query->filter, false, request->error);
+    const struct column *only = filtered_column(table, &text);
+    struct pattern *filter = pattern_new(text, false, request->error);
     if (!filter)
         return false;
     memset(dropped, true, table->row_count);
     for (size_t i = table->row_count; i-- > 0;) {
         const struct row *row = table_row(table, i);
-        dropped[i] = dropped[i] && !matches(filter, table, row);
+        dropped[i] = dropped[i] && !matches(filter, only, table, row);
         if (!dropped[i] && row->parent != NO_ID)
             dropped[row->parent] = false;
     }

@@ -2,7 +2,7 @@
 #ifndef VIEWS_BUILDING_H
 #define VIEWS_BUILDING_H
 
-#include "prentice/analysis.h"
+#include "prentice/findings.h"
 #include "prentice/text.h"
 #include "prentice/view.h"
 
@@ -25,6 +25,8 @@ struct request {
 size_t viewer_run_count(const struct viewer *viewer);
 const struct profile *viewer_profile(const struct viewer *viewer, size_t run);
 struct analysis *viewer_analysis(struct request *request, size_t run, const struct lens *lens);
+struct analyses request_analyses(struct request *request);
+const struct findings *viewer_findings(struct request *request);
 struct source_finder *viewer_sources(struct request *request);
 struct analysis *request_analysis(struct request *request);
 struct request request_of(struct viewer *viewer, const struct query *query,
@@ -50,6 +52,8 @@ void cell_set_number(struct row *row, const struct column *column, double value)
 
 /* heading.c: the run, the choices and the warnings. */
 void describe_table(const struct request *request, struct table *table);
+/* For a view whose rows use other statistics than the query's: names only the metric. */
+void use_metric_alone(const struct request *request, struct table *table);
 void describe_run_size(const struct profile *profile, struct buffer *out);
 void note_tree_quality(const struct request *request, struct table *table, bool estimated);
 
@@ -81,6 +85,12 @@ struct cost_row *cost_table_add(struct table *table, const struct profile *profi
                                 uint32_t function, const struct cost *cost);
 void describe_function(struct row *row, const struct profile *profile, uint32_t function);
 
+/* findings_view.c */
+const char *finding_kind_name(enum finding_kind kind);
+void link_finding(const struct request *request, const struct finding *finding,
+                  struct linked_row *linked);
+
+struct table *build_findings(struct request *request);
 struct table *build_overview(struct request *request);
 struct table *build_flat(struct request *request);
 struct table *build_tree(struct request *request);

@@ -18,7 +18,7 @@ static const struct view_kind views[VIEW_COUNT] = {
     [VIEW_FLAME] = {{"flame", "Flame", "The call tree as a flame graph"}, build_tree},
     [VIEW_COUNTERS] = {{"counters", "Counters", "Counters and derived figures"}, build_counters},
     [VIEW_TABLES] = {{"tables", "Tables", "The report's other tables"}, build_tables},
-    [VIEW_FINDINGS] = {{"findings", "Findings", "Why the run is slow"}, NULL},
+    [VIEW_FINDINGS] = {{"findings", "Findings", "Why the run is slow"}, build_findings},
     [VIEW_DIFF] = {{"diff", "Diff", "Each function against the baseline"}, build_diff},
     [VIEW_SCALING] = {{"scaling", "Scaling", "Speed-up over runs of several sizes"}, build_scaling},
     [VIEW_CALLEES] = {{"callees", "Callees", "What a function calls"}, build_relatives},
@@ -99,6 +99,15 @@ bool view_is_filled(const struct profile *profile, const char *metric, enum view
     return !missing(profile, metric, view, &lack);
 }
 
+static bool states_mpi_per_rank(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->statements.count; i++)
+        if (profile->statements.items[i].rank > 0 &&
+            known(profile->statements.items[i].figures.mpi))
+            return true;
+    return false;
+}
+
 enum view view_default(const struct profile *profile, bool in_explorer)
 {
     struct evidence has = evidence_of(profile, profile->main_metric);
@@ -106,7 +115,7 @@ enum view view_default(const struct profile *profile, bool in_explorer)
         return in_explorer && profile->stopped_job && has.paths ? VIEW_TREE : VIEW_FLAT;
     if (has.lines)
         return VIEW_SOURCE;
-    if (has.ranks)
+    if (has.ranks && (!profile->counters.count || states_mpi_per_rank(profile)))
         return VIEW_RANKS;
     if (profile->counters.count)
         return VIEW_COUNTERS;
@@ -122,10 +131,8 @@ struct table *view_build(struct viewer *viewer, const struct query *query,
     struct table *table = NULL;
     if (what)
         refuse_for_lack(&request, lack, what);
-    else if (views[query->view].build)
-        table = views[query->view].build(&request);
     else
-        fail(error, "not built yet");
+        table = views[query->view].build(&request);
     if (table && !progress_continue(progress, error)) {
         table_free(table);
         table = NULL;

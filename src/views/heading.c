@@ -51,7 +51,7 @@ static void describe_ranks(const struct request *request, const struct basis *ba
         buffer_add(out, ", main thread");
     else if (lens->threads && !same_text(lens->threads, "all"))
         buffer_format(out, ", threads %s", lens->threads);
-    else if (!(lists_ranks && lens->by == BY_THREAD))
+    else if (request->profile->locations.count && !(lists_ranks && lens->by == BY_THREAD))
         buffer_add(out, ", threads summed");
     if (lens->by == BY_THREAD)
         buffer_add(out, lists_ranks ? ", by thread" : ", imbalance by thread");
@@ -132,4 +132,15 @@ void note_tree_quality(const struct request *request, struct table *table, bool 
                           "is taken to cost the same for every caller.");
     else if (basis->metric->approximate)
         table_note(table, "The report's call paths are approximate.");
+}
+
+void use_metric_alone(const struct request *request, struct table *table)
+{
+    const struct profile *profile = request->profile;
+    const char *name = request->query->lens.metric;
+    uint32_t id = name ? profile_find_metric(profile, name) : profile->main_metric;
+    if (id >= profile->metrics.count)
+        return;
+    table->metric = profile->metrics.items[id].name;
+    table->unit = profile->metrics.items[id].unit;
 }

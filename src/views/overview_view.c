@@ -1,27 +1,293 @@
+/* The run on one page. */
 #include "views/building.h"
+
+#include <stdlib.h>
+
+enum { MOST_FINDINGS = 5, MOST_GROUPS = 8, MOST_FUNCTIONS = 5 };
 
 struct fact_row {
     struct linked_row linked;
-    const char *section, *key, *value;
+    const char *section, *key;
+    const char *shown, *value; /* for people, and plain for data */
 };
 
 #define AT(member) offsetof(struct fact_row, member)
 
 static const struct column columns[] = {
-    {"section", "Section", "", CELL_TEXT, AT(section), FOR_ALL, 1},
-    {"key", "Key", "", CELL_TEXT, AT(key), FOR_ALL, 0},
-    {"value", "Value", "", CELL_PRINTED, AT(value), FOR_ALL, 0},
+    {"section", "Section", "The part of the page", CELL_TEXT, AT(section), FOR_ALL, 1},
+    {"key", "Key", "What the row is about", CELL_TEXT, AT(key), FOR_ALL, 0},
+    {"value", "Value", "The fact", CELL_TEXT, AT(shown), FOR_PEOPLE, 0},
+    {"value", "Value", "The fact; costs are in the metric's unit", CELL_PRINTED, AT(value),
+     FOR_DATA, 0},
 };
+
+struct page {
+    struct request *request;
+    struct table *table;
+    const char *section;
+};
+
+static struct fact_row *add_fact(struct page *page, const char *key, const char *value,
+                                 enum view evidence)
+{
+    struct fact_row *row = table_add_row(page->table);
+    row->linked.evidence = evidence;
+    row->section = page->section;
+    row->key = key;
+    row->shown = row->value = table_keep(page->table, value);
+    return row;
+}
+
+static struct fact_row *add_number(struct page *page, const char *key, double value,
+                                   const char *shown, enum view evidence)
+{
+    struct fact_row *row =
+        add_fact(page, key, isfinite(value) ? format_exact(value).text : NULL, evidence);
+    row->shown = table_keep(page->table, shown);
+    return row;
+}
+
+static bool add_findings(struct page *page)
+{
+    const struct findings *findings = viewer_findings(page->request);
+    page->section = "findings";
+    for (size_t i = 0; findings && i < findings->list.count; i++) {
+        const struct finding *finding = &findings->list.items[i];
+        if (i == MOST_FINDINGS) {
+            const char *more = arena_format(&page->table->arena, "%zu more in the findings view",
+                                            findings->list.count - i);
+            add_fact(page, "more", more, VIEW_FINDINGS);
+            break;
+        }
+        link_finding(
+            page->request, finding,
+            &add_fact(page, finding_kind_name(finding->kind), finding->text, VIEW_COUNT)->linked);
+    }
+    return findings != NULL;
+}
+
+static bool has_key(const struct page *page, const char *key)
+{
+    for (size_t i = 0; i < page->table->row_count; i++) {
+        const struct fact_row *row = (const struct fact_row *)table_row(page->table, i);
+        if (same_text(row->section, page->section) && same_text(row->key, key))
+            return true;
+    }
+    return false;
+}
+
+static void add_stated_facts(struct page *page, const char *section)
+{
+    const struct profile *profile = page->request->profile;
+    page->section = section;
+    for (size_t i = 0; i < profile->facts.count; i++) {
+        const struct fact *fact = &profile->facts.items[i];
+        if (same_text(fact->section, section) &&
+            !(same_text(section, "run") && has_key(page, fact->key)))
+            add_fact(page, fact->key, fact->value, VIEW_COUNT);
+    }
+}
+
+static void add_run(struct page *page, const struct flat *flat)
+{
+    const struct profile *profile = page->request->profile;
+    struct buffer size = {0};
+    describe_run_size(profile, &size);
+    page->section = "run";
+    add_fact(page, "format", profile->format, VIEW_COUNT)->shown = profile->tool;
+    add_number(page, "ranks", profile->rank_count ? profile->rank_count : UNKNOWN,
+               buffer_text(&size),
+               view_is_filled(profile, NULL, VIEW_RANKS) ? VIEW_RANKS : VIEW_COUNT);
+    free(size.data);
+    if (flat && known(flat->whole) && !profile->stopped_job) {
+        const struct metric *metric = analysis_basis(page->request->analysis)->metric;
+        add_number(page, metric->name, flat->whole, format_amount(flat->whole, metric->unit).text,
+                   VIEW_FLAT);
+    }
+    add_stated_facts(page, "run");
+}
+
+static bool add_efficiency(struct page *page)
+{
+    struct analyses analyses = request_analyses(page->request);
+    struct efficiency efficiency;
+    if (!find_efficiency(&analyses, &page->request->query->lens, &efficiency))
+        return false;
+    const struct {
+        const char *key, *meaning;
+        double value;
+    } parts[] = {
+        {"load_balance", "mean over longest time outside MPI", efficiency.load_balance},
+        {"communication", "longest time outside MPI over the run time", efficiency.communication},
+        {"parallel", "mean time outside MPI over the run time", efficiency.parallel},
+    };
+    page->section = "efficiency";
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (known(parts[i].value))
+            add_number(
+                page, parts[i].key, parts[i].value,
+                arena_format(&page->table->arena, "%.2f  %s", parts[i].value, parts[i].meaning),
+                view_is_filled(page->request->profile, NULL, VIEW_RANKS) ? VIEW_RANKS : VIEW_COUNT);
+    if (efficiency.of_main_thread && known(efficiency.load_balance))
+        add_fact(page, "threads", "main thread of each rank only", VIEW_COUNT);
+    return true;
+}
+
+static double by_self(const struct cost *cost)
+{
+    return known(cost->self_mean) ? cost->self_mean : known(cost->self_pct) ? cost->self_pct : 0;
+}
+
+/* MPI's imbalance is a symptom, but it is listed too: the findings tell the two apart. */
+static double by_imbalance(const struct cost *cost)
+{
+    return cost->imb;
+}
+
+static void add_entry(struct page *page, const struct flat_entry *entry, bool of_imbalance)
+{
+    const struct cost *cost = &entry->cost;
+    const char *unit = analysis_basis(page->request->analysis)->metric->unit;
+    double value = of_imbalance ? cost->imb : cost->self;
+    struct buffer text = {0};
+    if (known(value))
+        buffer_format(&text, "%9s", format_amount(value, unit).text);
+    if (known(of_imbalance ? cost->imb_pct : cost->self_pct))
+        buffer_format(&text, "%8s",
+                      format_percent(of_imbalance ? cost->imb_pct : cost->self_pct).text);
+    if (of_imbalance && cost->max_rank >= 0 && page->request->query->lens.by == BY_RANK)
+        buffer_format(&text, "  most on rank %d", cost->max_rank);
+    struct fact_row *row = add_number(page, entry->name, value, buffer_text(&text),
+                                      of_imbalance && cost->strip.count ? VIEW_RANKS : VIEW_FLAT);
+    if (entry->function != NO_ID) {
+        describe_function(&row->linked.row, page->request->profile, entry->function);
+        row->linked.row.line = 0;
+    }
+    free(text.data);
+}
+
+static void add_largest(struct page *page, const char *section, const struct flat *flat,
+                        double (*size_of)(const struct cost *cost), size_t most)
+{
+    bool *taken = xcalloc(flat->entries.count, sizeof *taken);
+    page->section = section;
+    for (size_t n = 0; n < most; n++) {
+        const struct flat_entry *largest = NULL;
+        for (size_t i = 0; i < flat->entries.count; i++)
+            if (!taken[i] &&
+                size_of(&flat->entries.items[i].cost) > (largest ? size_of(&largest->cost) : 0))
+                largest = &flat->entries.items[i];
+        if (!largest)
+            break;
+        taken[largest - flat->entries.items] = true;
+        add_entry(page, largest, size_of == by_imbalance);
+    }
+    free(taken);
+}
+
+static bool add_costs(struct page *page, const struct flat *flat)
+{
+    const struct flat *groups = analysis_flat(page->request->analysis, GROUP_BY_GROUP);
+    if (!groups)
+        return false;
+    if (groups->entries.count > 1) {
+        add_largest(page, "groups", groups, by_self, MOST_GROUPS);
+        if (known(groups->remainder.self))
+            add_entry(page,
+                      &(struct flat_entry){"(not in the report's rows)", NO_ID, groups->remainder},
+                      false);
+    }
+    add_largest(page, "top functions", flat, by_self, MOST_FUNCTIONS);
+    if (!page->request->profile->stopped_job)
+        add_largest(page, "worst imbalance", flat, by_imbalance, MOST_FUNCTIONS);
+    return true;
+}
+
+static void add_other_facts(struct page *page)
+{
+    const struct profile *profile = page->request->profile;
+    struct map done = {0};
+    for (size_t i = 0; i < profile->facts.count; i++) {
+        const char *section = profile->facts.items[i].section;
+        if (!same_text(section, "run") && map_get(&done, (uintptr_t)section) == NO_ID)
+            add_stated_facts(page, section);
+        map_put(&done, (uintptr_t)section, 0);
+    }
+    map_free(&done);
+}
+
+static void add_holding(struct page *page, const char *key, const char *held, enum view view,
+                        enum lack lack)
+{
+    const char *advice = page->request->profile->advice[lack];
+    if (!held && advice)
+        held = arena_format(&page->table->arena, "no: %s", advice), view = VIEW_COUNT;
+    add_fact(page, key, held ? held : "no", held ? view : VIEW_COUNT);
+}
+
+static void add_contents(struct page *page, struct evidence has)
+{
+    const struct profile *profile = page->request->profile;
+    page->section = "report holds";
+    add_holding(page, "functions",
+                !has.functions         ? NULL
+                : profile->thresholded ? "those above the report's threshold"
+                                       : "yes",
+                VIEW_FLAT, LACK_FUNCTIONS);
+    add_holding(page, "call tree",
+                has.paths    ? "yes"
+                : has.arcs   ? "estimated from arcs"
+                : has.chains ? "callers only"
+                             : NULL,
+                has.paths || has.arcs ? VIEW_TREE : VIEW_CALLERS, LACK_TREE);
+    add_holding(page, "values per rank",
+                !view_is_filled(profile, page->request->query->lens.metric, VIEW_RANKS) ? NULL
+                : profile->locations.count || profile->rank_count == 1                  ? "yes"
+                                                                                        : "some",
+                VIEW_RANKS, LACK_RANKS);
+    add_holding(page, "source lines", has.lines ? "yes" : NULL, VIEW_SOURCE, LACK_LINES);
+    add_holding(page, "counters", profile->counters.count ? "yes" : NULL, VIEW_COUNTERS,
+                LACK_COUNTERS);
+    if (profile->tables.count)
+        add_fact(page, "other tables", format_count((double)profile->tables.count).text,
+                 VIEW_TABLES);
+    struct buffer names = {0};
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        buffer_format(&names, "%s%s", i ? ", " : "", profile->metrics.items[i].name);
+    if (names.length)
+        add_fact(page, "metrics", names.data, VIEW_COUNT);
+    free(names.data);
+}
+
+static bool fill(struct page *page)
+{
+    struct request *request = page->request;
+    struct evidence has = {0};
+    const struct flat *flat = NULL;
+    if (!add_findings(page))
+        return false;
+    if (request->profile->metrics.count) {
+        if (!request_analysis(request))
+            return false;
+        has = analysis_basis(request->analysis)->evidence;
+        if (has.functions && !(flat = analysis_flat(request->analysis, GROUP_BY_FUNCTION)))
+            return false;
+    }
+    add_run(page, flat);
+    if (!add_efficiency(page) || (flat && !add_costs(page, flat)))
+        return false;
+    add_other_facts(page);
+    add_contents(page, has);
+    return true;
+}
 
 struct table *build_overview(struct request *request)
 {
-    struct table *table = table_new(sizeof(struct fact_row), columns, COUNT_OF(columns));
-    table->title = "Overview";
-    for (size_t i = 0; i < request->profile->facts.count; i++) {
-        const struct fact *fact = &request->profile->facts.items[i];
-        struct fact_row *row = table_add_row(table);
-        *row =
-            (struct fact_row){{row->linked.row, VIEW_COUNT}, fact->section, fact->key, fact->value};
-    }
-    return arranged(request, table, NULL);
+    struct page page = {request, table_new(sizeof(struct fact_row), columns, COUNT_OF(columns)),
+                        NULL};
+    page.table->title = "Overview";
+    if (fill(&page))
+        return arranged(request, page.table, NULL);
+    table_free(page.table);
+    return NULL;
 }

@@ -137,13 +137,12 @@ static bool choose_target(struct request *request, struct target *target, struct
         buffer_format(name, "%s:%d", target->file ? base_name(target->file) : "line", target->line);
     } else if (target->path != NO_PATH && analysis_basis(request->analysis)->evidence.paths) {
         target->kind = TARGET_PATH;
-        buffer_format(name, "%s (one call path)",
-                      function                ? function
-                      : selection->path_names ? selection->path_names
-                                              : "A frame");
+        buffer_add(name, function                ? function
+                         : selection->path_names ? selection->path_names
+                                                 : "a frame");
     } else {
         target->kind = function ? TARGET_FUNCTION : TARGET_PROGRAM;
-        buffer_add(name, function ? function : "Whole program");
+        buffer_add(name, function ? function : "the whole program");
     }
     return true;
 }
@@ -201,8 +200,7 @@ static bool list_costs(struct request *request, struct table *table)
                 analysis_series(request->analysis, &target, &series);
     if (done && !series.points.count) {
         char *what = xformat("values of single %s for %s",
-                             request->query->lens.by == BY_THREAD ? "threads" : "ranks",
-                             target.kind == TARGET_PROGRAM ? "the whole program" : name.data);
+                             request->query->lens.by == BY_THREAD ? "threads" : "ranks", name.data);
         done = refuse_for_lack(request, LACK_RANKS, what);
         free(what);
     }
@@ -216,8 +214,10 @@ static bool list_costs(struct request *request, struct table *table)
         table->charted = key_to_chart(table, target.kind);
         if (viewer_run_count(request->viewer) > 1)
             add_base(request, table, &target);
-        table->title = arena_format(&table->arena, "%s: %s by %s", name.data, table->charted,
-                                    request->query->lens.by == BY_THREAD ? "thread" : "rank");
+        table->title = arena_format(&table->arena, "%s by %s%s: %s",
+                                    table_column(table, table->charted)->title,
+                                    request->query->lens.by == BY_THREAD ? "thread" : "rank",
+                                    target.kind == TARGET_PATH ? ", one call path" : "", name.data);
     }
     free(series.points.items);
     free(name.data);
@@ -261,9 +261,12 @@ static void measure_charted(struct table *table)
         count += known(value);
     }
     table->mean = count > 0 ? sum / count : UNKNOWN;
+    /* Waiting makes all totals alike, so the whole program's bar is of the rest. */
+    const struct column *drawn =
+        table_has_values(table, "compute") ? table_column(table, "compute") : charted;
     for (size_t i = 0; i < table->row_count; i++) {
         struct rank_row *row = table_edit_row(table, i);
-        row->bar = table->max > 0 ? 100 * (cell_number(&row->row, charted) / table->max) : UNKNOWN;
+        row->bar = table->max > 0 ? 100 * (cell_number(&row->row, drawn) / table->max) : UNKNOWN;
     }
     table_add_columns(table, &bar_column, 1);
 }

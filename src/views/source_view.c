@@ -72,6 +72,11 @@ static void add_declarations(struct request *request, struct table *table, const
                           "first line.");
 }
 
+static double weight_of(const struct cost *cost)
+{
+    return fmax(fmax(cost->total_mean, cost->self_mean), 0);
+}
+
 /* The file that holds most of the rows' cost, unless the query asks for another of them. */
 static const char *main_file(const struct request *request, const struct table *table)
 {
@@ -79,7 +84,7 @@ static const char *main_file(const struct request *request, const struct table *
     double heaviest = -1;
     for (size_t i = 0; i < table->row_count; i++) {
         const struct source_row *row = (const struct source_row *)table_row(table, i);
-        double weight = fmax(fmax(row->cost.total_mean, row->cost.self_mean), 0);
+        double weight = weight_of(&row->cost);
         if (asked && row->row.file && path_has_suffix(row->row.file, asked))
             return row->row.file;
         if (row->row.file && weight > heaviest) {
@@ -90,20 +95,29 @@ static const char *main_file(const struct request *request, const struct table *
     return file;
 }
 
-static void add_other_lines(struct table *table, const char *file, size_t line_count)
+/* The file's other lines; each with the costliest other function that has a cost there. */
+static void add_other_lines(struct request *request, struct table *table, const char *file,
+                            size_t line_count)
 {
+    const struct line_costs *lines = analysis_lines(request->analysis);
+    const struct line_entry **costliest = xcalloc(line_count + 1, sizeof *costliest);
+    for (size_t i = 0; i < lines->entries.count; i++) {
+        const struct line_entry *entry = &lines->entries.items[i];
+        size_t line = (size_t)entry->place.line;
+        if (entry->place.file == file && line <= line_count &&
+            (!costliest[line] || weight_of(&entry->cost) > weight_of(&costliest[line]->cost)))
+            costliest[line] = entry;
+    }
     bool *listed = xcalloc(line_count + 1, sizeof *listed);
     for (size_t i = 0; i < table->row_count; i++)
         if (table_row(table, i)->file == file && (size_t)table_row(table, i)->line <= line_count)
             listed[table_row(table, i)->line] = true;
     for (size_t line = 1; line <= line_count; line++) {
-        if (listed[line])
-            continue;
-        struct source_row *row = table_add_row(table);
-        row->row.file = file;
-        row->row.line = (int32_t)line;
-        row->cost = unknown_cost();
+        struct line_entry plain = {{NO_ID, (int32_t)line, file}, NO_ID, unknown_cost()};
+        if (!listed[line])
+            add_line(table, request->profile, costliest[line] ? costliest[line] : &plain);
     }
+    free(costliest);
     free(listed);
 }
 
@@ -125,7 +139,7 @@ static void open_main_file(struct request *request, struct table *table, const c
     if (request->profile->recorded_at && found->modified_at > request->profile->recorded_at + 60)
         table_note(table, "%s is newer than the run: its lines may have moved.", base_name(file));
     if (whole_file)
-        add_other_lines(table, file, found->line_count);
+        add_other_lines(request, table, file, found->line_count);
 }
 
 static void add_texts(struct request *request, struct table *table)

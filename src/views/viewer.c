@@ -9,7 +9,7 @@
 
 /* The explorer's panes use the lens, the lens without its choice of ranks, and those of findings.
  */
-enum { KEPT_ANALYSES = 5 };
+enum { KEPT_ANALYSES = 6 };
 
 struct run {
     const struct profile *profile;
@@ -19,6 +19,8 @@ struct run {
 struct viewer {
     struct run *runs;
     size_t run_count;
+    struct findings findings;
+    struct analysis *findings_lens; /* never computes: it only remembers their lens */
     struct source_finder *sources;
     struct buffer source_dirs; /* those that `sources` was made for, joined */
 };
@@ -48,6 +50,8 @@ void viewer_free(struct viewer *viewer)
             analysis_free(viewer->runs[run].analyses[i]);
     if (viewer->sources)
         source_finder_free(viewer->sources);
+    findings_free(&viewer->findings);
+    analysis_free(viewer->findings_lens);
     free(viewer->source_dirs.data);
     free(viewer->runs);
     free(viewer);
@@ -86,6 +90,34 @@ struct analysis *viewer_analysis(struct request *request, size_t run, const stru
 struct analysis *request_analysis(struct request *request)
 {
     return request->analysis = viewer_analysis(request, 0, &request->query->lens);
+}
+
+static struct analysis *analysis_under(void *request, const struct lens *lens)
+{
+    return viewer_analysis(request, 0, lens);
+}
+
+struct analyses request_analyses(struct request *request)
+{
+    return (struct analyses){analysis_under, request, request->profile};
+}
+
+const struct findings *viewer_findings(struct request *request)
+{
+    struct viewer *viewer = request->viewer;
+    const struct lens *lens = &request->query->lens;
+    if (viewer->findings_lens && analysis_has_lens(viewer->findings_lens, lens))
+        return &viewer->findings;
+    findings_free(&viewer->findings);
+    analysis_free(viewer->findings_lens);
+    viewer->findings = (struct findings){0};
+    viewer->findings_lens = NULL;
+    struct analyses analyses = request_analyses(request);
+    if (!find_problems(&analyses, lens, &viewer->findings))
+        return NULL;
+    if (request->profile->metrics.count)
+        viewer->findings_lens = analysis_new(request->profile, lens, request->error);
+    return &viewer->findings;
 }
 
 static const char *directory_of(struct strings *pool, const char *path)

@@ -1,0 +1,162 @@
+#include "analysis/findings/inquiry.h"
+
+#include "prentice/compare.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static double largest_group(const struct flat *flat)
+{
+    double largest = UNKNOWN;
+    for (size_t i = 0; i < flat->entries.count; i++) {
+        const struct cost *cost = &flat->entries.items[i].cost;
+        if (cost->total_pct > 0)
+            largest = fmax(largest, 100 * cost->total_mean / cost->total_pct);
+    }
+    return largest;
+}
+
+bool inquiry_look(struct inquiry *inquiry, const struct lens *lens)
+{
+    inquiry->lens = *lens;
+    inquiry->analysis = inquiry->analyses->under(inquiry->analyses->context, lens);
+    inquiry->flat = inquiry->analysis ? analysis_flat(inquiry->analysis, GROUP_BY_FUNCTION) : NULL;
+    if (!inquiry->flat)
+        return false;
+    inquiry->metric = analysis_basis(inquiry->analysis)->metric;
+    inquiry->is_time = is_time_metric(inquiry->metric);
+    for (size_t i = 0; i < inquiry->flat->entries.count && !inquiry->has_openmp; i++)
+        inquiry->has_openmp =
+            is_openmp(&inquiry->profile->functions.items[inquiry->flat->entries.items[i].function]);
+    inquiry->run = inquiry->flat->whole_mean;
+    if (!lens->focus && !lens->focus_path)
+        inquiry->run = fmax(inquiry->run, analysis_stated_run(inquiry->analysis).total);
+    if (!known(inquiry->run))
+        inquiry->run = largest_group(inquiry->flat);
+    return true;
+}
+
+bool is_time_metric(const struct metric *metric)
+{
+    return same_text(metric->unit, "s") || same_text(metric->name, "samples") ||
+           strstr(metric->name, "cycles") || strstr(metric->name, "-clock");
+}
+
+double sample_weight(const struct metric *metric)
+{
+    return metric->sample_weight > 0 ? metric->sample_weight : same_text(metric->name, "samples");
+}
+
+static bool contains_any(const char *text, const char *const *parts)
+{
+    for (; text && *parts; parts++)
+        if (strcasestr(text, *parts))
+            return true;
+    return false;
+}
+
+static bool is_openmp_runtime(const struct function *function)
+{
+    static const char *const modules[] = {"libgomp", "libomp", "libiomp", "libcraymp", NULL};
+    return contains_any(function->module, modules) || starts_with(function->name, "__kmp") ||
+           starts_with(function->name, "gomp_");
+}
+
+bool is_openmp(const struct function *function)
+{
+    return is_openmp_runtime(function) || same_text(function->group, "OMP") ||
+           starts_with(function->name, "!$omp");
+}
+
+/* Stripped runtimes name their spin loops after any nearby symbol, so all of a runtime counts. */
+bool is_idling(const struct function *function)
+{
+    static const char *const waits[] = {"pthread_cond_", "pthread_barrier", "pthread_join", "futex",
+                                        "sched_yield",   "nanosleep",       "epoll_wait",   NULL};
+    return !function->is_mpi &&
+           (is_openmp_runtime(function) || contains_any(function->name, waits) ||
+            (is_openmp(function) && strcasestr(function->name, "barrier")));
+}
+
+bool does_work(const struct inquiry *inquiry, uint32_t id)
+{
+    const struct function *function = &inquiry->profile->functions.items[id];
+    /* Where groups overlap, the host's calls mostly wait for the device's work. */
+    if (inquiry->metric->groups_overlap)
+        return function->group &&
+               (starts_with(function->group, "GPU") || same_text(function->group, "NVTX"));
+    return !function->is_mpi && !is_idling(function);
+}
+
+struct finding *add_finding(struct inquiry *inquiry, enum finding_kind kind, uint32_t function,
+                            double cost)
+{
+    struct findings *findings = inquiry->findings;
+    uint32_t order = (uint32_t)findings->list.count;
+    vec_push(&findings->list,
+             (struct finding){
+                 .kind = kind, .function = function, .cost = cost, .cause = NO_ID, .order = order});
+    return &findings->list.items[order];
+}
+
+const char *keep_text(struct inquiry *inquiry, struct buffer *text)
+{
+    const char *kept = arena_copy(&inquiry->findings->arena, buffer_text(text), text->length);
+    free(text->data);
+    *text = (struct buffer){0};
+    return kept;
+}
+
+void add_name(const struct inquiry *inquiry, uint32_t function, struct buffer *text)
+{
+    enum { LONGEST_NAME = 40 };
+    const char *name = inquiry->profile->functions.items[function].name;
+    if (strlen(name) > LONGEST_NAME)
+        plain_name(name, text);
+    else
+        buffer_add(text, name);
+}
+
+void add_amount(const struct inquiry *inquiry, double value, struct buffer *text)
+{
+    const struct metric *metric = inquiry->metric;
+    buffer_add(text, format_amount(value, metric->unit).text);
+    if (!same_text(metric->unit, "s") && !same_text(metric->unit, "bytes"))
+        buffer_format(text, " %s", metric->name);
+}
+
+void add_cost(const struct inquiry *inquiry, double cost, struct buffer *text)
+{
+    double percent = 100 * cost / inquiry->run;
+    add_amount(inquiry, cost, text);
+    buffer_format(text, ", %.*f%% of the %s", percent < 9.95, percent,
+                  inquiry->metric->groups_overlap ? "busiest group"
+                  : inquiry->main_thread_alone    ? "main thread"
+                  : inquiry->is_time              ? "run"
+                                                  : "whole");
+}
+
+bool add_line(struct inquiry *inquiry, struct finding *finding, bool by_imbalance,
+              struct buffer *text)
+{
+    if (finding->function == NO_ID || !analysis_basis(inquiry->analysis)->evidence.lines)
+        return true;
+    const struct line_costs *lines = analysis_lines(inquiry->analysis);
+    const struct line_entry *best = NULL;
+    double most = 0, all = 0;
+    for (size_t i = 0; lines && i < lines->entries.count; i++) {
+        const struct line_entry *entry = &lines->entries.items[i];
+        double value = by_imbalance ? entry->cost.imb : entry->cost.self_mean;
+        if (entry->place.function != finding->function || !(value > 0))
+            continue;
+        all += value;
+        best = value > most ? entry : best;
+        most = fmax(most, value);
+    }
+    if (best && best->place.file && most >= all / 3) {
+        finding->file = best->place.file;
+        finding->line = best->place.line;
+        buffer_format(text, " (%s:%d)", base_name(finding->file), finding->line);
+    }
+    return lines != NULL;
+}

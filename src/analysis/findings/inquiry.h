@@ -1,0 +1,65 @@
+/* What the rules share while they look at a run. */
+#ifndef ANALYSIS_FINDINGS_INQUIRY_H
+#define ANALYSIS_FINDINGS_INQUIRY_H
+
+#include "prentice/findings.h"
+#include "prentice/text.h"
+
+/* Of the run; anything cheaper is not worth a user's attention. */
+#define LEAST_COST 0.01
+
+struct inquiry {
+    const struct analyses *analyses;
+    const struct profile *profile;
+    struct findings *findings;
+
+    /* Mean values, with MPI's internals folded. */
+    struct lens lens;
+    struct analysis *analysis;
+    const struct metric *metric;
+    const struct flat *flat;
+    double run;   /* what costs are shares of */
+    bool is_time; /* the metric is time, or stands for it */
+    bool has_openmp;
+    bool main_thread_alone; /* by our choice, not the user's */
+};
+
+/* inquiry.c. Sets the lens, and what follows from it. */
+bool inquiry_look(struct inquiry *inquiry, const struct lens *lens);
+struct finding *add_finding(struct inquiry *inquiry, enum finding_kind kind, uint32_t function,
+                            double cost);
+/* Takes the buffer's text, and frees the buffer. */
+const char *keep_text(struct inquiry *inquiry, struct buffer *text);
+void add_name(const struct inquiry *inquiry, uint32_t function, struct buffer *text);
+void add_amount(const struct inquiry *inquiry, double value, struct buffer *text);
+/* "15.0 s, 17% of the run" */
+void add_cost(const struct inquiry *inquiry, double cost, struct buffer *text);
+/* Sets the finding's line to the one that has most of its function's imbalance (or self), if there
+ * is one, and appends " (file:line)". */
+bool add_line(struct inquiry *inquiry, struct finding *finding, bool by_imbalance,
+              struct buffer *text);
+bool is_time_metric(const struct metric *metric);
+double sample_weight(const struct metric *metric);
+/* Whether a thread is only waiting there for work, a lock or other threads. */
+bool is_idling(const struct function *function);
+bool is_openmp(const struct function *function);
+/* Whether the function does the program's own work, so that its imbalance can be a cause. */
+bool does_work(const struct inquiry *inquiry, uint32_t function);
+
+bool find_imbalance(struct inquiry *inquiry);
+bool find_printed_imbalance(struct inquiry *inquiry);
+bool find_measured_waits(struct inquiry *inquiry);
+
+/* threads.c */
+struct thread_use {
+    bool main_leads; /* the main threads are about as busy as any, so they stand for the ranks */
+    bool mostly_idle;
+    double threads;     /* per rank */
+    double utilisation; /* of the other threads, against the main thread's time */
+    double run;         /* the main thread's mean */
+};
+
+bool measure_threads(struct inquiry *inquiry, const struct lens *lens, struct thread_use *use);
+void report_idle_threads(struct inquiry *inquiry, const struct thread_use *use);
+
+#endif

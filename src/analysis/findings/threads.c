@@ -1,0 +1,80 @@
+/* What a threaded run's other threads do, beside the main ones. */
+#include "analysis/findings/inquiry.h"
+
+#include <stdlib.h>
+
+/* Sums over all ranks. */
+struct split {
+    double main, others;
+    double main_count, other_count, busiest_other;
+};
+
+static bool split_of(struct analysis *analysis, const struct target *target, struct split *split)
+{
+    struct series series = {0};
+    bool done = analysis_series(analysis, target, &series);
+    *split = (struct split){0};
+    double busiest = 0;
+    for (size_t i = 0; i < series.points.count; i++) {
+        const struct point *point = &series.points.items[i];
+        double value = known(point->self) ? point->self : known(point->total) ? point->total : 0;
+        *(point->thread ? &split->others : &split->main) += value;
+        *(point->thread ? &split->other_count : &split->main_count) += 1;
+        busiest = point->thread ? fmax(busiest, value) : busiest;
+        if (i + 1 == series.points.count || series.points.items[i + 1].rank != point->rank) {
+            split->busiest_other += busiest;
+            busiest = 0;
+        }
+    }
+    free(series.points.items);
+    return done;
+}
+
+bool measure_threads(struct inquiry *inquiry, const struct lens *lens, struct thread_use *use)
+{
+    const struct profile *profile = inquiry->profile;
+    struct lens by_thread = *lens;
+    by_thread.by = BY_THREAD;
+    struct split all, part;
+    *use = (struct thread_use){0};
+    if (!inquiry_look(inquiry, &by_thread) ||
+        !split_of(inquiry->analysis, &(struct target){.self_only = true}, &all))
+        return false;
+    if (!(all.main > 0 && all.other_count > 0) || inquiry->metric->groups_overlap)
+        return true;
+    double idle = 0;
+
+    for (size_t i = 0; i < inquiry->flat->entries.count; i++) {
+        const struct flat_entry *entry = &inquiry->flat->entries.items[i];
+        const struct function *function = &profile->functions.items[entry->function];
+        struct target target = {TARGET_FUNCTION, entry->function, .self_only = true};
+
+        if (!is_idling(function) || !(entry->cost.self_pct > 0.1))
+            continue;
+        if (!split_of(inquiry->analysis, &target, &part))
+            return false;
+        idle += part.others;
+    }
+    use->main_leads = all.main >= all.busiest_other / 2;
+    use->threads = 1 + all.other_count / all.main_count;
+    use->run = all.main / all.main_count;
+    use->utilisation = fmax(all.others - idle, 0) / all.other_count / use->run;
+    /* Helper threads that sleep are meant to, and add nothing to the figures. */
+    use->mostly_idle = use->main_leads && inquiry->is_time && use->utilisation < 0.5 &&
+                       (inquiry->has_openmp || idle > 0.1 * (all.main + all.others));
+    return true;
+}
+
+void report_idle_threads(struct inquiry *inquiry, const struct thread_use *use)
+{
+    double cost = use->run * (1 - use->utilisation) * (use->threads - 1) / use->threads;
+    struct buffer text = {0};
+    buffer_format(&text, "The %s thread%s beside the main one%s %s idle %.0f%% of the time: ",
+                  format_count(use->threads - 1).text, use->threads == 2 ? "" : "s",
+                  inquiry->profile->rank_count > 1 ? " of each rank" : "",
+                  use->threads == 2 ? "is" : "are", fmin(100 * (1 - use->utilisation), 99));
+    buffer_add(&text, "keeping all busy could save up to ");
+    add_amount(inquiry, cost, &text);
+    buffer_add(&text, ". --threads main shows the main thread alone.");
+    add_finding(inquiry, FINDING_IDLE, NO_ID, cost)->text = keep_text(inquiry, &text);
+}
