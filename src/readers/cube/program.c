@@ -5,6 +5,12 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+static bool is_artificial(const struct cube_region *region)
+{
+    return same_text(region->role, "artificial");
+}
 
 /* Null where the name tells more: a sampled MPI_Bcast has the paradigm "sampling". */
 static const char *group_of(struct profile *profile, const struct cube_region *region)
@@ -20,6 +26,9 @@ static const char *group_of(struct profile *profile, const struct cube_region *r
             same_text(region->description, "OMP") || starts_with(region->name, "!$omp");
         return in_openmp ? "OMP" : same_text(region->description, "EPIK") ? "ETC" : NULL;
     }
+    /* Score-P gives PARALLEL, which spans the whole run, the paradigm of MPI's calls. */
+    if (starts_with(region->paradigm, "mpi") && strncasecmp(region->name, "MPI", 3) != 0)
+        return is_artificial(region) || same_text(region->name, "PARALLEL") ? "ETC" : NULL;
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         if (starts_with(region->paradigm, groups[i].paradigm))
             return groups[i].group;
@@ -43,11 +52,6 @@ static uint32_t state_region(struct profile *profile, const struct cube_region *
         function.end_line = region->line ? region->end_line : 0;
     }
     return profile_function(profile, &function);
-}
-
-static bool is_artificial(const struct cube_region *region)
-{
-    return same_text(region->role, "artificial");
 }
 
 static void describe_node(struct profile *profile, uint32_t node, const struct cube_cnode *cnode,

@@ -240,6 +240,20 @@ Test(cube, inclusive_rows_are_neither_in_pre_order_nor_breadth_first)
     expect_null(row_where(flat, "name", "b"), "calls");
 }
 
+Test(cube, the_region_around_the_whole_run_is_not_mpi)
+{
+    struct buffer tar =
+        start_archive(METRIC(0, "EXCLUSIVE", "time", "DOUBLE"),
+                      "<region id='0'><name>PARALLEL</name><paradigm>mpi</paradigm></region>"
+                      "<region id='1'><name>MPI_Recv</name><paradigm>mpi</paradigm></region>"
+                      "<cnode id='0' calleeId='0'><cnode id='1' calleeId='1'/></cnode>",
+                      ONE_THREAD);
+    add_dense_metric(&tar, 0, (double[]){7, 2}, 16);
+    const cJSON *rank = row_at(export_json("--view", "ranks", end_archive(&tar, true)), 0);
+    expect_number(rank, "mpi", 2);
+    expect_number(rank, "compute", 7);
+}
+
 Test(cube, reads_each_type_of_value)
 {
     struct buffer tar = start_archive(
