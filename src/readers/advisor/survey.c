@@ -203,6 +203,9 @@ static void state_row(struct survey *survey, uint32_t time, uint32_t location)
         return;
     }
     survey->loop = was_run ? function_of_row(survey, name) : NO_ID;
+    if (!known(self) && *cell(survey, "Self Time") && !same_text(cell(survey, "Self Time"), "n/a"))
+        profile_warn(profile, "%s: some rows have a self time that cannot be read",
+                     input_name(survey->reading->input));
     if (!was_run)
         return;
     profile_tally(profile, time, CHANNEL_FUNCTION_SELF, survey->loop, location, self);

@@ -44,7 +44,9 @@ static enum match probe(const struct probe *probe)
     struct csv csv;
     bool found = false;
     for (const char *at = probe->text; !found && (at = strstr(at, "depth"));) {
-        const char *start = at - (at > probe->text && at[-1] == '"');
+        const char *start = at;
+        while (start > probe->text && start[-1] != '\n')
+            start--;
         at += strcspn(at, "\n");
         char *line = xstrndup(start, (size_t)(at - start));
         found = is_header(&header, line, &csv) && fields_find(&header, "Child") != SIZE_MAX;
@@ -98,11 +100,13 @@ static bool read_rows(struct function_list *list)
     struct profile *profile = list->profile;
     uint32_t time = profile_metric(profile, "time", "s");
     while (csv_row(&list->row, list->input, &list->csv)) {
-        int32_t depth;
-        if (!parse_index(cell(list, "depth"), &depth) || !*cell(list, "Function"))
+        double depth = UNKNOWN;
+        if (!*cell(list, "Function"))
             continue;
-        if (depth > 0)
-            profile_warn(profile, "rows of a depth above 0 are left out");
+        csv_number(&list->csv, cell(list, "depth"), &depth);
+        if (depth != 0)
+            profile_warn(profile, "%s: rows whose depth is not 0 are left out",
+                         input_name(list->input));
         else if (!add_row(list, time))
             return false;
     }

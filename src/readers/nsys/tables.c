@@ -7,6 +7,7 @@
 #include "prentice/text.h"
 
 #include <cJSON.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,6 +87,15 @@ static bool has_column(const struct parser *parser, const char *name)
     return find_column(&parser->header, name) != SIZE_MAX;
 }
 
+static const char *name_in_row(const struct parser *parser)
+{
+    static const char *const names[] = {"Name", "Range", "Operation"};
+    size_t column = SIZE_MAX;
+    for (size_t i = 0; i < COUNT_OF(names) && column == SIZE_MAX; i++)
+        column = find_column(&parser->header, names[i]);
+    return fields_at(&parser->cells, column);
+}
+
 /* To seconds or bytes. */
 static double unit_scale(const char *label, double otherwise)
 {
@@ -161,8 +171,7 @@ static const struct nsys_report *report_by_columns(const struct parser *parser)
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (has_column(parser, signs[i][0]))
             return report_named(signs[i][1]);
-    const char *first_name = fields_at(&parser->cells, parser->header.count - 1);
-    return report_named(starts_with(first_name, "cu") ? "cuda_api_sum" : "osrt_sum");
+    return report_named(starts_with(name_in_row(parser), "cu") ? "cuda_api_sum" : "osrt_sum");
 }
 
 /* Decided at the first row, as API calls and OS calls have the same columns. */
@@ -200,7 +209,7 @@ static void add_row(struct parser *parser)
         keep_cells(parser, &parser->cells);
         return;
     }
-    const char *name = parser->cells.items[columns - 1];
+    const char *name = name_in_row(parser);
     struct nsys_row row = {.group = group_of_row(parser),
                            .total = amount_in(parser, "Total Time", "Total"),
                            .percent = number_in(parser, find_column(&parser->header, "Time")),
@@ -218,13 +227,16 @@ static void add_row(struct parser *parser)
     parser->last_row_unterminated = input_line_unterminated(parser->input);
 }
 
-/* The costliest row's share gives the table's total, within its rounding to a tenth. */
+/* Printed shares then add up to less than 100, and are smaller than those of the rows at hand. Each
+ * sign alone can come from rounding. */
 static bool lacks_rows(const struct nsys_table *table)
 {
-    double total = 0;
-    for (size_t i = 0; i < table->rows.count; i++)
-        total += table->rows.items[i].total;
+    double total = 0, percent = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
+        total += table->rows.items[i].total;
+        percent += table->rows.items[i].percent;
+    }
+    for (size_t i = 0; i < table->rows.count && percent < 99.95; i++) {
         const struct nsys_row *row = &table->rows.items[i];
         if (100 * row->total / total > row->percent + 0.11)
             return true;
@@ -238,7 +250,7 @@ static void end_table(struct parser *parser)
     parser->layout = LAYOUT_NONE;
     if (!table->report)
         return;
-    table->incomplete = lacks_rows(table);
+    table->incomplete |= lacks_rows(table);
     if (table->incomplete && parser->last_row_unterminated)
         table->rows.count--;
     vec_push(&parser->tables->list, *table);
@@ -365,7 +377,12 @@ static void continue_table(struct parser *parser, char *line)
             end_table(parser);
         return;
     }
+    size_t rows = parser->table.rows.count;
     add_row(parser);
+    if (rows && rows == parser->table.rows.count &&
+        isdigit((unsigned char)*fields_at(&parser->cells, 0)) &&
+        input_line_unterminated(parser->input))
+        parser->table.incomplete = true;
 }
 
 /* Traces can be printed among the summaries, and are of no use here. */
@@ -385,7 +402,8 @@ static void start_table(struct parser *parser, char *line)
     } else if (*text == '|' && expects_table(parser, text)) {
         split_boxed(&parser->header, text, 0);
         parser->layout = LAYOUT_BOXED;
-    } else if (nsys_is_table_header(text) && strpbrk(text, ",;\t") && *text != '[') {
+    } else if (expects_table(parser, text) && strpbrk(text, ",;\t") && *text != '[' &&
+               !strstr(text, ": ")) {
         parser->csv = csv_from_header(text);
         split_csv(&parser->header, text, &parser->csv);
         while (parser->header.count && !*parser->header.items[parser->header.count - 1])

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static void add_self(struct profile *profile, uint32_t metric, struct subject subject, double self)
 {
@@ -66,12 +67,22 @@ static void state_counters(struct profile *profile, struct sheet *sheet, size_t 
     }
 }
 
+/* Somebody may have summed the rows in a spreadsheet. */
+static void drop_sum_row(struct sheet *sheet)
+{
+    size_t last = sheet->indents.count - 1;
+    if (last > 0 && strcasecmp(sheet_cell(sheet, last, 0), "Total") == 0 &&
+        !sheet_text(sheet, last, "Module"))
+        sheet->indents.count--;
+}
+
 void vtune_state_functions(struct profile *profile, struct sheet *sheet)
 {
     size_t name = sheet_column(sheet, "Function"), earlier_metrics = profile->metrics.count;
     if (sheet->kind != SHEET_FUNCTIONS && sheet->kind != SHEET_EVENTS &&
         profile_find_metric(profile, "time") != NO_ID)
         return;
+    drop_sum_row(sheet);
     struct row_subject *subjects = xcalloc(sheet->indents.count, sizeof *subjects);
     bool by_rank = false;
     for (size_t row = 0; row < sheet->indents.count; row++) {

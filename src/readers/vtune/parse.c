@@ -22,6 +22,7 @@ struct parser {
     size_t indent;       /* of its header */
     char delimiter[16];  /* "" in text */
     bool in_csv_summary;
+    bool interrupted; /* by a line that is no row; the table may yet go on */
     struct ruler ruler;
     struct fields cells;
     struct buffer previous, title, scratch;
@@ -108,6 +109,7 @@ static void start_sheet(struct parser *parser, const char *title, size_t first)
         vec_push(&sheet.headers, strings_intern(parser->pool, header));
     }
     sheet_set_kind(&sheet);
+    parser->interrupted = false;
     vec_push(&parser->report->sheets, sheet);
     parser->sheet = &parser->report->sheets.items[parser->report->sheets.count - 1];
 }
@@ -156,6 +158,15 @@ static bool ends_within_number(const struct parser *parser, const char *line)
            strlen(line) < parser->ruler.starts.items[sheet->headers.count - 1] + strlen(header);
 }
 
+static bool has_time(struct parser *parser)
+{
+    double time;
+    const char *unit = csv_number(
+        &parser->sheet->csv, fields_at(&parser->cells, sheet_time_column(parser->sheet)), &time);
+    return same_text(unit, *parser->delimiter ? "" : "s") ||
+           (parser->sheet->kind == SHEET_EVENTS && *parser->delimiter);
+}
+
 /* False if the line is not the table's. */
 static bool continue_sheet(struct parser *parser, const char *line)
 {
@@ -164,19 +175,25 @@ static bool continue_sheet(struct parser *parser, const char *line)
         split_delimited(parser, line);
     else
         split_ruled(&parser->cells, line, &parser->ruler);
+    bool was_interrupted = parser->interrupted;
+    parser->interrupted = false;
     if (filled_cells(&parser->cells) == 0) {
+        if (was_interrupted)
+            return false;
         bool has_blocks = sheet->kind == SHEET_CALLSTACKS || sheet->kind == SHEET_GPROF;
-        if (has_blocks)
+        if (has_blocks && !input_line_unterminated(parser->input))
             push_row(parser, 0, 0);
         return has_blocks || *parser->delimiter;
     }
     if (vtune_is_header(line))
         return false;
-    bool whole = is_row(parser, line);
+    bool whole = is_row(parser, line) && (!was_interrupted || has_time(parser));
     if (input_line_unterminated(parser->input) && (!whole || ends_within_number(parser, line))) {
-        sheet->cut_short = !sheet->title || whole;
+        sheet->cut_short |= whole || (!sheet->title && !was_interrupted);
         return false;
     }
+    parser->interrupted = !whole && !sheet->title;
+    sheet->cut_short |= whole && was_interrupted;
     if (whole) {
         const char *text = line + indent_of(line);
         push_row(parser, 0, indent_of(line) + (*text == '"' ? indent_of(text + 1) : 0));
@@ -194,10 +211,15 @@ static bool start_csv(struct parser *parser, const char *line)
         return input_error(parser->input,
                            "this delimiter cannot be told from the columns' names; write the "
                            "report again with: vtune -report ... -format csv -csv-delimiter comma");
+    for (; length > 1 && *rest == ' '; length--)
+        rest++;
+    while (length > 1 && rest[length - 1] == ' ')
+        length--;
     memcpy(parser->delimiter, rest, length);
     parser->delimiter[length] = '\0';
     parser->in_csv_summary = strstr(line, summary_header) != NULL;
     parser->summary.csv = number_style(parser);
+    parser->sheet = NULL;
     split_delimited(parser, line);
     if (!parser->in_csv_summary)
         start_sheet(parser, NULL, 0);
@@ -235,6 +257,7 @@ static void take_rule(struct parser *parser, const char *rule)
     const char *title = skip_blanks(buffer_text(&parser->title));
     bool is_titled = same_text(title, "Top Hotspots") ||
                      (in_summary && *title && !(summary->has_platform && vtune_is_header(header)));
+    parser->sheet = NULL;
     ruler_set(&parser->ruler, rule, '-');
     if (parser->ruler.starts.count < 2 || !(in_summary || vtune_is_header(header)) ||
         (is_titled && summary->summary->repeated))
@@ -282,8 +305,10 @@ static void take_line(struct parser *parser, const char *line)
     if (parser->sheet && !parser->in_csv_summary) {
         if (continue_sheet(parser, line))
             return;
-        parser->sheet = NULL;
-        buffer_clear(&parser->previous);
+        if (!parser->interrupted) {
+            parser->sheet = NULL;
+            buffer_clear(&parser->previous);
+        }
     }
     if (vtune_is_header(line) && !starts_with(after_first_header(line), "  "))
         start_csv(parser, line);

@@ -112,14 +112,30 @@ static bool is_other_run(const struct run *run, struct report *report)
     return false;
 }
 
+/* A cost that cannot be read would silently make the others' shares too large. */
+static bool check_times(struct sheet *sheet, struct input *input)
+{
+    size_t time = sheet_time_column(sheet);
+    for (size_t row = 0; row < sheet->indents.count && time != NO_COLUMN; row++) {
+        const char *cell = sheet_cell(sheet, row, time);
+        if (!(sheet_number(sheet, row, time) >= 0) && !starts_with(cell, "N/A") &&
+            !same_text(cell, "[Unknown]"))
+            return input_error(input, "expected a time in row %zu of the table, found '%s'",
+                               row + 1, cell);
+    }
+    return true;
+}
+
 static bool check_report(struct report *report, struct input *input)
 {
     bool has_content = report->summary.counters.count || report->summary.facts.count;
     for (size_t i = 0; i < report->sheets.count; i++) {
-        const struct sheet *sheet = &report->sheets.items[i];
+        struct sheet *sheet = &report->sheets.items[i];
         if (!sheet->indents.count)
             continue;
         has_content = true;
+        if (sheet->kind != SHEET_OTHER && !check_times(sheet, input))
+            return false;
         bool lacks_self =
             sheet->kind == SHEET_OTHER && sheet_column(sheet, "Function Stack") != NO_COLUMN;
         if (lacks_self || (sheet->kind != SHEET_OTHER &&
@@ -214,7 +230,8 @@ static void state_remaining_sheets(struct profile *profile, const struct run *ru
         if (!sheet->indents.count)
             continue;
         if (sheet->cut_short)
-            profile_warn(profile, "%s: rows are missing: the report is cut short or limited",
+            profile_warn(profile,
+                         "%s: rows are missing: the report is cut short, limited or damaged",
                          sheet->path);
         profile->thresholded |= sheet->cut_short;
         if (sheet->kind == SHEET_OTHER || sheet_column(sheet, "Source") != NO_COLUMN)

@@ -111,8 +111,12 @@ static size_t state_stacks_of(struct profile *profile, struct sheet *sheet, size
         while (row < rows && *sheet_cell(sheet, row, caller) &&
                !(sheet_number(sheet, row, first.column) > 0))
             row++;
-        uint32_t node = NO_ID;
-        for (size_t frame = row; frame-- > start;)
+        /* A last stack with no blank row after it, and an outermost frame of its own, is cut. */
+        size_t known_nodes = profile->nodes.count;
+        uint32_t node =
+            profile_node(profile, NO_ID, sheet_function(profile, sheet, row - 1, caller), NULL, 0);
+        sheet->cut_short |= row == rows && known_nodes > 0 && node >= known_nodes;
+        for (size_t frame = row - 1; frame-- > start;)
             node =
                 profile_node(profile, node, sheet_function(profile, sheet, frame, caller), NULL, 0);
         add_row_to(profile, sheet, start, measures, profile_node(profile, node, function, NULL, 0));

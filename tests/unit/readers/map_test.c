@@ -91,6 +91,13 @@ Test(map, a_functions_csv_that_is_cut_short_says_so)
     cr_expect(has_warning(flat, "cut short"));
 }
 
+Test(map, a_job_log_points_to_its_profile)
+{
+    expect_refusal(
+        run_prentice(scratch_write("job.log", "done\nMAP generated /runs/tide_2p.map\n")),
+        "/runs/tide_2p.map");
+}
+
 Test(map, the_json_export_gives_counters)
 {
     const cJSON *counters =

@@ -237,6 +237,18 @@ Test(nsys, old_tables_have_their_unit_in_the_title)
                   8192);
 }
 
+Test(nsys, other_summaries_are_shown_as_printed)
+{
+    const char *path = scratch_write(
+        "stats.csv", "Processing [a.sqlite] with [/r/cuda_gpu_kern_sum.py]...\n"
+                     "Name,Time (%),Total Time (ns),Instances\ndiffuse,100.0,1000,2\n\n"
+                     "Processing [a.sqlite] with [/r/nvtx_gpu_proj_sum.py]...\nRange,Total Proj "
+                     "Time (ns)\nstep,70\n");
+    expect_number(named(export_json(path), "diffuse"), "calls", 2);
+    expect_text(row_where(export_json("--view", "tables", path), "Range", "step"), "table",
+                "nvtx_gpu_proj_sum");
+}
+
 Test(nsys, files_of_one_export_merge_and_repeated_rows_count_once)
 {
     scratch_write("a_cuda_gpu_kern_sum.csv", KERNEL_HEADER "100.0,4000,2,diffuse\n");

@@ -121,6 +121,17 @@ Test(vtune, any_delimiter_but_the_colon)
                    "-csv-delimiter comma");
 }
 
+Test(vtune, damage_within_a_table_is_never_silent)
+{
+    const cJSON *flat =
+        export_json(scratch_write("mixed.csv", "Function,CPU Time,Module\nmix,3,tide\n"
+                                               "step 7 done\nmain,1,tide\nTotal,4,\n"));
+    expect_number(named(flat, "main"), "self_pct", 25);
+    cr_expect(has_warning(flat, "damaged"));
+    expect_refusal(run_prentice(scratch_write("bad.csv", "Function,CPU Time\nmix,#REF!\n")),
+                   "#REF!");
+}
+
 Test(vtune, hardware_events_are_metrics)
 {
     const char *path =
@@ -197,6 +208,10 @@ Test(vtune, a_tree_that_is_cut_short_says_so)
         export_json(scratch_write("cut.csv", "Function Stack,CPU Time:Total,CPU Time:Self\n"
                                              "Total,100,0\n main,100,0.5\n  mix,75,2.0\n"));
     cr_expect(has_warning(flat, "rows are missing"));
+    const char *stacks =
+        scratch_write("stacks.csv", "Function,Function Stack,CPU Time\nmix,,2\n,main,2\n,,\n"
+                                    "exp,,1\n,mix,1\n");
+    cr_expect(has_warning(export_json(stacks), "rows are missing"));
     expect_refusal(
         run_prentice(scratch_write("shares.csv", "Function Stack,CPU Time:Total\nTotal,100\n")),
         "CPU Time:Self");
