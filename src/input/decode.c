@@ -6,6 +6,9 @@
 
 enum { ESCAPE = 0x1b, NO_BREAK_SPACE = 0xa0, BYTE_ORDER_MARK = 0xfeff, REPLACEMENT = 0xfffd };
 
+/* A shorter run of NULs is something that a program printed, not a lost block of the file. */
+enum { LOST_BLOCK_BYTES = 128 };
+
 static bool is_text_byte(unsigned char byte)
 {
     return byte >= ' ' || (byte >= '\a' && byte <= '\r') || byte == ESCAPE;
@@ -113,10 +116,27 @@ static const char *skip_escape(const char *at)
     return (at[1] == '(' || at[1] == ')') && at[2] ? at + 3 : NULL; /* character sets */
 }
 
-size_t clean_line(struct buffer *out, const char *line, size_t length)
+static bool is_in_number(char byte)
+{
+    return (byte >= '0' && byte <= '9') || byte == '.';
+}
+
+/* A replacement character stays where the text around the NULs must not be read as one. */
+static bool skip_nuls(struct buffer *out, const char **cursor, const char *end)
+{
+    const char *start = *cursor;
+    while (*cursor < end && **cursor == '\0')
+        ++*cursor;
+    bool is_lost = *cursor - start >= LOST_BLOCK_BYTES;
+    if (is_lost || (out->length && is_in_number(out->data[out->length - 1]) && is_in_number(**cursor)))
+        buffer_add_code_point(out, REPLACEMENT);
+    return !is_lost;
+}
+
+bool clean_line(struct buffer *out, const char *line, size_t length)
 {
     const char *at = line, *end = line + length;
-    size_t longest_nuls = 0;
+    bool is_whole = true;
     buffer_clear(out);
     for (;;) {
         const char *start = at;
@@ -124,17 +144,13 @@ size_t clean_line(struct buffer *out, const char *line, size_t length)
             at++;
         buffer_add_bytes(out, start, (size_t)(at - start));
         if (at == end)
-            return longest_nuls;
+            return is_whole;
 
         const char *after = *at == ESCAPE ? skip_escape(at) : NULL;
         if (after) {
             at = after;
         } else if (*at == '\0') {
-            size_t nuls = 0;
-            for (; at < end && *at == '\0'; at++)
-                nuls++;
-            longest_nuls = nuls > longest_nuls ? nuls : longest_nuls;
-            buffer_add_code_point(out, REPLACEMENT);
+            is_whole &= skip_nuls(out, &at, end);
         } else {
             uint32_t code_point = text_next(&at);
             if (code_point != BYTE_ORDER_MARK)

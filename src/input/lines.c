@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A shorter run of NULs is something that a program printed, not a lost block of the file. */
-enum { LOST_BLOCK_BYTES = 128 };
-
 /* Sixteen bytes at once on every x86-64 and aarch64 processor. */
 typedef signed char byte_vector __attribute__((vector_size(16)));
 
@@ -132,7 +129,7 @@ static __attribute__((noinline)) char *next_line_with_care(struct input *input)
         lines->plain_end = find_plain_end(&lines->text, lines->next);
     if (!is_plain) {
         line[length] = '\0';
-        if (clean_line(&lines->cleaned, line, length) >= LOST_BLOCK_BYTES)
+        if (!clean_line(&lines->cleaned, line, length))
             input_warn(input, xformat("%s:%llu: a stretch of NUL bytes, as a crash or a full disk "
                                       "leaves; part of the file may be lost",
                                       input->name, (unsigned long long)lines->number + 1));

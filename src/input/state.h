@@ -79,10 +79,9 @@ void inflater_free(struct inflater *inflater);
 enum encoding encoding_of(const unsigned char *bytes, size_t size);
 /* Appends about a block of text to the lines' buffer. False at the end. */
 bool decode_block(struct input *input);
-/* Drops escape sequences and byte order marks, makes no-break spaces plain, and takes what is not
- * UTF-8 as Latin-1. Returns the length of the longest run of NUL bytes; each run becomes one
- * replacement character. */
-size_t clean_line(struct buffer *out, const char *line, size_t length);
+/* Drops escape sequences, byte order marks and NULs, makes no-break spaces plain, and takes what
+ * is not UTF-8 as Latin-1. False if so many NULs follow each other that data must be lost. */
+bool clean_line(struct buffer *out, const char *line, size_t length);
 void lines_reset(struct lines *lines);
 
 #endif

@@ -52,6 +52,7 @@ struct run {
     const struct reader *reader;
     struct files files; /* in natural order of their names */
     bool ranks_from_names;
+    bool is_split_off; /* reading showed that it is not of the run that its names suggested */
     int richness;
     struct timespec modified;
     const char *problem; /* why it could not be read when that was tried */

@@ -90,7 +90,7 @@ static void warn_of_other_runs(const struct catalog *catalog, const struct run *
             profile_warn(profile, "%s", other->problem);
             continue;
         }
-        could_be_ranks |= other->reader == run->reader && run->reader->scope == SCOPE_PROCESS;
+        could_be_ranks |= other->reader == run->reader && run->reader->scope == SCOPE_PROCESS && !other->is_split_off;
         /* Merged tables may have nothing in their names in common. */
         size_t names = other->reader->scope == SCOPE_TABLES ? other->files.count : 1;
         for (size_t j = 0; j < names; j++)

@@ -281,6 +281,7 @@ void runs_split(struct catalog *catalog, struct run *run, const bool *leaving)
     run->files.count = kept;
     if (other) {
         run->ranks_from_names = false;
+        other->is_split_off = true;
         summarise(catalog, run);
         summarise(catalog, other);
     }

@@ -117,6 +117,8 @@ Test(input, nul_bytes_never_join_two_numbers_and_a_lost_block_is_a_warning)
                  "solve 12\xef\xbf\xbd"
                  "34\n");
 
+    expect_lines(BYTES("solve\0\0 12\0\n\0"), "solve 12\n");
+
     char bytes[600] = "first line of the log\nsecond";
     struct input *input = input_from_memory("log", bytes, sizeof bytes, &error);
     cr_expect_not(input_is_binary(input));
