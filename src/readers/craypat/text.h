@@ -81,7 +81,8 @@ struct pat_parser {
 /* text_table.c */
 
 const char *pat_copy(struct pat_parser *parser, const char *text);
-/* The next line that is not blank, with its indent; null at the end. */
+/* The next line that is not blank or a spreadsheet's empty row, with its indent; null at the end.
+ */
 const char *pat_next_line(struct pat_parser *parser);
 /* What follows "Table N:", or null if the line is no title. */
 const char *pat_after_table_number(const char *line);

@@ -96,6 +96,7 @@ static const char *whole_value(struct frame *frame, const char *start)
     buffer_add(&value, start);
     while (!value.length || ends_with(value.data, " \\")) {
         const char *line = pat_next_line(frame->parser);
+        line = line ? tidy(frame, line) : NULL;
         if (line && (pat_after_table_number(line) || ends_with(line, ":"))) {
             input_unread(frame->parser->input);
             line = NULL;
@@ -103,7 +104,7 @@ static const char *whole_value(struct frame *frame, const char *start)
         if (!line)
             break;
         if (value.length)
-            value.data[--value.length] = '\0';
+            value.data[value.length - 1] = ' ';
         buffer_add(&value, line);
     }
     const char *text = squeezed(frame, buffer_text(&value), value.length);
@@ -200,10 +201,13 @@ static void take_observation(struct frame *frame, const char *title, size_t inde
     const char *line;
     while ((line = pat_next_line(frame->parser)) && indent_of(line) > indent + 1 &&
            !pat_after_table_number(line)) {
-        bool tabular = is_tabular(skip_blanks(line));
+        const char *words = tidy(frame, line);
+        bool tabular = is_tabular(words);
         if (text.length)
             buffer_add_char(&text, tabular || after_table ? '\n' : ' ');
-        buffer_add(&text, tabular ? line + indent : skip_blanks(line));
+        for (size_t i = tabular ? indent_of(line) : 0; i > indent; i--)
+            buffer_add_char(&text, ' ');
+        buffer_add(&text, words);
         after_table = tabular;
     }
     if (line)

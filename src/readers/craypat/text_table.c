@@ -26,7 +26,7 @@ const char *pat_next_line(struct pat_parser *parser)
     const char *line;
     do
         line = input_line(parser->input);
-    while (line && is_blank(line));
+    while (line && !line[strspn(line, " \t,;")]);
     return line;
 }
 

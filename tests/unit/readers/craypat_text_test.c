@@ -203,6 +203,14 @@ Test(craypat_text, csv_from_a_spreadsheet_with_groups_only)
     expect_number(row_where(ranks, "rank", "4"), "self", 7.25);
 }
 
+Test(craypat_text, facts_lose_the_padding_of_a_spreadsheet)
+{
+    const char *path = report(
+        HEADER("4", "1", "10") "Program invocation:;;;\n;;;\n  ./tide -v;;;\n" PROFILE("5.0") END);
+    expect_text(row_where(export_json("--view", "overview", path), "key", "command"), "value",
+                "./tide -v");
+}
+
 Test(craypat_text, csv_goes_on_after_a_stray_line)
 {
     const cJSON *flat = export_json(
