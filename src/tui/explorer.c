@@ -120,10 +120,7 @@ static void run_action(struct explorer *explorer, const struct action *action)
                      action->run != page_help && action->run != run_pick;
     if (needs_run && !run_profile(&explorer->run))
         return;
-    if (action->run)
-        action->run(explorer);
-    else
-        action->run_with(explorer, action->argument);
+    if (action->run_with) { action->run_with(explorer, action->argument); return; } action->run(explorer); explorer->sheet.opened_by = action;
 }
 
 void explorer_key_press(struct explorer *explorer, struct press press)

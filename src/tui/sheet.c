@@ -73,7 +73,7 @@ bool sheet_key(struct explorer *explorer, struct press press, const struct actio
         mouse(explorer, press);
     } else if (!action) {
         return true;
-    } else if (action->run == state_back || (action->run == page_help && !sheet->choose)) {
+    } else if (action->run == state_back || action == sheet->opened_by) {
         sheet_close(sheet);
     } else if (action->run == share_copy && sheet->to_copy) {
         share_text(explorer, sheet->to_copy, strlen(sheet->to_copy));

@@ -39,7 +39,7 @@ Test(config, the_manual_lists_exactly_the_keymap)
         cr_expect(strstr(page, row.data), "docs/explorer.md lacks%s", row.data);
         free(row.data);
     }
-    cr_expect_eq(occurrences(page, "\n| `"), count);
+    cr_expect_eq(occurrences(page, "` | `"), count);
 }
 
 Test(config, no_default_key_is_misspelt_or_taken_twice)

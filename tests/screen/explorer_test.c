@@ -127,11 +127,9 @@ Test(explorer, the_flame_graph_zooms_and_selects)
     open_run();
     type("j7");
     see_line("relax", "29.3%");
-    see("setup");
-    type("k\r");
+    see("pack"); type("k\r");
     see("zoomed");
-    see_no("setup");
-    type("2");
+    see_no("pack"); type("2");
     see_cursor_on("smooth");
 }
 
@@ -290,12 +288,12 @@ Test(explorer, a_view_that_the_report_cannot_fill_says_why)
 
 static void open_profile_with_lines(const char *editor)
 {
-    scratch_write("callgrind.out.1", "# callgrind format\nevents: Ir\nfl=/gone/-my $(x).c\nfn=main\n"
+    scratch_write("report/in/here/callgrind.out.1", "# callgrind format\nevents: Ir\nfl=/gone/-my $(x).c\nfn=main\n"
                                      "2 10\n4 30\ncfn=work\ncalls=1 6\n3 500\nfn=work\n7 500\n");
     scratch_write("deep/down/sources/-my $(x).c",
                   "int main() {\n  prepare;\n  work();\n  finish;\n}\nvoid work() {\n  toil;\n}\n");
     screen_start(80, 24, (const char *[]){editor, PRENTICE_BINARY, "--function", "main", "--view",
-                                          "source", "callgrind.out.1", NULL});
+                                          "source", "report/in/here/callgrind.out.1", NULL});
     see("D adds a directory");
     type("Dde\t\t\t\r");
     see_cursor_on("work();");
@@ -378,11 +376,11 @@ Test(explorer, the_mouse_picks_rows_and_sorts)
     write_run();
     explore("--mouse", "run");
     see_cursor_on("MPI_Allreduce");
-    type("\033[<0;30;7M\033[<0;30;7m");
-    see_cursor_on("pack");
-    type("\033[<64;30;7M");
+    type("\033[M >(\033[M#>("); /* press and release at column 30 of line 8 */
+    see_cursor_on("setup");
+    type("\033[M`>(");
     see_cursor_on("MPI_Allreduce");
-    type("\033[<0;76;4M\033[<0;76;4m");
+    type("\033[M 2$\033[M#2$");
     see("▲");
 }
 

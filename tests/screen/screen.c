@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATIENCE_SECONDS = 40 };
+enum { PATIENCE_SECONDS = 25 };
 
 /* The server ends with its one client, which ends with the test. */
 static const char configuration[] = "set -g status off\n"

@@ -1,8 +1,8 @@
 /* What surrounds a pane's body: its title, its notes, and why it is empty. */
 #include "tui/explorer.h"
 
+#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_NOTE_LINES = 3, MOST_FAILURE_WIDTH = 76 };
 
@@ -30,9 +30,7 @@ void pane_add_notes(const struct explorer *explorer, const struct pane *pane, co
 
 void pane_measure(struct explorer *explorer, struct pane *pane)
 {
-    struct buffer notes = {0};
-    pane_add_notes(explorer, pane, "; ", &notes);
-    int most = smaller(MOST_NOTE_LINES, pane->area.height / 5);
+    struct buffer notes = {0}; if (pane_row(explorer, pane)) pane_add_notes(explorer, pane, " ", &notes); int most = smaller(MOST_NOTE_LINES, pane->area.height / 5);
     int note_lines = wrapped_height(buffer_text(&notes), pane->area.width, most);
     free(notes.data);
     pane->body = (struct rect){0, pane->titled, pane->area.width,
@@ -71,25 +69,34 @@ static void draw_notice(const struct pane *pane, struct canvas *canvas, const ch
     paint_wrapped(canvas, area, text, role);
 }
 
-static const char *why_empty(const struct pane *pane)
+/* Errors are worded to follow "prentice: ". */
+static void draw_failure(const struct pane *pane, struct canvas *canvas)
+{
+    char *text = xstrdup(pane->content.failure);
+    if (starts_with(text, "this ") || starts_with(text, "the ") || starts_with(text, "no "))
+        *text = (char)toupper(*text);
+    draw_notice(pane, canvas, text, ROLE_TEXT);
+    free(text);
+}
+
+static const char *why_empty(const struct pane *pane, const struct table *table)
 {
     if (pane->content.query.filter)
         return "No row matches the filter.";
-    return pane->view == VIEW_FINDINGS  ? "No findings."
-           : pane->view == VIEW_CALLERS ? "The report shows no caller."
-           : pane->view == VIEW_CALLEES ? "The report shows no callee."
-                                        : "No rows.";
+    if (table->notes.count)
+        return table->notes.items[table->notes.count - 1];
+    return pane->view == VIEW_FINDINGS ? "No findings." : "No rows.";
 }
 
 static void draw_body(struct explorer *explorer, struct pane *pane, struct canvas *canvas)
 {
     const struct table *table = pane_table(explorer, pane);
     if (!table && pane_is_fresh(explorer, pane))
-        draw_notice(pane, canvas, pane->content.failure, ROLE_TEXT);
+        draw_failure(pane, canvas);
     else if (!table)
         draw_notice(pane, canvas, "working...", ROLE_DIM);
     else if (!table->row_count)
-        draw_notice(pane, canvas, why_empty(pane), ROLE_DIM);
+        draw_notice(pane, canvas, why_empty(pane, table), ROLE_DIM);
     else if (pane->kind->draw)
         pane->kind->draw(explorer, pane, canvas);
     else
@@ -104,7 +111,7 @@ void pane_draw(struct explorer *explorer, struct pane *pane, struct canvas *scre
     if (pane->titled)
         draw_title(explorer, pane, &canvas);
     struct buffer notes = {0};
-    pane_add_notes(explorer, pane, "; ", &notes);
+    pane_add_notes(explorer, pane, " ", &notes);
     int y = pane->body.y + pane->body.height;
     paint_wrapped(&canvas, (struct rect){0, y, canvas.width, canvas.height - y},
                   buffer_text(&notes), ROLE_DIM);
