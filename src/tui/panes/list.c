@@ -101,22 +101,26 @@ void list_select(struct explorer *explorer, struct pane *pane, const struct row 
     state_select(explorer, selection);
 }
 
-static bool is_picture(enum role role)
+static bool is_picture(const struct table_layout *layout, int x)
 {
-    return role >= ROLE_BAR && role <= ROLE_HEAT_5;
+    const struct column *column = table_layout_column_at(layout, x);
+    return column && (column->kind == CELL_BAR || column->kind == CELL_STRIP);
 }
 
+/* Bars and strips keep their look: in reverse video they would read upside down. */
 void list_highlight(const struct explorer *explorer, const struct pane *pane, struct canvas *canvas,
                     struct rect area)
 {
-    if (pane->view == explorer->state.focus) {
-        canvas_set_role(canvas, area, ROLE_CURSOR);
+    bool focused = pane->view == explorer->state.focus;
+    if (!focused && explorer->state.places[pane->view].lost)
         return;
-    }
-    for (int x = area.x; !explorer->state.places[pane->view].lost && x < area.x + area.width; x++) {
-        struct canvas_cell *cell = canvas_at(canvas, x, area.y);
-        if (cell && cell->code_point != ' ' && !is_picture(cell->role))
-            cell->role = ROLE_LINKED_CURSOR;
+    for (int x = area.x; x < area.x + area.width; x++) {
+        const struct canvas_cell *cell = canvas_at(canvas, x, area.y);
+        if (!cell || (pane->content.layout && is_picture(pane->content.layout, x)))
+            continue;
+        if (focused || cell->code_point != ' ')
+            canvas_set_role(canvas, (struct rect){x, area.y, 1, area.height},
+                            focused ? ROLE_CURSOR : ROLE_LINKED_CURSOR);
     }
 }
 
