@@ -7,7 +7,7 @@ enum {
     GRID_WIDTH = 140,
     GRID_HEIGHT = 40,
     LEAST_SPLIT_BODY = 14,
-    MOST_LINKED_HEIGHT = 13,
+    MOST_LINKED_CHART_HEIGHT = 9, /* each line of bars costs a slow link 300 bytes */
     LEAST_HEIGHT_FOR_REMARKS = 12,
 };
 
@@ -103,8 +103,10 @@ static void show_pair(struct explorer *explorer, enum view linked)
 {
     struct rect upper = explorer->layout.body, lower = upper;
     lower.height = linked == VIEW_CALLEES ? upper.height / 2 : upper.height * 9 / 20;
-    if (linked == VIEW_RANKS || linked == VIEW_FLAT)
-        lower.height = smaller(lower.height, MOST_LINKED_HEIGHT);
+    if (linked == VIEW_RANKS && explorer->state.focus != VIEW_RANKS)
+        lower.height = smaller(lower.height, MOST_LINKED_CHART_HEIGHT);
+    else if (explorer->state.view == VIEW_RANKS)
+        lower.height = upper.height * 7 / 20;
     upper.height -= lower.height;
     lower.y += upper.height;
     show(explorer, explorer->state.view, upper, false);
@@ -142,7 +144,8 @@ static void place_header(struct explorer *explorer)
         explorer->state.view == VIEW_OVERVIEW || explorer->state.view == VIEW_FINDINGS;
     layout->body = (struct rect){0, 0, layout->width, larger(1, layout->height - 1)};
     layout->header_y = take_line(layout, layout->height >= 4);
-    layout->choices_y = take_line(layout, roomy && choices && columns(choices) > layout->width * 3 / 5);
+    layout->choices_y =
+        take_line(layout, roomy && choices && columns(choices) > layout->width * 3 / 5);
     layout->tabs_y = take_line(layout, profile && layout->height >= 7);
     layout->finding_y =
         take_line(layout, roomy && !shows_findings && explorer_has(explorer, VIEW_FINDINGS));

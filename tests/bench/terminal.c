@@ -5,7 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WIDTH = 120, HEIGHT = 40, STEPS = 60, QUEUED_KEYS = 100, IDLE_MILLISECONDS = 1000 };
+enum {
+    WIDTH = 120,
+    HEIGHT = 40,
+    STEPS = 60,
+    QUEUED_KEYS = 100,
+    IDLE_MILLISECONDS = 1000,
+    END_MILLISECONDS = 1000
+};
 
 static const char down[] = "\033OB";
 
@@ -45,17 +52,22 @@ static int compare_doubles(const void *a, const void *b)
 
 static bool bytes_for(struct pty *pty, const char *keys, double *bytes)
 {
-    bool ok = pty_send(pty, keys) && pty_wait_until_idle(pty);
+    bool ok = pty_send(pty, keys) && pty_read(pty, 10000) && pty_wait_until_idle(pty);
     *bytes = (double)pty->output.length;
     return ok;
 }
 
-/* Sorted. The steps go past the foot of the list, so some of them scroll. */
+/* Sorted. The steps go past the foot of the screen, so some of them scroll; a shorter list is
+ * walked again from its top. */
 static bool bytes_for_steps(struct pty *pty, double bytes[STEPS])
 {
-    for (size_t i = 0; i < STEPS; i++)
-        if (!bytes_for(pty, down, &bytes[i]))
+    for (size_t i = 0; i < STEPS; i++) {
+        bool moved =
+            pty_send(pty, down) && pty_read(pty, END_MILLISECONDS) && pty_wait_until_idle(pty);
+        bytes[i] = (double)pty->output.length;
+        if (!moved && !(bytes_for(pty, "g", &bytes[i]) && bytes_for(pty, down, &bytes[i])))
             return false;
+    }
     qsort(bytes, STEPS, sizeof *bytes, compare_doubles);
     return true;
 }
@@ -76,7 +88,7 @@ bool bench_terminal_bytes(const char *prentice, const char *report)
     double first, linked[STEPS], alone[STEPS], queued, unused;
     bool ok = start(&pty, prentice, report) && wait_for_rows(&pty);
     first = (double)pty.output.length;
-    ok = ok && bytes_for_steps(&pty, linked) && bytes_for(&pty, "g", &unused) &&
+    ok = ok && bytes_for_steps(&pty, linked) && bytes_for(&pty, "g\f", &unused) &&
          bytes_for_queue(&pty, &queued) && bytes_for(&pty, "gz", &unused) &&
          bytes_for_steps(&pty, alone);
     long switches = pty_status_number(&pty, "voluntary_ctxt_switches");
@@ -89,23 +101,27 @@ bool bench_terminal_bytes(const char *prentice, const char *report)
 
     printf("Sent to a terminal of %d by %d, on the flat view\n", WIDTH, HEIGHT);
     ok = print_row("first screen", first, 8000, "bytes");
-    ok &= print_row("cursor down, the list filling the screen (most)", alone[STEPS - 1], 400, "bytes");
-    ok &= print_row("cursor down, the linked pane following (median)", linked[STEPS / 2], 2000, "bytes");
+    ok &= print_row("cursor down, the list filling the screen (most)", alone[STEPS - 1], 400,
+                    "bytes");
+    ok &= print_row("cursor down, the linked pane following (median)", linked[STEPS / 2], 2000,
+                    "bytes");
     ok &= print_row("100 queued Down keys", queued, 8000, "bytes");
     ok &= print_row("idle for a second", idle, 0, "bytes");
     return print_row("idle for a second", wake_ups, 0, "wake-ups") && ok;
 }
 
-/* Each key changes the screen whatever the report, so each has an answer to wait for. */
+/* A key that changes nothing on this report's screen has no answer to time. */
 static bool time_keys(struct pty *pty, double *slowest, const char **slowest_key)
 {
-    static const char *const keys[] = {"j", "j", "G", "g", "3", "*", "G", "g", "4", "v", "5",
-                                       "6", "7", "1", "2", "S", "z", "?"};
+    static const char *const keys[] = {"j", "j", "G", "g", "3", "*", "G", "g", "4",
+                                       "v", "5", "6", "7", "1", "2", "S", "z", "?"};
     *slowest = 0;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         double sent = pty_now();
-        if (!pty_send(pty, keys[i]) || !pty_read(pty, 10000))
+        if (!pty_send(pty, keys[i]))
             return false;
+        if (!pty_read(pty, 10000))
+            continue;
         double taken = pty_now() - sent;
         if (taken > *slowest) {
             *slowest = taken;

@@ -29,6 +29,7 @@ struct terminal {
     bool is_utf8;
     attr_t attributes[ROLE_COUNT];
     short pairs[ROLE_COUNT];
+    bool shows_blanks[ROLE_COUNT];
 };
 
 /* The report may be on standard input. */
@@ -156,7 +157,8 @@ static bool has_colour(struct look look)
     return look.colour != DEFAULT_COLOUR || look.background != DEFAULT_COLOUR;
 }
 
-/* Roles of one colour share a pair, so that ncurses sends nothing between them. */
+/* Roles of one colour share a pair, so that ncurses sends nothing between them. Plain text has one
+ * too, as going back to pair 0 resets every attribute. */
 static short pair_of_role(const struct theme *theme, int role)
 {
     struct look look = theme->looks[role];
@@ -165,7 +167,7 @@ static short pair_of_role(const struct theme *theme, int role)
            theme->looks[first].background != look.background)
         first++;
     short pair = (short)(first + 1);
-    return has_colour(look) && init_pair(pair, look.colour, look.background) == OK ? pair : 0;
+    return init_pair(pair, look.colour, look.background) == OK ? pair : 0;
 }
 
 void terminal_set_theme(struct terminal *terminal, const struct theme *theme)
@@ -173,15 +175,17 @@ void terminal_set_theme(struct terminal *terminal, const struct theme *theme)
     bool coloured = false;
     for (int role = 0; role < ROLE_COUNT; role++)
         coloured |= has_colour(theme->looks[role]);
-    if (coloured && start_color() == OK)
+    coloured = coloured && start_color() == OK;
+    if (coloured)
         use_default_colors();
     for (int role = 0; role < ROLE_COUNT; role++) {
         unsigned styles = theme->looks[role].styles;
-        terminal->attributes[role] = (styles & STYLE_BOLD ? A_BOLD : 0) |
-                                     (styles & STYLE_DIM ? A_DIM : 0) |
-                                     (styles & STYLE_UNDERLINE ? A_UNDERLINE : 0) |
-                                     (styles & STYLE_REVERSE ? A_REVERSE : 0);
-        terminal->pairs[role] = pair_of_role(theme, role);
+        terminal->attributes[role] =
+            (styles & STYLE_BOLD ? A_BOLD : 0) | (styles & STYLE_DIM ? A_DIM : 0) |
+            (styles & STYLE_UNDERLINE ? A_UNDERLINE : 0) | (styles & STYLE_REVERSE ? A_REVERSE : 0);
+        terminal->pairs[role] = coloured ? pair_of_role(theme, role) : 0;
+        terminal->shows_blanks[role] = (styles & (STYLE_UNDERLINE | STYLE_REVERSE)) ||
+                                       theme->looks[role].background != DEFAULT_COLOUR;
     }
 }
 
@@ -262,26 +266,38 @@ static void put_cell(const struct terminal *terminal, const struct canvas_cell *
     add_wch(&character);
 }
 
-/* A plain blank is cheapest to send, and looks the same in any colour. */
-static bool is_unseen(const struct terminal *terminal, const struct canvas_cell *cell)
+static bool hides_blanks(const struct terminal *terminal, const struct canvas_cell *cell)
 {
-    return cell->code_point == ' ' && !cell->reverse && !cell->combining &&
-           !(terminal->attributes[cell->role] & (A_REVERSE | A_UNDERLINE)) &&
-           !terminal->pairs[cell->role];
+    return !cell->reverse && !terminal->shows_blanks[cell->role];
+}
+
+/* A change of look costs some twenty bytes, so a short gap takes the look of what precedes it. */
+static void put_line(const struct terminal *terminal, const struct canvas *canvas, int y)
+{
+    enum { LONGEST_SHORT_GAP = 7 };
+    const struct canvas_cell *cells = canvas_at(canvas, 0, y), *last = NULL;
+    for (int x = 0, gap = 0; x < canvas->width; x++) {
+        const struct canvas_cell *cell = &cells[x];
+        if (!cell->code_point)
+            continue;
+        if (cell->code_point == ' ' && !cell->combining && hides_blanks(terminal, cell)) {
+            gap++;
+            continue;
+        }
+        if (!last || gap > LONGEST_SHORT_GAP || !hides_blanks(terminal, last))
+            gap = 0;
+        for (move(y, x - gap); gap; gap--)
+            put_cell(terminal, &(struct canvas_cell){.code_point = ' ', .role = last->role}, 1);
+        put_cell(terminal, cell, x + 1 < canvas->width && !cell[1].code_point ? 2 : 1);
+        last = cell;
+    }
 }
 
 void terminal_show(struct terminal *terminal, const struct canvas *canvas, int cursor_x)
 {
     erase();
     for (int y = 0; y < canvas->height; y++)
-        for (int x = 0; x < canvas->width; x++) {
-            const struct canvas_cell *cell = canvas_at(canvas, x, y);
-            const struct canvas_cell *next = canvas_at(canvas, x + 1, y);
-            if (!cell->code_point || is_unseen(terminal, cell))
-                continue;
-            move(y, x);
-            put_cell(terminal, cell, next && !next->code_point ? 2 : 1);
-        }
+        put_line(terminal, canvas, y);
     leaveok(stdscr, cursor_x < 0);
     if (cursor_x >= 0)
         move(canvas->height - 1, cursor_x);
