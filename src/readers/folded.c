@@ -136,8 +136,8 @@ static void take_position(char *name, struct function *function, int32_t *line)
 {
     char *open = strstr(name, " ("), *colon = strrchr(name, ':');
     uint64_t number = 0;
-    const char *rest = open && colon && colon > open ? scan_unsigned(colon + 1, &number) : NULL;
-    if (!same_text(rest, ")") || number > INT32_MAX || open == name)
+    if (!open || !colon || open == name || colon < open ||
+        !same_text(scan_unsigned(colon + 1, &number), ")") || number > INT32_MAX)
         return;
     *open = *colon = '\0';
     function->file = open + 2;
