@@ -33,9 +33,13 @@ static void add_escaped(struct markdown_writer *writer, const char *text)
             buffer_add(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
             continue;
         }
+        if (*at == '\n') {
+            buffer_add(out, "<br>");
+            continue;
+        }
         if (needs_escape(text, at))
             buffer_add_char(out, '\\');
-        buffer_add_char(out, *at == '\n' || *at == '\t' ? ' ' : *at);
+        buffer_add_char(out, *at == '\t' ? ' ' : *at);
     }
 }
 

@@ -27,25 +27,47 @@ static size_t add_word(struct buffer *out, const char *word, bool ascii)
     return text_width(word);
 }
 
+/* Adds one line of the text, and returns its end. The output stands at column `indent`. */
+static const char *add_wrapped(struct buffer *out, const char *text, size_t indent, size_t width,
+                               bool ascii)
+{
+    for (size_t column = indent;;) {
+        size_t blanks = strspn(text, " \t"), length = strcspn(text + blanks, " \t\n");
+        if (!length)
+            return text + blanks;
+        char *word = xstrndup(text + blanks, length);
+        bool wraps = column > indent && column + blanks + text_width(word) > width;
+        buffer_format(out, "%s%*s", wraps ? "\n" : "", (int)(wraps ? indent : blanks), "");
+        column = (wraps ? indent : column + blanks) + add_word(out, word, ascii);
+        text += blanks + length;
+        free(word);
+    }
+}
+
+/* A profiler's note may hold a small table, which wrapping would ruin. Two blanks after a sentence
+ * are no sign of one. */
+static bool is_table_line(const char *line)
+{
+    for (const char *at = line + strspn(line, " "); *at && *at != '\n'; at++)
+        if (!strchr(" .:", *at) && starts_with(at + 1, "  "))
+            return true;
+    return false;
+}
+
 void write_paragraph(struct output *out, const struct export_options *options, const char *label,
                      const char *text)
 {
-    size_t indent = add_word(&out->text, label, options->ascii), column = indent;
-    for (size_t blanks = 0; *(text += blanks = strspn(text, " \t\n"));) {
-        size_t length = strcspn(text, " \t\n");
-        char *word = xstrndup(text, length);
-        if (column > indent && column + blanks + text_width(word) > (size_t)page_width(options)) {
-            buffer_format(&out->text, "\n%*s", (int)indent, "");
-            column = indent;
-        } else if (column > indent) {
-            buffer_format(&out->text, "%*s", (int)blanks, "");
-            column += blanks;
-        }
-        column += add_word(&out->text, word, options->ascii);
-        text += length;
-        free(word);
+    size_t indent = add_word(&out->text, label, options->ascii);
+    bool has_lines = strchr(text, '\n') != NULL;
+    for (;; text++) {
+        size_t width = has_lines && is_table_line(text) ? SIZE_MAX : (size_t)page_width(options);
+        text = add_wrapped(&out->text, text, indent, width, options->ascii);
+        buffer_add_char(&out->text, '\n');
+        if (!*text || !text[1])
+            return;
+        if (text[1] != '\n')
+            buffer_format(&out->text, "%*s", (int)indent, "");
     }
-    buffer_add_char(&out->text, '\n');
 }
 
 static size_t section_end(const struct table *table, size_t first)

@@ -6,8 +6,8 @@
 
 enum { DEFAULT_TEXT_WIDTH = 100 };
 
-/* Writes `label`, then the text wrapped at blanks, hanging under its own start. A word that is too
- * long is never split. Both are made safe. */
+/* Writes `label`, then the text wrapped at blanks, hanging under its own start. Its own line
+ * breaks stay, and a word that is too long is never split. Both are made safe. */
 void write_paragraph(struct output *out, const struct export_options *options, const char *label,
                      const char *text);
 

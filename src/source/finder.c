@@ -269,9 +269,11 @@ void source_describe_search(const struct source_finder *finder, const char *reco
     buffer_add(out, recorded_path);
     for (size_t i = 0; i < finder->roots.count; i++) {
         const struct root *root = &finder->roots.items[i];
-        buffer_format(out, ", %s %s%s", root->kind == ROOT_PARENT ? "in" : "under",
-                      same_text(root->path, ".") ? "the current directory" : root->path,
-                      root->listing.is_partial ? " (too large to search in full)" : "");
+        if (root->kind != ROOT_PARENT)
+            buffer_format(out, ", %s %s%s",
+                          root->kind == ROOT_NEARBY ? "under and beside" : "under",
+                          same_text(root->path, ".") ? "the current directory" : root->path,
+                          root->listing.is_partial ? " (too large to search in full)" : "");
     }
     uint32_t id =
         map_get(&finder->search_by_path, hash_bytes(recorded_path, strlen(recorded_path)));

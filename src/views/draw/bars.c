@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { WIDEST_PITCH = 12, LEAST_PITCH_WITH_GAP = 3, LEAST_LABEL_PITCH = 8 };
+enum { WIDEST_PITCH = 12, LEAST_PITCH_WITH_GAP = 3, LEAST_LABEL_PITCH = 8, USUAL_LABEL_WIDTH = 7 };
 
 static double highest_in_sight(const struct plot *plot)
 {
@@ -31,7 +31,8 @@ void bars_arrange(struct plot *plot)
     plot->high = highest_in_sight(plot);
     int label_width = at_least(columns_of(chart_amount(chart, plot->high).text),
                                columns_of(chart_amount(chart, chart->mean).text));
-    plot->inner = axes_inner(plot->area, label_width, true);
+    /* A steady width keeps the bars in place while the selection changes. */
+    plot->inner = axes_inner(plot->area, at_least(USUAL_LABEL_WIDTH, label_width), true);
     size_t count = plot->end - plot->first, share = divide_up(count, (size_t)plot->inner.width);
     int pitch = at_most(WIDEST_PITCH, plot->inner.width / (int)divide_up(count, share));
     struct rect start = plot->inner;

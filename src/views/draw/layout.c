@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    NARROW_WIDTH = 110,
     FIRST_ROWS = 10,
     LEADING_ROWS = 60, /* whose names decide what is dropped for them */
     MAIN_COMFORTABLE = 24,
@@ -256,7 +255,7 @@ struct table_layout *table_layout_new(const struct table *table, int width, bool
                                     .short_names = short_names};
     survey_tree(layout);
     survey_code(layout);
-    measure_columns(layout, width && width < NARROW_WIDTH);
+    measure_columns(layout);
     choose_main(layout);
     if (width)
         fit(layout);

@@ -45,6 +45,6 @@ bool is_sorted_by(const struct table *table, const struct column *column);
 
 /* Adds a slot, at its natural width, for each column that people see and that holds a value. Only
  * without a width are all texts measured; otherwise a sample is. */
-void measure_columns(struct table_layout *layout, bool is_narrow);
+void measure_columns(struct table_layout *layout);
 
 #endif

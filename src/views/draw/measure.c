@@ -10,6 +10,9 @@
 
 enum {
     SAMPLE_ROWS = 500,
+    CACHED_ROWS = 64,   /* taken together, column by column */
+    NARROW_WIDTH = 110, /* below these, bars and strips are short */
+    WIDE_WIDTH = 140,
     WIDEST_USUAL_NUMBER = 8,
     WIDE_BAR = 10,
     NARROW_BAR = 6,
@@ -71,21 +74,49 @@ const char *sort_mark(const struct table_layout *layout, const struct column *co
     return layout->table->descending ? "▼" : "▲";
 }
 
-/* Looks at a cell without formatting it: this runs for every row. */
-static void glance(struct survey *survey, const struct row *row)
+/* These run over every row, so they format nothing and read the values where they lie. */
+static void glance_at_reals(struct survey *survey, const char *cell, size_t stride, size_t count)
+{
+    double least = survey->least, most = survey->most;
+    for (size_t i = 0; i < count; i++, cell += stride) {
+        double value = *(const double *)(const void *)cell;
+        least = value < least ? value : least;
+        most = value > most ? value : most;
+    }
+    survey->least = least;
+    survey->most = most;
+    survey->has_value = least <= most;
+}
+
+static void glance_at_indices(struct survey *survey, const char *cell, size_t stride, size_t count)
+{
+    int32_t most = -1;
+    for (size_t i = 0; i < count; i++, cell += stride)
+        most = at_least(most, *(const int32_t *)(const void *)cell);
+    if (most >= (survey->slot.column->kind == CELL_LINE)) {
+        survey->least = survey->most = fmax(survey->most, most);
+        survey->has_value = true;
+    }
+}
+
+static void glance(struct survey *survey, const struct table *table, size_t first, size_t count)
 {
     const struct column *column = survey->slot.column;
+    size_t stride = table->row_size;
+    const char *cell = table->rows + first * stride + column->offset;
     if (column->kind == CELL_STRIP) {
-        survey->most = fmax(survey->most, cell_strip(row, column)->count);
+        int most = 0;
+        for (size_t i = 0; i < count; i++, cell += stride)
+            most = at_least(most, ((const struct strip *)(const void *)cell)->count);
+        survey->most = fmax(survey->most, most);
         survey->has_value = survey->most > 1;
-    } else if (!survey->slot.aligns_right || column->kind == CELL_PRINTED) {
-        survey->has_value =
-            survey->has_value || cell_text(row, column) || known(cell_number(row, column));
+    } else if (column_is_text(column)) {
+        for (size_t i = 0; i < count && !survey->has_value; i++, cell += stride)
+            survey->has_value = *(const char *const *)(const void *)cell != NULL;
+    } else if (column->kind == CELL_INDEX || column->kind == CELL_LINE) {
+        glance_at_indices(survey, cell, stride, count);
     } else {
-        double value = cell_number(row, column);
-        survey->has_value |= known(value);
-        survey->least = value < survey->least ? value : survey->least;
-        survey->most = value > survey->most ? value : survey->most;
+        glance_at_reals(survey, cell, stride, count);
     }
 }
 
@@ -122,14 +153,15 @@ static void measure_cell(const struct table_layout *layout, struct slot *slot,
         widen_for_number(slot, layout, cell_number(row, column));
 }
 
-static void measure_slot(const struct table_layout *layout, struct survey *survey, bool is_narrow)
+static void measure_slot(const struct table_layout *layout, struct survey *survey)
 {
     const struct table *table = layout->table;
     struct slot *slot = &survey->slot;
+    int room = layout->is_unlimited ? INT_MAX : layout->width;
     if (slot->column->kind == CELL_BAR) {
-        slot->natural = is_narrow ? NARROW_BAR : WIDE_BAR;
+        slot->natural = room < NARROW_WIDTH ? NARROW_BAR : WIDE_BAR;
     } else if (slot->column->kind == CELL_STRIP) {
-        slot->natural = at_most(is_narrow ? NARROW_STRIP : STRIP_CELLS, (int)survey->most);
+        slot->natural = at_most(room < WIDE_WIDTH ? NARROW_STRIP : STRIP_CELLS, (int)survey->most);
     } else {
         size_t stride = layout->is_unlimited ? 1 : table->row_count / SAMPLE_ROWS + 1;
         for (size_t i = 0; i < table->row_count; i += i < SAMPLE_ROWS ? 1 : stride)
@@ -148,7 +180,7 @@ static void measure_slot(const struct table_layout *layout, struct survey *surve
     slot->natural = at_least(slot->natural, heading);
 }
 
-void measure_columns(struct table_layout *layout, bool is_narrow)
+void measure_columns(struct table_layout *layout)
 {
     const struct table *table = layout->table;
     struct survey *surveys = xcalloc(table->columns.count, sizeof *surveys);
@@ -163,13 +195,15 @@ void measure_columns(struct table_layout *layout, bool is_narrow)
                                 .least = HUGE_VAL,
                                 .most = -HUGE_VAL};
     }
-    for (size_t row = 0; row < table->row_count; row++)
+    for (size_t first = 0; first < table->row_count; first += CACHED_ROWS) {
+        size_t left = table->row_count - first;
         for (size_t i = 0; i < count; i++)
-            glance(&surveys[i], table_row(table, row));
+            glance(&surveys[i], table, first, left < CACHED_ROWS ? left : CACHED_ROWS);
+    }
     for (size_t i = 0; i < count; i++) {
         if (!surveys[i].has_value)
             continue;
-        measure_slot(layout, &surveys[i], is_narrow);
+        measure_slot(layout, &surveys[i]);
         vec_push(&layout->slots, surveys[i].slot);
     }
     free(surveys);

@@ -122,6 +122,17 @@ static void draw_path_end(struct pen *pen, const char *path, enum role role)
     pen_text(pen, path, role);
 }
 
+/* A note of several lines has one row. */
+static void draw_in_one_line(struct pen *pen, const char *text, enum role role)
+{
+    for (const char *end; !pen_is_cut(pen) && (end = strchr(text, '\n'));
+         text = end + strspn(end, "\n ")) {
+        pen_bytes(pen, text, (size_t)(end - text), role);
+        pen_put(pen, ' ', role);
+    }
+    pen_text(pen, text, role);
+}
+
 static void draw_text(struct pen *pen, const struct table_layout *layout, const struct slot *slot,
                       size_t index, enum role role)
 {
@@ -140,7 +151,7 @@ static void draw_text(struct pen *pen, const struct table_layout *layout, const 
         syntax_write(pen, row->file, code_shown(layout, text),
                      layout->syntax_states ? layout->syntax_states[index] : SYNTAX_CODE);
     else
-        pen_text(pen, text, role);
+        draw_in_one_line(pen, text, role);
 }
 
 /* A line of source that only gives context: a dash in every column would bury the costly ones. */

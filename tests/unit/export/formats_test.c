@@ -55,7 +55,9 @@ Test(formats, json_has_full_precision_nulls_and_paths_but_no_remainder)
         " \"rows\": [\n"
         "  {\"self\":0.30000000000000004,\"total\":10,\"name\":\"main\",\"path\":[\"main\"]},\n"
         "  {\"self\":null,\"total\":4,\"name\":\"a;b\",\"path\":[\"main\",\"a;b\"]},\n"
-        "  {\"self\":2.5e-07,\"total\":3,\"name\":\"leaf\",\"path\":[\"main\",\"a;b\",\"leaf\"]},\n"
+        "  "
+        "{\"self\":0.00000025,\"total\":3,\"name\":\"leaf\",\"path\":[\"main\",\"a;b\",\"leaf\"]},"
+        "\n"
         "  {\"self\":1,\"total\":5,\"name\":\"shut\",\"path\":[\"main\",\"shut\"]}\n"
         " ]\n"
         "}\n");
@@ -77,7 +79,7 @@ Test(formats, csv_joins_paths_and_leaves_the_unknown_empty)
     expect_screen(exported(table, EXPORT_CSV), "name,path,self,total\n"
                                                "main,main,0.30000000000000004,10\n"
                                                "\"a;b\",\"main;a;b\",,4\n"
-                                               "leaf,\"main;a;b;leaf\",2.5e-07,3\n"
+                                               "leaf,\"main;a;b;leaf\",0.00000025,3\n"
                                                "shut,\"main;shut\",1,5\n");
 }
 
@@ -166,6 +168,21 @@ Test(formats, text_says_what_it_is)
                                                 " 250 ns             3.00 s        leaf\n"
                                                 " 1.00 s ▏           5.00 s    ▸ shut\n"
                                                 "      -             700 ms      (2 more)\n");
+}
+
+Test(formats, a_note_keeps_its_lines_and_its_small_table)
+{
+    struct table *table = made_table(VIEW_FLAT, "name");
+    vec_push(&table->notes, "another order of ranks may cut the traffic\n\n  Order   Bytes on node "
+                            "  Share of all bytes\n");
+    expect_screen(exported(table, EXPORT_TEXT),
+                  "Title\nA run\ntime, mean\n"
+                  "Note: another order of ranks may cut the\n"
+                  "      traffic\n"
+                  "\n"
+                  "        Order   Bytes on node   Share of all bytes\n"
+                  "\n"
+                  "No rows.\n");
 }
 
 Test(formats, markdown_escapes_markup)
