@@ -56,6 +56,24 @@ bool explorer_has(const struct explorer *explorer, enum view view)
     return explorer->run.filled_views & 1U << view;
 }
 
+static bool functions_have_ranks(const struct profile *profile, const char *metric_name)
+{
+    uint32_t id = metric_name ? profile_find_metric(profile, metric_name) : profile->main_metric;
+    if (id >= profile->metrics.count)
+        return false;
+    const struct metric *metric = &profile->metrics.items[id];
+    if ((metric->rows[CHANNEL_PATH] && metric->pooling == POOLED_NOT) ||
+        metric->rows[CHANNEL_FUNCTION_SELF] || metric->rows[CHANNEL_FUNCTION_TOTAL])
+        return true;
+    for (size_t i = 0; i < profile->statements.count; i++) {
+        const struct statement *statement = &profile->statements.items[i];
+        if (statement->metric == id && statement->subject.kind == SUBJECT_FUNCTION &&
+            statement->rank >= 0)
+            return true;
+    }
+    return false;
+}
+
 /* The answer may take a pass over the functions, so it is kept until the metric changes. */
 static void find_filled_views(struct run *run, const char *metric)
 {
@@ -63,6 +81,7 @@ static void find_filled_views(struct run *run, const char *metric)
         return;
     run->filled_metric = metric;
     run->filled_views = 0;
+    run->functions_have_ranks = functions_have_ranks(run_profile(run), metric);
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         size_t runs_needed = view == VIEW_DIFF ? 2 : view == VIEW_SCALING ? 3 : 1;
         if (run->profiles.count >= runs_needed && view_is_filled(run_profile(run), metric, view))
@@ -120,7 +139,12 @@ static void run_action(struct explorer *explorer, const struct action *action)
                      action->run != page_help && action->run != run_pick;
     if (needs_run && !run_profile(&explorer->run))
         return;
-    if (action->run_with) { action->run_with(explorer, action->argument); return; } action->run(explorer); explorer->sheet.opened_by = action;
+    if (action->run_with) {
+        action->run_with(explorer, action->argument);
+        return;
+    }
+    action->run(explorer);
+    explorer->sheet.opened_by = action;
 }
 
 void explorer_key_press(struct explorer *explorer, struct press press)

@@ -46,6 +46,12 @@ static void draw_title(const struct explorer *explorer, struct canvas *canvas)
         end = paint_right(canvas, end, layout->header_y, choices, ROLE_TITLE) - 2;
     if (columns("prentice  ") + columns(run) <= end)
         x = canvas_text(canvas, 0, layout->header_y, end, "prentice", ROLE_TITLE) + 2;
+    /* The end of a long title tells more than its start: a job's number, the tool, the size. */
+    if (columns(run) > end) {
+        x = canvas_text(canvas, 0, layout->header_y, end, canvas->ascii ? "~" : "…", ROLE_TEXT);
+        for (int excess = columns(run) - (end - x); excess > 0 && *run;)
+            excess -= code_point_width(text_next(&run));
+    }
     canvas_text(canvas, x, layout->header_y, end - x, run, ROLE_TEXT);
 }
 
@@ -142,8 +148,8 @@ static void draw_warning(struct explorer *explorer, struct canvas *canvas)
     while (!explorer->run.profiles.items[first]->warnings.count)
         first++;
     const char *warning = explorer->run.profiles.items[first]->warnings.items[0];
-    char *text = count > 1 ? xformat("%zu warnings: %s", count, warning)
-                           : xformat("warning: %s", warning);
+    char *text =
+        count > 1 ? xformat("%zu warnings: %s", count, warning) : xformat("warning: %s", warning);
     draw_remark(canvas, explorer->layout.warning_y, explorer_key(explorer, "warnings"), text,
                 ROLE_TEXT);
     free(text);

@@ -15,7 +15,7 @@ struct job_kind {
     /* On the main thread, unless the job was cancelled. It takes what it wants to keep. */
     void (*finish)(struct explorer *explorer, struct job *job);
     void (*release)(struct job *job); /* frees what is left; may be null */
-    bool is_precious; /* an export: keys wait for it, and only Ctrl-C gives it up */
+    bool is_precious;                 /* an export: keys wait for it, and only Ctrl-C gives it up */
 };
 
 /* The first member of an allocated struct that holds the job's inputs and results. */

@@ -8,21 +8,11 @@ static const struct {
     const char *name;
     uint32_t key;
 } named_keys[] = {
-    {"Space", ' '},
-    {"Tab", PRESS_TAB},
-    {"Shift-Tab", PRESS_BACK_TAB},
-    {"Enter", PRESS_ENTER},
-    {"Esc", PRESS_ESCAPE},
-    {"Backspace", PRESS_BACKSPACE},
-    {"Delete", PRESS_DELETE},
-    {"Up", PRESS_UP},
-    {"Down", PRESS_DOWN},
-    {"Left", PRESS_LEFT},
-    {"Right", PRESS_RIGHT},
-    {"Home", PRESS_HOME},
-    {"End", PRESS_END},
-    {"PgUp", PRESS_PAGE_UP},
-    {"PgDn", PRESS_PAGE_DOWN},
+    {"Space", ' '},           {"Tab", PRESS_TAB},      {"Shift-Tab", PRESS_BACK_TAB},
+    {"Enter", PRESS_ENTER},   {"Esc", PRESS_ESCAPE},   {"Backspace", PRESS_BACKSPACE},
+    {"Delete", PRESS_DELETE}, {"Up", PRESS_UP},        {"Down", PRESS_DOWN},
+    {"Left", PRESS_LEFT},     {"Right", PRESS_RIGHT},  {"Home", PRESS_HOME},
+    {"End", PRESS_END},       {"PgUp", PRESS_PAGE_UP}, {"PgDn", PRESS_PAGE_DOWN},
 };
 
 bool key_is_text(uint32_t key)

@@ -15,7 +15,8 @@ enum {
 static bool is_worth_linking(const struct explorer *explorer, enum view view)
 {
     const struct profile *profile = run_profile(&explorer->run);
-    if (view == VIEW_RANKS && profile->ranks.count < 2 && explorer->state.scope.by == BY_RANK)
+    bool has_spread = profile->ranks.count > 1 || explorer->state.scope.by == BY_THREAD;
+    if (view == VIEW_RANKS && !(has_spread && explorer->run.functions_have_ranks))
         return false;
     return explorer_has(explorer, view);
 }

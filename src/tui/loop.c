@@ -7,8 +7,8 @@
 
 /* In milliseconds. */
 enum {
-    GRACE = 25,           /* a draw waits this long for tables, so that quick ones cost one draw */
-    FIRST_GRACE = 60,     /* likewise for the first screen */
+    GRACE = 25,       /* a draw waits this long for tables, so that quick ones cost one draw */
+    FIRST_GRACE = 60, /* likewise for the first screen */
     PROGRESS_PERIOD = 100,
     PATIENCE = 300, /* keys that have waited this long give way to one that needs no rows */
 };

@@ -19,7 +19,8 @@ struct load_job {
 
 void run_free(struct run *run)
 {
-    if (run->viewer) viewer_free(run->viewer);
+    if (run->viewer)
+        viewer_free(run->viewer);
     for (size_t i = 0; i < run->profiles.count; i++)
         profile_free(run->profiles.items[i]);
     free(run->profiles.items);
@@ -137,7 +138,8 @@ static void finish_load(struct explorer *explorer, struct job *job)
     explorer_say(explorer, "Reloaded %s", load->label);
 }
 
-static const char *const *keep_list(struct explorer *explorer, const char *const *list, size_t count)
+static const char *const *keep_list(struct explorer *explorer, const char *const *list,
+                                    size_t count)
 {
     const char **kept = arena_alloc(&explorer->arena, count * sizeof *kept);
     for (size_t i = 0; i < count; i++)
@@ -152,8 +154,9 @@ static struct load_job *new_job(struct explorer *explorer, const struct job_kind
     struct load_job *load = xcalloc(1, sizeof *load);
     load->job.kind = kind;
     load->request = options->run;
-    load->request.paths =
-        options->run.path_count ? keep_list(explorer, options->run.paths, options->run.path_count) : here;
+    load->request.paths = options->run.path_count
+                              ? keep_list(explorer, options->run.paths, options->run.path_count)
+                              : here;
     load->request.path_count += !options->run.path_count;
     load->baselines = keep_list(explorer, options->baselines, options->baseline_count);
     load->baseline_count = options->baseline_count;
@@ -201,7 +204,8 @@ static bool reads_standard_input(const struct load_request *request)
 void run_start(struct explorer *explorer)
 {
     if (reads_standard_input(&explorer->options->run) && isatty(STDIN_FILENO)) {
-        fail_usage(&explorer->ending, "- stands for a report piped in, but standard input is the terminal");
+        fail_usage(&explorer->ending,
+                   "- stands for a report piped in, but standard input is the terminal");
         explorer->done = true;
         return;
     }

@@ -13,6 +13,7 @@ struct run {
     struct viewer *viewer;
     unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
     const char *filled_metric;
+    bool functions_have_ranks; /* and not only the whole program */
 };
 
 static inline const struct profile *run_profile(const struct run *run)

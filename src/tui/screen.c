@@ -74,10 +74,10 @@ static int draw_hints(struct explorer *explorer, struct canvas *canvas, const st
 static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
 {
     static const struct hint always[] = {{"export", "export"}, {"help", "help"}, {0}};
-    static const struct hint common[] = {
-        {"back", "back"},     {"next-pane", "pane"}, {"maximise", "maximise"},
-        {"quit", "quit"},     {0},
-    };
+    static const struct hint odd_ranks[] = {{"next", "odd ranks"}, {0}};
+    static const struct hint restore[] = {{"maximise", "all panes"}, {0}};
+    static const struct hint panes[] = {{"next-pane", "pane"}, {"maximise", "maximise"}, {0}};
+    static const struct hint common[] = {{"back", "back"}, {"quit", "quit"}, {0}};
     const struct pane *pane = explorer_focus(explorer);
     const struct table *table = pane_table(explorer, pane);
     char position[64] = "";
@@ -91,14 +91,21 @@ static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
     /* The hints stay put as the position grows. */
     int end = canvas->width - larger(columns("100 of 100"), columns(position));
     int room = end - hint_width(explorer, &always[0]) - hint_width(explorer, &always[1]);
-    int x = table ? draw_hints(explorer, canvas, pane->kind->hints, 0, room) : 0;
+    int x = explorer->state.maximised ? draw_hints(explorer, canvas, restore, 0, room) : 0;
+    if (pane->view == VIEW_TREE && run_profile(&explorer->run)->stopped_job)
+        x = draw_hints(explorer, canvas, odd_ranks, x, room);
+    if (table)
+        x = draw_hints(explorer, canvas, pane->kind->hints, x, room);
+    if (explorer->layout.shown_count > 1)
+        x = draw_hints(explorer, canvas, panes, x, room);
     x = draw_hints(explorer, canvas, common, x, room);
     draw_hints(explorer, canvas, table ? always : always + 1, x, end);
 }
 
 static void draw_key_bar(struct explorer *explorer, struct canvas *canvas, bool loading)
 {
-    static const struct hint menu[] = {{"open", "choose"}, {"back", "close"}, {"quit", "quit"}, {0}};
+    static const struct hint menu[] = {
+        {"open", "choose"}, {"back", "close"}, {"quit", "quit"}, {0}};
     static const struct hint page[] = {{"back", "close"}, {"page-down", "more"}, {0}};
     static const struct hint copy[] = {{"back", "close"}, {"copy", "copy"}, {0}};
     const struct sheet *sheet = &explorer->sheet;

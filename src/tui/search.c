@@ -57,8 +57,7 @@ static void return_to_origin(struct explorer *explorer)
 static void seek(struct explorer *explorer, int direction, bool is_new)
 {
     explorer->search.highlights = true;
-    if (explorer->state.focus == VIEW_RANKS)
-        explorer->state.chart.kind = CHART_NONE;
+
     seek_match(explorer, explorer_focus(explorer), direction, is_new);
 }
 

@@ -55,13 +55,14 @@ static void finish_trail(struct explorer *explorer, struct job *job)
     tree_reveal(explorer, &explorer->panes[seek->view], &seek->trail, true);
 }
 
+/* Where rows are functions only their names count, or "mpi" would match every file of a library. */
 static bool row_matches(const struct table *table, const struct row *row, const regex_t *pattern)
 {
+    bool names_only = table->is_tree || table->view == VIEW_FLAT || table->view == VIEW_DIFF;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
-        bool is_searched = column->kind == CELL_NAME || !table_column(table, "total_pct") ||
-                           column->kind == CELL_CODE;
-        const char *text = is_searched && column->use != FOR_DATA ? cell_text(row, column) : NULL;
+        bool is_searched = names_only ? column->kind == CELL_NAME : column->use != FOR_DATA;
+        const char *text = is_searched ? cell_text(row, column) : NULL;
         if (text && regexec(pattern, text, 0, NULL, 0) == 0)
             return true;
     }

@@ -54,8 +54,9 @@ static void run_export(struct job *job)
 void share_text(struct explorer *explorer, const char *text, size_t length)
 {
     if (length > MOST_CLIPBOARD_BYTES) {
-        explorer_complain(explorer, "%s is too much for a clipboard; filter the view, or export it with %s",
-                          format_amount((double)length, "bytes").text, explorer_key(explorer, "export"));
+        explorer_complain(
+            explorer, "%s is too much for a clipboard; filter the view, or export it with %s",
+            format_amount((double)length, "bytes").text, explorer_key(explorer, "export"));
         return;
     }
     terminal_copy(text, length);
@@ -213,7 +214,8 @@ void share_command_line(struct explorer *explorer)
     buffer_add(&line, "prentice");
     export_query_options(&query, &line);
     add_inputs(explorer, &line);
-    struct sheet *sheet = sheet_open(explorer, "Command line; add --export text to print the view", NULL);
+    struct sheet *sheet =
+        sheet_open(explorer, "Command line; add --export text to print the view", NULL);
     sheet_add(sheet, NULL, line.data, NULL);
     sheet->to_copy = sheet->items.items[0].text;
     free(line.data);

@@ -102,7 +102,8 @@ static int item_height(const struct sheet *sheet, size_t index, int text_x, int 
     const struct sheet_item *item = &sheet->items.items[index];
     if (sheet->choose || !item->text)
         return sheet->choose || index == 0 ? 1 : 2;
-    return larger(1, wrapped_height(item->text, width - (item->label ? text_x : 0), MOST_ITEM_LINES));
+    return larger(1,
+                  wrapped_height(item->text, width - (item->label ? text_x : 0), MOST_ITEM_LINES));
 }
 
 static void draw_item(const struct sheet *sheet, size_t index, struct canvas *page,

@@ -13,8 +13,8 @@ struct sheet_item {
 struct sheet {
     const char *title;                                       /* null while closed */
     void (*choose)(struct explorer *explorer, size_t index); /* null for a page */
-    const struct action *opened_by; /* its key closes the sheet again */
- const char *to_copy;                                     /* or null */
+    const struct action *opened_by;                          /* its key closes the sheet again */
+    const char *to_copy;                                     /* or null */
     VEC(struct sheet_item) items;
     size_t cursor, top;
     struct rect area; /* of the lines, when last drawn */

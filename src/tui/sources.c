@@ -77,9 +77,11 @@ static void release(struct job *job)
 /* From the source pane, at its cursor; from any other, at the selection's hottest line. */
 void sources_edit(struct explorer *explorer)
 {
-    static const struct job_kind kind = {.run = locate, .finish = finish_locating, .release = release};
+    static const struct job_kind kind = {
+        .run = locate, .finish = finish_locating, .release = release};
     const struct pane *source = &explorer->panes[VIEW_SOURCE];
-    const struct row *row = explorer->state.focus == VIEW_SOURCE ? pane_row(explorer, source) : NULL;
+    const struct row *row =
+        explorer->state.focus == VIEW_SOURCE ? pane_row(explorer, source) : NULL;
     struct query query = pane_query(explorer, source);
     if (row && !query.selection.function)
         query.selection = (struct selection){.function = explorer_keep(explorer, row->name),

@@ -94,6 +94,7 @@ void state_select(struct explorer *explorer, struct selection selection)
         if (view != state->focus &&
             (new_function || (new_path && (view == VIEW_TREE || view == VIEW_FLAME))))
             state->places[view].behind = true;
+    state->selected_for_self &= !new_function;
     state->selection = selection;
 }
 

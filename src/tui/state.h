@@ -27,6 +27,7 @@ struct place {
     uint32_t depth;
     struct folds folds;
     struct folds own_folds; /* without those that were opened only to show the selection */
+    size_t columns_skipped; /* of a table that is wider than its pane */
     size_t part;            /* which of the report's tables */
     size_t cursor, top;
     int shift;
@@ -42,13 +43,14 @@ struct scope {
 };
 
 struct state {
-    enum view view;  /* the tab */
-    enum view focus; /* the pane that takes keys */
+    enum view view;   /* the tab */
+    enum view focus;  /* the pane that takes keys */
     enum view linked; /* chosen to go under the tab's pane; VIEW_COUNT for whatever suits */
     bool maximised;
     struct lens lens;
     struct scope scope;
     struct selection selection;
+    bool selected_for_self; /* picked from a list of self costs, so its own lines matter most */
     double threshold;
     enum grouping grouping;
     bool short_names, weak_scaling;

@@ -35,15 +35,17 @@ static bool accept_filter(struct explorer *explorer, const char *answer)
 
 void steer_filter(struct explorer *explorer)
 {
-    static const struct question question = {
-        .label = "Filter:", .hint = "a regular expression; none for all rows", .accept = accept_filter};
+    static const struct question question = {.label = "Filter:",
+                                             .hint = "a regular expression; none for all rows",
+                                             .accept = accept_filter};
     prompt_open(explorer, &question, pane_place(explorer, explorer_focus(explorer))->filter);
 }
 
 static int compare_ranks(const void *a, const void *b, void *context)
 {
     (void)context;
-    return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
+    return (*(const int32_t *)a > *(const int32_t *)b) -
+           (*(const int32_t *)a < *(const int32_t *)b);
 }
 
 const char *ranks_of_host(struct explorer *explorer, const char *host)
@@ -87,7 +89,8 @@ static bool accept_ranks(struct explorer *explorer, const char *answer)
     bool all = !answer || same_text(answer, "all");
     const char *ranks = all ? NULL : is_list(answer) ? answer : ranks_of_host(explorer, answer);
     if (!all && !ranks) {
-        explorer_complain(explorer, "%s is neither a list such as 0,4-7 nor a host of this run", answer);
+        explorer_complain(explorer, "%s is neither a list such as 0,4-7 nor a host of this run",
+                          answer);
         return false;
     }
     state_remember(explorer);
@@ -149,8 +152,9 @@ void steer_focus(struct explorer *explorer)
 {
     struct state *state = &explorer->state;
     if (!explorer_has(explorer, VIEW_TREE) || !state->selection.function) {
-        explorer_say(explorer, state->selection.function ? "This report has no call paths to focus on"
-                                                         : "Select a function first");
+        explorer_say(explorer, state->selection.function
+                                   ? "This report has no call paths to focus on"
+                                   : "Select a function first");
         return;
     }
     state_remember(explorer);
@@ -170,8 +174,9 @@ static bool accept_focus(struct explorer *explorer, const char *answer)
 
 void steer_focus_pattern(struct explorer *explorer)
 {
-    static const struct question question = {
-        .label = "Focus:", .hint = "a regular expression; none for all paths", .accept = accept_focus};
+    static const struct question question = {.label = "Focus:",
+                                             .hint = "a regular expression; none for all paths",
+                                             .accept = accept_focus};
     prompt_open(explorer, &question, explorer->state.lens.focus);
 }
 

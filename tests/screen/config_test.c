@@ -80,7 +80,8 @@ Test(config, built_in_themes_suit_eight_colours_and_keep_the_background)
         cr_assert(theme_load(&theme, names[i], 8, &error), "%s", error.message);
         cr_expect(theme.looks[ROLE_CURSOR].styles & STYLE_REVERSE);
         for (enum role role = 0; role < ROLE_COUNT; role++)
-            cr_expect(theme.looks[role].colour < 8 && theme.looks[role].background == DEFAULT_COLOUR);
+            cr_expect(theme.looks[role].colour < 8 &&
+                      theme.looks[role].background == DEFAULT_COLOUR);
     }
 }
 
@@ -109,7 +110,8 @@ Test(config, a_faulty_theme_is_named_and_not_half_applied)
         {"{\"version\": 1, \"role\": {}}", "unknown key \"role\""},
         {"{\"version\": 1, \"roles\": {\"cursor\": {}, \"baz\": {}}}", "unknown role \"baz\""},
         {"{\"version\": 1, \"roles\": {\"bar\": {\"color\": 1}}}", "\"color\" of \"bar\""},
-        {"{\"version\": 1, \"roles\": {\"bar\": {\"style\": [\"blink\"]}}}", "\"style\" of \"bar\""},
+        {"{\"version\": 1, \"roles\": {\"bar\": {\"style\": [\"blink\"]}}}",
+         "\"style\" of \"bar\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct theme theme;

@@ -91,7 +91,11 @@ Test(explorer, search_finds_folded_rows_and_escape_returns)
 Test(explorer, a_chosen_rank_narrows_the_other_panes_until_back)
 {
     open_run();
-    type("j4H");
+    type("j4g");
+    see("rank 0: 100");
+    type("vvvvv");
+    see("rank 0: 100");
+    type("H");
     see("rank 5: 400");
     type("\r2");
     see("rank 5");
@@ -104,7 +108,7 @@ Test(explorer, a_chosen_rank_narrows_the_other_panes_until_back)
 Test(explorer, a_range_of_ranks_narrows_too)
 {
     open_run();
-    type("j4llll l\r2");
+    type("j4h l\r2");
     see("ranks 4-5");
     expect_number(row_where(export_from_screen("a.json"), "name", "relax"), "self", 250);
 }
@@ -127,9 +131,11 @@ Test(explorer, the_flame_graph_zooms_and_selects)
     open_run();
     type("j7");
     see_line("relax", "29.3%");
-    see("pack"); type("k\r");
+    see("pack");
+    type("k\r");
     see("zoomed");
-    see_no("pack"); type("2");
+    see_no("pack");
+    type("2");
     see_cursor_on("smooth");
 }
 
@@ -213,8 +219,9 @@ static void expect_same_export(const char *keys, const char *format)
     struct outcome outcome =
         run_program((const char *[]){"env", "LC_ALL=C.UTF-8", "sh", "-c", script, NULL}, NULL);
     cr_expect_eq(outcome.status, 0, "%s: %s", script, outcome.err);
-    cr_expect_str_eq(read_whole_file(scratch_path(name), NULL), outcome.out, "%s gives\n%s\nnot\n%s",
-                     script, outcome.out, read_whole_file(scratch_path(name), NULL));
+    cr_expect_str_eq(read_whole_file(scratch_path(name), NULL), outcome.out,
+                     "%s gives\n%s\nnot\n%s", script, outcome.out,
+                     read_whole_file(scratch_path(name), NULL));
     type("\177");
     free(script);
     free(all);
@@ -240,8 +247,10 @@ Test(explorer, the_view_goes_to_the_clipboard)
     open_run();
     type("y");
     see("clipboard");
-    cr_expect_str_eq(clipboard(), run_program((const char *[]){"env", "LC_ALL=C.UTF-8",
-                                                               PRENTICE_BINARY, "run", NULL}, NULL).out);
+    cr_expect_str_eq(
+        clipboard(),
+        run_program((const char *[]){"env", "LC_ALL=C.UTF-8", PRENTICE_BINARY, "run", NULL}, NULL)
+            .out);
 }
 
 Test(explorer, reload_keeps_the_place)
@@ -288,12 +297,14 @@ Test(explorer, a_view_that_the_report_cannot_fill_says_why)
 
 static void open_profile_with_lines(const char *editor)
 {
-    scratch_write("report/in/here/callgrind.out.1", "# callgrind format\nevents: Ir\nfl=/gone/-my $(x).c\nfn=main\n"
-                                     "2 10\n4 30\ncfn=work\ncalls=1 6\n3 500\nfn=work\n7 500\n");
+    scratch_write("report/in/here/callgrind.out.1",
+                  "# callgrind format\nevents: Ir\nfl=/gone/-my $(x).c\nfn=main\n"
+                  "2 10\n4 30\ncfn=work\ncalls=1 6\n3 500\nfn=work\n7 500\n");
     scratch_write("deep/down/sources/-my $(x).c",
                   "int main() {\n  prepare;\n  work();\n  finish;\n}\nvoid work() {\n  toil;\n}\n");
-    screen_start(80, 24, (const char *[]){editor, PRENTICE_BINARY, "--function", "main", "--view",
-                                          "source", "report/in/here/callgrind.out.1", NULL});
+    screen_start(80, 24,
+                 (const char *[]){editor, PRENTICE_BINARY, "--function", "main", "--view", "source",
+                                  "report/in/here/callgrind.out.1", NULL});
     see("D adds a directory");
     type("Dde\t\t\t\r");
     see_cursor_on("work();");
@@ -323,7 +334,8 @@ Test(explorer, the_editor_gets_the_line_and_the_name_untouched)
 
 Test(explorer, wide_and_combining_characters_keep_their_columns)
 {
-    scratch_write("a.folded", "main;計算ループ 50\nmain;re\314\201sume\314\201 30\nmain;plain 20\n");
+    scratch_write("a.folded",
+                  "main;計算ループ 50\nmain;re\314\201sume\314\201 30\nmain;plain 20\n");
     explore_at(140, 40, "a.folded");
     see_cursor_on("計算ループ");
     const char *names[] = {"計算ループ", "re\314\201sume\314\201", "plain"};
@@ -355,7 +367,9 @@ Test(explorer, resizing_redraws_even_in_a_prompt_and_through_one_cell)
 Test(explorer, ctrl_z_gives_the_shell_back_and_a_resize_meanwhile_is_seen)
 {
     write_run();
-    screen_start(80, 24, (const char *[]){"PS1=ready>", "program=" PRENTICE_BINARY, "ENV=", "sh", "-i", NULL});
+    screen_start(
+        80, 24,
+        (const char *[]){"PS1=ready>", "program=" PRENTICE_BINARY, "ENV=", "sh", "-i", NULL});
     see("ready>");
     type("\"$program\" run\r");
     see_cursor_on("MPI_Allreduce");
@@ -394,8 +408,9 @@ static void explore_with_own_configuration(void)
 
 Test(explorer, own_keys_replace_the_defaults_in_help_and_key_bar)
 {
-    scratch_write("config/prentice/keys.json",
-                  "{\"version\": 1, \"keys\": {\"down\": [\"q\", \"Ctrl-N\"], \"export\": [\"F2\"]}}");
+    scratch_write(
+        "config/prentice/keys.json",
+        "{\"version\": 1, \"keys\": {\"down\": [\"q\", \"Ctrl-N\"], \"export\": [\"F2\"]}}");
     explore_with_own_configuration();
     see("F2 export");
     type("jq");
@@ -407,7 +422,8 @@ Test(explorer, own_keys_replace_the_defaults_in_help_and_key_bar)
 Test(explorer, a_mistake_in_the_configuration_is_named_and_the_defaults_work)
 {
     scratch_write("config/prentice/keys.json", "{\"version\": 1, \"keys\": {\"dwon\": [\"x\"]}}");
-    scratch_write("config/prentice/theme.json", "{\"version\": 1, \"roles\": {\"bar\": {\"colour\": 300}}}");
+    scratch_write("config/prentice/theme.json",
+                  "{\"version\": 1, \"roles\": {\"bar\": {\"colour\": 300}}}");
     explore_with_own_configuration();
     see("Using the defaults");
     type("W");

@@ -16,7 +16,8 @@ static const char configuration[] = "set -g status off\n"
 static struct pty client;
 static struct arena kept;
 
-#define tmux(...) run_program((const char *[]){"tmux", "-u", "-S", "tmux.socket", __VA_ARGS__, NULL}, NULL)
+#define tmux(...)                                                                                  \
+    run_program((const char *[]){"tmux", "-u", "-S", "tmux.socket", __VA_ARGS__, NULL}, NULL)
 
 static void screen_stop(void)
 {

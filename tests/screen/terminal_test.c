@@ -113,9 +113,10 @@ Test(terminal, a_bad_report_leaves_its_message_in_sight)
 #ifndef __SANITIZE_ADDRESS__
 Test(terminal, running_out_of_memory_restores_it)
 {
-    start_until("out of memory",
-                (struct pty_launch){.arguments = LIST("sh", "-c", "ulimit -d 12000; exec \"$@\"", "sh",
-                                                      PRENTICE_BINARY, write_long_profile(150000))});
+    start_until(
+        "out of memory",
+        (struct pty_launch){.arguments = LIST("sh", "-c", "ulimit -d 12000; exec \"$@\"", "sh",
+                                              PRENTICE_BINARY, write_long_profile(150000))});
     cr_expect_eq(pty_wait_for_exit(&pty), 1);
     cr_expect(pty_is_cooked(&pty));
     cr_expect_null(strchr(strstr(pty.output.data, "out of memory"), '\033'));
@@ -137,7 +138,10 @@ static int start_endless_load(bool ignores_hangup)
     int writer = open(path, O_RDWR | O_CLOEXEC);
     cr_assert(file_write(writer, "main;relax 1\n", 13));
     start_until("Loading",
-                (struct pty_launch){PRENTICE("-"), .input = path, .directory = scratch_path(""), .ignores_hangup = ignores_hangup}); cr_expect(pty_wait_for(&pty, "Ctrl-C")); return writer;
+                (struct pty_launch){PRENTICE("-"), .input = path, .directory = scratch_path(""),
+                                    .ignores_hangup = ignores_hangup});
+    cr_expect(pty_wait_for(&pty, "Ctrl-C"));
+    return writer;
 }
 
 Test(terminal, ctrl_c_stops_a_load)
@@ -187,7 +191,8 @@ Test(terminal, the_built_in_descriptions_are_usable)
 
 Test(terminal, a_dumb_one_gets_text)
 {
-    start_until("relax", (struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=dumb")});
+    start_until("relax",
+                (struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=dumb")});
     cr_expect_eq(pty_wait_for_exit(&pty), 0);
     cr_expect_not(pty_has(&pty, "\033"));
 }
@@ -210,8 +215,8 @@ Test(terminal, ascii_can_be_asked_for)
 
 Test(terminal, putty_gets_no_alternate_characters_and_its_keys_work)
 {
-    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=xterm"), .width = 150,
-                              .height = 45});
+    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=xterm"),
+                              .width = 150, .height = 45});
     tour();
     cr_expect(pty_has(&pty, "─") && pty_has(&pty, "│"));
     cr_expect_not(pty_has(&pty, "\033(0") || pty_has(&pty, "\016"));
@@ -270,7 +275,9 @@ Test(terminal, a_held_key_is_drawn_once)
     char keys[201] = {0};
     memset(keys, 'j', 200);
     press(keys);
-    cr_expect_lt(pty.output.length, 4000); press("\f"); cr_expect(pty_has(&pty, "201 of"));
+    cr_expect_lt(pty.output.length, 4000);
+    press("\f");
+    cr_expect(pty_has(&pty, "201 of"));
 }
 
 Test(terminal, idle_means_no_bytes_and_no_wake_ups)

@@ -12,14 +12,36 @@
 enum { SAMPLE_ROUNDS = 60, FIXTURE_ROUNDS = 8, KEYS_PER_ROUND = 6 };
 
 /* Not `q`; and `e` only with a name of our own, lest it write outside the scratch directory. */
-static const char single_keys[] = "jjjjkkhhllgG\r\r\r\r\177\177HH]][nN112233445566778990dXwiW\t\t\tzovvv"
-                                  "   *++-@T<>SBffML=ycE?RPsmabx\002\006";
+static const char single_keys[] =
+    "jjjjkkhhllgG\r\r\r\r\177\177HH]][nN112233445566778990dXwiW\t\t\tzovvv"
+    "   *++-@T<>SBffML=ycE?RPsmabx\002\006";
 static const char *const phrases[] = {
-    "\033 ",       "\033[Z",     "/a\r",         "/m[\r",      "/i",        "&\025a\r",
-    "&\025\r",     "&\025zzz\r", "r\0250\r",     "r\0251-3\r", "r\025\r",   "r\02599999\r",
-    "t\025main\r", "t\0251\r",   "F\025main\r",  "%\0255\r",   "%\02599\r", "x\r",
-    "sj\r",        "mj\r",       "aj\r",         "bj\r",       "D\025.\r",  "\ae\025walk.txt\ry\a",
-    "\ae\025walk.md\ry\a",       "\ae\025walk.folded\ry\a",
+    "\033 ",
+    "\033[Z",
+    "/a\r",
+    "/m[\r",
+    "/i",
+    "&\025a\r",
+    "&\025\r",
+    "&\025zzz\r",
+    "r\0250\r",
+    "r\0251-3\r",
+    "r\025\r",
+    "r\02599999\r",
+    "t\025main\r",
+    "t\0251\r",
+    "F\025main\r",
+    "%\0255\r",
+    "%\02599\r",
+    "x\r",
+    "sj\r",
+    "mj\r",
+    "aj\r",
+    "bj\r",
+    "D\025.\r",
+    "\ae\025walk.txt\ry\a",
+    "\ae\025walk.md\ry\a",
+    "\ae\025walk.folded\ry\a",
 };
 static const int sizes[][2] = {{80, 24}, {160, 50}, {140, 40}, {120, 40}, {80, 24}, {1, 1},
                                {2, 50},  {200, 2},  {20, 8},   {45, 17},  {7, 5}};
@@ -69,12 +91,18 @@ static bool take_round(struct walk *walk)
 
 static void walk_over(const char *path, int rounds, bool with_baselines)
 {
-    const char *arguments[] = {PRENTICE_BINARY, "--mouse", path, with_baselines ? "--baseline" : NULL,
-                               path, "--baseline", PROJECT_ROOT "/samples/synthetic-cube", NULL};
+    const char *arguments[] = {PRENTICE_BINARY,
+                               "--mouse",
+                               path,
+                               with_baselines ? "--baseline" : NULL,
+                               path,
+                               "--baseline",
+                               PROJECT_ROOT "/samples/synthetic-cube",
+                               NULL};
     const char *name = path + strlen(PROJECT_ROOT), *factor = getenv("PRENTICE_WALK");
     struct walk walk = {.random = hash_bytes(name, strlen(name)) + with_baselines};
-    cr_assert(pty_start(&walk.pty, (struct pty_launch){.arguments = arguments,
-                                                       .directory = scratch_path("")}));
+    cr_assert(pty_start(
+        &walk.pty, (struct pty_launch){.arguments = arguments, .directory = scratch_path("")}));
     bool ok = pty_wait_for(&walk.pty, "help");
     for (long left = rounds * (factor ? strtol(factor, NULL, 10) : 1); ok && left > 0; left--)
         ok = take_round(&walk);

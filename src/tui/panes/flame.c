@@ -116,7 +116,8 @@ static void zoom_out(struct explorer *explorer, const struct pane *pane)
 static void next_colours(struct explorer *explorer)
 {
     enum flame_colours *colours = &explorer->state.flame.colours;
-    enum flame_colours last = explorer_has(explorer, VIEW_DIFF) ? FLAME_BY_CHANGE : FLAME_BY_IMBALANCE;
+    enum flame_colours last =
+        explorer_has(explorer, VIEW_DIFF) ? FLAME_BY_CHANGE : FLAME_BY_IMBALANCE;
     *colours = *colours >= last ? FLAME_BY_GROUP : *colours + 1;
 }
 

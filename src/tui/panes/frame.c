@@ -18,7 +18,8 @@ static bool is_profile_warning(const struct explorer *explorer, const char *warn
     return false;
 }
 
-void pane_add_notes(const struct explorer *explorer, const struct pane *pane, const char *between, struct buffer *out)
+void pane_add_notes(const struct explorer *explorer, const struct pane *pane, const char *between,
+                    struct buffer *out)
 {
     const struct table *table = pane_table(explorer, pane);
     for (size_t i = 0; table && i < table->warnings.count; i++)
@@ -30,7 +31,10 @@ void pane_add_notes(const struct explorer *explorer, const struct pane *pane, co
 
 void pane_measure(struct explorer *explorer, struct pane *pane)
 {
-    struct buffer notes = {0}; if (pane_row(explorer, pane)) pane_add_notes(explorer, pane, " ", &notes); int most = smaller(MOST_NOTE_LINES, pane->area.height / 5);
+    struct buffer notes = {0};
+    if (pane_row(explorer, pane))
+        pane_add_notes(explorer, pane, " ", &notes);
+    int most = smaller(MOST_NOTE_LINES, pane->area.height / 5);
     int note_lines = wrapped_height(buffer_text(&notes), pane->area.width, most);
     free(notes.data);
     pane->body = (struct rect){0, pane->titled, pane->area.width,
@@ -51,7 +55,8 @@ static void draw_title(struct explorer *explorer, const struct pane *pane, struc
     char *padded = xformat(" %s ", buffer_text(&summary));
     if (summary.length && columns(padded) + 20 < canvas->width)
         rule.width = paint_right(canvas, canvas->width, 0, padded, ROLE_TEXT);
-    int end = paint_rule(canvas, rule, table && table->title ? table->title : view_info(pane->view)->title,
+    int end = paint_rule(canvas, rule,
+                         table && table->title ? table->title : view_info(pane->view)->title,
                          focused ? ROLE_TITLE : ROLE_TEXT);
     if (focused && explorer->layout.shown_count > 1 && end > 2)
         canvas_reverse(canvas, (struct rect){2, 0, end - 2, 1});

@@ -23,8 +23,7 @@ static int most_shift(struct explorer *explorer, struct pane *pane)
 {
     const struct table *table = pane_table(explorer, pane);
     const struct row *row = pane_row(explorer, pane);
-    if (pane->kind->scrolls_sideways)
-        return table_layout_width(pane_layout(explorer, pane)) - pane->area.width;
+
     int widest = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
@@ -99,6 +98,7 @@ void list_select(struct explorer *explorer, struct pane *pane, const struct row 
     struct selection selection = state_selection_of(explorer, row);
     selection.path = selection.function ? row->path : NO_PATH;
     state_select(explorer, selection);
+    explorer->state.selected_for_self = row->path == NO_PATH;
 }
 
 static bool is_picture(const struct table_layout *layout, int x)
@@ -130,16 +130,16 @@ void list_draw_in(struct explorer *explorer, struct pane *pane, struct canvas *c
     const struct table *table = pane_table(explorer, pane);
     const struct table_layout *layout = pane_layout(explorer, pane);
     struct place *place = pane_place(explorer, pane);
-    int x = pane->kind->scrolls_sideways ? -place->shift : 0;
+
     if (area.height > 1) {
-        draw_headings(canvas, x, area.y++, layout);
+        draw_headings(canvas, 0, area.y++, layout);
         area.height--;
     }
     if (pane_is_fresh(explorer, pane) || place->top >= table->row_count)
         place->top = scrolled_top(place->top, place->cursor, table->row_count, area.height);
     for (size_t i = place->top; i < table->row_count && i - place->top < (size_t)area.height; i++) {
         struct rect line = {0, area.y + (int)(i - place->top), area.width, 1};
-        draw_row(canvas, x, line.y, layout, i, place->shift + x);
+        draw_row(canvas, 0, line.y, layout, i, place->shift);
         if (i == place->cursor)
             list_highlight(explorer, pane, canvas, line);
         if (pane->view == explorer->state.focus)
@@ -152,7 +152,7 @@ void list_click(struct explorer *explorer, struct pane *pane, int x, int y)
 {
     const struct place *place = pane_place(explorer, pane);
     if (y == pane->body.y) {
-        x += pane->kind->scrolls_sideways ? place->shift : 0;
+
         const struct column *column = table_layout_column_at(pane_layout(explorer, pane), x);
         if (column && column_can_sort(column))
             sort_by(explorer, column->key);

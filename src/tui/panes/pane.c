@@ -152,6 +152,8 @@ void pane_jump_to(struct explorer *explorer, struct pane *pane, size_t index)
 {
     struct place *place = pane_place(explorer, pane);
     size_t shown = (size_t)larger(1, pane->body.height - 1);
+    if (index == SIZE_MAX)
+        return;
     if (!pane->kind->is_prose && (index < place->top || index >= place->top + shown))
         place->top = index > shown / 2 ? index - shown / 2 : 0;
     pane_go_to(explorer, pane, index);

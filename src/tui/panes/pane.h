@@ -76,7 +76,7 @@ struct pane_kind {
     void (*summarise)(struct explorer *explorer, const struct pane *pane, struct buffer *out);
     const struct hint *hints; /* ends with a null action */
     bool needs_title;         /* its tab does not say what it shows */
-    bool follows_by_trail; /* the selection may be folded away, so the worker looks for it */
+    bool follows_by_trail;    /* the selection may be folded away, so the worker looks for it */
     bool is_prose;            /* it has no columns to sort by */
     bool scrolls_sideways;    /* it keeps every column */
 };
@@ -94,7 +94,8 @@ struct place *pane_place(struct explorer *explorer, const struct pane *pane);
 /* The table or, of several, the one that is shown; null if there is none. */
 const struct table *pane_table(const struct explorer *explorer, const struct pane *pane);
 const struct row *pane_row(const struct explorer *explorer, const struct pane *pane); /* or null */
-void content_lay_out(struct content *content, const struct table *table, int width, bool ascii, bool short_names);
+void content_lay_out(struct content *content, const struct table *table, int width, bool ascii,
+                     bool short_names);
 const struct table_layout *pane_layout(struct explorer *explorer, struct pane *pane);
 void pane_go_to(struct explorer *explorer, struct pane *pane, size_t row);
 /* The same, with the row in the middle if it was out of sight. */
@@ -107,7 +108,8 @@ void pane_click(struct explorer *explorer, struct pane *pane, int x, int y);
 
 /* frame.c */
 /* Appends the table's notes, and those of its warnings that the header does not show. */
-void pane_add_notes(const struct explorer *explorer, const struct pane *pane, const char *between, struct buffer *out);
+void pane_add_notes(const struct explorer *explorer, const struct pane *pane, const char *between,
+                    struct buffer *out);
 void pane_measure(struct explorer *explorer, struct pane *pane);
 void pane_draw(struct explorer *explorer, struct pane *pane, struct canvas *screen);
 

@@ -1,8 +1,6 @@
 /* The selection over the ranks, as a chart or a list, and narrowing the other panes from it. */
 #include "tui/explorer.h"
 
-
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,44 +43,54 @@ static struct rect chart_area(const struct explorer *explorer, const struct pane
     return area;
 }
 
-static void move_list_to_chart(struct explorer *explorer, struct pane *pane)
+static size_t row_under_chart_cursor(struct explorer *explorer, struct pane *pane)
 {
-    if (shows_chart(explorer))
-        pane_jump_to(explorer, pane,
-                     chart_cursor_row(pane->content.chart, &explorer->state.chart,
-                                      chart_area(explorer, pane)));
+    return chart_cursor_row(pane->content.chart, &explorer->state.chart,
+                            chart_area(explorer, pane));
 }
 
+/* The pane's cursor is a row, as in a list, so it stays on its rank from chart to chart. */
 static void select_rank(struct explorer *explorer, struct pane *pane, const struct row *row)
 {
     (void)row;
-    move_list_to_chart(explorer, pane);
+    size_t cursor = pane_place(explorer, pane)->cursor;
+    size_t charted = shows_chart(explorer) ? row_under_chart_cursor(explorer, pane) : cursor;
+    if (charted != cursor && charted != SIZE_MAX)
+        chart_go_to_row(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane),
+                        cursor);
 }
 
-static size_t slowest_row(const struct table *table)
+static void go_to_slowest(struct explorer *explorer, struct pane *pane)
 {
-    const struct column *charted = table->charted ? table_column(table, table->charted) : NULL;
-    for (size_t i = 0; i < table->row_count; i++)
-        if (cell_number(table_row(table, i), charted) == table->max)
-            return i;
-    return SIZE_MAX;
+    const struct table *table = pane->content.table;
+    struct chart_spread spread = chart_spread(pane->content.chart);
+    for (size_t i = 0; spread.key && i < table->row_count; i++)
+        if (table_row(table, i)->rank == spread.rank &&
+            table_row(table, i)->thread == spread.thread)
+            pane_jump_to(explorer, pane, i);
+}
+
+static void follow(struct explorer *explorer, struct pane *pane)
+{
+    if (!explorer->state.chart.count)
+        go_to_slowest(explorer, pane);
 }
 
 static void summarise(struct explorer *explorer, const struct pane *pane, struct buffer *out)
 {
     (void)explorer;
     const struct table *table = pane->content.table;
-    size_t slowest = slowest_row(table);
-    if (!known(table->max))
+    struct chart_spread spread = chart_spread(pane->content.chart);
+    if (!spread.key)
         return;
-    buffer_format(out, "min %s  mean %s  max %s", format_amount(table->min, table->unit).text,
-                  format_amount(table->mean, table->unit).text,
-                  format_amount(table->max, table->unit).text);
-    const struct row *row = slowest != SIZE_MAX ? table_row(table, slowest) : NULL;
-    if (row && row->thread >= 0)
-        buffer_format(out, " (#%d.%d)", row->rank, row->thread);
-    else if (row)
-        buffer_format(out, " (#%d)", row->rank);
+    if (!same_text(spread.key, table->charted))
+        buffer_format(out, "%s: ", spread.key);
+    buffer_format(out, "min %s  mean %s  max %s (#%d", format_amount(spread.min, table->unit).text,
+                  format_amount(spread.mean, table->unit).text,
+                  format_amount(spread.max, table->unit).text, spread.rank);
+    if (spread.thread >= 0)
+        buffer_format(out, ".%d", spread.thread);
+    buffer_add_char(out, ')');
 }
 
 static void draw_cursor_line(struct explorer *explorer, struct pane *pane, struct canvas *canvas,
@@ -92,7 +100,8 @@ static void draw_cursor_line(struct explorer *explorer, struct pane *pane, struc
     if (explorer->state.range_start >= 0)
         buffer_format(&text, "from rank %d to ", explorer->state.range_start);
     chart_describe_cursor(pane->content.chart, &explorer->state.chart, chart, &text);
-    canvas_text(canvas, 1, chart.y + chart.height, chart.width - 1, buffer_text(&text), ROLE_HEADING);
+    canvas_text(canvas, 1, chart.y + chart.height, chart.width - 1, buffer_text(&text),
+                ROLE_HEADING);
     free(text.data);
 }
 
@@ -131,7 +140,8 @@ static const char *ranks_under_cursor(struct explorer *explorer, struct pane *pa
     if (start >= 0 || !shows_chart(explorer))
         return keep_rank_set(explorer, start >= 0 ? start : rank, rank);
     struct buffer list = {0};
-    chart_cursor_ranks(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane), &list);
+    chart_cursor_ranks(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane),
+                       &list);
     const char *kept = list.length ? explorer_keep(explorer, list.data) : NULL;
     free(list.data);
     return kept;
@@ -198,12 +208,10 @@ static void mark_range(struct explorer *explorer, const struct row *row)
                      row->rank, explorer_key(explorer, "open"));
 }
 
-static void next_chart(struct explorer *explorer, struct pane *pane)
+static void next_chart(struct chart_state *chart)
 {
-    struct chart_state *chart = &explorer->state.chart;
-    *chart = (struct chart_state){.kind = chart->kind == CHART_HEAT_MAP ? CHART_NONE : chart->kind + 1};
-    if (chart->kind == CHART_BY_RANK && !pane_place(explorer, pane)->sort)
-        chart->cursor = pane_place(explorer, pane)->cursor;
+    *chart =
+        (struct chart_state){.kind = chart->kind == CHART_HEAT_MAP ? CHART_NONE : chart->kind + 1};
 }
 
 static bool move_in_chart(struct explorer *explorer, struct pane *pane, enum verb verb)
@@ -232,6 +240,7 @@ static bool move_in_chart(struct explorer *explorer, struct pane *pane, enum ver
         for (int step = 0; step < moves[i].times; step++)
             chart_move(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane),
                        moves[i].move);
+        pane_jump_to(explorer, pane, row_under_chart_cursor(explorer, pane));
         return true;
     }
     return false;
@@ -248,11 +257,11 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
     else if (verb == VERB_TOGGLE)
         mark_range(explorer, pane_row(explorer, pane));
     else if (verb == VERB_VARIANT)
-        next_chart(explorer, pane);
+        next_chart(&explorer->state.chart);
     else if (shows_chart(explorer))
         return move_in_chart(explorer, pane, verb);
     else if (verb == VERB_HOTTEST)
-        pane_jump_to(explorer, pane, slowest_row(pane->content.table));
+        go_to_slowest(explorer, pane);
     else
         return false;
     return true;
@@ -261,15 +270,12 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
 static void click(struct explorer *explorer, struct pane *pane, int x, int y)
 {
     struct rect area = chart_area(explorer, pane);
-    if (!shows_chart(explorer))
+    if (!shows_chart(explorer)) {
         list_click(explorer, pane, x, y);
-    else if (rect_has(area, x, y))
+    } else if (rect_has(area, x, y)) {
         chart_click(pane->content.chart, &explorer->state.chart, area, x, y);
-}
-
-static void follow(struct explorer *explorer, struct pane *pane)
-{
-    pane_place(explorer, pane)->lost = true;
+        pane_jump_to(explorer, pane, row_under_chart_cursor(explorer, pane));
+    }
 }
 
 const struct pane_kind ranks_pane = {

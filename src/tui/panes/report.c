@@ -168,6 +168,7 @@ static void open_evidence(struct explorer *explorer, const struct row *row)
         selection.line = row->line;
     }
     state_jump(explorer, selection, view);
+    explorer->state.selected_for_self = selection.path == NO_PATH;
 }
 
 static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
@@ -184,11 +185,19 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
 }
 
 static const struct hint hints[] = {
-    {"open", "evidence"}, {"search", "search"}, {"metric", "metric"}, {"select-ranks", "ranks"}, {0},
+    {"open", "evidence"},
+    {"search", "search"},
+    {"metric", "metric"},
+    {"select-ranks", "ranks"},
+    {0},
 };
 
 const struct pane_kind overview_pane = {
     .act = act, .draw = draw, .click = click, .hints = hints, .is_prose = true};
 
-const struct pane_kind findings_pane = {
-    .select = list_select, .act = act, .draw = draw, .click = click, .hints = hints, .is_prose = true};
+const struct pane_kind findings_pane = {.select = list_select,
+                                        .act = act,
+                                        .draw = draw,
+                                        .click = click,
+                                        .hints = hints,
+                                        .is_prose = true};

@@ -47,6 +47,23 @@ static size_t hottest_line(const struct pane *pane)
     return source_hottest_line(pane->content.table, pane->content.query.selection.function);
 }
 
+static size_t first_line_shown(const struct explorer *explorer, const struct pane *pane)
+{
+    const struct table *table = pane->content.table;
+    const struct column *self = table_column(table, "self");
+    size_t best = hottest_line(pane);
+    double most = 0;
+    for (size_t i = 0; explorer->state.selected_for_self && i < table->row_count; i++) {
+        const struct row *row = table_row(table, i);
+        if (cell_number(row, self) > most &&
+            same_text(row->name, explorer->state.selection.function)) {
+            most = cell_number(row, self);
+            best = i;
+        }
+    }
+    return best;
+}
+
 static void centre_on(struct explorer *explorer, struct pane *pane, size_t line)
 {
     size_t above = (size_t)larger(0, pane->body.height - 2) / 2;
@@ -58,7 +75,7 @@ static void follow(struct explorer *explorer, struct pane *pane)
 {
     const struct table *table = pane->content.table;
     const struct selection *selection = &explorer->state.selection;
-    size_t line = hottest_line(pane);
+    size_t line = first_line_shown(explorer, pane);
     for (size_t i = 0; selection->line_file && i < table->row_count; i++) {
         const struct row *row = table_row(table, i);
         if (row->line == selection->line && row->file &&
@@ -80,17 +97,19 @@ static void select_line(struct explorer *explorer, struct pane *pane, const stru
     state_select(explorer, selection);
 }
 
-/* From the hottest line to the next hottest, and so on; or back. */
+/* From a function's hottest line to its next hottest, and so on; or back. */
 static void step_by_heat(struct explorer *explorer, struct pane *pane, bool colder)
 {
     const struct table *table = pane->content.table;
     size_t from = pane_place(explorer, pane)->cursor, best = SIZE_MAX;
+    const char *function = pane->content.query.whole_file ? table_row(table, from)->name : NULL;
     if (cost_of(table, from) <= 0) {
         centre_on(explorer, pane, hottest_line(pane));
         return;
     }
     for (size_t i = 0; i < table->row_count; i++)
-        if (i != from && cost_of(table, i) > 0 && is_hotter(table, from, i) == colder &&
+        if (i != from && (!function || same_text(table_row(table, i)->name, function)) &&
+            cost_of(table, i) > 0 && is_hotter(table, from, i) == colder &&
             (best == SIZE_MAX || is_hotter(table, i, best) == colder))
             best = i;
     if (best == SIZE_MAX)

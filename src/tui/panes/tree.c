@@ -135,7 +135,8 @@ static bool act_on_tree(struct explorer *explorer, struct pane *pane, enum verb 
     } else if (verb == VERB_OPEN) {
         open_selection(explorer);
     } else if (verb == VERB_HOTTEST) {
-        seek_trail(explorer, pane, TRAIL_HOT_PATH, row->flags & ROW_HAS_CHILDREN ? row->path : NO_PATH);
+        seek_trail(explorer, pane, TRAIL_HOT_PATH,
+                   row->flags & ROW_HAS_CHILDREN ? row->path : NO_PATH);
     } else if (verb == VERB_NEXT && run_profile(&explorer->run)->stopped_job) {
         seek_trail(explorer, pane, TRAIL_ODD_RANKS, row->path);
     } else {

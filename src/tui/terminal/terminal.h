@@ -1,4 +1,5 @@
-/* The one owner of the terminal: keys in, a canvas out. Nothing outside this folder uses ncurses. */
+/* The one owner of the terminal: keys in, a canvas out. Nothing outside this folder uses ncurses.
+ */
 #ifndef TUI_TERMINAL_H
 #define TUI_TERMINAL_H
 
