@@ -226,7 +226,8 @@ static void scan_ranges(struct scan *scan)
             continue;
         uint32_t id = map_get(&scan->domain_by_id,
                               domain_key(event.thread, sqlite3_column_int64(row, AT_EXTRA + 1)));
-        const char *domain = id == NO_ID ? NULL : scan->domain_names.all.items[id].text;
+        const char *domain =
+            id < scan->domain_names.all.count ? scan->domain_names.all.items[id].text : NULL;
         /* Before there were MPI tables, MPI calls were the ranges of this domain. */
         if (event.group == NSYS_RANGE && same_text(domain, "MPI"))
             event.group = NSYS_MPI;
