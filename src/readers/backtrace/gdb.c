@@ -64,7 +64,7 @@ static const char *find_arguments(const char *name)
             return at;
         while (isalnum((unsigned char)*inside) || (*inside && strchr("_#@.$%", *inside)))
             inside++;
-        if (*inside == '=' || starts_with(at + 2, "<error"))
+        if (*inside == '=' || ends_line(at[2]) || starts_with(at + 2, "<error"))
             return at;
     }
     return NULL;
@@ -79,7 +79,7 @@ static enum match probe_gdb(const struct probe *probe)
     for (const char *line = probe->text; *line; line = strchr(line, '\n') + 1) {
         uint64_t level;
         const char *text = skip_blanks(line);
-        const char *name = starts_with(text, "#0  ") ? gdb_scan_level(text, &level) : NULL;
+        const char *name = gdb_scan_level(text, &level); /* frame 0 itself may be wrapped */
         has_frame = has_frame || (name && find_arguments(name));
         by_gdb = by_gdb || starts_with(text, "[New LWP ") || starts_with(text, "(gdb) ") ||
                  starts_with(text, "Thread 1 (") || starts_with(text, "[Inferior 1 ");

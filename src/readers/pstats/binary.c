@@ -84,7 +84,8 @@ static void read_arc(struct parser *parser, struct marshal_cursor *cursor, uint3
         marshal_number(marshal, cursor, &numbers[0]);
     else if (marshal_tuple(marshal, cursor, 4, &tuple))
         read_four_numbers(marshal, tuple.items, numbers);
-    if (marshal->failed)
+    /* cProfile's arcs have a total, and no placeholder. */
+    if (marshal->failed || (!known(numbers[3]) && pstats_is_placeholder(parser->profile, caller)))
         return;
     uint32_t arc = profile_arc(parser->profile, caller, callee);
     profile_add_calls(parser->profile, CALLS_ARC, arc, parser->location, numbers[0]);
@@ -102,9 +103,11 @@ static void read_function(struct parser *parser, struct marshal_cursor *cursor)
         !read_four_numbers(marshal, tuple.items, numbers) ||
         !marshal_dict(marshal, tuple.items, &callers))
         return;
-    profile_add_calls(profile, CALLS_FUNCTION, function, where, numbers[1]);
-    profile_tally(profile, parser->metric, CHANNEL_FUNCTION_SELF, function, where, numbers[2]);
-    profile_tally(profile, parser->metric, CHANNEL_FUNCTION_TOTAL, function, where, numbers[3]);
+    if (!pstats_is_placeholder(profile, function)) {
+        profile_add_calls(profile, CALLS_FUNCTION, function, where, numbers[1]);
+        profile_tally(profile, parser->metric, CHANNEL_FUNCTION_SELF, function, where, numbers[2]);
+        profile_tally(profile, parser->metric, CHANNEL_FUNCTION_TOTAL, function, where, numbers[3]);
+    }
     while (marshal_dict_continues(marshal, &callers))
         read_arc(parser, callers.items, function);
 }

@@ -1,4 +1,5 @@
 #include "pstats.h"
+#include "prentice/text.h"
 
 #include <string.h>
 
@@ -18,4 +19,11 @@ uint32_t pstats_function(struct profile *profile, const char *file, int32_t line
         function.group = "MPI";
     }
     return profile_function(profile, &function);
+}
+
+bool pstats_is_placeholder(const struct profile *profile, uint32_t function)
+{
+    const struct function *entry = &profile->functions.items[function];
+    return entry->line == 0 && same_text(entry->file, "profile") &&
+           same_text(entry->name, "profiler");
 }

@@ -15,5 +15,7 @@
 uint32_t pstats_begin(struct profile *profile);
 /* A function is its file, line and name together. C functions have the file "~" or "". */
 uint32_t pstats_function(struct profile *profile, const char *file, int32_t line, const char *name);
+/* The profile module roots its graph in an entry that never ran, and whose total is 0. */
+bool pstats_is_placeholder(const struct profile *profile, uint32_t function);
 
 #endif

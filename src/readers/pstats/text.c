@@ -120,7 +120,8 @@ static void read_function_row(struct parser *parser, char *text)
         return;
     parser->calls += calls;
     parser->seconds += times[0];
-    add_function(parser, function, times[0], times[count == 2 ? 1 : 2], calls);
+    if (!pstats_is_placeholder(parser->reading->profile, function))
+        add_function(parser, function, times[0], times[count == 2 ? 1 : 2], calls);
 }
 
 /* The profile module prints "FILE:LINE(NAME)(CALLS) TOTAL", where the total is not the arc's. */
@@ -150,7 +151,7 @@ static void read_arc_row(struct parser *parser, char *text)
     if (!name)
         name = scan_plain_arc(text, &calls);
     uint32_t other = name && parser->subject != NO_ID ? parse_function(profile, name) : NO_ID;
-    if (other == NO_ID)
+    if (other == NO_ID || pstats_is_placeholder(profile, callers ? other : parser->subject))
         return;
     uint32_t arc = callers ? profile_arc(profile, other, parser->subject)
                            : profile_arc(profile, parser->subject, other);

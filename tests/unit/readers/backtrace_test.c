@@ -25,7 +25,8 @@ Test(backtrace, gdb_frames_with_awkward_names_arguments_and_wrapping)
 
 Test(backtrace, gdb_thread_1_is_the_main_thread)
 {
-    const cJSON *ranks = export_json("--view", "ranks", "--threads", "main", "--function", "main", GDB);
+    const cJSON *ranks =
+        export_json("--view", "ranks", "--threads", "main", "--function", "main", GDB);
     expect_number(row_at(ranks, 0), "total", 1);
     expect_number(row_at(export_json("--view", "ranks", "--threads", "main", GDB), 0), "self", 1);
 }
@@ -33,7 +34,8 @@ Test(backtrace, gdb_thread_1_is_the_main_thread)
 Test(backtrace, gdb_files_are_ranks)
 {
     scratch_write("hang/bt.0.txt", "#0  wait_all () at a.c:3\n#1  0x0040 in main () at a.c:9\n");
-    scratch_write("hang/bt.1.txt", "(gdb) bt\n#0  main () at a.c:8\n(gdb) frame 0\n#0  main () at a.c:8\n");
+    scratch_write("hang/bt.1.txt",
+                  "(gdb) bt\n#0  main () at a.c:8\n(gdb) frame 0\n#0  main () at a.c:8\n");
     scratch_write("hang/bt.2.txt", "#0  wait_all () at a.c:3\n#1  0x0040 in main () at a.c:9\n");
     const cJSON *tree = TREE("hang");
     expect_text(row_where(tree, "path", "main;wait_all"), "rank_set", "0,2");
@@ -44,7 +46,8 @@ Test(backtrace, gdb_damage_is_named)
 {
     cr_expect(has_warning(TREE(scratch_cut("a", GDB, "Thread 1 ")), "main thread"));
     cr_expect(has_warning(TREE(scratch_cut("b", GDB, "ain () at")), "cut short"));
-    expect_refusal(run_prentice(scratch_write("asan.log", "#0 0x4f1 in main /src/a.c:3\n")), "asan.log");
+    expect_refusal(run_prentice(scratch_write("asan.log", "#0 0x4f1 in main /src/a.c:3\n")),
+                   "asan.log");
 }
 
 Test(backtrace, gdb4hpc_shows_the_last_listing_in_either_direction)
@@ -80,7 +83,8 @@ Test(backtrace, ddt_shows_the_last_stop)
     expect_last_stop(DDT_TEXT);
     cr_expect(has_warning(TREE(DDT), "2 stops"));
     expect_refusal(run_prentice(scratch_cut("a.html", DDT, "</logbook>")), "cut short");
-    expect_refusal(run_prentice(scratch_replace("b.txt", DDT_TEXT, "0-5       ", "0-5 ")), "aligned");
+    expect_refusal(run_prentice(scratch_replace("b.txt", DDT_TEXT, "0-5       ", "0-5 ")),
+                   "aligned");
 }
 
 Test(backtrace, totalview_says_that_it_is_untested)
@@ -90,4 +94,10 @@ Test(backtrace, totalview_says_that_it_is_untested)
     expect_text(row_where(tree, "path", "main;lock_sea"), "rank_set", "1");
     expect_text(row_where(tree, "path", "main;lock_sea"), "file", "sea.h");
     cr_expect(has_warning(tree, "untested"));
+}
+
+Test(backtrace, gdb_is_recognised_when_its_only_frame_is_wrapped)
+{
+    const cJSON *tree = TREE(scratch_write("bt", "#0  wait_all (\n    count=3) at a.c:3\n"));
+    expect_text(row_where(tree, "path", "wait_all"), "file", "a.c");
 }

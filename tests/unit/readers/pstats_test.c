@@ -3,7 +3,8 @@
 
 #define TABLES fixture_path("pstats/recorded-tables.txt")
 
-/* All are recordings of one script, in which descend() is entered 15 times, 12 of them by itself. */
+/* All are recordings of one script, in which descend() is entered 15 times, 12 of them by itself.
+ */
 static void expect_walk(const char *path)
 {
     const cJSON *flat = export_json(path);
@@ -14,6 +15,7 @@ static void expect_walk(const char *path)
     expect_text(descend, "file", "walk.py");
     cr_expect_leq(number_of(descend, "total"), number_of(row_where(flat, "name", "main"), "total"));
     cr_expect_not(has_warning(flat, ""), "%s", path);
+    cr_expect_null(find_row(flat, "name", "profiler"));
     const cJSON *callers = export_json("--view", "callers", "--function", "leaf", path);
     expect_number(row_where(callers, "path", "leaf;descend"), "calls", 15);
     expect_number(row_where(callers, "path", "leaf;main"), "calls", 1);
@@ -72,7 +74,8 @@ Test(pstats, a_cut_or_damaged_file_is_refused)
 Test(pstats, a_reduced_list_keeps_its_whole_and_leaves_the_rest_unknown)
 {
     const char *first = scratch_write(
-        "run/0.txt", REDUCED("  1 2.000 2.000 2.000 2.000 {method 'Bcast' of 'mpi4py.MPI.Comm' objects}\n"));
+        "run/0.txt",
+        REDUCED("  1 2.000 2.000 2.000 2.000 {method 'Bcast' of 'mpi4py.MPI.Comm' objects}\n"));
     scratch_write("run/1.txt", REDUCED("  1 1.000 1.000 1.000 1.000 b.py:1(save)\n"));
     const cJSON *flat = export_json(first);
     expect_number(row_at(flat, 0), "self_pct", 50);
@@ -87,4 +90,11 @@ Test(pstats, missing_rows_and_further_profiles_are_named)
     cr_expect(has_warning(export_json(scratch_cut("b", TABLES, "     15/3")), "lacks rows"));
     const char *two = scratch_write("c", REDUCED("\n  7 function calls in 1.000 seconds\n"));
     cr_expect(has_warning(export_json(two), "c:8: another profile"));
+}
+
+Test(pstats, arcs_without_times_still_give_a_tree)
+{
+    const cJSON *tree =
+        export_json("--view", "tree", fixture_path("pstats/recorded-profile-3.9.prof"));
+    cr_expect_gt(number_of(row_where(tree, "name", "main"), "total_pct"), 10);
 }
