@@ -388,7 +388,8 @@ static void continue_table(struct parser *parser, char *line)
 /* Traces can be printed among the summaries, and are of no use here. */
 static bool expects_table(const struct parser *parser, const char *header)
 {
-    return nsys_is_table_header(header) || ends_with(parser->announced, "sum");
+    return nsys_is_table_header(header) ||
+           (ends_with(parser->announced, "sum") && !report_named(parser->announced));
 }
 
 static void start_table(struct parser *parser, char *line)
