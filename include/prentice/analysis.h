@@ -92,10 +92,11 @@ struct parting {
     uint32_t node;
     double size;     /* ranks here */
     bool within_mpi; /* beneath an MPI call, where ranks differ by chance */
+    bool enters_mpi; /* so these ranks may only be waiting for others */
 };
 
 struct partings {
-    VEC(struct parting) list; /* those outside MPI first, then the smallest, then the outermost */
+    VEC(struct parting) list; /* the likeliest cause of a hang first */
     double all;               /* ranks at the fullest root */
 };
 

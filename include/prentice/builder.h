@@ -92,6 +92,7 @@ void profile_note(struct profile *profile, const char *title, const char *text);
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
 void profile_source_dir(struct profile *profile, const char *directory);
 
+/* Adds a table, even if another has that title. */
 uint32_t profile_table(struct profile *profile, const char *title, const char *const *columns,
                        size_t column_count);
 /* Missing cells are unknown; cells beyond the table's columns are dropped. */

@@ -18,6 +18,8 @@ static int compare_partings(const void *a, const void *b, void *context)
         return x->within_mpi - y->within_mpi;
     if (x->size != y->size)
         return x->size < y->size ? -1 : 1;
+    if (x->enters_mpi != y->enters_mpi)
+        return x->enters_mpi - y->enters_mpi;
     uint64_t left = map_pair((*tree)->nodes[x->node].depth, x->node);
     uint64_t right = map_pair((*tree)->nodes[y->node].depth, y->node);
     return (left > right) - (left < right);
@@ -31,6 +33,13 @@ void find_partings(const struct analysis *analysis, const struct calltree *tree,
     for (uint32_t i = 0; i < tree->count; i = tree->nodes[i].end)
         all = fmax(all, size_at(analysis, i));
     partings->all = all;
+    bool *enters_mpi = xcalloc(tree->count, sizeof *enters_mpi);
+    for (uint32_t i = tree->count; i-- > 0;) {
+        const struct tree_node *node = &tree->nodes[i];
+        enters_mpi[i] |= node->function != NO_ID && profile->functions.items[node->function].is_mpi;
+        if (node->parent != NO_ID)
+            enters_mpi[node->parent] |= enters_mpi[i];
+    }
     for (uint32_t i = 0, mpi_end = 0; i < tree->count; i++) {
         const struct tree_node *node = &tree->nodes[i];
         if (node->function == NO_ID)
@@ -38,10 +47,11 @@ void find_partings(const struct analysis *analysis, const struct calltree *tree,
         double size = size_at(analysis, i);
         double among = node->parent == NO_ID ? all : size_at(analysis, node->parent);
         if (size > 0 && size <= among / 2)
-            vec_push(&partings->list, (struct parting){i, size, i < mpi_end});
+            vec_push(&partings->list, (struct parting){i, size, i < mpi_end, enters_mpi[i]});
         if (i >= mpi_end && profile->functions.items[node->function].is_mpi)
             mpi_end = node->end;
     }
+    free(enters_mpi);
     sort_items(partings->list.items, partings->list.count, sizeof(struct parting), compare_partings,
                &tree);
 }

@@ -85,6 +85,8 @@ struct number_text format_amount(double value, const char *unit)
         return scaled(value, 1024, binary);
     if (fabs(value) >= 1e6)
         return scaled(value, 1000, metric);
+    if (fabs(value) >= 1000)
+        return format_count(round(value));
     return fabs(value) < 10 && value != floor(value) ? print("%.3g", value) : format_count(value);
 }
 

@@ -38,7 +38,7 @@ static bool is_fortran_mpi_call(const char *name)
 static const char *group_of(const struct function *function, const char *own)
 {
     static const char *const mpi_names[] = {"MPI_",  "PMPI_", "MPIR_", "MPID",
-                                            "ompi_", "opal_", NULL};
+                                            "ompi_", "opal_", "mca_",  NULL};
     static const char *const mpi_modules[] = {
         "libmpi.",    "libmpi_", "libmpich", "libmpifort", "libopen-pal", "libopen-rte", "libpmix",
         "libfabric.", "libucp.", "libuct.",  "libucs.",    "libpsm2.",    "mca_",        NULL};

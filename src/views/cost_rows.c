@@ -41,7 +41,7 @@ static const struct column spread[] = {
 };
 
 static const struct column presence[] = {
-    {"rank_count", "Ranks", "How many ranks were seen here", CELL_COUNT, AT(ranks_seen), FOR_ALL,
+    {"rank_count", "Count", "How many ranks were seen here", CELL_COUNT, AT(ranks_seen), FOR_ALL,
      0},
     {"rank_set", "Which", "The ranks that were seen here", CELL_TEXT, AT(rank_set), FOR_ALL, 1},
 };

@@ -2,8 +2,9 @@
 #include "views/building.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_FINDINGS = 5, MOST_GROUPS = 8, MOST_FUNCTIONS = 5 };
+enum { MOST_FINDINGS = 5, MOST_GROUPS = 8, MOST_FUNCTIONS = 5, LONGEST_NOTE = 300 };
 
 struct fact_row {
     struct linked_row linked;
@@ -59,9 +60,17 @@ static bool add_findings(struct page *page)
             add_fact(page, "more", more, VIEW_FINDINGS);
             break;
         }
-        link_finding(
-            page->request, finding,
-            &add_fact(page, finding_kind_name(finding->kind), finding->text, VIEW_COUNT)->linked);
+        struct fact_row *row =
+            add_fact(page, finding_kind_name(finding->kind), finding->text, VIEW_COUNT);
+        link_finding(page->request, finding, &row->linked);
+        /* The profiler's observations can fill a screen. */
+        const char *cut =
+            strlen(row->value) > LONGEST_NOTE ? strchr(row->value + LONGEST_NOTE / 2, ' ') : NULL;
+        if (cut && row->linked.evidence == VIEW_COUNT) {
+            row->shown =
+                arena_format(&page->table->arena, "%.*s ...", (int)(cut - row->value), row->value);
+            row->linked.evidence = VIEW_FINDINGS;
+        }
     }
     return findings != NULL;
 }

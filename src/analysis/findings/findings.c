@@ -119,8 +119,8 @@ static bool apply_rules(struct inquiry *inquiry, const struct lens *asked)
     if (basis.evidence.threads && !lens.threads && !measure_threads(inquiry, &lens, &use))
         return false;
     /* Sums over threads are not wall time, and only the main thread waits in MPI. */
-    inquiry->main_thread_alone =
-        use.main_leads && basis.ranks && (basis.ranks > 1 || use.mostly_idle);
+    inquiry->main_thread_alone = use.main_leads && basis.ranks &&
+                                 ((basis.ranks > 1 && use.others_matter) || use.mostly_idle);
     if (inquiry->main_thread_alone)
         lens.threads = "main";
     else if (basis.evidence.threads && basis.ranks == 1)

@@ -266,7 +266,7 @@ static const struct cause *mirrored_cause(const struct survey *survey, const dou
         double share =
             (wait.out - wait.in) / (cause->shape.contrast.in - cause->shape.contrast.out);
         double clarity = -contrast_strength(&wait, count);
-        if (clarity > (share > 0.5 ? 1 : share > 0.2 ? 2 : 4) && clarity > 1.5 * clearest) {
+        if (clarity > (share > 0.5 ? 0 : share > 0.2 ? 1 : 4) && clarity > 1.5 * clearest) {
             best = cause;
             clearest = clarity;
         }

@@ -5,15 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double largest_group(const struct flat *flat)
+/* Where groups overlap there is no whole, so the largest group that does work stands in. */
+static void take_largest_group(struct inquiry *inquiry)
 {
-    double largest = UNKNOWN;
-    for (size_t i = 0; i < flat->entries.count; i++) {
-        const struct cost *cost = &flat->entries.items[i].cost;
-        if (cost->total_pct > 0)
-            largest = fmax(largest, 100 * cost->total_mean / cost->total_pct);
+    for (size_t i = 0; i < inquiry->flat->entries.count; i++) {
+        const struct flat_entry *entry = &inquiry->flat->entries.items[i];
+        double whole = 100 * entry->cost.total_mean / entry->cost.total_pct;
+        if (entry->cost.total_pct > 0 && !(whole <= inquiry->run) &&
+            does_work(inquiry, entry->function)) {
+            inquiry->run = whole;
+            inquiry->run_name = inquiry->profile->functions.items[entry->function].group;
+        }
     }
-    return largest;
 }
 
 bool inquiry_look(struct inquiry *inquiry, const struct lens *lens)
@@ -31,8 +34,11 @@ bool inquiry_look(struct inquiry *inquiry, const struct lens *lens)
     inquiry->run = inquiry->flat->whole_mean;
     if (!lens->focus && !lens->focus_path)
         inquiry->run = fmax(inquiry->run, analysis_stated_run(inquiry->analysis).total);
-    if (!known(inquiry->run))
-        inquiry->run = largest_group(inquiry->flat);
+    inquiry->run_name = inquiry->main_thread_alone ? "main thread"
+                        : inquiry->is_time         ? "run"
+                                                   : "whole";
+    if (!known(inquiry->run) && inquiry->metric->groups_overlap)
+        take_largest_group(inquiry);
     return true;
 }
 
@@ -129,11 +135,8 @@ void add_cost(const struct inquiry *inquiry, double cost, struct buffer *text)
 {
     double percent = 100 * cost / inquiry->run;
     add_amount(inquiry, cost, text);
-    buffer_format(text, ", %.*f%% of the %s", percent < 9.95, percent,
-                  inquiry->metric->groups_overlap ? "busiest group"
-                  : inquiry->main_thread_alone    ? "main thread"
-                  : inquiry->is_time              ? "run"
-                                                  : "whole");
+    buffer_format(text, ", %.*f%% of the %s%s", percent < 9.95, percent, inquiry->run_name,
+                  inquiry->metric->groups_overlap ? " time" : "");
 }
 
 bool add_line(struct inquiry *inquiry, struct finding *finding, bool by_imbalance,

@@ -18,7 +18,8 @@ struct inquiry {
     struct analysis *analysis;
     const struct metric *metric;
     const struct flat *flat;
-    double run;   /* what costs are shares of */
+    double run; /* what costs are shares of */
+    const char *run_name;
     bool is_time; /* the metric is time, or stands for it */
     bool has_openmp;
     bool main_thread_alone; /* by our choice, not the user's */
@@ -53,6 +54,7 @@ bool find_measured_waits(struct inquiry *inquiry);
 /* threads.c */
 struct thread_use {
     bool main_leads; /* the main threads are about as busy as any, so they stand for the ranks */
+    bool others_matter;
     bool mostly_idle;
     double threads;     /* per rank */
     double utilisation; /* of the other threads, against the main thread's time */

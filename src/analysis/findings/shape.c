@@ -6,6 +6,7 @@
 static const double CLEAR_RATIO = 1.2;  /* slow to other ranks: enough with little other evidence */
 static const double LEAST_RATIO = 1.03; /* enough only where the groups are sharply apart */
 static const double WIDE_SPREAD = 0.06; /* standard deviation over mean: too much to call noise */
+static const double LONG_TAIL = 0.1;    /* of the median, up to the slowest rank */
 static const double SAMPLING_MARGIN = 9; /* chance passes this about once in 10,000 */
 
 struct contrast contrast_of(const double *values, const bool *group, size_t count)
@@ -65,9 +66,14 @@ static double best_cut(const double *sorted, size_t n)
     return cut;
 }
 
+struct tail {
+    bool has_outliers;
+    bool is_long; /* far above the middle, and much further than the other end is below it */
+};
+
 /* A few slow ranks among thousands add little variance, so they are looked for first, as outliers
  * from the middle half. Values above the result are slow. */
-static double find_cut(const struct sample *sample, bool *are_outliers)
+static double find_cut(const struct sample *sample, struct tail *tail)
 {
     size_t n = sample->count;
     double *sorted = memcpy(xcalloc(n, sizeof *sorted), sample->values, n * sizeof *sorted);
@@ -79,8 +85,11 @@ static double find_cut(const struct sample *sample, bool *are_outliers)
     while (first > 0 && sorted[first - 1] > fence)
         first--;
     double cut = best_cut(sorted, n);
-    *are_outliers = n >= 8 && first < n;
-    if (*are_outliers && cut < fence)
+    double above = sorted[n - 1] - median, below = fmax(median - sorted[0], sigma);
+    tail->is_long =
+        n >= 8 && above > LONG_TAIL * median && above > (1.5 + 10 / sqrt((double)n)) * below;
+    tail->has_outliers = n >= 8 && first < n;
+    if (tail->has_outliers && cut < fence)
         cut = (median + sorted[(first + n) / 2]) / 2;
     free(sorted);
     return cut;
@@ -135,7 +144,7 @@ static bool exceeds_sampling_noise(const struct sample *sample, const struct sha
 
 /* Every bar rises for small n, where chance alone makes sharp groups. */
 static bool exceeds_noise(const struct sample *sample, const struct shape *shape,
-                          const struct trend *trend, bool are_outliers)
+                          const struct trend *trend, struct tail tail)
 {
     size_t count = sample->count;
     double n = (double)count, few = 24 / sqrt(n);
@@ -146,11 +155,11 @@ static bool exceeds_noise(const struct sample *sample, const struct shape *shape
                           ? sqrt((n - 2) * trend->explained / fmax(1 - trend->explained, 1e-12))
                           : contrast_strength(contrast, count);
     bool regular = shape->pattern != PATTERN_SCATTERED && shape->pattern != PATTERN_RANK;
-    bool sharp = regular        ? strength > 8 + few
-                 : are_outliers ? gap > expected_extreme(count) + 1 + few
-                                : gap > 4 + few;
+    bool sharp = regular             ? strength > 8 + few
+                 : tail.has_outliers ? gap > expected_extreme(count) + 1 + few
+                                     : gap > 4 + few;
     double spread = sqrt(fmax(trend->variance - trend->mean * sample->weight, 0)) / trend->mean;
-    return (ratio >= CLEAR_RATIO && (count <= 4 || strength > 5.5)) ||
+    return tail.is_long || (ratio >= CLEAR_RATIO && (count <= 4 || strength > 5.5)) ||
            (ratio >= LEAST_RATIO && count >= 8 && sharp) ||
            spread * (1 - 2.5 / sqrt(2 * n)) > WIDE_SPREAD;
 }
@@ -162,8 +171,8 @@ struct shape shape_of(const struct sample *sample)
     struct trend trend = count > 1 ? trend_of(sample) : (struct trend){0};
     if (!(trend.variance > 0 && trend.mean > 0 && isfinite(trend.variance)))
         return shape;
-    bool are_outliers;
-    double cut = find_cut(sample, &are_outliers);
+    struct tail tail;
+    double cut = find_cut(sample, &tail);
     for (size_t i = 0; i < count; i++)
         shape.slow[i] = sample->values[i] > cut;
     shape.contrast = contrast_of(sample->values, shape.slow, count);
@@ -184,7 +193,7 @@ struct shape shape_of(const struct sample *sample)
             shape.slow[i] = trend.slope > 0 ? i >= count - count / 2 : i < count / 2;
         shape.contrast = contrast_of(sample->values, shape.slow, count);
     }
-    shape.significant = exceeds_noise(sample, &shape, &trend, are_outliers) &&
+    shape.significant = exceeds_noise(sample, &shape, &trend, tail) &&
                         exceeds_sampling_noise(sample, &shape, trend.mean);
     return shape;
 }

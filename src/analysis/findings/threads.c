@@ -56,6 +56,7 @@ bool measure_threads(struct inquiry *inquiry, const struct lens *lens, struct th
         idle += part.others;
     }
     use->main_leads = all.main >= all.busiest_other / 2;
+    use->others_matter = all.others > LEAST_COST * all.main;
     use->threads = 1 + all.other_count / all.main_count;
     use->run = all.main / all.main_count;
     use->utilisation = fmax(all.others - idle, 0) / all.other_count / use->run;
