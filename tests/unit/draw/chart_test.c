@@ -255,7 +255,7 @@ Test(chart, every_kind_keeps_within_any_area_whatever_the_values)
         struct chart *chart = chart_new(tables[t]);
         for (int step = 0; step < 4 * 9 * 31; step++) {
             struct rect small = {2, 2, step / 36, step / 4 % 9};
-            struct chart_state state = {CHART_BY_RANK + step % 4, step % 13, step % 5 * 40,
+            struct chart_state state = {CHART_BY_RANK + step % 4, step % 13, step % 5 * 40UL,
                                         step % 350, true};
             struct canvas canvas;
             canvas_init(&canvas, 40, 12, false);
