@@ -108,6 +108,7 @@ void layout_next_linked(struct explorer *explorer);
 /* screen.c and header.c */
 void screen_draw(struct explorer *explorer);
 void header_draw(struct explorer *explorer, struct canvas *canvas);
+const struct pane *header_pane(const struct explorer *explorer); /* the one that it describes */
 const char *header_choices(const struct explorer *explorer); /* or null */
 size_t header_warning_count(const struct explorer *explorer);
 

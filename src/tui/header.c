@@ -3,16 +3,16 @@
 
 #include <stdlib.h>
 
-/* The numbers on screen are those of a table, so it is a table that says what they mean. */
-static const struct table *describing_table(const struct explorer *explorer)
+const struct pane *header_pane(const struct explorer *explorer)
 {
-    const struct table *table = explorer->panes[explorer->state.focus].content.table;
-    return table ? table : explorer->panes[explorer->state.view].content.table;
+    const struct state *state = &explorer->state;
+    return &explorer->panes[state->maximised ? state->focus : state->view];
 }
 
+/* The numbers on screen are those of a table, so it is the table that says what they mean. */
 const char *header_choices(const struct explorer *explorer)
 {
-    const struct table *table = describing_table(explorer);
+    const struct table *table = header_pane(explorer)->content.table;
     return table ? table->choices : NULL;
 }
 

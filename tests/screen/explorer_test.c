@@ -97,8 +97,7 @@ Test(explorer, a_chosen_rank_narrows_the_other_panes_until_back)
     see("rank 0: 100");
     type("H");
     see("rank 5: 400");
-    type("\r2");
-    see("rank 5");
+    type("\r"); see_line("Flat profile", "rank 5"); type("2"); see_line("prentice", "rank 5");
     see_line("85.1%", "relax");
     type("\177\177\177");
     see("all ranks");

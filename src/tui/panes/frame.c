@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_NOTE_LINES = 3, MOST_FAILURE_WIDTH = 76 };
+enum { MOST_NOTE_LINES = 3, LEAST_TITLE_WIDTH = 20, MOST_FAILURE_WIDTH = 76 };
 
 /* The header shows those. */
 static bool is_profile_warning(const struct explorer *explorer, const char *warning)
@@ -41,6 +41,15 @@ void pane_measure(struct explorer *explorer, struct pane *pane)
                                pane->area.height - pane->titled - note_lines};
 }
 
+/* Whether the pane is narrowed in a way that the header does not tell. */
+static bool has_own_choices(const struct explorer *explorer, const struct pane *pane)
+{
+    const struct query *own = &pane->content.query, *told = &header_pane(explorer)->content.query;
+    return (own->lens.ranks && !same_text(own->lens.ranks, told->lens.ranks)) ||
+           (own->lens.threads && !same_text(own->lens.threads, told->lens.threads)) ||
+           (own->filter && own != told) || own->threshold > told->threshold;
+}
+
 static void draw_title(struct explorer *explorer, const struct pane *pane, struct canvas *canvas)
 {
     const struct table *table = pane_table(explorer, pane);
@@ -48,19 +57,22 @@ static void draw_title(struct explorer *explorer, const struct pane *pane, struc
     struct buffer summary = {0};
     if (!pane_is_fresh(explorer, pane))
         buffer_add(&summary, "working...");
-    else if (table && pane->kind->summarise)
+    else if (table && has_own_choices(explorer, pane)) buffer_add(&summary, table->choices); else if (table && pane->kind->summarise)
         pane->kind->summarise(explorer, pane, &summary);
     struct rect rule = {0, 0, canvas->width, 1};
     paint_rule(canvas, rule, NULL, ROLE_TEXT);
-    char *padded = xformat(" %s ", buffer_text(&summary));
-    if (summary.length && columns(padded) + 20 < canvas->width)
-        rule.width = paint_right(canvas, canvas->width, 0, padded, ROLE_TEXT);
+    int width = smaller(columns(buffer_text(&summary)), canvas->width - LEAST_TITLE_WIDTH);
+    if (width > 0) {
+        rule.width -= width + 2;
+        canvas_fill(canvas, (struct rect){rule.width, 0, width + 2, 1}, ' ', ROLE_TEXT);
+        canvas_text(canvas, rule.width + 1, 0, width, summary.data, ROLE_TEXT);
+    }
     int end = paint_rule(canvas, rule,
                          table && table->title ? table->title : view_info(pane->view)->title,
                          focused ? ROLE_TITLE : ROLE_TEXT);
     if (focused && explorer->layout.shown_count > 1 && end > 2)
         canvas_reverse(canvas, (struct rect){2, 0, end - 2, 1});
-    free(padded);
+    
     free(summary.data);
 }
 

@@ -115,9 +115,8 @@ struct terminal *terminal_open(bool mouse, struct error *error)
 
 static void leave_screen(void)
 {
-    endwin();
-    signals_arm_rescue(false);
-}
+ /* ncurses counts as ended until the first draw after return_to_screen(). */
+ if (isendwin()) reset_shell_mode(); else endwin(); signals_arm_rescue(false); }
 
 static void return_to_screen(void)
 {
@@ -129,8 +128,7 @@ static void return_to_screen(void)
 void terminal_close(struct terminal *terminal)
 {
     if (terminal->screen) {
-        if (!isendwin())
-            leave_screen();
+        leave_screen();
         delscreen(terminal->screen);
     }
     if (terminal->keys)
@@ -213,8 +211,7 @@ static unsigned take_signal(struct terminal *terminal, int number)
         terminal->ending_signal = number;
         return EVENT_LEAVE;
     case SIGTSTP:
-        if (!isendwin())
-            leave_screen();
+        leave_screen();
         signals_stop_process();
         return_to_screen();
         return EVENT_REDRAW;
