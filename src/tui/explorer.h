@@ -109,7 +109,7 @@ void layout_next_linked(struct explorer *explorer);
 void screen_draw(struct explorer *explorer);
 void header_draw(struct explorer *explorer, struct canvas *canvas);
 const struct pane *header_pane(const struct explorer *explorer); /* the one that it describes */
-const char *header_choices(const struct explorer *explorer); /* or null */
+const char *header_choices(const struct explorer *explorer);     /* or null */
 size_t header_warning_count(const struct explorer *explorer);
 
 /* mouse.c */

@@ -118,7 +118,10 @@ static void interrupt(struct loop *loop)
     } else if (explorer->sheet.title) {
         sheet_close(&explorer->sheet);
     } else if (explorer_task(explorer)) {
-        explorer_say(explorer, explorer_task(explorer)->kind->is_precious ? "No longer waiting for the export" : "Cancelled"); explorer_cancel_task(explorer);
+        explorer_say(explorer, explorer_task(explorer)->kind->is_precious
+                                   ? "No longer waiting for the export"
+                                   : "Cancelled");
+        explorer_cancel_task(explorer);
     } else {
         explorer->done = true;
     }

@@ -20,6 +20,15 @@ static bool is_threaded_single_rank(const struct profile *profile)
     return profile->ranks.count == 1 && profile->locations.count > 1;
 }
 
+/* `--view tree` shows what its export would, unless that is too much to build for a first look. */
+static bool opens_whole_tree(const struct tui_options *options, const struct profile *profile)
+{
+    enum { SMALL_TREE = 30, LARGE_TREE = 100000 };
+    bool asked_for = options->view_given && options->query.view == VIEW_TREE;
+    return profile->stopped_job ||
+           (profile->nodes.count && profile->nodes.count <= (asked_for ? LARGE_TREE : SMALL_TREE));
+}
+
 void state_start(struct explorer *explorer)
 {
     const struct tui_options *options = explorer->options;
@@ -46,7 +55,7 @@ void state_start(struct explorer *explorer)
         pane_go_to_top(explorer, &explorer->panes[i]);
         state->places[i].behind = true;
     }
-    state->places[VIEW_TREE].depth = profile->stopped_job ? 0 : FIRST_TREE_DEPTH;
+    state->places[VIEW_TREE].depth = opens_whole_tree(options, profile) ? 0 : FIRST_TREE_DEPTH;
     state->places[VIEW_CALLERS].depth = state->places[VIEW_CALLEES].depth = FIRST_CALLERS_DEPTH;
 
     enum view view = options->view_given ? query->view : view_default(profile, true);

@@ -97,7 +97,10 @@ Test(explorer, a_chosen_rank_narrows_the_other_panes_until_back)
     see("rank 0: 100");
     type("H");
     see("rank 5: 400");
-    type("\r"); see_line("Flat profile", "rank 5"); type("2"); see_line("prentice", "rank 5");
+    type("\r");
+    see_line("Flat profile", "rank 5");
+    type("2");
+    see_line("prentice", "rank 5");
     see_line("85.1%", "relax");
     type("\177\177\177");
     see("all ranks");
@@ -296,14 +299,22 @@ Test(explorer, a_view_that_the_report_cannot_fill_says_why)
 
 static void open_profile_with_lines(const char *editor)
 {
-    scratch_write("report/in/here/callgrind.out.1",
-                  "# callgrind format\nevents: Ir\nfl=/gone/-my $(x).c\nfn=main\n"
-                  "2 10\n4 30\ncfn=work\ncalls=1 6\n3 500\nfn=work\n7 500\n");
+    static const char head[] = "app 7 1.0: 1 cycles:\n",
+                      main_at[] = "\t 40 main+0x1 (/app)\n  /gone/-my $(x).c:";
+    struct buffer samples = {0};
+    for (int i = 0; i < 9; i++)
+        buffer_format(&samples, "%s%s%s%d\n\n", head,
+                      i < 6 ? "\t 50 work+0x1 (/app)\n  /gone/-my $(x).c:7\n" : "", main_at,
+                      i < 6   ? 3
+                      : i < 8 ? 4
+                              : 2);
+    scratch_write("report/in/here/script.txt", samples.data);
+    free(samples.data);
     scratch_write("deep/down/sources/-my $(x).c",
                   "int main() {\n  prepare;\n  work();\n  finish;\n}\nvoid work() {\n  toil;\n}\n");
     screen_start(80, 24,
                  (const char *[]){editor, PRENTICE_BINARY, "--function", "main", "--view", "source",
-                                  "report/in/here/callgrind.out.1", NULL});
+                                  "report/in/here/script.txt", NULL});
     see("D adds a directory");
     type("Dde\t\t\t\r");
     see_cursor_on("work();");

@@ -50,9 +50,11 @@ static void describe_frame(const struct table *table, const struct row *row, str
     if (known(percent))
         buffer_format(out, "  %s", format_percent(percent).text);
     for (size_t i = 0; i < COUNT_OF(amounts); i++) {
-        double value = cell_number(row, table_column(table, amounts[i].key));
-        if (known(value))
-            buffer_format(out, "  %s %s", amounts[i].label, format_amount(value, table->unit).text);
+        const struct column *column = table_column(table, amounts[i].key);
+        if (!known(cell_number(row, column)))
+            continue;
+        buffer_format(out, "  %s ", amounts[i].label);
+        cell_words(table, row, column, out);
     }
 }
 

@@ -57,7 +57,9 @@ static void draw_title(struct explorer *explorer, const struct pane *pane, struc
     struct buffer summary = {0};
     if (!pane_is_fresh(explorer, pane))
         buffer_add(&summary, "working...");
-    else if (table && has_own_choices(explorer, pane)) buffer_add(&summary, table->choices); else if (table && pane->kind->summarise)
+    else if (table && has_own_choices(explorer, pane))
+        buffer_add(&summary, table->choices);
+    else if (table && pane->kind->summarise)
         pane->kind->summarise(explorer, pane, &summary);
     struct rect rule = {0, 0, canvas->width, 1};
     paint_rule(canvas, rule, NULL, ROLE_TEXT);
@@ -72,7 +74,7 @@ static void draw_title(struct explorer *explorer, const struct pane *pane, struc
                          focused ? ROLE_TITLE : ROLE_TEXT);
     if (focused && explorer->layout.shown_count > 1 && end > 2)
         canvas_reverse(canvas, (struct rect){2, 0, end - 2, 1});
-    
+
     free(summary.data);
 }
 

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { INDENT = 2, MOST_LABEL_WIDTH = 28, MOST_TEXT_WIDTH = 110, LINK = 0x203a };
 
@@ -106,8 +107,13 @@ static void draw_entry(const struct page *page, size_t index, struct canvas *can
     int x = text_x(page, index);
     if (evidence_of(table_row(page->table, index)) != VIEW_COUNT)
         canvas_put(canvas, 0, area.y, canvas->ascii ? '>' : LINK, ROLE_KEY);
-    canvas_text(canvas, INDENT, area.y, x - INDENT - 2, text_at(page, index, page->label),
-                ROLE_HEADING);
+    /* The efficiency section's keys are spelt for scripts. */
+    char *label = xstrdup(text_at(page, index, page->label));
+    if (same_text(text_at(page, index, page->section), "efficiency"))
+        for (char *at = label; (at = strchr(at, '_'));)
+            *at = ' ';
+    canvas_text(canvas, INDENT, area.y, x - INDENT - 2, label, ROLE_HEADING);
+    free(label);
     paint_wrapped(canvas, (struct rect){x, area.y, text_width_at(page, index), area.height},
                   text_at(page, index, page->text), ROLE_TEXT);
 }

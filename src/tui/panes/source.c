@@ -118,6 +118,13 @@ static void step_by_heat(struct explorer *explorer, struct pane *pane, bool cold
         pane_jump_to(explorer, pane, best);
 }
 
+/* A report of arcs may know that a line calls something, and not what. */
+static bool makes_calls(const struct table *table, const struct row *row)
+{
+    return cell_number(row, table_column(table, "total")) >
+           cell_number(row, table_column(table, "self"));
+}
+
 static void open_line(struct explorer *explorer, struct pane *pane)
 {
     const struct row *row = pane_row(explorer, pane);
@@ -131,6 +138,9 @@ static void open_line(struct explorer *explorer, struct pane *pane)
         state_jump(explorer, target, VIEW_SOURCE);
     } else if (target.function && cell_text(row, table_column(pane->content.table, "callee"))) {
         state_jump(explorer, target, VIEW_SOURCE);
+    } else if (target.function && makes_calls(pane->content.table, row) &&
+               explorer_has(explorer, VIEW_CALLEES)) {
+        state_jump(explorer, target, VIEW_CALLEES);
     } else if (selected->line_file && explorer_has(explorer, VIEW_RANKS)) {
         state_jump(explorer, *selected, VIEW_RANKS);
     }

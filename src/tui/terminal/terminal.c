@@ -115,8 +115,13 @@ struct terminal *terminal_open(bool mouse, struct error *error)
 
 static void leave_screen(void)
 {
- /* ncurses counts as ended until the first draw after return_to_screen(). */
- if (isendwin()) reset_shell_mode(); else endwin(); signals_arm_rescue(false); }
+    /* ncurses counts as ended until the first draw after return_to_screen(). */
+    if (isendwin())
+        reset_shell_mode();
+    else
+        endwin();
+    signals_arm_rescue(false);
+}
 
 static void return_to_screen(void)
 {
