@@ -29,7 +29,8 @@ void detect_explain_nothing(struct catalog *catalog, struct file *file, const st
 {
     size_t size;
     const char *head = (const char *)input_head(input, &size), *packing = name_of_packing(input);
-    const char *format = file->presumed ? file->detection.reader->format : catalog->format;
+    const struct reader *presumed = file->detection.reader;
+    const char *format = presumed ? presumed->format : catalog->format;
     struct arena *arena = &catalog->arena;
     const char *reason;
     if (size == 0) {

@@ -10,6 +10,7 @@ enum {
     OVERLAP_BYTES = 8 << 10,
     GLANCE_BYTES = 2 << 10,      /* enough to see that a file is like the rest of its family */
     SECOND_LOOK_BYTES = 2 << 20, /* at each end of a file that already looks like a report */
+    MOST_EMPTY_LINES = 4, /* in a row, in a piece */
     RANKS_FOLLOWED = 4,
     FOLLOWED_BYTES = 32 << 20,
 };
@@ -129,8 +130,12 @@ static size_t next_piece(struct search *search, size_t size)
         text->length -= (size_t)(kept - text->data);
         memmove(text->data, kept, text->length + 1);
     }
-    size_t old_length = text->length;
+    size_t old_length = text->length, empty_lines = 0;
     for (const char *line; text->length < size && (line = input_line(search->input));) {
+        /* A probe that skips blanks from each line's start would be quadratic in a long gap. */
+        empty_lines = *line ? 0 : empty_lines + 1;
+        if (empty_lines > MOST_EMPTY_LINES)
+            continue;
         buffer_add_bytes(text, line, input_line_length(search->input));
         buffer_add_char(text, '\n');
     }

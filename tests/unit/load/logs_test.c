@@ -84,3 +84,12 @@ Test(logs, the_logs_of_two_jobs_are_not_two_ranks)
     expect_number(row_where(export, "name", "write"), "calls", 20);
     cr_expect(has_warning(export, "not added: jobs/slurm-1.out (strace)"));
 }
+
+Test(logs, a_long_run_of_empty_lines_is_passed_over, .timeout = 120)
+{
+    struct buffer log = {0};
+    while (log.length < 4 << 20)
+        buffer_add(&log, "\n\n\n\n\n\n\n\n");
+    add_summary(&log, 77);
+    expect_calls(scratch_write_buffer("job.out", log), 77);
+}
