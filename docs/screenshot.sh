@@ -7,12 +7,12 @@ cd "$(dirname "$0")/.."
 
 env -u NO_COLOR LC_ALL=C.UTF-8 XDG_CONFIG_HOME=/nonexistent \
     xterm -tn xterm-256color -fa 'DejaVu Sans Mono' -fs 10 -bg '#14171c' -fg '#d8dade' -b 10 -bw 0 \
-    -xrm 'XTerm*forceBoxChars: true' -geometry 150x40+0+0 -e build/prentice samples/heat/perf &
+    -xrm 'XTerm*forceBoxChars: true' -geometry 160x40+0+0 -e build/prentice samples/heat/perf &
 terminal=$!
 trap 'kill $terminal' EXIT
 window=$(timeout 20 xdotool search --sync --onlyvisible --pid $terminal)
 xdotool mousemove 5 5
 sleep 2
-xdotool key exclam 2
+xdotool key M exclam 2
 sleep 1
 import -window "$window" -strip PNG8:docs/screenshot.png

@@ -92,7 +92,7 @@ static bool show_grid(struct explorer *explorer)
     if (!has_tab || !has_focus || count < 3)
         return false;
     struct rect left = layout->body, right = layout->body;
-    left.width = layout->width * 11 / 20;
+    left.width = layout->width / 2;
     right.x = left.width + 1;
     right.width = layout->width - right.x;
     show_column(explorer, views, 2, left);

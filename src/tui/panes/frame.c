@@ -110,7 +110,9 @@ static const char *why_empty(const struct pane *pane, const struct table *table)
 static void draw_body(struct explorer *explorer, struct pane *pane, struct canvas *canvas)
 {
     const struct table *table = pane_table(explorer, pane);
-    if (!table && pane_is_fresh(explorer, pane))
+    bool lacks_function = pane->kind == &callers_pane && !explorer->state.selection.function && explorer_has(explorer, pane->view);
+if (!table && lacks_function) draw_notice(pane, canvas, "Select a function first, in the flat profile or the tree.", ROLE_TEXT);
+else if (!table && pane_is_fresh(explorer, pane))
         draw_failure(pane, canvas);
     else if (!table)
         draw_notice(pane, canvas, "working...", ROLE_DIM);

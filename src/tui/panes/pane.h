@@ -137,7 +137,7 @@ void tree_reveal(struct explorer *explorer, struct pane *pane, const struct trai
                  bool for_good);
 
 /* source.c */
-/* The row of the function's hottest line, or else of the table's. `function` may be null. */
+/* The row of the function's hottest line, or else of the table's. */
 size_t source_hottest_line(const struct table *table, const char *function);
 
 /* flame.c */
