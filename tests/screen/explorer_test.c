@@ -42,11 +42,10 @@ Test(explorer, the_linked_pane_follows_the_cursor)
 
 Test(explorer, four_panes_show_in_a_large_terminal)
 {
-    explore_at(160, 50, SAMPLE);
+    explore_at(140, 40, "--function", "radiate", SAMPLE);
     see("Flat profile");
-    see("Call tree");
-    see("Ranks of ");
-    see("Source of ");
+    see_line("Call tree", "Source of radiate");
+    see("by rank: radiate");
     type("\t");
     see("[3 Tree]");
     type("z");
@@ -299,7 +298,7 @@ Test(explorer, a_view_that_the_report_cannot_fill_says_why)
 
 static void open_profile_with_lines(const char *editor)
 {
-    static const char head[] = "app 7 1.0: 1 cycles:\n",
+    static const char head[] = "app 7 1.000000: 1 cycles:\n",
                       main_at[] = "\t 40 main+0x1 (/app)\n  /gone/-my $(x).c:";
     struct buffer samples = {0};
     for (int i = 0; i < 9; i++)

@@ -250,8 +250,12 @@ Test(terminal, keys_come_from_the_terminal_when_the_report_is_piped)
 static bool takes_late_sequence_as_one_key(const char *setting)
 {
     start((struct pty_launch){PRENTICE(write_run()), .environment = LIST(setting)});
+    long switches = pty_status_number(&pty, "voluntary_ctxt_switches");
     pty_send(&pty, "\033");
-    bool answered = pty_read(&pty, 700);
+    while (pty_status_number(&pty, "voluntary_ctxt_switches") == switches)
+        usleep(1000);
+    /* Just short of ncurses' own delay, a second. */
+    bool answered = pty_read(&pty, 900);
     if (answered) {
         cr_expect(pty_wait_for(&pty, "Nothing to go back to"));
     } else {

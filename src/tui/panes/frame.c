@@ -29,12 +29,18 @@ void pane_add_notes(const struct explorer *explorer, const struct pane *pane, co
         buffer_format(out, "%s%s", out->length ? between : "", table->notes.items[i]);
 }
 
+/* Notes take a few lines, and any that a short list leaves empty. */
 void pane_measure(struct explorer *explorer, struct pane *pane)
 {
     struct buffer notes = {0};
     if (pane_row(explorer, pane))
         pane_add_notes(explorer, pane, " ", &notes);
-    int most = smaller(MOST_NOTE_LINES, pane->area.height / 5);
+    int most =
+        smaller(MOST_NOTE_LINES, pane->area.height / (pane->view == explorer->state.focus ? 3 : 5));
+    if (notes.length && !pane->kind->draw &&
+        pane_table(explorer, pane)->row_count < (size_t)pane->area.height)
+        most = larger(most, pane->area.height - pane->titled - 1 -
+                                (int)pane_table(explorer, pane)->row_count);
     int note_lines = wrapped_height(buffer_text(&notes), pane->area.width, most);
     free(notes.data);
     pane->body = (struct rect){0, pane->titled, pane->area.width,
@@ -110,9 +116,12 @@ static const char *why_empty(const struct pane *pane, const struct table *table)
 static void draw_body(struct explorer *explorer, struct pane *pane, struct canvas *canvas)
 {
     const struct table *table = pane_table(explorer, pane);
-    bool lacks_function = pane->kind == &callers_pane && !explorer->state.selection.function && explorer_has(explorer, pane->view);
-if (!table && lacks_function) draw_notice(pane, canvas, "Select a function first, in the flat profile or the tree.", ROLE_TEXT);
-else if (!table && pane_is_fresh(explorer, pane))
+    bool lacks_function = pane->kind == &callers_pane && !explorer->state.selection.function &&
+                          explorer_has(explorer, pane->view);
+    if (!table && lacks_function)
+        draw_notice(pane, canvas, "Select a function first, in the flat profile or the tree.",
+                    ROLE_TEXT);
+    else if (!table && pane_is_fresh(explorer, pane))
         draw_failure(pane, canvas);
     else if (!table)
         draw_notice(pane, canvas, "working...", ROLE_DIM);

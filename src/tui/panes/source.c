@@ -33,7 +33,8 @@ size_t source_hottest_line(const struct table *table, const char *function)
     size_t best = 0;
     bool best_is_own = false;
     for (size_t i = 0; i < table->row_count; i++) {
-        bool own = same_text(table_row(table, i)->name, function); if (own != best_is_own ? own : is_hotter(table, i, best)) {
+        bool own = same_text(table_row(table, i)->name, function);
+        if (own != best_is_own ? own : is_hotter(table, i, best)) {
             best = i;
             best_is_own = own;
         }
@@ -42,7 +43,11 @@ size_t source_hottest_line(const struct table *table, const char *function)
 }
 
 /* The whole program's lines come hottest first. */
-static size_t hottest_line(const struct pane *pane) { const char *function = pane->content.query.selection.function; return function ? source_hottest_line(pane->content.table, function) : 0; }
+static size_t hottest_line(const struct pane *pane)
+{
+    const char *function = pane->content.query.selection.function;
+    return function ? source_hottest_line(pane->content.table, function) : 0;
+}
 
 static size_t first_line_shown(const struct explorer *explorer, const struct pane *pane)
 {
@@ -105,8 +110,8 @@ static void step_by_heat(struct explorer *explorer, struct pane *pane, bool cold
         return;
     }
     for (size_t i = 0; i < table->row_count; i++)
-        if (i != from && same_text(table_row(table, i)->name, function) &&
-            cost_of(table, i) > 0 && is_hotter(table, from, i) == colder &&
+        if (i != from && same_text(table_row(table, i)->name, function) && cost_of(table, i) > 0 &&
+            is_hotter(table, from, i) == colder &&
             (best == SIZE_MAX || is_hotter(table, i, best) == colder))
             best = i;
     if (best == SIZE_MAX)
@@ -149,7 +154,10 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
         open_line(explorer, pane);
     else if (verb == VERB_HOTTEST)
         centre_on(explorer, pane, hottest_line(pane));
-    else if ((verb == VERB_NEXT || verb == VERB_PRIOR) && !pane->content.query.whole_file) list_act(explorer, pane, verb == VERB_NEXT ? VERB_DOWN : VERB_UP); else if (verb == VERB_NEXT || verb == VERB_PRIOR) step_by_heat(explorer, pane, verb == VERB_NEXT);
+    else if ((verb == VERB_NEXT || verb == VERB_PRIOR) && !pane->content.query.whole_file)
+        list_act(explorer, pane, verb == VERB_NEXT ? VERB_DOWN : VERB_UP);
+    else if (verb == VERB_NEXT || verb == VERB_PRIOR)
+        step_by_heat(explorer, pane, verb == VERB_NEXT);
     else
         return false;
     return true;
