@@ -15,6 +15,7 @@ enum row_flag {
     ROW_NEW = 8,       /* against the baseline */
     ROW_VANISHED = 16,
     ROW_MPI = 32,
+    ROW_VERBATIM = 64, /* its printed cells stay text, however they read */
 };
 
 /* Every row starts with this: what it is about, so that one selection can link the panes. */

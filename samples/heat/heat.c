@@ -20,7 +20,7 @@ static void light_burner(int rank, int ranks)
     for (int row = 0; row < ROWS + 2; row++) {
         double place = (rank + (double)row / (ROWS + 2)) / ranks;
         for (int column = 0; column < COLUMNS; column++)
-            plate[row][column] = place >= 0.5 && place < 0.75 ? 1500 : 300;
+            plate[row][column] = place >= 0.375 && place < 0.75 ? 1500 : 300;
     }
 }
 

@@ -45,8 +45,8 @@ struct datum datum_of(const struct row *row, const struct column *column)
     double value = UNKNOWN;
     if (!text)
         value = cell_number(row, column);
-    else if (column->kind != CELL_PRINTED || !parse_number(text, &value) ||
-             is_identifier(text, value))
+    else if (column->kind != CELL_PRINTED || row->flags & ROW_VERBATIM ||
+             !parse_number(text, &value) || is_identifier(text, value))
         return (struct datum){.text = text};
     return isfinite(value) ? (struct datum){.number = format_exact(value)} : (struct datum){0};
 }

@@ -129,6 +129,7 @@ static void apply_threshold(const struct request *request, struct table *table, 
             map_put(&remainders, hidden.parent, (uint32_t)table->row_count);
             struct row *remainder = table_add_row(table);
             remainder->name = arena_format(&table->arena, "(below %g%%)", query->threshold);
+            cell_set_text(remainder, table_column(table, "name"), remainder->name);
             remainder->path = hash_mix(hidden.path, 1);
             remainder->parent = hidden.parent;
             remainder->depth = hidden.depth;

@@ -46,6 +46,7 @@ void *table_edit_row(struct table *table, size_t index);
 const char *table_keep(struct table *table, const char *text);
 bool table_has_values(const struct table *table, const char *key);
 bool column_is_real(const struct column *column); /* its values are doubles */
+void cell_set_text(struct row *row, const struct column *column, const char *text);
 void cell_set_number(struct row *row, const struct column *column, double value);
 
 #define table_note(table, ...) vec_push(&(table)->notes, arena_format(&(table)->arena, __VA_ARGS__))
@@ -73,6 +74,7 @@ bool select_path(struct request *request, path_id *path);
 /* The rows of flat, tree and flame. */
 struct cost_row {
     struct row row;
+    const char *label; /* the name, for people */
     const char *group, *module, *rank_set;
     struct cost cost;
     double ranks_seen, base, delta;
@@ -80,9 +82,9 @@ struct cost_row {
 
 /* cost_rows.c */
 struct table *cost_table_new(const struct request *request, bool is_tree);
-/* A function of NO_ID leaves the name to the caller. */
+/* `name` is for a row whose function is NO_ID. */
 struct cost_row *cost_table_add(struct table *table, const struct profile *profile,
-                                uint32_t function, const struct cost *cost);
+                                uint32_t function, const char *name, const struct cost *cost);
 void describe_function(struct row *row, const struct profile *profile, uint32_t function);
 
 /* findings_view.c */

@@ -48,7 +48,8 @@ static const struct column presence[] = {
 
 static const struct column identity[] = {
     {"group", "Group", "USER, MPI and the like", CELL_TEXT, AT(group), FOR_ALL, 10},
-    {"name", "Function", "The function or region", CELL_NAME, AT(row.name), FOR_ALL, 0},
+    {"name", "Function", "The function or region", CELL_NAME, AT(label), FOR_PEOPLE, 0},
+    {"name", "Function", "The function or region", CELL_NAME, AT(row.name), FOR_DATA, 0},
     {"module", "Module", "The executable or library", CELL_FILE, AT(module), FOR_ALL, 14},
     {"file", "File", "Where it is defined", CELL_FILE, AT(row.file), FOR_ALL, 15},
     {"line", "Line", "Where it is defined", CELL_LINE, AT(row.line), FOR_ALL, 16},
@@ -115,7 +116,7 @@ void describe_function(struct row *row, const struct profile *profile, uint32_t 
 }
 
 struct cost_row *cost_table_add(struct table *table, const struct profile *profile,
-                                uint32_t function, const struct cost *cost)
+                                uint32_t function, const char *name, const struct cost *cost)
 {
     struct cost_row *row = table_add_row(table);
     row->cost = *cost;
@@ -123,6 +124,10 @@ struct cost_row *cost_table_add(struct table *table, const struct profile *profi
         describe_function(&row->row, profile, function);
         row->group = profile->functions.items[function].group;
         row->module = profile->functions.items[function].module;
+        name = row->row.name;
     }
+    row->row.name = row->label = name;
+    if (row->module && *row->module != '[' && same_text(name, "[unknown]"))
+        row->label = arena_format(&table->arena, "[unknown] in %s", base_name(row->module));
     return row;
 }

@@ -6,6 +6,7 @@ struct table *build_flat(struct request *request)
                                         "name", "module",   "file",  NULL};
     static const char *const titles[] = {"Flat profile", "Flat profile by group",
                                          "Flat profile by module", "Flat profile by file"};
+    static const char *const headings[] = {"Function", "Group", "Module", "File"};
     enum grouping grouping = request->query->grouping;
     const struct flat *flat =
         request_analysis(request) ? analysis_flat(request->analysis, grouping) : NULL;
@@ -14,19 +15,25 @@ struct table *build_flat(struct request *request)
     const struct basis *basis = analysis_basis(request->analysis);
     struct table *table = cost_table_new(request, false);
     table->title = titles[grouping];
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].kind == CELL_NAME)
+            table->columns.items[i].title = headings[grouping];
     table->whole = flat->whole;
     if (basis->reshaped && (basis->evidence.paths || basis->evidence.arcs))
         note_tree_quality(request, table, !basis->evidence.paths);
     for (size_t i = 0; i < flat->entries.count; i++) {
         const struct flat_entry *entry = &flat->entries.items[i];
-        cost_table_add(table, request->profile, entry->function, &entry->cost)->row.name =
-            entry->name;
+        struct row *row =
+            &cost_table_add(table, request->profile, entry->function, entry->name, &entry->cost)
+                 ->row;
+        if (grouping == GROUP_BY_GROUP && starts_with(entry->name, "MPI"))
+            row->flags |= ROW_MPI;
     }
     if (known(flat->remainder.self_mean)) {
-        struct row *row = &cost_table_add(table, request->profile, NO_ID, &flat->remainder)->row;
-        row->name = request->query->lens.hide ? "(hidden, or not in the report's rows)"
-                                              : "(not in the report's rows)";
-        row->flags |= ROW_REMAINDER;
+        const char *name = request->query->lens.hide ? "(hidden, or not in the report's rows)"
+                                                     : "(not in the report's rows)";
+        cost_table_add(table, request->profile, NO_ID, name, &flat->remainder)->row.flags |=
+            ROW_REMAINDER;
     }
     compare_flat_rows(request, table);
     return arranged(request, table, order);

@@ -93,7 +93,8 @@ static void add_stated_facts(struct page *page, const char *section)
         const struct fact *fact = &profile->facts.items[i];
         if (same_text(fact->section, section) &&
             !(same_text(section, "run") && has_key(page, fact->key)))
-            add_fact(page, fact->key, fact->value, VIEW_COUNT);
+            add_fact(page, fact->key, fact->value, VIEW_COUNT)->linked.row.flags =
+                strstr(fact->key, "version") ? ROW_VERBATIM : 0;
     }
 }
 

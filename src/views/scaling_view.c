@@ -101,6 +101,14 @@ static int compare_losses(const void *a, const void *b, void *context)
     return left > right ? -1 : left < right ? 1 : (x > y) - (x < y);
 }
 
+static bool has_cost(const struct study *study, uint32_t entry)
+{
+    for (size_t run = 0; run < study->count; run++)
+        if (study->runs[run].self[entry] > 0)
+            return true;
+    return false;
+}
+
 static void add_series(const struct study *study, struct table *table, uint32_t entry)
 {
     for (size_t run = 0; run < study->count; run++) {
@@ -148,7 +156,8 @@ static struct table *tabulate(struct study *study)
     note_worst(study, table, by_loss);
     add_series(study, table, NO_ID);
     for (size_t i = 0; i < count; i++)
-        add_series(study, table, by_loss[i]);
+        if (has_cost(study, by_loss[i]))
+            add_series(study, table, by_loss[i]);
     free(by_loss);
     return table;
 }

@@ -116,6 +116,12 @@ void cell_set_number(struct row *row, const struct column *column, double value)
     memcpy((char *)row + column->offset, &value, sizeof value);
 }
 
+void cell_set_text(struct row *row, const struct column *column, const char *text)
+{
+    if (column_is_text(column))
+        memcpy((char *)row + column->offset, &text, sizeof text);
+}
+
 const struct strip *cell_strip(const struct row *row, const struct column *column)
 {
     return column && column->kind == CELL_STRIP ? place_of(row, column) : NULL;

@@ -16,16 +16,16 @@ static uint32_t add_node(const struct request *request, struct table *table,
     struct cost cost = analysis_node_cost(request->analysis, index);
     if (node->function == NO_ID && is_negligible(&cost))
         return NO_ID;
-    struct cost_row *row = cost_table_add(table, request->profile, node->function, &cost);
+    const char *remainder = request->query->lens.hide && node->parent == NO_ID ? "(hidden)"
+                            : tree->estimated                                  ? "(not followed)"
+                                              : "(not in the report's rows)";
+    struct cost_row *row =
+        cost_table_add(table, request->profile, node->function, remainder, &cost);
     row->row.path = node->id;
     row->row.parent = parent_row;
     row->row.depth = (int32_t)node->depth;
-    if (node->function == NO_ID) {
-        row->row.name = request->query->lens.hide && node->parent == NO_ID ? "(hidden)"
-                        : tree->estimated                                  ? "(not followed)"
-                                          : "(not in the report's rows)";
+    if (node->function == NO_ID)
         row->row.flags |= ROW_REMAINDER;
-    }
     if (node->end > index + 1)
         row->row.flags |= ROW_HAS_CHILDREN;
     if (request->profile->stopped_job) {

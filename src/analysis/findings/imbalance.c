@@ -132,9 +132,10 @@ static double share_not_cancelled(const struct survey *survey, const struct shap
         return 1;
     struct contrast work = contrast_of(survey->work, shape->slow, count);
     double share = (work.in - work.out) / (shape->contrast.in - shape->contrast.out);
-    if (share < 0.25 || (share < 0.6 && contrast_strength(&work, count) < 3))
-        return 0;
-    return share < 0.75 ? share : 1;
+    double error = share / contrast_strength(&work, count);
+    if (share >= 0.75 || (share >= 0.4 && share + 2 * error >= 1))
+        return 1;
+    return share >= 0.25 && share > 3 * error ? share : 0;
 }
 
 static void consider(struct survey *survey, uint32_t function, const double *values)

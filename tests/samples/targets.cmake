@@ -1,0 +1,3 @@
+add_executable(make_samples EXCLUDE_FROM_ALL samples/make_samples.c writers/ap2_writer.c writers/cube_writer.c)
+target_include_directories(make_samples PRIVATE .)
+target_link_libraries(make_samples PRIVATE prentice_core)

@@ -1,0 +1,106 @@
+#include "support/harness.h"
+#include "writers/cube_writer.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct synthetic_function functions[] = {
+    {"main", "a.c", 1, false},
+    {"work", "a.c", 9, false},
+    {"MPI_Allreduce", NULL, 0, true},
+    {"pthread_cond_wait", NULL, 0, false},
+};
+static const struct synthetic_path paths[] = {{NO_ID, 0, 0}, {0, 1, 0}, {0, 2, 0}, {0, 3, 0}};
+
+static uint64_t once(const struct synthetic_run *run, uint32_t path, uint32_t rank, uint32_t thread)
+{
+    (void)run, (void)path, (void)rank, (void)thread;
+    return 1;
+}
+
+/* The context is each rank's milliseconds in MPI, of 683. Other threads work for 68 ms. */
+static uint64_t timed(const struct synthetic_run *run, uint32_t path, uint32_t rank,
+                      uint32_t thread)
+{
+    uint64_t mpi = ((const uint64_t *)run->context)[rank];
+    const uint64_t milliseconds[2][4] = {{0, 683 - mpi, mpi, 0}, {0, 68, 0, 615}};
+    return milliseconds[thread > 0][path] * 1000000;
+}
+
+static const char *write_run(const uint64_t *mpi, uint32_t ranks, uint32_t threads)
+{
+    struct synthetic_run run = {"synthetic", ranks, threads, 4,    functions, 4,
+                                paths,       4,     timed,   once, mpi};
+    cr_assert(write_cubex(&run, scratch_path("profile.cubex"), NULL));
+    return "profile.cubex";
+}
+
+Test(findings, efficiency_is_as_pop_defines_it_and_ignores_other_threads)
+{
+    static const uint64_t mpi[] = {430, 460, 461, 474};
+    for (uint32_t threads = 1; threads <= 3; threads += 2) {
+        const cJSON *overview = export_json("--view", "overview", write_run(mpi, 4, threads));
+        expect_number(row_where(overview, "key", "load_balance"), "value", 226.75 / 253);
+        expect_number(row_where(overview, "key", "communication"), "value", 253.0 / 683);
+        expect_number(row_where(overview, "key", "parallel"), "value", 226.75 / 683);
+        cr_expect_eq(find_row(overview, "value", "main thread of each rank only") != NULL,
+                     threads > 1);
+    }
+}
+
+Test(findings, the_cause_comes_before_the_wait_that_mirrors_it)
+{
+    static const uint64_t mpi[] = {483, 483, 83, 483};
+    const cJSON *findings = export_json("--view", "findings", write_run(mpi, 4, 1));
+    expect_text(row_at(findings, 0), "kind", "imbalance");
+    expect_text(row_at(findings, 0), "name", "work");
+    expect_text(row_at(findings, 0), "rank_set", "2");
+    expect_number(row_at(findings, 0), "cost", 0.3);
+    expect_text(row_at(findings, 1), "kind", "wait");
+    expect_text(row_at(findings, 1), "name", "MPI_Allreduce");
+    cr_expect(strstr(text_of(row_at(findings, 1), "text"), "wait for work"));
+}
+
+Test(findings, less_than_one_percent_is_no_finding)
+{
+    static const uint64_t mpi[] = {680, 680, 672, 680};
+    cr_expect_null(
+        find_row(export_json("--view", "findings", write_run(mpi, 4, 1)), "kind", "imbalance"));
+}
+
+Test(findings, idle_threads_point_to_the_main_thread)
+{
+    static const uint64_t mpi[] = {0, 0};
+    const cJSON *idle = row_at(export_json("--view", "findings", write_run(mpi, 2, 4)), 0);
+    expect_text(idle, "kind", "idle");
+    expect_number(idle, "cost", 0.615 * 3 / 4);
+    cr_expect(strstr(text_of(idle, "text"), "--threads main"));
+}
+
+Test(findings, the_samples_faults_come_first)
+{
+    const cJSON *heat =
+        row_at(export_json("--view", "findings", PROJECT_ROOT "/samples/heat/perf"), 0);
+    expect_text(heat, "name", "radiate");
+    expect_text(heat, "rank_set", "3-5");
+    const cJSON *host =
+        row_at(export_json("--view", "findings", PROJECT_ROOT "/samples/synthetic-craypat"), 0);
+    expect_text(host, "pattern", "host");
+    expect_text(host, "host", "nid000003");
+    cr_expect_null(
+        find_row(export_json("--view", "findings", PROJECT_ROOT "/samples/heat/perf-fixed"), "name",
+                 "radiate"));
+}
+
+Test(findings, a_hung_rank_outside_mpi_is_named_before_one_that_waits_for_it)
+{
+    scratch_write("hang.dot",
+                  "digraph G {\n node [shape=record,style=filled,labeljust=c,height=0.2];\n"
+                  " 0 [label=\"/\"]\n 1 [label=\"main\"]\n 2 [label=\"MPI_Barrier\"]\n"
+                  " 3 [label=\"MPI_Recv\"]\n 4 [label=\"refine\"]\n"
+                  " 0 -> 1 [label=\"[0-7]\"]\n 1 -> 2 [label=\"[0,3-7]\"]\n"
+                  " 1 -> 3 [label=\"[1]\"]\n 1 -> 4 [label=\"[2]\"]\n}\n");
+    const cJSON *note = row_at(export_json("--view", "findings", "hang.dot"), 0);
+    expect_text(note, "name", "refine");
+    expect_text(note, "rank_set", "2");
+}
