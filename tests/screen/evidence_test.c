@@ -87,7 +87,7 @@ Test(evidence, a_rank_opens_into_its_threads)
     explore_hybrid_run();
     type("4T");
     see_line("rank 3 thread 1", ": 4");
-    type("h\r2");
+    see_line("Flat profile", "all ranks"); type("h\r2");
     see_line("rank 3", "threads 0");
     see_line(" 1 ", "work");
 }

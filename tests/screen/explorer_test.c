@@ -378,7 +378,7 @@ Test(explorer, ctrl_z_gives_the_shell_back_and_a_resize_meanwhile_is_seen)
     write_run();
     screen_start(
         80, 24,
-        (const char *[]){"PS1=ready>", "program=" PRENTICE_BINARY, "ENV=", "sh", "-i", NULL});
+        (const char *[]){"PS1=ready>", ("program=" PRENTICE_BINARY), "ENV=", "sh", "-i", NULL});
     see("ready>");
     type("\"$program\" run\r");
     see_cursor_on("MPI_Allreduce");

@@ -116,13 +116,15 @@ const char *see_line(const char *text, const char *other)
 /* Steps over the parameters of "ESC [ ... m". */
 static const char *follow_style(const char *at, bool *reverse)
 {
-    for (char *end = NULL; !end || *end == ';'; at = end + 1) {
+    do {
+        char *end;
         long code = strtol(at, &end, 10);
         if (code == 38 || code == 48)
             (void)strtol(end + strlen(";5;"), &end, 10);
         else if (code == 0 || code == 7 || code == 27)
             *reverse = code == 7;
-    }
+        at = end;
+    } while (*at++ == ';');
     return at;
 }
 

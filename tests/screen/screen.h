@@ -5,7 +5,7 @@
 #include "support/harness.h"
 #include "support/pty.h"
 
-#define SAMPLE PROJECT_ROOT "/samples/heat/perf"
+#define SAMPLE (PROJECT_ROOT "/samples/heat/perf")
 
 /* Runs a command in the scratch directory. One screen to a test. */
 void screen_start(int width, int height, const char *const *command);

@@ -97,7 +97,7 @@ static void walk_over(const char *path, int rounds, bool with_baselines)
                                with_baselines ? "--baseline" : NULL,
                                path,
                                "--baseline",
-                               PROJECT_ROOT "/samples/synthetic-cube",
+                               (PROJECT_ROOT "/samples/heat/perf-fixed"),
                                NULL};
     const char *name = path + strlen(PROJECT_ROOT), *factor = getenv("PRENTICE_WALK");
     struct walk walk = {.random = hash_bytes(name, strlen(name)) + with_baselines};

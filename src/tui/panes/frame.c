@@ -47,13 +47,17 @@ void pane_measure(struct explorer *explorer, struct pane *pane)
                                pane->area.height - pane->titled - note_lines};
 }
 
-/* Whether the pane is narrowed in a way that the header does not tell. */
+/* Whether the header would mislead about this pane. A chart of all ranks shows by itself that it
+ * is one. */
 static bool has_own_choices(const struct explorer *explorer, const struct pane *pane)
 {
     const struct query *own = &pane->content.query, *told = &header_pane(explorer)->content.query;
-    return (own->lens.ranks && !same_text(own->lens.ranks, told->lens.ranks)) ||
-           (own->lens.threads && !same_text(own->lens.threads, told->lens.threads)) ||
-           (own->filter && own != told) || own->threshold > told->threshold;
+    bool other_ranks = !same_text(own->lens.ranks, told->lens.ranks) ||
+                       !same_text(own->lens.threads, told->lens.threads);
+    if (pane->view == VIEW_RANKS && !own->lens.ranks && same_text(own->lens.threads, told->lens.threads))
+        other_ranks = false;
+    bool statistic_untold = told->view == VIEW_RANKS && own->lens.statistic != STAT_MEAN;
+    return own != told && (other_ranks || statistic_untold || own->filter || own->threshold > told->threshold);
 }
 
 static void draw_title(struct explorer *explorer, const struct pane *pane, struct canvas *canvas)

@@ -97,9 +97,9 @@ const struct row *pane_row(const struct explorer *explorer, const struct pane *p
 void content_lay_out(struct content *content, const struct table *table, int width, bool ascii,
                      bool short_names);
 const struct table_layout *pane_layout(struct explorer *explorer, struct pane *pane);
-void pane_go_to(struct explorer *explorer, struct pane *pane, size_t row);
+void pane_go_to(struct explorer *explorer, struct pane *pane, size_t index);
 /* The same, with the row in the middle if it was out of sight. */
-void pane_jump_to(struct explorer *explorer, struct pane *pane, size_t row);
+void pane_jump_to(struct explorer *explorer, struct pane *pane, size_t index);
 void pane_go_to_top(struct explorer *explorer, const struct pane *pane);
 /* Brings a fresh pane's cursor in line with its table and the selection. */
 void pane_settle(struct explorer *explorer, struct pane *pane);
