@@ -64,7 +64,7 @@ static bool has_tab(const struct explorer *explorer, enum view view)
 
 struct tab {
     const char *key, *title; /* the title is null where there is no room for it */
- enum view view;
+    enum view view;
     bool active, filled;
 };
 
@@ -109,7 +109,11 @@ static void draw_tabs(struct explorer *explorer, struct canvas *canvas)
     size_t count = 0;
     for (enum view view = 0; view < VIEW_COUNT; view++)
         if (has_tab(explorer, view))
-            tabs[count++] = (struct tab){.key = explorer_key(explorer, view_info(view)->name), .title = view_info(view)->title, .view = view, .active = view == explorer->state.view, .filled = explorer_has(explorer, view)};
+            tabs[count++] = (struct tab){.key = explorer_key(explorer, view_info(view)->name),
+                                         .title = view_info(view)->title,
+                                         .view = view,
+                                         .active = view == explorer->state.view,
+                                         .filled = explorer_has(explorer, view)};
     shorten_tabs(tabs, count, canvas->width);
     int x = 0, gap = tabs_width(tabs, count, 2) <= canvas->width ? 2 : 1;
     for (size_t i = 0; i < count; i++) {

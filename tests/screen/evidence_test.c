@@ -7,10 +7,10 @@
 Test(evidence, from_opening_the_sample_to_its_slow_line_and_ranks)
 {
     explore(SAMPLE);
-    see_line("! radiate", "ranks 4-5");
+    see_line("! radiate", "ranks 3-5");
     type("!\r");
     see_line("by rank", "radiate");
-    see(" rank 4: ");
+    see("x the mean)");
     type("5");
     see_cursor_on("t -= (t + k");
     type("\r");
@@ -21,7 +21,7 @@ Test(evidence, from_opening_the_sample_to_its_slow_line_and_ranks)
     const cJSON *ranks =
         parse_outcome((struct outcome){.out = read_whole_file(scratch_path("line.json"), NULL)});
     cr_expect_eq(row_count(ranks), 8);
-    cr_expect_gt(number_of(row_at(ranks, 4), "self"), 10 * number_of(row_at(ranks, 3), "self"));
+    cr_expect_gt(number_of(row_at(ranks, 4), "self"), 10 * number_of(row_at(ranks, 6), "self"));
 }
 
 Test(evidence, the_overview_leads_to_it_and_back)
@@ -87,7 +87,8 @@ Test(evidence, a_rank_opens_into_its_threads)
     explore_hybrid_run();
     type("4T");
     see_line("rank 3 thread 1", ": 4");
-    see_line("Flat profile", "all ranks"); type("h\r2");
+    see_line("Flat profile", "all ranks");
+    type("h\r2");
     see_line("rank 3", "threads 0");
     see_line(" 1 ", "work");
 }

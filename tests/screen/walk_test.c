@@ -103,7 +103,7 @@ static void walk_over(const char *path, int rounds, bool with_baselines)
     struct walk walk = {.random = hash_bytes(name, strlen(name)) + with_baselines};
     cr_assert(pty_start(
         &walk.pty, (struct pty_launch){.arguments = arguments, .directory = scratch_path("")}));
-    bool ok = pty_wait_for(&walk.pty, "help");
+    bool ok = pty_wait_until_idle(&walk.pty) && pty_has(&walk.pty, "Overview");
     for (long left = rounds * (factor ? strtol(factor, NULL, 10) : 1); ok && left > 0; left--)
         ok = take_round(&walk);
     if (ok)

@@ -54,10 +54,12 @@ static bool has_own_choices(const struct explorer *explorer, const struct pane *
     const struct query *own = &pane->content.query, *told = &header_pane(explorer)->content.query;
     bool other_ranks = !same_text(own->lens.ranks, told->lens.ranks) ||
                        !same_text(own->lens.threads, told->lens.threads);
-    if (pane->view == VIEW_RANKS && !own->lens.ranks && same_text(own->lens.threads, told->lens.threads))
+    if (pane->view == VIEW_RANKS && !own->lens.ranks &&
+        same_text(own->lens.threads, told->lens.threads))
         other_ranks = false;
     bool statistic_untold = told->view == VIEW_RANKS && own->lens.statistic != STAT_MEAN;
-    return own != told && (other_ranks || statistic_untold || own->filter || own->threshold > told->threshold);
+    return own != told &&
+           (other_ranks || statistic_untold || own->filter || own->threshold > told->threshold);
 }
 
 static void draw_title(struct explorer *explorer, const struct pane *pane, struct canvas *canvas)

@@ -207,7 +207,9 @@ static void open_threads(struct explorer *explorer, struct pane *pane)
         return;
     }
     state_remember(explorer);
-    state->scope = (struct scope){keep_rank_set(explorer, rank, rank), NULL, BY_THREAD}; state->chart = (struct chart_state){.kind = state->chart.kind}; pane_place(explorer, pane)->behind = true;
+    state->scope = (struct scope){keep_rank_set(explorer, rank, rank), NULL, BY_THREAD};
+    state->chart = (struct chart_state){.kind = state->chart.kind};
+    pane_place(explorer, pane)->behind = true;
 }
 
 static void mark_range(struct explorer *explorer, const struct row *row)
