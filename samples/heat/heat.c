@@ -7,7 +7,7 @@
 enum { ROWS = 128, COLUMNS = 1024, STEPS = 12, SWEEPS = 160 };
 
 #ifndef NEWTON_STEPS
-#define NEWTON_STEPS 120
+#define NEWTON_STEPS 200
 #endif
 
 static const double GLOWING = 800; /* kelvin */

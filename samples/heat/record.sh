@@ -11,9 +11,11 @@ record() {
     into=$here/$1
     shift
     mpicc -O1 -g -fno-inline "$@" -o heat "$here/heat.c"
-    # Ranks spin while they wait, as they do with a core each, even on a smaller machine.
+    # The ranks share one core evenly and spin while they wait, so on any machine each gets the
+    # samples that it would get with a core of its own.
     # shellcheck disable=SC2016
-    mpirun --allow-run-as-root --oversubscribe --bind-to none --mca mpi_yield_when_idle 0 -n 8 \
+    taskset -c 0 mpirun --allow-run-as-root --oversubscribe --bind-to none \
+        --mca mpi_yield_when_idle 0 -n 8 \
         sh -c 'perf record -q -N -e cpu-clock:u -F 199 --call-graph dwarf,4096 \
                    -o perf.data.$OMPI_COMM_WORLD_RANK ./heat'
     mkdir -p "$into"

@@ -85,6 +85,8 @@ struct table *cost_table_new(const struct request *request, bool is_tree);
 /* `name` is for a row whose function is NO_ID. */
 struct cost_row *cost_table_add(struct table *table, const struct profile *profile,
                                 uint32_t function, const char *name, const struct cost *cost);
+/* The name for people: code without a symbol is told apart by its module. */
+const char *function_label(struct table *table, const struct profile *profile, uint32_t function);
 void describe_function(struct row *row, const struct profile *profile, uint32_t function);
 
 /* findings_view.c */

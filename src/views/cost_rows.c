@@ -105,6 +105,14 @@ struct table *cost_table_new(const struct request *request, bool is_tree)
     return table;
 }
 
+const char *function_label(struct table *table, const struct profile *profile, uint32_t function)
+{
+    const struct function *named = &profile->functions.items[function];
+    if (named->module && *named->module != '[' && same_text(named->name, "[unknown]"))
+        return arena_format(&table->arena, "[unknown] in %s", base_name(named->module));
+    return named->name;
+}
+
 void describe_function(struct row *row, const struct profile *profile, uint32_t function)
 {
     const struct function *described = &profile->functions.items[function];
@@ -124,10 +132,9 @@ struct cost_row *cost_table_add(struct table *table, const struct profile *profi
         describe_function(&row->row, profile, function);
         row->group = profile->functions.items[function].group;
         row->module = profile->functions.items[function].module;
-        name = row->row.name;
+        row->label = function_label(table, profile, function);
+    } else {
+        row->row.name = row->label = name;
     }
-    row->row.name = row->label = name;
-    if (row->module && *row->module != '[' && same_text(name, "[unknown]"))
-        row->label = arena_format(&table->arena, "[unknown] in %s", base_name(row->module));
     return row;
 }

@@ -5,7 +5,7 @@
 
 struct diff_row {
     struct row row;
-    const char *status;
+    const char *label, *status;
     double base, self, delta, delta_pct;
 };
 
@@ -16,7 +16,8 @@ static const struct column columns[] = {
     {"delta_pct", "Change%", "Of the base", CELL_PERCENT_CHANGE, AT(delta_pct), FOR_ALL, 1},
     {"base", "Base", "Self in the baseline", CELL_AMOUNT, AT(base), FOR_ALL, 3},
     {"self", "Self", "Self in this run", CELL_AMOUNT, AT(self), FOR_ALL, 2},
-    {"name", "Function", "The function or region", CELL_NAME, AT(row.name), FOR_ALL, 0},
+    {"name", "Function", "The function or region", CELL_NAME, AT(label), FOR_PEOPLE, 0},
+    {"name", "Function", "The function or region", CELL_NAME, AT(row.name), FOR_DATA, 0},
     {"status", "Status", "new or vanished", CELL_TEXT, AT(status), FOR_DATA, 0},
 };
 
@@ -36,6 +37,7 @@ static void add_rows(struct table *table, const struct profile *profile,
         uint32_t match = comparison->matching.forward[entry->function];
         struct diff_row *row = table_add_row(table);
         describe_function(&row->row, profile, entry->function);
+        row->label = function_label(table, profile, entry->function);
         set_change(row, entry->cost.self,
                    match < AMBIGUOUS_ID ? comparison->other_flat->entries.items[match].cost.self
                                         : cost_of_unmatched(comparison->other, match));
@@ -51,6 +53,7 @@ static void add_rows(struct table *table, const struct profile *profile,
             continue;
         struct diff_row *row = table_add_row(table);
         row->row.name = entry->name;
+        row->label = function_label(table, comparison->other, entry->function);
         set_change(row, cost_of_unmatched(profile, match), entry->cost.self);
         if (known(row->self)) {
             row->row.flags |= ROW_VANISHED;

@@ -172,6 +172,7 @@ static void add_entry(struct page *page, const struct flat_entry *entry, bool of
     if (entry->function != NO_ID) {
         describe_function(&row->linked.row, page->request->profile, entry->function);
         row->linked.row.line = 0;
+        row->key = function_label(page->table, page->request->profile, entry->function);
     }
     free(text.data);
 }
