@@ -2,6 +2,7 @@
 #include "tui/explorer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const struct pane *header_pane(const struct explorer *explorer)
 {
@@ -35,6 +36,20 @@ static const char *run_line(const struct explorer *explorer)
     return profile && profile->title ? profile->title : "";
 }
 
+/* The end of the run's line tells more than its start: a job's number, the tool, the size. A field
+ * of which only a stump would be left goes whole. */
+static size_t bytes_to_drop(const char *run, int width)
+{
+    enum { LONGEST_STUMP = 8 };
+    if (!*run || columns(run) <= width)
+        return 0;
+    const char *at = run;
+    for (int excess = columns(run) - (width - 1); excess > 0 && *at;)
+        excess -= code_point_width(text_next(&at));
+    const char *gap = strstr(at - 1, "  ");
+    return (size_t)((gap && gap - at <= LONGEST_STUMP ? gap + 2 : at) - run);
+}
+
 static void draw_title(const struct explorer *explorer, struct canvas *canvas)
 {
     const struct layout *layout = &explorer->layout;
@@ -46,13 +61,9 @@ static void draw_title(const struct explorer *explorer, struct canvas *canvas)
         end = paint_right(canvas, end, layout->header_y, choices, ROLE_TITLE) - 2;
     if (columns("prentice  ") + columns(run) <= end)
         x = canvas_text(canvas, 0, layout->header_y, end, "prentice", ROLE_TITLE) + 2;
-    /* The end of a long title tells more than its start: a job's number, the tool, the size. */
-    if (columns(run) > end) {
+    size_t dropped = bytes_to_drop(run, end); if (dropped && run[dropped - 1] != ' ')
         x = canvas_text(canvas, 0, layout->header_y, end, canvas->ascii ? "~" : "…", ROLE_TEXT);
-        for (int excess = columns(run) - (end - x); excess > 0 && *run;)
-            excess -= code_point_width(text_next(&run));
-    }
-    canvas_text(canvas, x, layout->header_y, end - x, run, ROLE_TEXT);
+    canvas_text(canvas, x, layout->header_y, end - x, run + dropped, ROLE_TEXT);
 }
 
 static bool has_tab(const struct explorer *explorer, enum view view)
