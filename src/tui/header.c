@@ -61,7 +61,8 @@ static void draw_title(const struct explorer *explorer, struct canvas *canvas)
         end = paint_right(canvas, end, layout->header_y, choices, ROLE_TITLE) - 2;
     if (columns("prentice  ") + columns(run) <= end)
         x = canvas_text(canvas, 0, layout->header_y, end, "prentice", ROLE_TITLE) + 2;
-    size_t dropped = bytes_to_drop(run, end); if (dropped && run[dropped - 1] != ' ')
+    size_t dropped = bytes_to_drop(run, end);
+    if (dropped && run[dropped - 1] != ' ')
         x = canvas_text(canvas, 0, layout->header_y, end, canvas->ascii ? "~" : "…", ROLE_TEXT);
     canvas_text(canvas, x, layout->header_y, end - x, run + dropped, ROLE_TEXT);
 }
