@@ -19,7 +19,7 @@ static void draw_loading(struct canvas *canvas, struct rect body, const char *la
 {
     double done = (double)progress->bytes_done, total = (double)progress->bytes_total;
     double files_done = (double)progress->files_done, files = (double)progress->files_total;
-    int width = smaller(60, body.width - 2), x = (body.width - width) / 2;
+    int width = smaller(40, body.width - 2), x = (body.width - width) / 2;
     int y = body.y + body.height / 4;
     struct buffer text = {0};
     buffer_format(&text, "Loading %s", label);
@@ -36,7 +36,7 @@ static void draw_loading(struct canvas *canvas, struct rect body, const char *la
     if (files > 1)
         buffer_format(&text, "%s%s of %s files", text.length ? ", " : "",
                       format_count(files_done).text, format_count(files).text);
-    canvas_text(canvas, x, y + 2, width, buffer_text(&text), ROLE_DIM);
+    canvas_text(canvas, x, y + 2, body.width - x, buffer_text(&text), ROLE_DIM);
     free(text.data);
 }
 

@@ -82,7 +82,8 @@ bool sheet_key(struct explorer *explorer, struct press press, const struct actio
     } else if (action->argument == VERB_OPEN) {
         choose(explorer);
     } else {
-        scroll(sheet, action->argument == VERB_TOGGLE ? VERB_PAGE_DOWN : action->argument);
+        scroll(sheet,
+               action->argument == VERB_TOGGLE ? VERB_PAGE_DOWN : (enum verb)action->argument);
     }
     return true;
 }

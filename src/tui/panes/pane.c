@@ -214,8 +214,9 @@ void pane_settle(struct explorer *explorer, struct pane *pane)
         pane->kind->select(explorer, pane, pane_row(explorer, pane));
 }
 
-void pane_act(struct explorer *explorer, int verb)
+void pane_act(struct explorer *explorer, int argument)
 {
+    enum verb verb = (enum verb)argument;
     struct pane *pane = explorer_focus(explorer);
     if (!pane_table(explorer, pane))
         return;

@@ -103,7 +103,7 @@ void pane_jump_to(struct explorer *explorer, struct pane *pane, size_t index);
 void pane_go_to_top(struct explorer *explorer, const struct pane *pane);
 /* Brings a fresh pane's cursor in line with its table and the selection. */
 void pane_settle(struct explorer *explorer, struct pane *pane);
-void pane_act(struct explorer *explorer, int verb);
+void pane_act(struct explorer *explorer, int argument); /* an enum verb */
 void pane_click(struct explorer *explorer, struct pane *pane, int x, int y);
 
 /* frame.c */

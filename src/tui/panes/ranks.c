@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_HEIGHT_FOR_BOTH = 22 };
+enum {
+    LEAST_HEIGHT_FOR_BOTH = 22,
+    MOST_LINKED_WIDTH = 90, /* it is sent anew at each step in the pane above */
+};
 
 static bool shows_chart(const struct explorer *explorer)
 {
@@ -38,6 +41,9 @@ static struct rect chart_area(const struct explorer *explorer, const struct pane
     struct rect area = pane->body;
     if (area.height >= LEAST_HEIGHT_FOR_BOTH)
         area.height = area.height * 3 / 5;
+    if (!has_focus(explorer) && explorer->layout.shown_count == 2 &&
+        explorer->state.view != VIEW_RANKS)
+        area.width = smaller(area.width, MOST_LINKED_WIDTH);
     if (has_focus(explorer) && area.height > 3)
         area.height--;
     return area;

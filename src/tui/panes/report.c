@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 2, MOST_LABEL_WIDTH = 28, MOST_TEXT_WIDTH = 110, LINK = 0x203a };
+enum { INDENT = 2, MOST_LABEL_WIDTH = 48, MOST_TEXT_WIDTH = 110, LINK = 0x203a };
 
 struct page {
     const struct table *table;
