@@ -56,6 +56,7 @@ struct pat_table {
     bool selects_ranks;  /* the PE level has a selector such as [mmm] */
     bool is_summed;      /* its rows are sums over ranks, not means */
     bool is_unusual;     /* its rows are neither, or cover only some ranks */
+    bool is_tree;        /* the profile's paths are its rows */
     bool is_shown;       /* views show all of it */
 };
 
@@ -81,8 +82,8 @@ struct pat_parser {
 /* text_table.c */
 
 const char *pat_copy(struct pat_parser *parser, const char *text);
-/* The next line that is not blank or a spreadsheet's empty row, with its indent; null at the end.
- */
+/* The next line, with its indent; null at the end. Passes over blank lines, a spreadsheet's empty
+ * rows and pat_report's progress. */
 const char *pat_next_line(struct pat_parser *parser);
 /* What follows "Table N:", or null if the line is no title. */
 const char *pat_after_table_number(const char *line);
@@ -90,6 +91,10 @@ const char *pat_after_table_number(const char *line);
 bool pat_starts_part(const char *line);
 /* `text` names one level, perhaps with a selector: "PE=[mmm]". */
 void pat_add_level(struct pat_parser *parser, struct pat_table *table, const char *text);
+void pat_add_levels(struct pat_parser *parser, struct pat_table *table,
+                    const char *text); /* A / B */
+/* Cuts off what precedes " / ". Null after the last part. */
+char *pat_next_part(char **rest);
 bool pat_is_total(const char *name);
 /* Null if the row has no parent one level up; a warning then says so. */
 struct pat_row *pat_add_row(struct pat_parser *parser, struct pat_table *table, size_t depth,

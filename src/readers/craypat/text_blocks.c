@@ -36,16 +36,6 @@ struct field {
     const char *unit; /* "" if there is none */
 };
 
-/* Cuts off what precedes " / ". Null after the last part. */
-static char *next_part(char **rest)
-{
-    char *part = *rest, *end = part ? strstr(part, " / ") : NULL;
-    *rest = end ? end + 3 : NULL;
-    if (end)
-        *end = '\0';
-    return part ? trim(part) : NULL;
-}
-
 static bool is_open(const struct layout *layout, size_t depth, const char *name)
 {
     const struct pat_parser *parser = layout->parser;
@@ -58,7 +48,7 @@ static void open_block(struct layout *layout, char *path)
 {
     layout->row = NO_ID;
     size_t depth = !pat_is_total(path);
-    for (const char *name; (name = next_part(&path)); depth++) {
+    for (const char *name; (name = pat_next_part(&path)); depth++) {
         if (path && depth && is_open(layout, depth, name))
             continue;
         layout->cells = arena_alloc(layout->parser->arena, sizeof profile_columns);
@@ -181,9 +171,7 @@ void pat_parse_blocks(struct pat_parser *parser, struct pat_table *table, const 
     table->in_blocks = true;
     for (size_t i = 0; i < COUNT_OF(profile_columns); i++)
         vec_push(&table->columns, profile_columns[i]);
-    char *rest = arena_copy(parser->arena, levels, strlen(levels));
-    for (const char *level; table->levels.count < PAT_MOST_COLUMNS && (level = next_part(&rest));)
-        pat_add_level(parser, table, level);
+    pat_add_levels(parser, table, levels);
 
     bool whole = true;
     while (whole && find_block(&layout))

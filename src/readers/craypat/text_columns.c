@@ -1,7 +1,8 @@
 /* The column layout.
  *
- *       Time% | Time | Group          a column's name runs down its cells; the last holds the
- * levels |      |  Function 100.0% | 8.00 | Total          may be absent
+ *       Time% | Time | Group          a column's name runs down its cells
+ *             |      |  Function      the last column holds the levels
+ *      100.0% | 8.00 | Total          may be absent
  *     |---------------------------
  *     |  75.0% | 6.00 | USER          the prefix gives the depth: its digits, else its bars
  *     |        |      |  relax        an only child is indented instead, and blank where the same
@@ -15,16 +16,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORTEST_RULE = 5 };
+enum { SHORTEST_RULE = 5, MOST_STRAY_LINES = 3 };
 
 struct layout {
     struct pat_parser *parser;
     struct pat_table *table;
     size_t column_count;
-    size_t base_indent; /* of the first level's name: 0 up to version 6.4.5, then 1 */
+    size_t base_indent; /* of the first row's name: 0 up to version 6.4.5, then 1 */
     struct fields fields;
-    size_t indent; /* of the name in the line that was split last */
-    bool prefixed; /* a rule with a bar has opened the rows */
+    size_t indent;     /* of the name in the line that was split last */
+    bool prefixed;     /* a rule with a bar has opened the rows */
+    bool lost_indents; /* runs of blanks were squeezed, as in a copy from a web page */
 };
 
 struct rule {
@@ -91,7 +93,7 @@ static void add_header_line(struct layout *layout, struct buffer *names)
             buffer_add_char(&names[i], ' ');
         buffer_add(&names[i], part);
     }
-    pat_add_level(layout->parser, layout->table, name_cell(layout));
+    pat_add_levels(layout->parser, layout->table, name_cell(layout));
 }
 
 /* Returns the first line after the header. */
@@ -99,8 +101,10 @@ static const char *parse_header(struct layout *layout, const char *line)
 {
     struct buffer *names = xcalloc(layout->column_count, sizeof *names);
     split_cells(layout, line);
-    layout->base_indent = layout->indent;
+    size_t first_indent = layout->indent;
     do {
+        layout->lost_indents |=
+            layout->table->levels.count && *name_cell(layout) && layout->indent <= first_indent;
         add_header_line(layout, names);
         line = pat_next_line(layout->parser);
     } while (line && !rule_in(line).mark && split_cells(layout, line) && !holds_figures(layout) &&
@@ -114,15 +118,21 @@ static const char *parse_header(struct layout *layout, const char *line)
     return line;
 }
 
+static bool has_blank_cells(const struct layout *layout)
+{
+    for (size_t i = 0; i < layout->column_count; i++)
+        if (*fields_at(&layout->fields, i))
+            return false;
+    return true;
+}
+
 static void add_row(struct layout *layout, size_t depth)
 {
     struct pat_parser *parser = layout->parser;
     const char **cells = arena_alloc(parser->arena, layout->column_count * sizeof *cells);
-    bool all_blank = true;
-    for (size_t i = 0; i < layout->column_count; i++) {
+    bool all_blank = has_blank_cells(layout);
+    for (size_t i = 0; i < layout->column_count; i++)
         cells[i] = pat_cell(parser, fields_at(&layout->fields, i));
-        all_blank &= !*fields_at(&layout->fields, i);
-    }
     struct pat_row *row = pat_add_row(parser, layout->table, depth, name_cell(layout), cells);
     if (row && all_blank && row->parent != NO_ID)
         row->cells = layout->table->rows.items[row->parent].cells;
@@ -138,6 +148,19 @@ static bool ends_in_cut_number(const struct layout *layout)
            !dot[1 + strspn(dot + 1, "0123456789")];
 }
 
+/* The depth of a row whose prefix has no digits. */
+static size_t depth_by_indent(struct layout *layout, size_t bar_count)
+{
+    const struct pat_table *table = layout->table;
+    size_t above = table->rows.count ? table->rows.items[table->rows.count - 1].depth : 0;
+    if (!above)
+        layout->base_indent = layout->indent;
+    if (layout->indent > layout->base_indent)
+        return bar_count + layout->indent - layout->base_indent;
+    /* Only an only child has no figures, even if a copy has lost its indent. */
+    return has_blank_cells(layout) ? above + 1 : bar_count;
+}
+
 static bool parse_prefixed_row(struct layout *layout, const char *line)
 {
     uint64_t stated_depth = 0;
@@ -147,8 +170,7 @@ static bool parse_prefixed_row(struct layout *layout, const char *line)
     if ((!bar_count && (!after_digits || *bars != ' ')) || !split_cells(layout, bars + bar_count) ||
         ends_in_cut_number(layout))
         return false;
-    size_t folds = layout->indent > layout->base_indent ? layout->indent - layout->base_indent : 0;
-    size_t depth = after_digits ? (size_t)stated_depth : bar_count + folds;
+    size_t depth = after_digits ? (size_t)stated_depth : depth_by_indent(layout, bar_count);
     add_row(layout, depth ? depth : 1);
     return true;
 }
@@ -161,13 +183,37 @@ static bool parse_plain_row(struct layout *layout, const char *line)
     return true;
 }
 
+/* Standard error and the job's other output may land between rows. What has a bar is a damaged row
+ * and dots stand for omitted ones: the rows after those could be given the wrong parent. */
+static bool is_stray(const char *line)
+{
+    return !strchr(line, '|') && !strstr(line, "...") && !pat_starts_part(line);
+}
+
+/* An edited copy may close each group as if it were the table. */
+static bool more_rows_follow(struct pat_parser *parser)
+{
+    const char *line = pat_next_line(parser);
+    bool follows = line && *skip_blanks(line) == '|' && !rule_in(line).mark && strchr(line, '%');
+    if (line)
+        input_unread(parser->input);
+    return follows;
+}
+
 /* False if the table stops where more was due. */
 static bool parse_rows(struct layout *layout, const char *line)
 {
     bool opened = false;
+    size_t strays = 0;
     for (; line; line = pat_next_line(layout->parser)) {
         struct rule rule = rule_in(line);
-        if (rule.mark == '=' && rule.bars <= 1)
+        if (layout->prefixed && !rule.mark && is_stray(line) && strays++ < MOST_STRAY_LINES)
+            continue;
+        if (strays && !is_stray(line))
+            profile_warn(layout->parser->profile, "%s: lines within \"%s\" are not rows",
+                         input_name(layout->parser->input), layout->table->title);
+        strays = 0;
+        if (rule.mark == '=' && rule.bars <= 1 && !more_rows_follow(layout->parser))
             return true;
         if (rule.mark) {
             opened = true;
@@ -187,5 +233,9 @@ void pat_parse_columns(struct pat_parser *parser, struct pat_table *table, const
         .parser = parser, .table = table, .column_count = count_columns(header)};
     if (!parse_rows(&layout, parse_header(&layout, header)))
         pat_warn_cut_short(parser, table);
+    if (layout.lost_indents && table->levels.count > 1)
+        profile_warn(parser->profile,
+                     "%s: this copy of \"%s\" has lost its indents, so rows may be misplaced",
+                     input_name(parser->input), table->title);
     fields_free(&layout.fields);
 }

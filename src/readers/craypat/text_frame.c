@@ -265,7 +265,8 @@ bool pat_starts_bare_table(const char *line)
 {
     line = skip_blanks(line);
     bool csv = pat_is_csv_header(line) && (strstr(line, "Samp%") || strstr(line, "Time%"));
-    bool columns = starts_with(line, "Samp% |") || starts_with(line, "Time% |");
+    const char *rest = after_prefix(line, *line == 'S' ? "Samp%" : "Time%");
+    bool columns = rest && *rest == ' ' && *skip_blanks(rest) == '|';
     return (csv || columns) &&
            (strstr(line, "Group") || strstr(line, "Function") || strstr(line, "Calltree"));
 }

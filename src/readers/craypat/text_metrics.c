@@ -169,12 +169,13 @@ static bool agrees_in_total(const struct choice *choice, const struct pat_costs 
 static bool is_wanted(const struct choice *choice, enum shape shape, const struct pat_costs *costs)
 {
     const struct profile *profile = choice->stater.profile;
-    if (!choice->measure->is_profile)
+    if (!choice->measure->is_profile && shape != SHAPE_TREE)
         return shape <= SHAPE_DETAILED;
     if (shape == SHAPE_TEAMS)
         return !choice->has_functions;
     if (shape == SHAPE_TREE)
-        return !profile->nodes.count && costs->value != SIZE_MAX;
+        return (!profile->nodes.count || (costs->table->is_tree && !choice->measure->is_profile)) &&
+               costs->value != SIZE_MAX;
     if (shape == SHAPE_PROFILE || shape >= SHAPE_WHOLE)
         return agrees_in_total(choice, costs);
     return true;
@@ -197,6 +198,7 @@ static void use_table(struct choice *choice, enum shape shape, struct pat_costs 
     costs->of_maxima = shape == SHAPE_MAXIMUM;
     costs->groups_as_functions = shape == SHAPE_GROUPS && !choice->has_functions;
     bool all_used = pat_state_rows(&choice->stater, costs);
+    costs->table->is_tree |= shape == SHAPE_TREE;
     if (shape == SHAPE_TREE)
         all_used = pat_state_tree(profile, choice->stater.report, costs);
     else if (shape == SHAPE_GROUPS)

@@ -18,9 +18,9 @@ struct run {
 static bool is_table_header(const char *line)
 {
     static const char *const signs[] = {
-        "Samp% |", "Time% |",         "PE=HIDE",         "Thread=HIDE", "PE=[",
-        "PE[",     "| Group",         "| Function",      "File Name",   "Numanode",
-        "Node Id", "Object Location", "Group / Function"};
+        "Samp% |",     "Time% |",  "Samp % |", "Time % |",        "PE=HIDE",
+        "Thread=HIDE", "PE=[",     "PE[",      "| Group",         "| Function",
+        "File Name",   "Numanode", "Node Id",  "Object Location", "Group / Function"};
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (strstr(line, signs[i]) && (strstr(line, " |") || strpbrk(signs[i], "=/")))
             return *line != '|';

@@ -21,12 +21,23 @@ const char *pat_copy(struct pat_parser *parser, const char *text)
     return arena_copy(parser->arena, text, strlen(text));
 }
 
+/* It goes to standard error, so it can land anywhere. */
+static bool is_progress(const char *line)
+{
+    line = skip_blanks(line);
+    while (starts_with(line, "Processing step ")) {
+        line += strlen("Processing step ");
+        line += strspn(line, "0123456789 of\t\r,;");
+    }
+    return !*line;
+}
+
 const char *pat_next_line(struct pat_parser *parser)
 {
     const char *line;
     do
         line = input_line(parser->input);
-    while (line && !line[strspn(line, " \t,;")]);
+    while (line && (!line[strspn(line, " \t,;")] || is_progress(line)));
     return line;
 }
 
@@ -67,7 +78,9 @@ void pat_add_level(struct pat_parser *parser, struct pat_table *table, const cha
 
     table->has_threads |= level == LEVEL_THREAD;
     table->ranks_combined |= same_text(name, "PE") && !table->has_threads;
-    if (!*name || same_text(name, "Total") || strcasecmp(selector, "HIDE") == 0)
+    /* Version 5 quotes selectors, and opens with "Experiment=1", which has no rows. */
+    if (!*name || same_text(name, "Total") || strcasecmp(selector, "HIDE") == 0 ||
+        strcasecmp(selector, "'HIDE'") == 0 || same_text(text, "Experiment=1"))
         return;
     if (level == LEVEL_PE)
         note_rank_selector(table, selector);
@@ -76,6 +89,23 @@ void pat_add_level(struct pat_parser *parser, struct pat_table *table, const cha
         level = LEVEL_OTHER;
     vec_push(&table->level_names, name);
     vec_push(&table->levels, level);
+}
+
+char *pat_next_part(char **rest)
+{
+    char *part = *rest, *end = part ? strstr(part, " / ") : NULL;
+    *rest = end ? end + 3 : NULL;
+    if (end)
+        *end = '\0';
+    return part ? trim(part) : NULL;
+}
+
+void pat_add_levels(struct pat_parser *parser, struct pat_table *table, const char *text)
+{
+    char *rest = arena_copy(parser->arena, text, strlen(text));
+    for (const char *level;
+         table->levels.count < PAT_MOST_COLUMNS && (level = pat_next_part(&rest));)
+        pat_add_level(parser, table, level);
 }
 
 bool pat_is_total(const char *name)
@@ -185,10 +215,21 @@ void pat_warn_cut_short(struct pat_parser *parser, struct pat_table *table)
                  table->title);
 }
 
+/* "Imb. Time%" is "Imb..Time%" in CSV, and "Imb. Time %" in version 5. */
+static bool same_column(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " .");
+        b += strspn(b, " .");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
 size_t pat_column(const struct pat_table *table, const char *name)
 {
     for (size_t i = 0; i < table->columns.count; i++)
-        if (same_text(table->columns.items[i], name))
+        if (same_column(table->columns.items[i], name))
             return i;
     return SIZE_MAX;
 }

@@ -149,6 +149,10 @@ static void add_pooled_frame(const struct tree *tree, size_t index)
     if (!frame->is_exclusive || !known(pat_value(&tree->rows[row->parent], tree->costs->calls)))
         profile_add_calls(tree->profile, CALLS_PATH, frame->node, POOLED_LOCATION, calls);
 
+    /* A frame that never used the accelerator prints "--" in those columns. */
+    if (!row->cells[tree->costs->value] &&
+        tree->profile->metrics.items[tree->costs->metric].without_calls)
+        return;
     bool may_lack_rows = tree->costs->table->cut_short && index + 1 == tree->row_count;
     if (frame->is_exclusive || (bears_self(frame) && known(value) && !may_lack_rows)) {
         profile_add(tree->profile, tree->costs->metric, frame->node, POOLED_LOCATION, value);

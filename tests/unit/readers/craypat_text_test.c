@@ -347,3 +347,77 @@ Test(craypat_text, damage_is_named)
     expect_refusal(run_prentice(report("CrayPat/X:  Version 23.12.0\nHello\n")),
                    "without any table");
 }
+
+Test(craypat_text, csv_titles_have_dots_for_blanks)
+{
+    const char *path =
+        report("Level,Samp%,Samp,Imb..Samp,Imb..Samp%,Group/Function/PE=HIDE\n"
+               "0,100.0%,80.0,--,--,Total\n1,75.0%,60.0,--,--,USER\n"
+               "2,75.0%,60.0,20.0,33.3%,USER/advect\n\n"
+               "Table 2:  Messages\nLevel,MPI.Msg.Bytes,Function/PE=HIDE\n1,4096.0,MPI_Send\n");
+    const cJSON *advect = row_where(export_json(path), "name", "advect");
+    expect_number(advect, "max", 80);
+    expect_number(advect, "imb_pct", 33.3);
+    expect_number(row_where(export_json("--metric", "MPI Msg Bytes", path), "name", "MPI_Send"),
+                  "self", 4096);
+}
+
+#define INTERRUPTED(line)                                                                          \
+    " Time%    | Time | Group / Function\n 100.0% | 9.0 | Total\n|-------\n"                       \
+    "| 100.0% | 9.0 | USER\n|| 66.7% | 6.0 | flow\n" line "\n|| 33.3% | 3.0 | ebb\n|=======\n"
+
+Test(craypat_text, columns_go_on_after_other_output)
+{
+    const cJSON *flat = export_json(report(INTERRUPTED("Processing step 4 of 4")));
+    expect_number(row_where(flat, "name", "ebb"), "self", 3);
+    cr_expect(!has_warning(flat, "Untitled"));
+    flat = export_json(report(INTERRUPTED("srun: a remark")));
+    expect_number(row_where(flat, "name", "ebb"), "self", 3);
+    cr_expect(has_warning(flat, "not rows"));
+    flat = export_json(report(INTERRUPTED("[...]")));
+    cr_expect_null(find_row(flat, "name", "ebb"));
+    cr_expect(has_warning(flat, "cut short"));
+}
+
+Test(craypat_text, rows_after_a_closing_rule_are_kept)
+{
+    expect_number(row_where(export_json(report(INTERRUPTED("|======="))), "name", "ebb"), "self",
+                  3);
+}
+
+Test(craypat_text, a_caller_that_lost_its_indent_is_no_function_with_the_total)
+{
+    const char *path = report("Table 1: Callers\nTime% | Time | Function\n| | Caller\n"
+                              "100.0% | 9.0 | Total\n|-------\n| 66.7% | 6.0 | MPI_Wait\n"
+                              "| | | swap\n3 | | main\n| 33.3% | 3.0 | ebb\n|=======\n");
+    const cJSON *callers = export_json("--view", "callers", "--function", "MPI_Wait", path);
+    expect_number(row_where(callers, "name", "swap"), "total", 6);
+    cr_expect_null(find_row(export_json(path), "self", "9"));
+    cr_expect(has_warning(callers, "lost its indents"));
+}
+
+Test(craypat_text, version_5_headers)
+{
+    const char *path = report("Table 1:  Profile\n Samp % | Samp |Imb. Samp |Experiment=1\n"
+                              "        |      |          |Group\n"
+                              "        |      |          | Function\n"
+                              "        |      |          |  PE='HIDE'\n"
+                              " 100.0% | 80 | -- |Total\n|-------\n| 75.0% | 60 | -- |USER\n"
+                              "|| 75.0% | 60 | 2.50 |advect_\n|=======\n");
+    expect_number(row_where(export_json(path), "name", "advect_"), "max", 62.5);
+}
+
+Test(craypat_text, accelerator_call_tree)
+{
+    const char *path =
+        report(HEADER("4", "1", "10") "Table 2:  Accelerator Regions\n"
+                                      "  Host |  Acc | Calltree\n  Time | Time |  PE=HIDE\n"
+                                      " 10.0 | 8.0 | Total\n|-------\n| 10.0 | 8.0 | main_\n"
+                                      "|| 6.0 | 5.0 | flow_.ACC_COPY@li.8\n"
+                                      "|| 3.5 |  -- | flow_.ACC_SYNC_WAIT@li.9\n"
+                                      "|| 0.5 | 3.0 | flow_.ACC_KERNEL@li.8\n|=======\n" END);
+    expect_number(row_where(export_json(path), "name", "flow_.ACC_SYNC_WAIT@li.9"), "self", 3.5);
+    const cJSON *device = export_json("--metric", "Acc Time", path);
+    expect_number(row_where(device, "name", "flow_.ACC_KERNEL@li.8"), "self", 3);
+    expect_number(row_where(device, "name", "main_"), "total", 8);
+}
