@@ -83,7 +83,7 @@ static bool read_summary(struct reading *reading)
         reading->state = xcalloc(1, sizeof(struct nsys_tables));
     struct nsys_tables *tables = reading->state;
     size_t first = tables->list.count;
-    nsys_parse_tables(tables, reading->input, reading->path);
+    bool has_all = nsys_parse_tables(tables, reading->input, reading->path);
     if (tables->list.count == first)
         input_error(reading->input, "no summary table with rows; print them with: nsys stats "
                                     "REPORT.nsys-rep");
@@ -91,6 +91,10 @@ static bool read_summary(struct reading *reading)
     reading->other_run = !failed && first && is_other_run(tables, first);
     if (failed || reading->other_run)
         nsys_drop_tables(tables, first);
+    else if (!has_all)
+        profile_warn(reading->profile,
+                     "%s ends before the last table that nsys announces: it is cut short",
+                     input_name(reading->input));
     for (size_t i = first; i < tables->list.count; i++)
         if (tables->list.items[i].incomplete)
             profile_warn(reading->profile,

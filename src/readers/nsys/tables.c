@@ -1,6 +1,8 @@
 /* A table is ruled columns, a box, CSV, TSV or a JSON array. What it is about comes from the line
  * that announces it, else from the file's name (X_REPORT.csv), else from its columns. */
 #include "tables.h"
+#include "columns.h"
+#include "headings.h"
 
 #include "prentice/bounds.h"
 #include "prentice/fields.h"
@@ -11,24 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct nsys_report reports[] = {
-    {"cuda_gpu_kern_sum", "gpukernsum", "CUDA Kernel Statistics", NSYS_KERNEL, NSYS_TIMES},
-    {"cuda_api_sum", "cudaapisum", "CUDA API Statistics", NSYS_CUDA_API, NSYS_TIMES},
-    {"cuda_gpu_mem_time_sum", "gpumemtimesum", "CUDA Memory Operation", NSYS_MEMORY, NSYS_TIMES},
-    {"cuda_gpu_mem_size_sum", "gpumemsizesum", NULL, NSYS_MEMORY, NSYS_SIZES},
-    {"osrt_sum", "osrtsum", "Operating System Runtime API", NSYS_OS_RUNTIME, NSYS_TIMES},
-    {"nvtx_sum", "nvtxsum", "NVTX Range Statistics", NSYS_RANGE, NSYS_TIMES},
-    {"nvtx_pushpop_sum", "nvtxppsum", "NVTX Push-Pop Range", NSYS_RANGE, NSYS_TIMES_AGAIN},
-    {"nvtx_startend_sum", "nvtxsesum", "NVTX Start-End Range", NSYS_FREE_RANGE, NSYS_TIMES_AGAIN},
-    {"mpi_event_sum", "mpieventsum", NULL, NSYS_MPI, NSYS_TIMES},
-    {"openmp_sum", "openmpevtsum", "OpenMP Statistics", NSYS_OPENMP, NSYS_TIMES},
-    {"openacc_sum", "openaccsum", NULL, NSYS_OPENACC, NSYS_TIMES},
-    {"syscall_sum", "syscallsum", NULL, NSYS_SYSCALL, NSYS_TIMES},
-    {"cuda_gpu_kern_gb_sum", "gpukerngbsum", NULL, NSYS_KERNEL, NSYS_TIMES_AGAIN},
-    {"cuda_api_gpu_sum", "apigpusum", NULL, NSYS_KERNEL, NSYS_TIMES_AGAIN},
-    {"cuda_gpu_sum", "gpusum", NULL, NSYS_KERNEL, NSYS_TIMES_AGAIN},
-};
-
 static const struct nsys_report other_report = {.name = "", .content = NSYS_OTHER};
 
 enum layout { LAYOUT_NONE, LAYOUT_RULED, LAYOUT_BOXED, LAYOUT_CSV };
@@ -36,15 +20,16 @@ enum layout { LAYOUT_NONE, LAYOUT_RULED, LAYOUT_BOXED, LAYOUT_CSV };
 struct parser {
     struct nsys_tables *tables;
     struct input *input;
-    const char *source, *announced; /* the report's name or old title; "" if none */
-    double size_scale;              /* from an old title */
-    struct nsys_table table;        /* in the making, if it has a report */
+    struct nsys_heading heading;
+    struct nsys_table table; /* in the making, if it has a report */
     enum layout layout;
     struct csv csv;
     struct ruler ruler;
     struct fields header, cells;
     struct buffer previous;
+    char decimal_mark; /* of text tables */
     bool last_row_unterminated;
+    bool double_spaced, after_blank; /* as a notebook saves its output */
 };
 
 static const char *keep(struct parser *parser, const char *text, size_t length)
@@ -52,15 +37,6 @@ static const char *keep(struct parser *parser, const char *text, size_t length)
     struct strings *pool = &parser->tables->strings;
     uint32_t id = strings_id(pool, text, length);
     return pool->all.items[id].text;
-}
-
-static const struct nsys_report *report_named(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(reports); i++)
-        if (same_text(name, reports[i].name) || same_text(name, reports[i].old_name) ||
-            (reports[i].title && starts_with(name, reports[i].title)))
-            return &reports[i];
-    return NULL;
 }
 
 bool nsys_is_table_header(const char *line)
@@ -114,11 +90,39 @@ static double unit_scale(const char *label, double otherwise)
     return strchr(label, '(') ? UNKNOWN : otherwise;
 }
 
+static bool is_text(const struct parser *parser)
+{
+    return parser->layout == LAYOUT_RULED || parser->layout == LAYOUT_BOXED;
+}
+
 static double number_in(struct parser *parser, size_t column)
 {
+    if (is_text(parser))
+        return nsys_printed_number(fields_at(&parser->cells, column), parser->decimal_mark);
     double value;
     const char *rest = csv_number(&parser->csv, fields_at(&parser->cells, column), &value);
     return rest && (!*rest || same_text(rest, "%")) && value >= 0 ? value : UNKNOWN;
+}
+
+/* Shares, and sizes other than bytes, always have decimals, and so show the locale. They are read
+ * first, since a time of "2.176" may be either. */
+static double share_in(struct parser *parser)
+{
+    size_t share = find_column(&parser->header, "Time"),
+           size = find_column(&parser->header, "Total");
+    bool in_bytes = strstr(fields_at(&parser->header, size), "(B)") != NULL;
+    char mark =
+        nsys_decimal_mark(fields_at(&parser->cells, share == SIZE_MAX && !in_bytes ? size : share));
+    if (mark && is_text(parser) && !parser->table.rows.count)
+        parser->decimal_mark = mark;
+    return number_in(parser, share);
+}
+
+/* Old versions give the unit of sizes in the title, or nowhere. */
+static double size_scale(const struct parser *parser, size_t column)
+{
+    return unit_scale(fields_at(&parser->header, column),
+                      unit_scale(parser->heading.report, UNKNOWN));
 }
 
 static double amount_in(struct parser *parser, const char *name, const char *old_name)
@@ -128,7 +132,7 @@ static double amount_in(struct parser *parser, const char *name, const char *old
         column = find_column(&parser->header, old_name);
     bool is_size = parser->table.report->content == NSYS_SIZES;
     double scale =
-        unit_scale(fields_at(&parser->header, column), is_size ? parser->size_scale : 1e-9);
+        is_size ? size_scale(parser, column) : unit_scale(fields_at(&parser->header, column), 1e-9);
     /* Dividing by a power of ten rounds correctly; multiplying by its inverse does not. */
     double value = number_in(parser, column);
     return scale < 1 ? value / round(1 / scale) : value * scale;
@@ -170,18 +174,20 @@ static const struct nsys_report *report_by_columns(const struct parser *parser)
     };
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (has_column(parser, signs[i][0]))
-            return report_named(signs[i][1]);
-    return report_named(starts_with(name_in_row(parser), "cu") ? "cuda_api_sum" : "osrt_sum");
+            return nsys_report_named(signs[i][1]);
+    return nsys_report_named(starts_with(name_in_row(parser), "cu") ? "cuda_api_sum" : "osrt_sum");
 }
 
 /* Decided at the first row, as API calls and OS calls have the same columns. */
 static const struct nsys_report *choose_report(const struct parser *parser)
 {
-    const struct nsys_report *report = report_named(parser->announced);
+    const struct nsys_report *report = nsys_report_named(parser->heading.report);
     bool has_times = has_column(parser, "Total Time") && has_column(parser, "Time");
-    if (!has_times && has_column(parser, "Total") && (report || !*parser->announced))
-        return report_named("cuda_gpu_mem_size_sum");
-    if (!has_times || (!report && *parser->announced))
+    if (!has_times && has_column(parser, "Total") && (report || !*parser->heading.report))
+        return known(size_scale(parser, find_column(&parser->header, "Total")))
+                   ? nsys_report_named("cuda_gpu_mem_size_sum")
+                   : &other_report;
+    if (!has_times || (!report && *parser->heading.report))
         return &other_report;
     return report && report->content != NSYS_SIZES ? report : report_by_columns(parser);
 }
@@ -196,12 +202,13 @@ static void add_row(struct parser *parser)
 {
     struct nsys_table *table = &parser->table;
     size_t columns = parser->header.count;
-    if (!columns || parser->cells.count < columns)
+    if (!columns || parser->cells.count < columns ||
+        (is_text(parser) && parser->cells.count > columns))
         return;
     if (!table->report) {
         *table = (struct nsys_table){.report = choose_report(parser),
-                                     .title = parser->announced,
-                                     .source = parser->source,
+                                     .title = parser->heading.report,
+                                     .source = parser->heading.source,
                                      .column_count = columns};
         keep_cells(parser, &parser->header);
     }
@@ -210,9 +217,10 @@ static void add_row(struct parser *parser)
         return;
     }
     const char *name = name_in_row(parser);
+    double percent = share_in(parser);
     struct nsys_row row = {.group = group_of_row(parser),
                            .total = amount_in(parser, "Total Time", "Total"),
-                           .percent = number_in(parser, find_column(&parser->header, "Time")),
+                           .percent = percent,
                            .calls = calls_in(parser),
                            .mean = amount_in(parser, "Avg", "Average"),
                            .median = amount_in(parser, "Med", "Median"),
@@ -228,17 +236,20 @@ static void add_row(struct parser *parser)
 }
 
 /* Printed shares then add up to less than 100, and are smaller than those of the rows at hand. Each
- * sign alone can come from rounding. */
-static bool lacks_rows(const struct nsys_table *table)
+ * sign alone can come from rounding. With a decimal comma, nsys cuts shares down to whole numbers.
+ */
+static bool lacks_rows(const struct nsys_table *table, bool decimal_comma)
 {
     double total = 0, percent = 0;
+    bool are_cut = decimal_comma;
     for (size_t i = 0; i < table->rows.count; i++) {
         total += table->rows.items[i].total;
         percent += table->rows.items[i].percent;
+        are_cut &= table->rows.items[i].percent == floor(table->rows.items[i].percent);
     }
     for (size_t i = 0; i < table->rows.count && percent < 99.95; i++) {
         const struct nsys_row *row = &table->rows.items[i];
-        if (100 * row->total / total > row->percent + 0.11)
+        if (100 * row->total / total > row->percent + (are_cut ? 1.01 : 0.11))
             return true;
     }
     return false;
@@ -250,12 +261,14 @@ static void end_table(struct parser *parser)
     parser->layout = LAYOUT_NONE;
     if (!table->report)
         return;
-    table->incomplete |= lacks_rows(table);
+    table->incomplete |=
+        lacks_rows(table, parser->decimal_mark == ',' || parser->csv.decimal_comma);
     if (table->incomplete && parser->last_row_unterminated)
         table->rows.count--;
     vec_push(&parser->tables->list, *table);
     *table = (struct nsys_table){0};
-    parser->announced = "";
+    parser->heading.report = "";
+    parser->heading.has_data = false;
 }
 
 static void set_object_fields(struct parser *parser, const cJSON *object)
@@ -303,7 +316,7 @@ static void read_json(struct parser *parser, const char *line)
         set_object_fields(parser, object);
         if (parser->table.report && parser->header.count != parser->table.column_count)
             break;
-        if (parser->table.report || *parser->announced || has_column(parser, "Total Time") ||
+        if (parser->table.report || *parser->heading.report || has_column(parser, "Total Time") ||
             has_column(parser, "Operation"))
             add_row(parser);
     }
@@ -311,47 +324,6 @@ static void read_json(struct parser *parser, const char *line)
     end_table(parser);
     cJSON_Delete(array);
     free(text.data);
-}
-
-static const char *keep_stem(struct parser *parser, const char *start, const char *end)
-{
-    const char *name = base_name(keep(parser, start, (size_t)(end - start)));
-    const char *dot = strrchr(name, '.');
-    return keep(parser, name, dot ? (size_t)(dot - name) : strlen(name));
-}
-
-static void take_file_name(struct parser *parser, const char *path)
-{
-    const char *end = ends_with(path, ".gz") ? strrchr(path, '.') : path + strlen(path);
-    const char *stem = keep_stem(parser, path, end);
-    for (const char *at = strchr(stem, '_'); at; at = strchr(at + 1, '_'))
-        if (report_named(at + 1)) {
-            parser->source = keep(parser, stem, (size_t)(at - stem));
-            parser->announced = at + 1;
-            return;
-        }
-}
-
-/* Null if the line announces nothing. */
-static const char *announcement(struct parser *parser, const char *line)
-{
-    const char *start, *end;
-    if ((start = after_prefix(line, "Processing [")) && (end = strstr(start, "] with ["))) {
-        parser->source = keep_stem(parser, start, end);
-        start = end + strlen("] with [");
-        return keep_stem(parser, start, start + strcspn(start, "]"));
-    }
-    if (ends_with(line, "' stats report")) {
-        start = strchr(line, '\'') + 1;
-        return keep(parser, start, strcspn(start, "':"));
-    }
-    if (starts_with(line, "** ") && ends_with(line, "):") && (start = strrchr(line, '(')))
-        return keep(parser, start + 1, strcspn(start + 1, "):"));
-    if (strstr(line, " Statistics") && report_named(line)) {
-        parser->size_scale = unit_scale(line, UNKNOWN);
-        return keep(parser, line, strlen(line));
-    }
-    return NULL;
 }
 
 static void split_boxed(struct fields *fields, char *line, size_t columns)
@@ -366,14 +338,18 @@ static void split_boxed(struct fields *fields, char *line, size_t columns)
 static void continue_table(struct parser *parser, char *line)
 {
     char *text = line + strspn(line, " ");
+    bool is_spacing =
+        !*text && (!parser->table.report || (parser->double_spaced && !parser->after_blank));
+    parser->double_spaced |= !*text && !parser->table.report;
+    parser->after_blank = !*text;
     if (parser->layout == LAYOUT_BOXED && *text == '|') {
         split_boxed(&parser->cells, text, parser->header.count);
     } else if (parser->layout == LAYOUT_RULED && *text) {
-        split_ruled(&parser->cells, line, &parser->ruler);
+        nsys_split_columns(&parser->cells, line, &parser->ruler);
     } else if (parser->layout == LAYOUT_CSV) {
         split_csv(&parser->cells, text, &parser->csv);
     } else {
-        if (*text != '+' && (*text || parser->table.report))
+        if (*text != '+' && !is_spacing)
             end_table(parser);
         return;
     }
@@ -389,17 +365,28 @@ static void continue_table(struct parser *parser, char *line)
 static bool expects_table(const struct parser *parser, const char *header)
 {
     return nsys_is_table_header(header) ||
-           (ends_with(parser->announced, "sum") && !report_named(parser->announced));
+           (ends_with(parser->heading.report, "sum") && !nsys_report_named(parser->heading.report));
+}
+
+static void start_ruled(struct parser *parser, const char *rule)
+{
+    ruler_set(&parser->ruler, rule, '-');
+    nsys_split_columns(&parser->header, buffer_text(&parser->previous), &parser->ruler);
+    buffer_clear(&parser->previous);
+    parser->layout = LAYOUT_RULED;
 }
 
 static void start_table(struct parser *parser, char *line)
 {
     char *text = line + strspn(line, " ");
     parser->csv = (struct csv){.delimiter = ','};
-    if (is_rule(line, "-", 8) && expects_table(parser, buffer_text(&parser->previous))) {
-        ruler_set(&parser->ruler, line, '-');
-        split_ruled(&parser->header, buffer_text(&parser->previous), &parser->ruler);
-        parser->layout = LAYOUT_RULED;
+    parser->double_spaced = false;
+    const char *above = buffer_text(&parser->previous);
+    if (is_rule(line, "-", 8) && expects_table(parser, above)) {
+        start_ruled(parser, line);
+    } else if (isdigit((unsigned char)*text) && nsys_is_table_header(above)) {
+        start_ruled(parser, ""); /* grep has dropped the rule */
+        continue_table(parser, line);
     } else if (*text == '|' && expects_table(parser, text)) {
         split_boxed(&parser->header, text, 0);
         parser->layout = LAYOUT_BOXED;
@@ -418,17 +405,20 @@ static void start_table(struct parser *parser, char *line)
     }
 }
 
-void nsys_parse_tables(struct nsys_tables *tables, struct input *input, const char *path)
+bool nsys_parse_tables(struct nsys_tables *tables, struct input *input, const char *path)
 {
-    struct parser parser = {
-        .tables = tables, .input = input, .source = "", .announced = "", .size_scale = UNKNOWN};
-    take_file_name(&parser, path);
+    struct parser parser = {.tables = tables,
+                            .input = input,
+                            .heading = {.pool = &tables->strings, .source = "", .report = ""},
+                            .decimal_mark = '.'};
+    nsys_heading_from_path(&parser.heading, path);
     for (char *line; (line = input_line(input));) {
-        const char *announced = announcement(&parser, skip_blanks(line));
-        if (announced || (parser.layout != LAYOUT_NONE && nsys_is_table_header(line)))
+        struct nsys_heading heading = parser.heading;
+        bool announces = nsys_heading_from_line(&heading, skip_blanks(line));
+        if (announces || (parser.layout != LAYOUT_NONE && nsys_is_table_header(line)))
             end_table(&parser);
-        if (announced)
-            parser.announced = announced;
+        if (announces)
+            parser.heading = heading;
         else if (parser.layout == LAYOUT_NONE)
             start_table(&parser, line);
         else
@@ -439,6 +429,8 @@ void nsys_parse_tables(struct nsys_tables *tables, struct input *input, const ch
     free(parser.previous.data);
     fields_free(&parser.header);
     fields_free(&parser.cells);
+    bool lacks_table = parser.heading.has_data && nsys_report_named(parser.heading.report);
+    return !lacks_table && parser.heading.step >= parser.heading.steps;
 }
 
 void nsys_drop_tables(struct nsys_tables *tables, size_t keep_count)

@@ -43,8 +43,8 @@ struct nsys_tables {
 };
 
 bool nsys_is_table_header(const char *line);
-/* Appends the file's tables. */
-void nsys_parse_tables(struct nsys_tables *tables, struct input *input, const char *path);
+/* Appends the file's tables. False if it announces further ones and ends before them. */
+bool nsys_parse_tables(struct nsys_tables *tables, struct input *input, const char *path);
 void nsys_drop_tables(struct nsys_tables *tables, size_t keep_count);
 
 #endif

@@ -294,3 +294,90 @@ Test(nsys, a_table_that_is_cut_short_says_so)
     expect_number(named(flat, "diffuse"), "self_pct", 60);
     cr_expect_null(find_row(flat, "name", "adv"));
 }
+
+Test(nsys, csv_columns_are_found_by_name)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "a.csv", "Instances,Name,Total Time (ns),Time (%),Remark\n2,diffuse,4000,100.0,slow\n"));
+    expect_number(named(flat, "diffuse"), "self", 4e-6);
+}
+
+#define RULED_HEADER                                                                               \
+    " Time (%)  Total Time (ns)  Instances  Name\n"                                                \
+    " --------  ---------------  ---------  -------\n"
+
+Test(nsys, numbers_follow_the_locale_of_the_run)
+{
+    static const char *const rows[] = {
+        "      0,0            4.500      1.200  diffuse\n     99,0       12.345.678          1  "
+        "mix\n",
+        "      0,0            4 500      1 200  diffuse\n     99,0       12 345 678          1  "
+        "mix\n",
+        "      0,0            4\u202f500      1\u202f200  diffuse\n     99,0       "
+        "12\u202f345\u202f678          1  mix\n",
+        "      0.0            4’500      1’200  diffuse\n    100.0       12’345’678          1  "
+        "mix\n",
+        "      0.0            4,500      1,200  diffuse\n    100.0      1,23,45,678          1  "
+        "mix\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *text = xformat("%s%s", RULED_HEADER, rows[i]);
+        const cJSON *flat = export_json(scratch_write("job.log", text));
+        free(text);
+        expect_number(named(flat, "diffuse"), "self", 4.5e-6);
+        expect_number(named(flat, "diffuse"), "calls", 1200);
+        expect_number(named(flat, "mix"), "self", 0.012345678);
+        cr_expect_not(has_warning(flat, "missing"));
+    }
+    const char *sizes =
+        scratch_write("sizes.log", "Total (MB)  Count  Max (MB)  StdDev (MB)  Operation\n"
+                                   "----------  -----  --------  -----------  ---------\n"
+                                   "    12,500      1    12,500        0,000  [CUDA memset]\n");
+    expect_number(row_where(export_json("--view", "counters", sizes), "counter", "bytes"), "value",
+                  12.5e6);
+}
+
+Test(nsys, pasted_tables_are_read_though_out_of_step_with_their_rule)
+{
+    static const char *const texts[] = {
+        "Time (%)  Total Time (ns)  Instances  Name\n --------  ---------------  ---------  ----\n"
+        "     75.0        3,000,000         20  diffuse\n     25.0        1,000,000          1  "
+        "mix\n",
+        RULED_HEADER
+        "  75.0   3,000,000   20  diffuse\n   25.0                1,000,000    1  mix\n",
+        RULED_HEADER "\n     75.0        3,000,000         20  diffuse\n\n"
+                     "     25.0        1,000,000          1  mix\n",
+        "Time (%)  Total Time (ns)  Instances  Name\n75.0  3000000  20  diffuse\n25.0  1000000  1  "
+        "mix\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const cJSON *flat = export_json(scratch_write("job.log", texts[i]));
+        expect_number(named(flat, "diffuse"), "calls", 20);
+        expect_number(named(flat, "mix"), "self", 0.001);
+        cr_expect_not(has_warning(flat, ""));
+    }
+}
+
+Test(nsys, old_versions_announce_a_table_by_its_script)
+{
+    const char *path = scratch_write(
+        "stats.txt",
+        "Running [/opt/nsys/reports/openaccsum.py ./tide.sqlite]...\n\n" RULED_HEADER
+        "    100.0            4,000          2  Wait@tide.c:9\n\n"
+        "Running [/opt/nsys/reports/gpumemsizesum.py ./tide.sqlite]...\n\n"
+        "Total  Operations  Maximum  Operation\n-----  ----------  -------  ---------\n"
+        "8.000           2    4.000  [CUDA memset]\n");
+    expect_text(named(export_json(path), "Wait@tide.c:9"), "group", "OpenACC");
+    cr_expect_eq(row_count(export_json("--view", "tables", path)), 1, "the size has no unit");
+}
+
+Test(nsys, a_log_that_ends_between_tables_says_so)
+{
+#define KERNELS RULED_HEADER "    100.0            4,000          2  diffuse\n\n"
+    const char *early = "[6/8] Executing 'cuda_gpu_kern_sum' stats report\n\n" KERNELS;
+    const char *last = "[6/6] Executing 'cuda_gpu_kern_sum' stats report\n\n" KERNELS;
+    const char *title = KERNELS " ** CUDA API Summary (cuda_api_sum):\n\n";
+    cr_expect(has_warning(export_json(scratch_write("a.log", early)), "cut short"));
+    cr_expect(has_warning(export_json(scratch_write("b.log", title)), "cut short"));
+    cr_expect_not(has_warning(export_json(scratch_write("c.log", last)), "cut short"));
+}
