@@ -7,10 +7,9 @@ target_compile_definitions(prentice_tests PRIVATE
   PROJECT_ROOT="${PROJECT_SOURCE_DIR}" PRENTICE_BINARY="${PROJECT_BINARY_DIR}/prentice")
 target_compile_options(prentice_tests PRIVATE -Wall -O0)
 target_link_libraries(prentice_tests PRIVATE prentice_core PkgConfig::CRITERION util)
-if(TARGET prentice)
-  add_dependencies(prentice_tests prentice)
-endif()
+add_dependencies(prentice_tests prentice)
 add_test(NAME all COMMAND prentice_tests)
 
+include(samples/targets.cmake)
 include(bench/targets.cmake OPTIONAL)
 include(fuzz/targets.cmake OPTIONAL)
