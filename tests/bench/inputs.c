@@ -1,0 +1,104 @@
+#include "bench/inputs.h"
+
+#include "prentice/text.h"
+#include "writers/ap2_writer.h"
+#include "writers/cube_writer.h"
+#include "writers/graph_writer.h"
+#include "writers/stack_writer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct bench_input inputs[] = {
+    {"large.cubex", FORM_CUBE, {16384, 5000, 1500, 0}, 0},
+    {"tenth.cubex", FORM_CUBE, {1638, 500, 150, 0}, 0},
+    {"tenth-ranks.cubex", FORM_CUBE, {1638, 5000, 1500, 0}, 0},
+    {"tenth-paths.cubex", FORM_CUBE, {16384, 500, 150, 0}, 0},
+    {"wide.cubex", FORM_CUBE, {131072, 500, 150, 0}, 0},
+    {"small.cubex", FORM_CUBE, {64, 200, 100, 0}, 0},
+    {"counts.cubex", FORM_CUBE, {4096, 500, 150, (uint64_t)1 << 36}, 0},
+    {"large-ap2", FORM_AP2, {16384, 2000, 600, 0}, 0},
+    {"tenth-ranks-ap2", FORM_AP2, {1638, 2000, 600, 0}, 0},
+    {"wide-ap2", FORM_AP2, {131072, 500, 150, 0}, 0},
+    {"counts-ap2", FORM_AP2, {4096, 500, 150, (uint64_t)1 << 36}, 0},
+    {"large.perf", FORM_PERF, {1, 50000, 5000, 0}, 5},
+    {"large.folded", FORM_FOLDED, {1, 50000, 5000, 0}, 20},
+    {"tenth.folded", FORM_FOLDED, {1, 50000, 5000, 0}, 2},
+    {"million.folded", FORM_FOLDED, {1, 1000000, 20000, 0}, 1},
+    {"large.callgrind", FORM_CALLGRIND, {1, 100000, 25000, 0}, 0},
+    {"large.pstats", FORM_PSTATS, {1, 85000, 25000, 0}, 0},
+    {"ranks-folded", FORM_FOLDED, {4096, 500, 150, 0}, 1},
+    {"ranks-pstats", FORM_PSTATS, {4096, 500, 150, 0}, 0},
+};
+
+const struct bench_input *find_bench_input(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (same_text(inputs[i].name, name))
+            return &inputs[i];
+    abort();
+}
+
+static bool has_rank_files(const struct bench_input *input)
+{
+    return input->form != FORM_CUBE && input->form != FORM_AP2 && input->shape.ranks > 1;
+}
+
+static bool write_report(const struct bench_input *input, const struct synthetic_run *run,
+                         uint32_t rank, const char *path)
+{
+    struct stack_options stacks = {.passes = input->passes};
+    switch (input->form) {
+    case FORM_CUBE:
+        return write_cubex(run, path, NULL);
+    case FORM_AP2:
+        return write_ap2_directory(run, path);
+    case FORM_PERF:
+        return write_perf_script(run, rank, path, &stacks);
+    case FORM_FOLDED:
+        return write_folded(run, rank, path, &stacks);
+    case FORM_CALLGRIND:
+        return write_callgrind(run, rank, path);
+    case FORM_PSTATS:
+        return write_pstats(run, rank, path);
+    }
+    return false;
+}
+
+static bool write_rank_files(const struct bench_input *input, const struct synthetic_run *run,
+                             const char *directory)
+{
+    bool written = mkdir(directory, 0777) == 0 || errno == EEXIST;
+    for (uint32_t rank = 0; written && rank < run->ranks; rank++) {
+        char *path = xformat("%s/rank.%u", directory, rank);
+        written = write_report(input, run, rank, path);
+        free(path);
+    }
+    return written;
+}
+
+bool provide_input(const struct bench_input *input)
+{
+    if (access(input->name, F_OK) == 0)
+        return true;
+    struct generated *generated = generate(input->shape);
+    char *unfinished = xformat("%s.unfinished", input->name);
+    bool written = has_rank_files(input) ? write_rank_files(input, &generated->run, unfinished)
+                                         : write_report(input, &generated->run, 0, unfinished);
+    written = written && rename(unfinished, input->name) == 0;
+    if (!written)
+        perror(input->name);
+    free(unfinished);
+    generated_free(generated);
+    sync(); /* or the write-back would run during the timing */
+    return written;
+}
+
+char *input_files(const struct bench_input *input)
+{
+    const char *within = has_rank_files(input) ? "/*" : "";
+    return xformat("%s%s", input->name, input->form == FORM_AP2 ? "/ap2-files/*" : within);
+}

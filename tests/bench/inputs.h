@@ -1,0 +1,22 @@
+/* The benchmark's reports. Each is a file or directory of the current directory. */
+#ifndef TESTS_BENCH_INPUTS_H
+#define TESTS_BENCH_INPUTS_H
+
+#include "bench/generator.h"
+
+enum form { FORM_CUBE, FORM_AP2, FORM_PERF, FORM_FOLDED, FORM_CALLGRIND, FORM_PSTATS };
+
+struct bench_input {
+    const char *name;
+    enum form form;
+    struct shape shape;
+    uint32_t passes; /* of the stack writers */
+};
+
+const struct bench_input *find_bench_input(const char *name); /* it must exist */
+/* Writes the report unless it is there from an earlier run. */
+bool provide_input(const struct bench_input *input);
+/* A glob pattern for the files that hold its values. Allocated. */
+char *input_files(const struct bench_input *input);
+
+#endif

@@ -1,0 +1,302 @@
+/* The benchmark: prentice_bench PRENTICE [ROW...], in the directory of its inputs. */
+#include "bench/answers.h"
+#include "bench/terminal.h"
+#include "bench/timing.h"
+#include "prentice/text.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { ROUNDS = 5, SLOW_ROUNDS = 3, MOST_INPUTS = 8 };
+
+#define ANSWER "answer.csv"
+#define OTHER_ANSWER "other-answer.csv"
+
+struct rival {
+    const char *name;
+    struct command command;
+    int rounds;
+};
+
+static const struct rival cat = {"cat", {.words = {"cat"}}, ROUNDS};
+static const struct rival md5sum = {"md5sum", {.words = {"md5sum"}}, ROUNDS};
+static const struct rival annotate = {
+    "callgrind_annotate",
+    {.words = {"callgrind_annotate", "--threshold=100", "--auto=no"}},
+    SLOW_ROUNDS};
+static const struct rival python = {
+    "Python's pstats",
+    {.words =
+         {"python3", "-c",
+          "import pstats, sys; pstats.Stats(sys.argv[1]).sort_stats('tottime').print_stats()"}},
+    ROUNDS};
+
+struct row {
+    const char *name;
+    bool (*measure)(const char *prentice, const struct row *row, const struct bench_input *input);
+    const char *inputs[MOST_INPUTS]; /* each is measured by itself */
+    const struct rival *rival;
+    const char *smaller; /* the input that growth is measured from */
+    double time_bound;   /* 0: none */
+    double memory_bound; /* MiB, or a ratio for growth; 0: the rival's */
+};
+
+static bool print_figure(const char *what, double figure, const char *unit, double bound)
+{
+    printf("  %-52s %7.*f %-8s at most %5g  %s\n", what,
+           figure < 0.2  ? 3
+           : figure < 20 ? 2
+                         : 0,
+           figure, unit, bound, figure <= bound ? "ok" : "OVER");
+    return figure <= bound;
+}
+
+static bool print_ratio(const struct timing timings[2], const char *against, double bound)
+{
+    char what[96];
+    snprintf(what, sizeof what, "%.0f ms against %.0f ms for %s", timings[0].seconds * 1000,
+             timings[1].seconds * 1000, against);
+    return print_figure(what, timings[0].seconds / timings[1].seconds, "x", bound);
+}
+
+static bool print_check(const char *what, bool holds)
+{
+    printf("  %-84s %s\n", what, holds ? "ok" : "WRONG");
+    return holds;
+}
+
+static void print_heading(const struct row *row, const struct bench_input *input)
+{
+    char *pattern = input_files(input);
+    glob_t files = {0};
+    glob(pattern, 0, NULL, &files);
+    double bytes = 0;
+    struct stat status;
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        bytes += stat(files.gl_pathv[i], &status) == 0 ? (double)status.st_size : 0;
+    printf("%s: %s (ranks %u, paths %u, files %zu, %.1f MB)\n", row->name, input->name,
+           input->shape.ranks, input->shape.paths, files.gl_pathc, bytes / 1e6);
+    globfree(&files);
+    free(pattern);
+}
+
+static bool provide(const void *input)
+{
+    return provide_input(input);
+}
+
+static bool has_right_means(const void *input)
+{
+    return print_check("every function's figures are the generator's", check_means(input, ANSWER));
+}
+
+static bool has_right_sums(const void *input)
+{
+    return print_check("sums of up to 16 digits are exact", check_call_sums(input, ANSWER));
+}
+
+static struct command export_of(const char *prentice, const struct bench_input *input,
+                                const char *view, const char *output)
+{
+    const char *metric = input->form == FORM_PERF ? "--metric=time" : NULL;
+    return (struct command){
+        .words = {prentice, "--export", "csv", "--view", view, input->name, metric},
+        .output = output};
+}
+
+static bool against_rival(const char *prentice, const struct row *row,
+                          const struct bench_input *input)
+{
+    char *files = input_files(input);
+    struct command commands[] = {export_of(prentice, input, "flat", ANSWER), row->rival->command};
+    struct timing timings[2];
+    commands[1].files = files;
+    bool ran = time_in_turn(commands, timings, 2, row->rival->rounds);
+    free(files);
+    if (!ran)
+        return false;
+    bool ok = print_ratio(timings, row->rival->name, row->time_bound);
+    ok &= print_figure("peak memory", timings[0].mebibytes, "MiB",
+                       row->memory_bound ? row->memory_bound : floor(timings[1].mebibytes));
+    return run_apart(has_right_means, input) && ok;
+}
+
+static bool growth(const char *prentice, const struct row *row, const struct bench_input *input)
+{
+    const struct bench_input *smaller = find_bench_input(row->smaller);
+    struct command commands[] = {export_of(prentice, input, "flat", ANSWER),
+                                 export_of(prentice, smaller, "flat", NULL)};
+    struct timing timings[2];
+    if (!run_apart(provide, smaller) || !time_in_turn(commands, timings, 2, ROUNDS))
+        return false;
+    char what[96];
+    snprintf(what, sizeof what, "%.0f MiB against %.0f MiB", timings[0].mebibytes,
+             timings[1].mebibytes);
+    bool ok = print_ratio(timings, smaller->name, row->time_bound);
+    ok &= print_figure(what, timings[0].mebibytes / timings[1].mebibytes, "x", row->memory_bound);
+    return run_apart(has_right_means, input) && ok;
+}
+
+static bool under_limit(const char *prentice, const struct row *row,
+                        const struct bench_input *input)
+{
+    struct command command = export_of(prentice, input, "flat", ANSWER);
+    command.address_space = (size_t)row->memory_bound << 20;
+    command.threads = "4"; /* each reserves address space of its own */
+    struct timing timing;
+    if (!time_in_turn(&command, &timing, 1, SLOW_ROUNDS))
+        return false;
+    char what[96];
+    snprintf(what, sizeof what, "peak memory in %.0f ms under ulimit -v", timing.seconds * 1000);
+    bool ok = print_figure(what, timing.mebibytes, "MiB", row->memory_bound);
+    return run_apart(has_right_means, input) && ok;
+}
+
+static bool small_report(const char *prentice, const struct row *row,
+                         const struct bench_input *input)
+{
+    struct command commands[] = {{.words = {prentice, input->name}},
+                                 export_of(prentice, input, "flat", ANSWER)};
+    struct timing timings[2];
+    return time_in_turn(commands, timings, 2, ROUNDS) && run_apart(has_right_means, input) &&
+           print_figure("printed as text", timings[0].seconds * 1000, "ms", row->time_bound);
+}
+
+/* Both commands load the report and work out its flat profile; the difference is the findings. */
+static bool findings(const char *prentice, const struct row *row, const struct bench_input *input)
+{
+    struct command commands[] = {export_of(prentice, input, "findings", NULL),
+                                 export_of(prentice, input, "flat", NULL)};
+    struct timing timings[2];
+    if (!time_in_turn(commands, timings, 2, ROUNDS))
+        return false;
+    timings[0].seconds = fmax(timings[0].seconds - timings[1].seconds, 0);
+    return print_ratio(timings, "the load", row->time_bound);
+}
+
+static bool threads(const char *prentice, const struct row *row, const struct bench_input *input)
+{
+    static const char *const views[] = {"flat", "tree", "ranks", "findings"};
+    bool ok = true;
+    (void)row;
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        struct command commands[] = {export_of(prentice, input, views[i], ANSWER),
+                                     export_of(prentice, input, views[i], OTHER_ANSWER),
+                                     {.words = {"cmp", ANSWER, OTHER_ANSWER}}};
+        commands[0].threads = "1";
+        commands[1].threads = "4";
+        struct timing timings[3];
+        bool same = time_in_turn(commands, timings, 3, 1);
+        char what[96];
+        snprintf(what, sizeof what,
+                 "%s: the same bytes from one thread (%.0f ms) and four (%.0f ms)", views[i],
+                 timings[0].seconds * 1000, timings[1].seconds * 1000);
+        ok &= print_check(what, same);
+    }
+    return ok;
+}
+
+static bool sums(const char *prentice, const struct row *row, const struct bench_input *input)
+{
+    struct command command = {.words = {prentice, "--export", "csv", "--stat", "sum", input->name},
+                              .output = ANSWER};
+    struct timing timing;
+    (void)row;
+    return time_in_turn(&command, &timing, 1, 1) && run_apart(has_right_sums, input);
+}
+
+static bool explorer(const char *prentice, const struct row *row, const struct bench_input *input)
+{
+    (void)row;
+    return bench_terminal_latency(prentice, input->name);
+}
+
+static bool bytes_sent(const char *prentice, const struct row *row, const struct bench_input *input)
+{
+    (void)row;
+    return bench_terminal_bytes(prentice, input->name);
+}
+
+#define LARGE_INPUTS                                                                               \
+    "large.cubex", "large-ap2", "large.perf", "large.folded", "large.callgrind", "large.pstats",   \
+        "ranks-folded"
+
+static const struct row rows[] = {
+    {"cube", against_rival, {"large.cubex"}, &cat, NULL, 4, 100},
+    {"ap2", against_rival, {"large-ap2"}, &cat, NULL, 10, 200},
+    {"perf", against_rival, {"large.perf"}, &md5sum, NULL, 1.5, 100},
+    {"folded", against_rival, {"large.folded"}, &md5sum, NULL, 1.5, 100},
+    {"callgrind", against_rival, {"large.callgrind"}, &annotate, NULL, 0.05, 0},
+    {"pstats", against_rival, {"large.pstats"}, &python, NULL, 0.1, 0},
+    {"files", against_rival, {"ranks-folded", "ranks-pstats"}, &md5sum, NULL, 3, 200},
+    /* Ten times the ranks or the paths; both, where the values are a hundred times as many; and
+     * ten times the bytes for the same paths. */
+    {"growth", growth, {"tenth-paths.cubex", "tenth-ranks.cubex"}, NULL, "tenth.cubex", 10, 10},
+    {"growth", growth, {"large.cubex"}, NULL, "tenth.cubex", 100, 10},
+    {"growth", growth, {"large-ap2"}, NULL, "tenth-ranks-ap2", 10, 10},
+    {"growth", growth, {"large.folded"}, NULL, "tenth.folded", 10, 1.5},
+    {"limit", under_limit, {"wide.cubex", "wide-ap2"}, NULL, NULL, 0, 1024},
+    {"small", small_report, {"small.cubex"}, NULL, NULL, 20, 0},
+    {"findings", findings, {LARGE_INPUTS}, NULL, NULL, 1, 0},
+    {"threads", threads, {LARGE_INPUTS}, NULL, NULL, 0, 0},
+    {"sums", sums, {"counts.cubex", "counts-ap2"}, NULL, NULL, 0, 0},
+    {"explorer", explorer, {LARGE_INPUTS, "million.folded"}, NULL, NULL, 0, 0},
+    {"bytes", bytes_sent, {"tenth.cubex"}, NULL, NULL, 0, 0},
+};
+
+static bool measure_row(const char *prentice, const struct row *row)
+{
+    bool ok = true;
+    for (size_t i = 0; i < MOST_INPUTS && row->inputs[i]; i++) {
+        const struct bench_input *input = find_bench_input(row->inputs[i]);
+        if (!run_apart(provide, input))
+            return false;
+        print_heading(row, input);
+        ok &= row->measure(prentice, row, input);
+    }
+    return ok;
+}
+
+static bool is_row(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (same_text(rows[i].name, name))
+            return true;
+    return false;
+}
+
+static bool is_among(const char *name, char **names)
+{
+    while (*names && !same_text(*names, name))
+        names++;
+    return *names != NULL;
+}
+
+static int usage(void)
+{
+    fputs("usage: tests/bench/run [--inputs DIRECTORY] [ROW...]\nrows:", stderr);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (!i || !same_text(rows[i].name, rows[i - 1].name))
+            fprintf(stderr, " %s", rows[i].name);
+    fputc('\n', stderr);
+    return 2;
+}
+
+int main(int count, char **arguments)
+{
+    if (count < 2)
+        return usage();
+    char **chosen = arguments + 2;
+    for (char **name = chosen; *name; name++)
+        if (!is_row(*name))
+            return usage();
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (!*chosen || is_among(rows[i].name, chosen))
+            ok &= measure_row(arguments[1], &rows[i]);
+    puts(ok ? "Every row is within its bounds." : "Some rows failed, or are past their bounds.");
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
