@@ -60,6 +60,9 @@ static bool parse_header(const char *line, struct layout *layout)
 {
     if (!strstr(line, "syscall"))
         return false;
+    /* The program's last output, or the terminal's ^C, may have no line ending. */
+    const char *usual = strstr(line, "% time     seconds  usecs/call ");
+    line = usual && usual > line && usual[-1] != ' ' ? usual : line;
     struct fields words = {0};
     bool valid = true;
     *layout = (struct layout){0};
@@ -88,7 +91,8 @@ static bool is_header(char *line)
 
 static enum match probe(const struct probe *probe)
 {
-    return strstr(probe->text, "------") && probe_has_line(probe, "syscall", is_header)
+    return (strstr(probe->text, "------") || strstr(probe->text, "usecs/call")) &&
+                   probe_has_line(probe, "syscall", is_header)
                ? MATCH_SURE
                : MATCH_NONE;
 }

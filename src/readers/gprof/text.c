@@ -178,13 +178,15 @@ static void add_line(const struct parser *parser, const struct symbol *symbol, d
 
 static bool read_flat_row(struct parser *parser, char *text)
 {
-    double percent, cumulative, self, self_per_call, total_per_call;
+    double percent, cumulative, self, per_call;
     if (!take_decimal(&text, &percent) || !take_decimal(&text, &cumulative) ||
         !take_decimal(&text, &self))
         return false;
     double calls = take_calls(&text);
-    if (known(calls) && !(take_decimal(&text, &self_per_call) && take_decimal(&text, &total_per_call)))
+    if (known(calls) && !take_decimal(&text, &per_call))
         return false;
+    if (known(calls)) /* sprof leaves the total per call blank */
+        take_decimal(&text, &per_call);
     struct symbol symbol = {0};
     cut_index(text, true, &symbol.index);
     name_symbol(parser, text, &symbol);

@@ -23,6 +23,7 @@ struct parser {
     size_t count_column;
     uint32_t table, time;
     double mean_run_time;
+    double listed_tasks, listed_run_time, whole_run_time;
     uint64_t damaged_line;
 };
 
@@ -32,8 +33,20 @@ struct section {
     enum quantity quantity;
 };
 
+/* An excerpt may lack the header. */
+static bool opens_excerpt(const char *text)
+{
+    return starts_with(text, "@--- MPI Time (seconds) --") ||
+           starts_with(text, "@--- Task Time Statistics (seconds) --") ||
+           starts_with(text, "@--- Callsites: ") ||
+           starts_with(text, "@--- Aggregate Time (top twenty, descending, milliseconds) --");
+}
+
 static enum match probe_mpip(const struct probe *probe)
 {
+    for (const char *at = probe->text; (at = strstr(at, "-----\n")); at += strlen("-----"))
+        if (opens_excerpt(at + strlen("-----\n") + strspn(at + strlen("-----\n"), " \t")))
+            return MATCH_SURE;
     const char *at = strstr(probe->text, "@ mpiP\n");
     return at && starts_with(skip_blanks(at + strlen("@ mpiP\n")), "@ Command") ? MATCH_SURE
                                                                                 : MATCH_NONE;
@@ -104,13 +117,31 @@ static bool read_task_row(struct parser *parser, const char *line)
         return false;
     if (!strcmp(word(parser, 0), "*")) {
         profile_fact(parser->report.profile, "run", "time in MPI", "%s%%", word(parser, 3));
+        parser->whole_run_time = number(parser, 1);
         return true;
     }
     if (!parse_rank(word(parser, 0), &rank))
         return false;
     count_rank(parser->report.profile, rank);
     state_run_time(parser, rank);
+    parser->listed_tasks++;
+    parser->listed_run_time += number(parser, 1);
     return true;
+}
+
+/* A shortened copy lacks the last ranks, and a sum divided by too few would be no mean. */
+static void check_rank_count(const struct parser *parser)
+{
+    struct profile *profile = parser->report.profile;
+    if (!(parser->listed_run_time > 0 && parser->whole_run_time > 1.02 * parser->listed_run_time))
+        return;
+    run_figures(parser, SUBJECT_WHOLE, RANK_SUM)->total = parser->whole_run_time;
+    double implied = parser->whole_run_time / parser->listed_run_time * parser->listed_tasks;
+    if (implied <= 1.02 * profile->rank_count)
+        return;
+    profile->rank_count = 0;
+    profile_warn(profile, "%s leaves out ranks, so their number is unknown and times are sums",
+                 input_name(parser->reading->input));
 }
 
 static void state_extremes(const struct parser *parser)
@@ -324,18 +355,25 @@ static const struct section sections[] = {
     {"Callsite Message Sent statistics (all,", read_rank_row, QUANTITY_SENT},
     {"Callsite I/O statistics (all,", read_rank_row, QUANTITY_IO},
     {"Callsite RMA statistics (all,", read_rank_row, QUANTITY_RMA},
+    {"Callsite statistics (all, milliseconds", read_rank_row, QUANTITY_TIME}, /* old versions */
+    {"Callsite statistics (all, sent bytes", read_rank_row, QUANTITY_SENT},
     {"Callsite Time statistics (all callsites,", read_concise_row, QUANTITY_TIME},
     {"Callsite Message Sent statistics (all callsites,", read_concise_row, QUANTITY_SENT},
     {"Callsite I/O statistics (all callsites,", read_concise_row, QUANTITY_IO},
     {"Callsite RMA Target statistics (all callsites,", read_concise_row, QUANTITY_RMA},
 };
 
-static void open_section(struct parser *parser, const char *title)
+static const struct section *find_section(const char *title)
 {
-    parser->section = NULL;
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (starts_with(title, sections[i].title))
-            parser->section = &sections[i];
+            return &sections[i];
+    return NULL;
+}
+
+static void open_section(struct parser *parser, const char *title)
+{
+    parser->section = find_section(title);
     parser->wants_columns = true;
     parser->table = NO_ID;
     parser->report.ended = starts_with(title, "End of Report");
@@ -381,8 +419,8 @@ static void read_line(struct parser *parser, char *text)
     } else if (starts_with(text, "-----")) {
         /* Patched versions add sections of their own, under other rules. */
         parser->section = parser->wants_columns ? parser->section : NULL;
-    } else if (!parser->section || !*text ||
-               starts_with(text, "Total send/collective") || input_line_unterminated(input)) {
+    } else if (!parser->section || !*text || starts_with(text, "Total send/collective") ||
+               input_line_unterminated(input)) {
         return;
     } else if (parser->wants_columns) {
         split_words(&parser->words, text, 0);
@@ -393,12 +431,17 @@ static void read_line(struct parser *parser, char *text)
     }
 }
 
-/* Steps over the next report's first line. */
+/* Steps to the next report's first line that has content. */
 static bool find_report(struct input *input)
 {
-    for (const char *line; (line = input_line(input));)
+    for (const char *line; (line = input_line(input));) {
         if (ends_with(line, "@ mpiP"))
             return true;
+        if (opens_excerpt(skip_blanks(line)) || starts_with(skip_blanks(line), "@ Version  ")) {
+            input_unread(input);
+            return true;
+        }
+    }
     return false;
 }
 
@@ -411,9 +454,27 @@ static void warn_of_damage(const struct parser *parser)
                      input_name(input), (unsigned long long)parser->damaged_line);
     if (!parser->report.ended)
         profile_warn(profile, "%s is cut short (it has no 'End of Report')", input_name(input));
-    else if (find_report(input))
+    if (find_report(input))
         profile_warn(profile, "%s:%llu: another report starts here, and only the first is shown",
                      input_name(input), (unsigned long long)input_line_number(input));
+}
+
+/* A section that comes again belongs to another run. */
+static void read_lines(struct parser *parser)
+{
+    struct input *input = parser->reading->input;
+    bool seen[COUNT_OF(sections)] = {0};
+    for (char *line; !parser->report.ended && (line = input_line(input));) {
+        const char *title = after_prefix(skip_blanks(line), "@--- ");
+        const struct section *section = title ? find_section(title) : NULL;
+        if (ends_with(line, "@ mpiP") || (section && seen[section - sections])) {
+            input_unread(input);
+            return;
+        }
+        if (section)
+            seen[section - sections] = true;
+        read_line(parser, trim(line));
+    }
 }
 
 static bool read_mpip(struct reading *reading)
@@ -423,8 +484,8 @@ static bool read_mpip(struct reading *reading)
     struct parser parser = {.reading = reading,
                             .report.profile = reading->profile,
                             .time = profile_metric(reading->profile, "time", "s")};
-    for (char *line; !parser.report.ended && (line = input_line(reading->input));)
-        read_line(&parser, trim(line));
+    read_lines(&parser);
+    check_rank_count(&parser);
     bool usable = parser.report.ended || parser.report.sites.count;
     warn_of_damage(&parser);
     mpip_state(&parser.report);

@@ -2,12 +2,14 @@
  * gives the columns' extents, and rows, perhaps with call graphs. One file is one rank.
  *
  * The columns depend on --sort, and under --group each figure has a value for every event. A table
- * with neither symbols nor source lines is kept as it is. */
+ * with neither symbols nor source lines is kept as it is. There are no dots under -t, which parts
+ * the columns by a character, nor in a copy of the screen of `perf report` or `perf top`. */
 #include "readers/perf/report.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
 #include "readers/perf/perf.h"
+#include "readers/printout.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,19 +17,25 @@
 
 enum { MOST_GROUPED_EVENTS = 64 };
 
+static const char screen_count[] = ", Event count (approx.): ";
+
 /* SIZE_MAX where the table has no such column. */
 struct columns {
     size_t self, total, samples, period, module, symbol, position;
 };
 
+enum layout { LAYOUT_RULED, LAYOUT_SEPARATED, LAYOUT_SCREEN };
+
 struct report {
     struct reading *reading;
     struct section section;
     struct buffer last_comment, sole_module;
+    enum layout layout;
+    char separator;
     struct ruler ruler;
     struct fields fields;
     struct columns columns;
-    bool in_table, any_row;
+    bool in_table, any_row, percent_first;
     uint32_t table;         /* NO_ID unless the rows are kept as they are */
     struct map seen_events; /* by the name's address */
 };
@@ -35,7 +43,29 @@ struct report {
 static bool is_column_names(const char *comment)
 {
     comment = skip_blanks(comment);
-    return starts_with(comment, "Overhead") || starts_with(comment, "Children ");
+    /* -F chooses and orders the columns. */
+    return starts_with(comment, "Overhead") || starts_with(comment, "Children") ||
+           starts_with(comment, "Samples ") || starts_with(comment, "Period ") ||
+           starts_with(comment, "Symbol ") || starts_with(comment, "Command ") ||
+           starts_with(comment, "Shared Object ");
+}
+
+/* The character between the column names, or 0 if they are not separated by one. */
+static char separator_of(const char *names)
+{
+    const char *rest = after_prefix(names, *names == 'O' ? "Overhead" : "Children");
+    return rest && *rest && strchr(",;:|\t", *rest) && strstr(rest, "Symbol") ? *rest : '\0';
+}
+
+static bool is_screen_header(const char *line)
+{
+    return (starts_with(line, "Overhead  ") || starts_with(line, "Children  ")) &&
+           strstr(line, " Symbol");
+}
+
+static bool is_undotted_header(char *line)
+{
+    return *line == '#' ? separator_of(skip_blanks(line + 1)) != '\0' : is_screen_header(line);
 }
 
 static enum match probe_report(const struct probe *probe)
@@ -49,7 +79,9 @@ static enum match probe_report(const struct probe *probe)
         if (!(at = strchr(at, '\n')))
             break;
     }
-    return MATCH_NONE;
+    bool has_symbols = strstr(probe->text, "[.] ") || strstr(probe->text, "[k] ");
+    return has_symbols && probe_has_line(probe, "Symbol", is_undotted_header) ? MATCH_SURE
+                                                                              : MATCH_NONE;
 }
 
 static void clear_section(struct section *section)
@@ -114,21 +146,32 @@ static void start_section(struct report *report, char *title)
     }
 }
 
-static bool start_table(struct report *report, char *dots)
+static void split_row(struct report *report, const char *line)
+{
+    if (report->layout == LAYOUT_RULED)
+        split_ruled(&report->fields, line, &report->ruler);
+    else if (report->layout == LAYOUT_SEPARATED)
+        split_at(&report->fields, line, report->separator, 0);
+    else
+        split_gaps(&report->fields, line + strspn(line, " \t+-"));
+}
+
+static bool start_table(struct report *report, enum layout layout, char *header)
 {
     struct profile *profile = report->reading->profile;
     struct section *section = &report->section;
     struct fields *names = &report->fields;
     if (report->in_table)
         end_section(report);
-    if (strstr(report->last_comment.data, " / "))
+    if (strstr(header, " / "))
         return input_error(report->reading->input,
                            "a --hierarchy report cannot be read; run perf report without it");
     if (!section->events.count)
         vec_push(&section->events, profile_string(profile, ""));
-    ruler_set(&report->ruler, dots, '.');
-    *strchr(report->last_comment.data, '#') = ' ';
-    split_ruled(names, report->last_comment.data, &report->ruler);
+    report->layout = layout;
+    if (layout != LAYOUT_SCREEN)
+        *strchr(header, '#') = ' ';
+    split_row(report, header);
     size_t self = fields_find(names, "Self");
     report->columns = (struct columns){
         .self = self != SIZE_MAX ? self : fields_find(names, "Overhead"),
@@ -139,6 +182,9 @@ static bool start_table(struct report *report, char *dots)
         .symbol = fields_find(names, "Symbol"),
         .position = fields_find(names, "Source:Line"),
     };
+    report->percent_first = report->columns.self == 0 || report->columns.total == 0;
+    if (report->columns.self == SIZE_MAX && report->columns.period == SIZE_MAX)
+        section->event_count = UNKNOWN; /* no row tells its share of it */
     report->in_table = true;
     report->table = NO_ID;
     if (report->columns.symbol == SIZE_MAX && report->columns.position == SIZE_MAX) {
@@ -157,11 +203,16 @@ static bool take_comment(struct report *report, char *line, char *comment)
     char *text = trim(comment);
     const char *rest;
     if (starts_with(text, "....") && report->last_comment.length) {
-        bool started = start_table(report, line);
+        ruler_set(&report->ruler, line, '.');
+        bool started = start_table(report, LAYOUT_RULED, report->last_comment.data);
         buffer_clear(&report->last_comment);
         return started;
     }
     buffer_clear(&report->last_comment);
+    if (separator_of(text)) {
+        report->separator = separator_of(text);
+        return start_table(report, LAYOUT_SEPARATED, line);
+    }
     if (is_column_names(text)) {
         buffer_add(&report->last_comment, line);
     } else if (starts_with(text, "Samples: ") || starts_with(text, "Events: ")) {
@@ -189,10 +240,14 @@ static double figure_at(const struct report *report, size_t column, size_t event
     return text && (!*text || *text == ' ') ? value : UNKNOWN;
 }
 
-/* What follows the "[.] " before a symbol, or null. */
-static char *after_mode(char *symbol)
+/* The "[.] " before a symbol, or null. -v puts the address before it. */
+static char *find_mode(const struct report *report)
 {
-    return symbol[0] == '[' && symbol[1] && starts_with(symbol + 2, "] ") ? trim(symbol + 4) : NULL;
+    if (report->columns.symbol >= report->fields.count)
+        return NULL;
+    char *text = report->fields.items[report->columns.symbol];
+    char *mode = starts_with(text, "0") ? strchr(text, '[') : text;
+    return mode && mode[0] == '[' && mode[1] && starts_with(mode + 2, "] ") ? mode : NULL;
 }
 
 static uint32_t take_function(struct report *report, char *symbol, bool in_kernel)
@@ -219,12 +274,10 @@ static bool take_subject(struct report *report, struct report_row *row)
     struct fields *fields = &report->fields;
     const struct columns *columns = &report->columns;
     if (columns->symbol != SIZE_MAX) {
-        char *symbol =
-            columns->symbol < fields->count ? after_mode(fields->items[columns->symbol]) : NULL;
-        if (!symbol)
+        char *mode = find_mode(report);
+        if (!mode)
             return false;
-        bool in_kernel = starts_with(fields->items[columns->symbol], "[k]");
-        row->function = take_function(report, symbol, in_kernel);
+        row->function = take_function(report, trim(mode + strlen("[.] ")), mode[1] == 'k');
     }
     const char *file;
     int32_t line;
@@ -246,21 +299,34 @@ static void add_rows(struct report *report, struct report_row row)
     }
 }
 
-static void take_table_line(struct report *report, const char *line)
+/* Splits the line if it is a row, and otherwise offers it to the last row's graph. */
+static bool find_row(struct report *report, const char *line)
 {
     struct section *section = &report->section;
-    struct reading *reading = report->reading;
     double percent;
+    /* The branches that were open on a screen are no whole graph. */
+    if (report->layout == LAYOUT_SCREEN || !report->percent_first) {
+        split_row(report, line);
+        return find_mode(report) || (report->layout == LAYOUT_SCREEN && strstr(line, " [.] ")) ||
+               (report->columns.symbol == SIZE_MAX && !strchr(line, '|') &&
+                *fields_at(&report->fields, 0));
+    }
     if (!scan_percent(skip_blanks(line), &percent)) {
         if (section->rows.count && section->events.count == 1 &&
             section->rows.items[section->rows.count - 1].function != NO_ID)
-            graphs_add_line(section, reading->profile, line);
-        return;
+            graphs_add_line(section, report->reading->profile, line);
+        return false;
     }
     section->graphs.open.count = 0;
-    split_ruled(&report->fields, line, &report->ruler);
+    split_row(report, line);
     /* The graphs of -g flat and -g folded have percentages too, but not in the first column. */
-    if (!ends_with(fields_at(&report->fields, 0), "%"))
+    return ends_with(fields_at(&report->fields, 0), "%");
+}
+
+static void take_table_line(struct report *report, const char *line)
+{
+    struct reading *reading = report->reading;
+    if (!find_row(report, line))
         return;
     struct report_row row = {.function = NO_ID, .line = NO_ID};
     if (report->table != NO_ID) {
@@ -279,16 +345,35 @@ static void take_table_line(struct report *report, const char *line)
                      input_name(reading->input));
 }
 
+/* "Samples: 8K of event 'cycles', 4000 Hz, Event count (approx.): 5917824742 lost: 0/0" */
+static void take_screen_title(struct report *report, char *title)
+{
+    char *count = strstr(title, screen_count);
+    *count = '\0';
+    start_section(report, title);
+    scan_number(count + strlen(screen_count), &report->section.event_count);
+}
+
+static bool take_line(struct report *report, char *line)
+{
+    char *start = line + strspn(line, " \t");
+    if (*start == '#')
+        return take_comment(report, line, start + 1);
+    if (is_screen_header(start))
+        return start_table(report, LAYOUT_SCREEN, start);
+    if (starts_with(start, "Samples: ") && strstr(start + strlen("Samples: "), screen_count))
+        take_screen_title(report, start + strlen("Samples: "));
+    else if (*start && report->in_table)
+        take_table_line(report, line);
+    return true;
+}
+
 static bool read_lines(struct report *report)
 {
     struct reading *reading = report->reading;
-    for (char *line; !profile_failed(reading->profile) && (line = input_line(reading->input));) {
-        char *start = line + strspn(line, " \t");
-        if (*start == '#' && !take_comment(report, line, start + 1))
+    for (char *line; !profile_failed(reading->profile) && (line = input_line(reading->input));)
+        if (!take_line(report, line))
             return false;
-        if (*start && *start != '#' && report->in_table)
-            take_table_line(report, line);
-    }
     return report->any_row ||
            fail(reading->error, "%s: the perf report has no rows", input_name(reading->input));
 }

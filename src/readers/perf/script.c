@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINES_TO_FIND_A_HEADER = 5000 };
+enum { LINES_TO_FIND_A_HEADER = 5000, ADDRESS_WIDTH = 16 };
 
 struct script_run {
     struct stacks stacks;
@@ -55,8 +55,12 @@ static bool is_indented(struct span line)
 static bool is_chain_frame(struct span line)
 {
     struct frame_text frame;
-    return line.length && *line.text == '\t' && parse_frame_text(line, &frame) &&
-           frame.module.length && strchr("/[", *frame.module.text);
+    if (!line.length || *line.text != '\t' || !parse_frame_text(line, &frame))
+        return false;
+    /* Without `dso` the only sign is the width of the address. */
+    return frame.module.length
+               ? strchr("/[", *frame.module.text) != NULL
+               : frame.symbol.length && frame.symbol.text - line.text == ADDRESS_WIDTH + 2;
 }
 
 static enum match probe_script(const struct probe *probe)

@@ -112,7 +112,8 @@ static bool parse_head(struct stat_parser *parser, size_t value, bool commas, st
     return at == end;
 }
 
-/* A further derived figure has a row of its own, with empty fields in place of the event's. */
+/* A further derived figure has a row of its own, with empty fields in place of the event's. So has
+ * the name of a group of figures, such as TopdownL1. */
 static bool parse_further_figure(struct stat_parser *parser, struct stat_row *row)
 {
     const struct fields *fields = &parser->fields;
@@ -121,8 +122,12 @@ static bool parse_further_figure(struct stat_parser *parser, struct stat_row *ro
         !is_name(fields->items[count - 1]))
         return false;
     row->derived = ungrouped_number(fields->items[count - 2]);
-    row->derived_words = strings_intern(&parser->strings, fields->items[count - 1]);
-    return known(row->derived);
+    const char *words = strings_intern(&parser->strings, fields->items[count - 1]);
+    if (*fields->items[count - 2])
+        row->derived_words = words;
+    else if (starts_with(words, "Topdown") || starts_with(words, "Pipeline"))
+        row->heading = words;
+    return known(row->derived) || row->heading;
 }
 
 /* perf groups no digits here, but a spreadsheet may. A derived figure does have three decimals. */
@@ -216,6 +221,8 @@ bool stat_json_row(struct stat_parser *parser, char *line, struct stat_row *row)
     row->counted = json_number(object, "pcnt-running");
     row->derived = json_number(object, "metric-value");
     row->derived_words = json_text(parser, object, "metric-unit");
+    const char *group = json_text(parser, object, "metricgroup");
+    row->heading = *group && !row->event ? group : NULL;
     cJSON_Delete(object);
-    return row->event || known(row->derived);
+    return row->event || row->heading || known(row->derived);
 }

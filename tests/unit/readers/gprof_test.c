@@ -55,9 +55,10 @@ Test(gprof, line_mode_gives_lines_and_whole_totals)
 
 Test(gprof, cycles_are_not_seconds)
 {
-    const cJSON *flat = export_json(scratch_write("a", "  %   cycles  cycles  calls /call /call name\n"
-                                                       "       (K)     (K)            (K)   (K)\n"
-                                                       "100.00 2.50    2.50      1  2.50  2.50 f\n"));
+    const cJSON *flat =
+        export_json(scratch_write("a", "  %   cycles  cycles  calls /call /call name\n"
+                                       "       (K)     (K)            (K)   (K)\n"
+                                       "100.00 2.50    2.50      1  2.50  2.50 f\n"));
     expect_text(flat, "metric", "cycles");
     expect_number(row_at(flat, 0), "self", 2500);
 }
@@ -77,7 +78,8 @@ static void run(const char *command)
 
 Test(gprof, raw_recordings_go_through_the_real_gprof)
 {
-    if (run_program((const char *[]){"sh", "-c", "command -v gprof && command -v cc", NULL}, NULL).status)
+    if (run_program((const char *[]){"sh", "-c", "command -v gprof && command -v cc", NULL}, NULL)
+            .status)
         cr_skip_test("gprof or cc is not installed");
     scratch_write("app.c", "#include <stdlib.h>\n"
                            "void work(void) {}\n"
@@ -86,7 +88,8 @@ Test(gprof, raw_recordings_go_through_the_real_gprof)
                            "int main(int n, char **v) { for (n = atoi(v[1]); n; n--) work(); }\n");
     run("cc -pg app.c -o ./-app && cc -pg -DOTHER app.c -o other && mkdir raw && "
         "for r in 0 1 2; do GMON_OUT_PREFIX=raw/gmon.$r ./-app $((r * 10 + 1)); done");
-    const cJSON *ranks = export_json("--view", "ranks", "--function", "work", "--exe", "-app", "raw");
+    const cJSON *ranks =
+        export_json("--view", "ranks", "--function", "work", "--exe", "-app", "raw");
     cr_expect_eq(row_count(ranks), 3);
     expect_number(row_where(ranks, "rank", "2"), "calls", 21);
     cr_expect_not(has_warning(ranks, "build"));
@@ -94,4 +97,13 @@ Test(gprof, raw_recordings_go_through_the_real_gprof)
     expect_refusal(run_prentice("raw"), "--exe");
     expect_refusal(run_prentice("--exe", "absent", "raw"), "absent");
     expect_refusal(run_prentice("--exe", "app.c", "raw"), "gprof");
+}
+
+Test(gprof, sprof_has_no_total_per_call)
+{
+    const cJSON *flat = export_json(
+        scratch_write("a", " time   seconds   seconds    calls  us/call  us/call  name\n"
+                           "100.00      0.50     0.50      200  2500.00           flow\n"));
+    expect_number(row_where(flat, "name", "flow"), "self", 0.5);
+    expect_number(row_where(flat, "name", "flow"), "calls", 200);
 }

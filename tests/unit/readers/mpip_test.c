@@ -37,7 +37,8 @@ Test(mpip, stacks_lines_ranks_bytes_and_histograms)
 Test(mpip, a_row_under_the_threshold_is_unknown)
 {
     const char *path = scratch_replace(
-        "t.mpiP", VERBOSE, "Allreduce            1    1     10      150      100       50  10.00  71.43\n", "");
+        "t.mpiP", VERBOSE,
+        "Allreduce            1    1     10      150      100       50  10.00  71.43\n", "");
     const cJSON *flat = export_json(path);
     expect_number(row_where(flat, "name", "MPI_Allreduce"), "self", 2.2);
     cr_expect(has_warning(flat, "(-t)"));
@@ -63,7 +64,8 @@ Test(mpip, concise_report)
 Test(mpip, calls_of_only_some_sites_are_not_a_functions)
 {
     const char *path = scratch_replace(
-        "c.mpiP", CONCISE, "Allreduce               2        400    2.00    8.00          4   -nan\n", "");
+        "c.mpiP", CONCISE,
+        "Allreduce               2        400    2.00    8.00          4   -nan\n", "");
     expect_null(row_where(export_json(path), "name", "MPI_Allreduce"), "calls");
 }
 
@@ -76,11 +78,13 @@ Test(mpip, the_verbose_report_of_two_opens)
 
 Test(mpip, its_own_frames_are_dropped)
 {
-    const char *path = scratch_replace("n.mpiP", VERBOSE, "1003   0 tide.cpp              45 main                         Send",
-                                       "1003 0 /src/mpiP-wrappers.c 9 mpiPif_MPI_Send Send\n"
-                                       "1003 1 /src/mpiP-wrappers.c 12 MPI_Send\n"
-                                       "1003 2 /src/tide.cpp 45 main");
-    expect_number(row_where(export_json("--view", "tree", path), "path", "main;MPI_Send"), "self", 0.3);
+    const char *path = scratch_replace(
+        "n.mpiP", VERBOSE, "1003   0 tide.cpp              45 main                         Send",
+        "1003 0 /src/mpiP-wrappers.c 9 mpiPif_MPI_Send Send\n"
+        "1003 1 /src/mpiP-wrappers.c 12 MPI_Send\n"
+        "1003 2 /src/tide.cpp 45 main");
+    expect_number(row_where(export_json("--view", "tree", path), "path", "main;MPI_Send"), "self",
+                  0.3);
 }
 
 Test(mpip, a_cut_report_falls_back_on_the_top_twenty)
@@ -97,4 +101,43 @@ Test(mpip, a_patched_versions_own_section_is_passed_over)
     const char *path = scratch_replace("p.mpiP", VERBOSE, "1000      3000\n--",
                                        "1000      3000\n------- Matrix ---\n0 1 3000\n--");
     cr_expect_not(has_warning(export_json(path), ""));
+}
+
+#define SECTION(title, columns) "----------\n@--- " title " -----\n----------\n" columns "\n"
+#define TASKS SECTION("MPI Time (seconds)", "Task AppTime MPITime MPI%")
+#define TOP(milliseconds)                                                                          \
+    SECTION("Aggregate Time (top twenty, descending, milliseconds)", "Call Site Time App% MPI%")   \
+    "Bcast 1 " milliseconds " 10.00 100.00\n"
+
+Test(mpip, an_excerpt_without_the_last_ranks_gives_sums)
+{
+    const cJSON *flat = export_json(
+        scratch_write("a", TASKS "0 10 1 10.00\n1 10 1 10.00\n...\n* 80 8 10.00\n" TOP("8e+03")));
+    expect_null(flat, "ranks");
+    expect_number(row_where(flat, "name", "MPI_Bcast"), "self", 8);
+    expect_number(row_where(flat, "name", "MPI_Bcast"), "self_pct", 10);
+    flat = export_json(
+        scratch_write("b", TASKS "0 10 1 10.00\n...\n7 10 1 10.00\n* 80 8 10.00\n" TOP("8e+03")));
+    expect_number(row_where(flat, "name", "MPI_Bcast"), "self", 1);
+    expect_number(row_where(flat, "name", "MPI_Bcast"), "self_pct", 10);
+}
+
+Test(mpip, excerpts_of_two_runs_are_not_mixed)
+{
+    const cJSON *flat =
+        export_json(scratch_write("a", TASKS "0 10 1 10.00\n* 10 1 10.00\n" TOP("1e+03") TASKS
+                                  "1 30 3 10.00\n" TOP("3e+03")));
+    expect_number(flat, "ranks", 1);
+    cr_expect(has_warning(flat, "another report"));
+}
+
+Test(mpip, old_title_of_the_sites)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "a",
+        TASKS "0 10 1 10.00\n* 10 1 10.00\n" SECTION(
+            "Callsite statistics (all, milliseconds): 1",
+            "Name Site Rank Count Max Mean Min App% MPI%") "Bcast 1 0 4 300 250 200 10 100\nBcast "
+                                                           "1 * 4 300 250 200 10 100\n"));
+    expect_number(row_where(flat, "name", "MPI_Bcast"), "calls", 4);
 }

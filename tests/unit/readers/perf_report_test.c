@@ -101,3 +101,25 @@ Test(perf_report, refuses_a_hierarchy)
                                                        "   100.00%     app\n");
     expect_refusal(run_prentice(path), "--hierarchy");
 }
+
+Test(perf_report, separated_verbose_reordered_and_screen_layouts)
+{
+    const char *texts[] = {
+        TITLE "# Overhead;Command;Symbol\n 75.00% ;app ;[.] flux\n 25.00% ;app ;[k] copy\n",
+        TITLE "# Overhead  Symbol\n# ........  ......\n"
+              "    75.00%  0x116a   B [.] flux\n    25.00%  0xffff10 k [k] copy\n",
+        TITLE "# Symbol    Overhead\n# ........  ........\n  [.] flux    75.00%\n"
+              "  [k] copy    25.00%\n",
+        TITLE "#  Samples  Period  Symbol\n# ........  ......  ......\n"
+              "         3     750  [.] flux\n         1     250  [k] copy\n",
+        "Samples: 2K of event 'cycles', 4000 Hz, Event count (approx.): 1000 lost: 0/0\n"
+        "  Children      Self  Command     Symbol\n-   75.00%    75.00%  io worker   [.] flux\n"
+        "   + 70.00% main\n+   25.00%    25.00%  app         [k] copy\n"};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        const cJSON *flat = view_of("flat", texts[i]);
+        cr_expect_eq(row_count(flat), 2);
+        expect_number(row_where(flat, "name", "flux"), "self", 750);
+        expect_text(row_where(flat, "name", "copy"), "module", "[kernel.kallsyms]");
+        cr_expect(!has_warning(flat, ""));
+    }
+}

@@ -154,3 +154,11 @@ Test(perf_data, opens_a_fresh_recording)
     cr_assert_gt(printed, 0);
     expect_number(row_at(export_json("--view", "ranks", data), 0), "self", printed);
 }
+
+Test(perf_script, chains_of_nothing_but_addresses_and_symbols)
+{
+    const cJSON *flat = view_of("flat", "app \n\t            1160 work\n\t            1230 main\n\n"
+                                        "app \n\t            1234 main\n\n");
+    expect_number(row_where(flat, "name", "work"), "self", 1);
+    expect_number(row_where(flat, "name", "main"), "total", 2);
+}

@@ -145,3 +145,21 @@ Test(perf_stat, table_of_runs_holds_no_counters)
     cr_expect_eq(row_count(all), 2);
     cr_expect(!has_warning(all, ""));
 }
+
+Test(perf_stat, groups_of_figures_in_csv_and_json)
+{
+    const char *texts[] = {
+        "500,,branch-misses,9000,100.00,0.70,of all branches\n,9000,100.00,,,,TopdownL1\n"
+        ",,,,,61.5,%  tma_backend_bound\n,9000,100.00,,,20.5,%  tma_retiring\n",
+        "{\"counter-value\" : \"500.000000\", \"unit\" : \"\", \"event\" : \"branch-misses\"}\n"
+        "{\"event-runtime\" : 9000, \"pcnt-running\" : 100.00, \"metricgroup\" : \"TopdownL1\"}\n"
+        "{\"metric-value\" : \"61.5\", \"metric-unit\" : \"%  tma_backend_bound\"}\n"
+        "{\"metric-value\" : \"20.5\", \"metric-unit\" : \"%  tma_retiring\"}\n"};
+    for (size_t i = 0; i < 2; i++) {
+        const cJSON *all = counters(texts[i]);
+        expect_counter(all, "branch-misses", WHOLE_RUN, 500);
+        expect_counter(all, "TopdownL1 (tma_backend_bound)", WHOLE_RUN, 61.5);
+        expect_counter(all, "TopdownL1 (tma_retiring)", WHOLE_RUN, 20.5);
+        cr_expect(!has_warning(all, ""));
+    }
+}

@@ -66,3 +66,10 @@ Test(strace, without_times_the_calls_are_the_cost)
     expect_text(all, "metric", "calls");
     expect_number(row_where(all, "name", "read"), "self", 7);
 }
+
+Test(strace, a_header_after_an_unfinished_line_or_without_a_rule)
+{
+    expect_number(row_where(flat("^C" HEAD READS WRITES TOTAL), "name", "read"), "self", 0.3);
+    const cJSON *all = flat("% time seconds usecs/call calls errors syscall\n" READS);
+    expect_number(row_where(all, "name", "read"), "calls", 2000);
+}
