@@ -156,7 +156,8 @@ double ungrouped_number(const char *text)
 
 void state_start_time(struct profile *profile, const char *text)
 {
-    static const char *const layouts[] = {"%a %b %d %H:%M:%S %Y", "%Y-%m-%d %H:%M:%S"};
+    static const char *const layouts[] = {"%a %b %d %H:%M:%S %Y", "%a %b %d %Y %H:%M:%S",
+                                          "%Y-%m-%d %H:%M:%S"};
     profile_fact(profile, "run", "started", "%s", text);
     for (size_t i = 0; i < COUNT_OF(layouts) && !profile->recorded_at; i++) {
         struct tm parts = {.tm_isdst = -1};

@@ -28,7 +28,7 @@ enum aps_part aps_part_of(const char *line)
         {"Data Transfers per Function", APS_OTHER_CHART},
         {"Data Transfers per Node", APS_OTHER_CHART},
         {"Message Sizes summary", APS_OTHER_CHART},
-        {"Collective Operations Time per Rank", APS_OTHER_CHART},
+        {"Collective Operations Time", APS_OTHER_CHART},
     };
     const char *title = after_prefix(skip_blanks(line), "| ");
     for (size_t i = 0; title && i < COUNT_OF(titles); i++)
@@ -37,15 +37,26 @@ enum aps_part aps_part_of(const char *line)
     return APS_NO_PART;
 }
 
-static bool is_title(char *line)
+static bool is_chart_title(char *line)
 {
-    return aps_part_of(line) != APS_NO_PART && !strchr(line + 1, '|');
+    enum aps_part part = aps_part_of(line);
+    return part != APS_NO_PART && part != APS_SUMMARY && !strchr(line + 1, '|');
 }
 
+static bool is_summary_title(char *line)
+{
+    return aps_part_of(line) == APS_SUMMARY;
+}
+
+/* Comments in PHP are boxed the same way, and some have the summary's title. */
 static enum match probe(const struct probe *probe)
 {
-    return strstr(probe->text, "|---") && probe_has_line(probe, "| ", is_title) ? MATCH_SURE
-                                                                                : MATCH_NONE;
+    if (!strstr(probe->text, "|---"))
+        return MATCH_NONE;
+    bool has_summary = probe_has_line(probe, "| ", is_summary_title) &&
+                       (probe_has_line_starting(probe, "Application ") ||
+                        probe_has_line_starting(probe, "Elapsed "));
+    return has_summary || probe_has_line(probe, "| ", is_chart_title) ? MATCH_SURE : MATCH_NONE;
 }
 
 bool aps_state_header(struct profile *profile, const char *label, const char *value)

@@ -30,7 +30,7 @@ struct chart {
     struct fields header, cells;
     int32_t rank;          /* of the latest "| RANK" line, or NO_RANK */
     double total_lifetime; /* in the TOTAL row */
-    bool has_total;
+    bool has_total, has_average;
 };
 
 static size_t split_cells(struct fields *cells, const char *line)
@@ -173,6 +173,7 @@ static void read_average(const struct chart *chart)
 static void read_barred_line(struct chart *chart, const char *text)
 {
     const char *rank = after_prefix(text, "RANK "), *lifetime = after_prefix(text, "Life Time = ");
+    const char *mpi = after_prefix(text, "MPI Time  = ");
     double seconds;
     if (rank) {
         chart->header.count = 0;
@@ -180,6 +181,10 @@ static void read_barred_line(struct chart *chart, const char *text)
             chart->part = APS_OTHER_CHART;
     } else if (lifetime && chart->rank != NO_RANK && scan_number(lifetime, &seconds)) {
         state_lifetime(chart, chart->rank, seconds);
+    } else if (mpi && chart->rank != NO_RANK && scan_number(mpi, &seconds)) {
+        state(chart, (struct subject){.kind = SUBJECT_RUN}, chart->rank)->mpi = seconds;
+    } else if (chart->has_average && chart->rank == NO_RANK) {
+        return; /* this is a further chart, with a title that we do not know */
     } else if (starts_with(text, "TOTAL")) {
         split_cells(&chart->cells, text);
         chart->total_lifetime = number(chart, "LifeTime(sec)");
@@ -187,6 +192,7 @@ static void read_barred_line(struct chart *chart, const char *text)
     } else if (starts_with(text, "AVG")) {
         split_cells(&chart->cells, text);
         read_average(chart);
+        chart->has_average = true;
     } else if (!chart->header.count &&
                (strchr(text, '=') || split_cells(&chart->header, text) < 2)) {
         chart->header.count = 0;

@@ -11,6 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct bare_stack {
+    uint32_t node;
+    int32_t thread;
+};
+
 struct parser {
     struct reading *reading;
     uint32_t metric;
@@ -18,6 +23,9 @@ struct parser {
     VEC(struct stack_frame) stack;
     int32_t thread;
     struct map seen_threads;
+    struct map headed_stacks;           /* the innermost nodes of stacks under a "Thread" heading */
+    VEC(struct bare_stack) bare_stacks; /* the others, which may repeat one of those */
+    bool after_heading;
     bool ignoring;   /* the frames answer a command such as "up" */
     bool after_core; /* gdb shows the innermost frame by itself when it loads a core file */
     bool repeats, incomplete;
@@ -70,21 +78,38 @@ static const char *find_arguments(const char *name)
     return NULL;
 }
 
+static bool is_said_by_gdb(const char *text)
+{
+    return starts_with(text, "[New LWP ") || starts_with(text, "(gdb) ") ||
+           starts_with(text, "Thread 1 (") || starts_with(text, "[Inferior 1 ");
+}
+
+/* A changelog or a manual quotes a backtrace indented, and is mostly other text. */
 static enum match probe_gdb(const struct probe *probe)
 {
-    bool by_gdb = probe->at_start && starts_with(skip_blanks(probe->text), "#0  ");
-    bool has_frame = false;
-    if (!strstr(probe->text, "#0  "))
+    if (!strstr(probe->text, "#0 "))
         return MATCH_NONE;
+    bool by_gdb = probe->at_start && starts_with(skip_blanks(probe->text), "#0  ");
+    size_t lines = 0, frames = 0, margin = SIZE_MAX, frame_margin = SIZE_MAX;
     for (const char *line = probe->text; *line; line = strchr(line, '\n') + 1) {
         uint64_t level;
-        const char *text = skip_blanks(line);
+        size_t indent = strspn(line, " \t");
+        const char *text = line + indent;
+        if (*text == '\n')
+            continue;
         const char *name = gdb_scan_level(text, &level); /* frame 0 itself may be wrapped */
-        has_frame = has_frame || (name && find_arguments(name));
-        by_gdb = by_gdb || starts_with(text, "[New LWP ") || starts_with(text, "(gdb) ") ||
-                 starts_with(text, "Thread 1 (") || starts_with(text, "[Inferior 1 ");
+        if (name && find_arguments(name)) {
+            frames++;
+            frame_margin = indent < frame_margin ? indent : frame_margin;
+        }
+        lines++;
+        margin = indent < margin ? indent : margin;
+        by_gdb = by_gdb || is_said_by_gdb(text);
     }
-    return !has_frame ? MATCH_NONE : by_gdb ? MATCH_SURE : MATCH_WEAK;
+    bool is_mostly_frames = 2 * frames >= lines;
+    if (!frames || (!is_mostly_frames && (frame_margin > margin || !strstr(probe->text, "#0  "))))
+        return MATCH_NONE;
+    return by_gdb ? MATCH_SURE : MATCH_WEAK;
 }
 
 /* Cuts what follows the last ") at " or ") from " off the arguments, and returns it. */
@@ -117,18 +142,40 @@ static bool parse_frame(struct profile *profile, char *name, struct stack_frame 
     return true;
 }
 
-static void end_stack(struct parser *parser)
+static void count_stack(struct parser *parser, uint32_t node, int32_t thread)
 {
     struct profile *profile = parser->reading->profile;
+    profile_add(profile, parser->metric, node,
+                profile_location(profile, parser->reading->rank, thread), 1);
+    parser->repeats |= map_get(&parser->seen_threads, (uint64_t)thread) != NO_ID;
+    map_put(&parser->seen_threads, (uint64_t)thread, 0);
+}
+
+static void end_stack(struct parser *parser)
+{
     if (!parser->stack.count)
         return;
     uint32_t node = NO_ID;
     while (parser->stack.count)
-        node = stacks_node(profile, node, &parser->stack.items[--parser->stack.count]);
-    profile_add(profile, parser->metric, node,
-                profile_location(profile, parser->reading->rank, parser->thread), 1);
-    parser->repeats |= map_get(&parser->seen_threads, (uint64_t)parser->thread) != NO_ID;
-    map_put(&parser->seen_threads, (uint64_t)parser->thread, 0);
+        node = stacks_node(parser->reading->profile, node,
+                           &parser->stack.items[--parser->stack.count]);
+    if (parser->after_heading) {
+        map_put(&parser->headed_stacks, node, 0);
+        count_stack(parser, node, parser->thread);
+    } else {
+        vec_push(&parser->bare_stacks, (struct bare_stack){node, parser->thread});
+    }
+    parser->after_heading = false;
+}
+
+/* People type "bt", and then "thread apply all bt", which prints that stack again. */
+static void count_bare_stacks(struct parser *parser)
+{
+    for (size_t i = 0; i < parser->bare_stacks.count; i++) {
+        struct bare_stack stack = parser->bare_stacks.items[i];
+        if (map_get(&parser->headed_stacks, stack.node) == NO_ID)
+            count_stack(parser, stack.node, stack.thread);
+    }
 }
 
 static void drop_core_frame(struct parser *parser)
@@ -158,14 +205,17 @@ static void end_frame(struct parser *parser)
         parser->incomplete = true;
 }
 
-/* With "bt full", indented variables follow a frame. */
+/* With "bt full", indented variables follow a frame. Mail and web pages drop the indentation. */
 static bool continues_frame(const struct parser *parser, const char *text, bool indented)
 {
     const struct buffer *frame = &parser->frame_text;
-    if (!frame->length || !indented || frame->length > MAX_LINE_BYTES)
+    if (!frame->length || frame->length > MAX_LINE_BYTES)
         return false;
     char last = frame->data[frame->length - 1];
     bool is_tail = (starts_with(text, "at ") || starts_with(text, "from ")) && !strstr(text, " = ");
+    if (!indented)
+        return (last == ',' && strchr(text, '=')) ||
+               (last == ')' && is_tail && !strchr(strchr(text, ' ') + 1, ' '));
     return last == ',' || last == '(' || last == '=' || *text == '(' || (last == ')' && is_tail);
 }
 
@@ -191,6 +241,7 @@ static void read_remark(struct parser *parser, char *text)
         drop_core_frame(parser);
         end_stack(parser);
         parser->thread = (int32_t)number - 1;
+        parser->after_heading = true;
     } else if ((rest = after_prefix(text, "(gdb)"))) {
         parser->ignoring = gdb_selects_frame(rest);
     } else if ((rest = after_prefix(text, "Program terminated with signal "))) {
@@ -244,10 +295,13 @@ static bool read_gdb(struct reading *reading)
         read_line(&parser, line);
     end_frame(&parser);
     end_stack(&parser);
+    count_bare_stacks(&parser);
     warn_of_gaps(&parser);
     bool found = parser.seen_threads.entries.count > 0;
     free(parser.frame_text.data);
     free(parser.stack.items);
+    free(parser.bare_stacks.items);
+    map_free(&parser.headed_stacks);
     map_free(&parser.seen_threads);
     return found || input_error(reading->input, "found no backtrace; gdb prints one for 'bt'");
 }

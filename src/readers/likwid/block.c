@@ -2,6 +2,7 @@
 
 #include "prentice/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,12 +133,21 @@ static void state_counter(const struct placed_table *placed, const struct likwid
     free(name);
 }
 
+/* The groups of one run share its time, but another run measures the same work again. */
+static bool was_measured_before(struct likwid_file *file, uint32_t metric)
+{
+    const char *region = file->block.region;
+    return !add_new(&file->tallied, xformat("%s\n%" PRIu32, region ? region : "", metric)) &&
+           file->is_rerun;
+}
+
 /* With `metric` NO_ID, the row counts calls. */
 static void tally_row(const struct placed_table *placed, const struct likwid_row *row,
                       uint32_t metric)
 {
     struct profile *profile = placed->file->log.reading->profile;
-    if (placed->file->log.states_ranks && placed->table->from_statistics)
+    if ((placed->file->log.states_ranks && placed->table->from_statistics) ||
+        was_measured_before(placed->file, metric))
         return;
     uint32_t region =
         profile_function(profile, &(struct function){.name = placed->file->block.region});
@@ -209,9 +219,16 @@ static void state_time(const struct placed_table *placed, const struct likwid_ro
     uint32_t time = profile_metric(placed->file->log.reading->profile, "time", "s");
     if (!stated->time && placed->file->block.region)
         tally_row(placed, row, time);
-    else if (!stated->time)
+    else if (!stated->time && !was_measured_before(placed->file, time))
         state_run_time(placed, row, time);
     stated->time = true;
+}
+
+/* Where these repeat, they count the same thing again. Version 3 does not name the register. */
+static bool is_of_the_core(const struct likwid_row *row)
+{
+    return starts_with(row->counter, "PMC") || starts_with(row->counter, "FIXC") ||
+           starts_with(row->label, "INSTR_RETIRED") || starts_with(row->label, "CPU_CLK_");
 }
 
 /* An event of the memory or a cache is counted in a register for each channel or slice. This adds a
@@ -225,7 +242,7 @@ static void add_sums_over_registers(struct likwid_table *table)
         uint32_t first = map_get(&first_rows, key);
         if (first == NO_ID)
             map_put(&first_rows, key, (uint32_t)i);
-        if (first == NO_ID || starts_with(row.counter, "PMC") || starts_with(row.counter, "FIXC"))
+        if (first == NO_ID || is_of_the_core(&row))
             continue;
         if (map_get(&sum_rows, key) == NO_ID) {
             map_put(&sum_rows, key, (uint32_t)table->rows.count);
@@ -285,6 +302,9 @@ static bool find_report(struct likwid_file *file, const char *column)
     }
     empty_set(&file->blocks_seen);
     empty_set(&file->names_seen);
+    empty_set(&file->tallied);
+    file->first_group = NULL;
+    file->is_rerun = false;
     add_new(&file->blocks_seen, key);
     if (!file->log.states_ranks || !file->log.reports)
         return printout_next(&file->log);
@@ -293,6 +313,21 @@ static bool find_report(struct likwid_file *file, const char *column)
                  input_name(file->log.reading->input));
     file->log.rank = NO_RANK;
     return false;
+}
+
+static void notice_rerun(struct likwid_file *file)
+{
+    const struct likwid_block *block = &file->block;
+    if (!block->is_first_group)
+        return;
+    if (!file->first_group)
+        file->first_group = block->group;
+    file->is_rerun = block->group != file->first_group;
+    if (file->is_rerun)
+        profile_warn(file->log.reading->profile,
+                     "%s holds runs with different groups; a region's time, calls and events are "
+                     "those of the first run that has them",
+                     input_name(file->log.reading->input));
 }
 
 void likwid_end_block(struct likwid_file *file)
@@ -304,6 +339,8 @@ void likwid_end_block(struct likwid_file *file)
         first++;
     if (first < LIKWID_KINDS && find_report(file, tables[first].columns.items[0])) {
         struct stated stated = {0};
+        if (!starts_with(tables[first].columns.items[0], "GPU")) /* their groups count from 1 too */
+            notice_rerun(file);
         add_sums_over_registers(&tables[LIKWID_EVENTS]);
         profile_metric(profile, "time", "s");
         if (file->block.group)
@@ -326,6 +363,7 @@ bool likwid_end_file(struct likwid_file *file)
     likwid_end_block(file);
     strings_free(&file->blocks_seen);
     strings_free(&file->names_seen);
+    strings_free(&file->tallied);
     strings_free(&file->cpus);
     map_free(&file->threads);
     map_free(&file->thread_counts);

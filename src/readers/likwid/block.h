@@ -24,6 +24,7 @@ struct likwid_block {
     const char *region; /* null for the whole run */
     const char *group;  /* its name, or else its number; may be null */
     struct likwid_table tables[LIKWID_KINDS];
+    bool is_first_group; /* of its run */
     bool is_cut;
 };
 
@@ -36,6 +37,10 @@ struct likwid_file {
     struct map threads;         /* from rank and CPU to thread */
     struct map thread_counts;   /* by rank */
     struct strings cpus;
+    /* A script that runs the program once for each group prints several first groups. */
+    const char *first_group;
+    bool is_rerun;
+    struct strings tallied; /* of the current report: region and metric */
 };
 
 /* States the block and empties it. */

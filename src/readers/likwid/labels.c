@@ -10,12 +10,15 @@ bool likwid_metric_adds_up(const char *label)
 {
     static const char *const parts[] = {"/s]",   "[s]",    "[J]",    "[W]",      "Bytes]",
                                         "Byte]", "volume", "Total ", "Number of"};
-    if (strstr(label, "[%]") || strstr(label, "Avg") || strstr(label, " per "))
+    const char *unit = strrchr(label, '[');
+    bool is_ratio = unit && strchr(unit, '/') && !ends_with(unit, "/s]"); /* [FLOP/Byte] */
+    if (is_ratio || strstr(label, "[%]") || strstr(label, "Avg") || strstr(label, " per ") ||
+        ends_with(label, " ratio"))
         return false;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (strstr(label, parts[i]))
             return true;
-    return ends_with(label, "/s");
+    return ends_with(label, "/s") || (strstr(label, "TLB") && ends_with(label, " misses"));
 }
 
 bool likwid_is_cpu_column(const char *column)

@@ -14,9 +14,9 @@ static const char *first_column(struct fields *cells, const char *line)
     split_csv(cells, line + (*line == '|'), &csv);
     if (same_text(fields_at(cells, 0), "Metric"))
         return fields_at(cells, 1);
-    bool is_events =
-        same_text(fields_at(cells, 0), "Event") && same_text(fields_at(cells, 1), "Counter");
-    return is_events ? fields_at(cells, 2) : "";
+    if (!same_text(fields_at(cells, 0), "Event"))
+        return "";
+    return fields_at(cells, same_text(fields_at(cells, 1), "Counter") ? 2 : 1);
 }
 
 static bool is_merged_header(char *line)
@@ -42,7 +42,7 @@ static bool is_statistics_row(char *line)
 
 static bool has_header(const struct probe *probe, bool (*test)(char *line))
 {
-    return probe_has_line(probe, "Counter", test) || probe_has_line(probe, "Metric", test);
+    return probe_has_line(probe, "Event", test) || probe_has_line(probe, "Metric", test);
 }
 
 static enum match probe_merged(const struct probe *probe)

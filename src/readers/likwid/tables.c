@@ -6,8 +6,9 @@
  *     | Metric | HWThread 0 |                     TABLE,Region NAME,Group 1 Metric,FLOPS_DP,ROWS
  *
  * Applications print boxed tables too, so only these headers count. likwid-mpirun heads a block
- * with "Region: NAME" and "Group: 1". Version 4.0
- * has "Group 1 L3: Region NAME". A STAT table stands in where its plain table is missing. */
+ * with "Region: NAME" and "Group: 1". Version 4.0 has "Group 1 L3: Region NAME". Version 3 has
+ * "Measuring group L3", no Counter column, and Max before Min. A STAT table stands in where its
+ * plain table is missing. */
 #include "block.h"
 
 #include "prentice/fields.h"
@@ -25,14 +26,12 @@ struct parser {
     bool in_table, is_statistics, is_boxed;
     enum likwid_kind kind;
     size_t width, rows; /* cells of the header, and rows so far */
-    double rows_due;    /* of a CSV table */
-    bool metrics_due;   /* the group has a name, so a table of metrics must follow its events */
+    size_t labels;      /* cells before the values */
+    bool max_comes_first;
+    const char *measured_group; /* in version 3 */
+    double rows_due;            /* of a CSV table */
+    bool metrics_due; /* the group has a name, so a table of metrics must follow its events */
 };
-
-static size_t label_cells(enum likwid_kind kind)
-{
-    return kind == LIKWID_EVENTS ? 2 : 1;
-}
 
 static void warn_cut_short(struct parser *parser)
 {
@@ -79,10 +78,9 @@ static bool read_header(struct parser *parser)
     const char *first = fields_at(cells, 0);
     enum likwid_kind kind = same_text(first, "Region Info") ? LIKWID_REGION_INFO
                             : same_text(first, "Metric")    ? LIKWID_METRICS
-                            : same_text(first, "Event") && same_text(fields_at(cells, 1), "Counter")
-                                ? LIKWID_EVENTS
-                                : LIKWID_KINDS;
-    size_t labels = label_cells(kind);
+                            : same_text(first, "Event")     ? LIKWID_EVENTS
+                                                            : LIKWID_KINDS;
+    size_t labels = kind == LIKWID_EVENTS && same_text(fields_at(cells, 1), "Counter") ? 2 : 1;
     bool is_statistics = same_text(fields_at(cells, labels), "Sum") &&
                          same_text(fields_at(cells, labels + 3), "Avg");
     if (kind == LIKWID_KINDS || !(is_statistics || is_column(fields_at(cells, labels))))
@@ -99,6 +97,8 @@ static bool read_header(struct parser *parser)
     parser->in_table = true;
     parser->is_statistics = is_statistics;
     parser->kind = kind;
+    parser->labels = labels;
+    parser->max_comes_first = same_text(fields_at(cells, labels + 1), "Max");
     parser->width = cells->count;
     parser->rows = 0;
     return true;
@@ -108,13 +108,13 @@ static void list_statistics(const struct parser *parser)
 {
     static const char *const columns[] = {"region", "counter", "register", "Sum",
                                           "Min",    "Max",     "Avg"};
-    char *const *cells = parser->cells.items, *const *values = cells + label_cells(parser->kind);
+    char *const *cells = parser->cells.items, *const *values = cells + parser->labels;
     const char *row[] = {parser->file.block.region,
                          cells[0],
-                         parser->kind == LIKWID_EVENTS ? cells[1] : NULL,
+                         parser->labels > 1 ? cells[1] : NULL,
                          values[0],
-                         values[1],
-                         values[2],
+                         values[parser->max_comes_first ? 2 : 1],
+                         values[parser->max_comes_first ? 1 : 2],
                          values[3]};
     add_table_row(parser->profile, "Statistics over threads", columns, row, COUNT_OF(row));
 }
@@ -132,7 +132,7 @@ static void read_row(struct parser *parser)
 {
     struct likwid_table *table = &parser->file.block.tables[parser->kind];
     char **cells = parser->cells.items;
-    size_t first = label_cells(parser->kind);
+    size_t first = parser->labels;
     parser->rows++;
     if (parser->is_statistics) {
         if (ends_with(cells[0], " STAT"))
@@ -143,7 +143,11 @@ static void read_row(struct parser *parser)
             return;
         first += parser->kind == LIKWID_METRICS && !likwid_metric_adds_up(cells[0]) ? 3 : 0;
     }
-    const char *counter = parser->kind == LIKWID_EVENTS ? cells[1] : "";
+    /* Without registers, the row's number tells apart the rows of one event. */
+    struct number_text position = format_exact((double)parser->rows);
+    const char *counter = parser->labels > 1              ? cells[1]
+                          : parser->kind == LIKWID_EVENTS ? position.text
+                                                          : "";
     vec_push(&table->rows, (struct likwid_row){.label = profile_string(parser->profile, cells[0]),
                                                .counter = profile_string(parser->profile, counter),
                                                .first_value = table->values.count});
@@ -193,6 +197,7 @@ static void read_csv_title(struct parser *parser)
     if (ends_with(cells->items[cells->count - 3], " Raw") || !same_text(name, block->region) ||
         !same_text(group, block->group))
         begin_block(parser, name, group);
+    parser->file.block.is_first_group = starts_with(cells->items[cells->count - 3], "Group 1 ");
     parser->metrics_due = !same_text(group, "Custom");
     free(region.data);
 }
@@ -238,17 +243,24 @@ static void read_heading(struct parser *parser, char *line)
     for (char *at = line; (at = strstr(at, ", Group ")); at++)
         last_group = at;
     const char *group = group_name(last_group ? last_group + 2 : line);
+    bool is_first_group = starts_with(last_group ? last_group + 2 : line, "Group 1:");
     if (group && (!last_group || starts_with(line, "Region "))) {
         if (last_group)
             *last_group = '\0';
         begin_block(parser, after_prefix(line, "Region "), group);
+        block->is_first_group = is_first_group;
         parser->metrics_due = !same_text(group, "Custom") && !strchr(group, ' ');
+    } else if ((group = after_prefix(line, "Measuring group "))) {
+        parser->measured_group = profile_string(parser->profile, group);
+        begin_block(parser, NULL, group);
+        block->is_first_group = true;
     } else if (!split_key_value(line, &key, &value)) {
         return;
     } else if (starts_with(key, "Group ") && starts_with(value, "Region ")) {
         begin_block(parser, value + strlen("Region "), strrchr(key, ' ') + 1);
     } else if (same_text(key, "Region")) {
-        begin_block(parser, value, NULL);
+        begin_block(parser, value, parser->measured_group);
+        block->is_first_group = parser->measured_group != NULL;
     } else if (same_text(key, "Group") && parse_index(value, &number)) {
         /* Further groups of a region follow without its name. */
         const char *region = block->region;

@@ -3,7 +3,8 @@
  *
  *     Time in reads:          86.9%    (22.1s) |========|
  *
- * Advice has colons too, so a line is a figure only if its value looks like one. */
+ * Advice has colons too, so a line is a figure only if its value looks like one. The report may end
+ * with any section from Memory on, and other output may follow it directly. */
 #include "../web_page.h"
 #include "forms.h"
 
@@ -17,6 +18,7 @@ struct page {
     struct profile *profile;
     const char *section; /* null before the Summary line */
     size_t lines;        /* in the section, after its title */
+    const char *awaited; /* the label of the section's last figure, until that has come */
     bool after_blank, has_memory, has_load;
 };
 
@@ -40,6 +42,8 @@ static bool state_figure(struct page *page, const char *label, char *text)
     if (same_text(label, "System load") && page->has_load)
         return true;
     page->has_load = page->has_load || same_text(label, "System load");
+    if (same_text(label, page->awaited))
+        page->awaited = NULL;
     page->has_memory = page->has_memory || same_text(label, "Peak node memory usage");
     profile_counter(page->profile, NULL, NO_RANK, label, *text == '<' ? 0 : value,
                     *unit ? unit : NULL);
@@ -64,26 +68,66 @@ static void read_summary(struct page *page, char *text)
     page->lines = 1;
 }
 
+static void start_section(struct page *page, const char *title)
+{
+    page->section = profile_string(page->profile, title);
+    page->lines = 0;
+    page->awaited = same_text(title, "Energy")            ? "Peak node power"
+                    : same_text(title, "Thread Affinity") ? "Migration opportunity"
+                                                          : NULL;
+}
+
+/* Values are aligned, far from their label. */
+static bool is_aligned(const char *line)
+{
+    const char *colon = strchr(line, ':');
+    return colon && (starts_with(colon, ":  ") || starts_with(colon, ":\t"));
+}
+
+/* A sentence, a finding such as "[ERROR] ...", or why a kind of metrics is missing. */
+static bool looks_like_advice(const char *line)
+{
+    bool is_sentence =
+        *line >= 'A' && *line <= 'Z' && (ends_with(line, ".") || ends_with(line, "!"));
+    return is_sentence || starts_with(line, "[ERROR] ") || starts_with(line, "[WARNING] ") ||
+           starts_with(line, "[INFO] ") || strstr(line, " metrics:");
+}
+
 /* False once the report has ended and other output follows. */
 static bool read_line(struct page *page, const char *line, char *copy)
 {
     char *label = NULL, *value = NULL;
     bool is_pair = split_key_value(copy, &label, &value);
+    bool may_be_over = page->has_memory && !page->awaited;
     if (!page->section) {
         if (is_pair && same_text(label, "Summary") && ends_with(value, " in this configuration"))
             read_summary(page, value);
         else if (is_pair)
             linaro_state_header(page->profile, label, value);
-    } else if (page->after_blank) {
+        return true;
+    }
+    if (page->after_blank) {
         if (!is_pair || *value)
             return !page->has_memory;
-        page->section = profile_string(page->profile, label);
-        page->lines = 0;
-    } else if (!(is_pair && state_figure(page, label, value)) && page->lines++ > 0 &&
-               !ends_with(line, ":")) {
-        profile_note(page->profile, page->section, line);
+        start_section(page, label);
+        return true;
     }
+    if (is_pair && (!may_be_over || is_aligned(line)) && state_figure(page, label, value))
+        return true;
+    if (page->lines++ == 0) /* the description */
+        return true;
+    if (may_be_over && !looks_like_advice(line))
+        return false;
+    if (!ends_with(line, ":"))
+        profile_note(page->profile, page->section, line);
     return true;
+}
+
+/* Whether a last line without a line ending may have lost digits or its unit. */
+static bool may_be_cut(const char *line)
+{
+    return is_aligned(line) && !strchr(line, '|') && !ends_with(line, " W") &&
+           !ends_with(line, " supported");
 }
 
 bool linaro_read_text(struct reading *reading)
@@ -92,8 +136,7 @@ bool linaro_read_text(struct reading *reading)
     bool more = true;
     for (char *line; more && (line = input_line(reading->input));) {
         line = trim(line);
-        bool cut = input_line_unterminated(reading->input) && strchr(line, ':') &&
-                   !strchr(line, '|') && !page.has_memory;
+        bool cut = input_line_unterminated(reading->input) && may_be_cut(line);
         if (*line && !cut) {
             char *plain = without_markup(line), *copy = xstrdup(plain);
             more = read_line(&page, plain, copy);
@@ -105,5 +148,8 @@ bool linaro_read_text(struct reading *reading)
     if (!page.has_memory)
         profile_warn(page.profile, "%s: the report lacks its Memory section; it may be cut short",
                      input_name(reading->input));
+    else if (page.awaited)
+        profile_warn(page.profile, "%s: the section %s is cut short", input_name(reading->input),
+                     page.section);
     return true;
 }

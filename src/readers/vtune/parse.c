@@ -1,5 +1,6 @@
 /* From lines to tables and a summary. A text table is a header over a rule of dashes. CSV may have
- * any string as its delimiter, and the indentation of a tree stands before the opening quote. */
+ * any string as its delimiter, and the indentation of a tree stands before the opening quote.
+ * The GUI writes "CPU Time: Self", and heads a table with its levels: "Function / Call Stack". */
 #include "report.h"
 
 #include "prentice/bounds.h"
@@ -47,11 +48,14 @@ static const char *after_first_header(const char *line)
     static const char *const headers[] = {"Function Stack",  "Function",    "Source Function Stack",
                                           "Source Function", "Source File", "Source Line",
                                           "Index",           "Module",      "Process",
-                                          "Thread",          "Package",     summary_header};
+                                          "Thread",          "Package",     "Task Type",
+                                          "OpenMP Region",   summary_header};
     line = skip_blanks(line);
     bool quoted = *line == '"';
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         const char *rest = after_prefix(line + quoted, headers[i]);
+        if (rest && starts_with(rest, " / "))
+            rest += strcspn(rest, "\",;\t");
         if (rest && (!quoted || *rest++ == '"') && *rest && !isalnum((unsigned char)*rest) &&
             !(*rest == ' ' && isalnum((unsigned char)rest[1])))
             return rest;
@@ -94,6 +98,20 @@ static struct csv number_style(const struct parser *parser)
     return (struct csv){.delimiter = *parser->delimiter ? *parser->delimiter : (char)','};
 }
 
+/* As the command line has it. False if it was so already. */
+static bool respell_gui_header(char *header, bool is_first)
+{
+    size_t length = strlen(header);
+    char *levels = is_first ? strstr(header, " / ") : NULL, *out = header;
+    if (levels)
+        *levels = '\0';
+    for (const char *at = header; *at; at++)
+        if (*at != ' ' || out == header || out[-1] != ':')
+            *out++ = *at;
+    *out = '\0';
+    return strlen(header) < length;
+}
+
 /* The headers are the cells from `first` on. */
 static void start_sheet(struct parser *parser, const char *title, size_t first)
 {
@@ -104,8 +122,9 @@ static void start_sheet(struct parser *parser, const char *title, size_t first)
     while (count > first + 1 && !*parser->cells.items[count - 1])
         count--;
     for (size_t i = first; i < count && i < MAX_METRICS; i++) {
-        const char *header = parser->cells.items[i];
+        char *header = parser->cells.items[i];
         header += starts_with(header, "Source Function") && i == first ? strlen("Source ") : 0;
+        sheet.from_gui |= respell_gui_header(header, i == first);
         vec_push(&sheet.headers, strings_intern(parser->pool, header));
     }
     sheet_set_kind(&sheet);
@@ -130,14 +149,27 @@ static size_t filled_cells(const struct fields *cells)
     return filled;
 }
 
+static bool has_time(struct parser *parser)
+{
+    double time;
+    const char *unit = csv_number(
+        &parser->sheet->csv, fields_at(&parser->cells, sheet_time_column(parser->sheet)), &time);
+    return same_text(unit, "s") ||
+           (*parser->delimiter && (same_text(unit, "") || parser->sheet->kind == SHEET_EVENTS));
+}
+
 /* Tables can end without a blank line, so a row has to look like one. */
 static bool is_row(struct parser *parser, const char *line)
 {
     const struct sheet *sheet = parser->sheet;
     const struct fields *cells = &parser->cells;
     bool has_last = *fields_at(cells, sheet->headers.count - 1) != '\0';
+    /* Tabs at the end of a line are lost with its trailing blanks. */
+    bool lacks_only_tabs = *parser->delimiter == '\t' && cells->count > 1 && has_time(parser) &&
+                           !input_line_unterminated(parser->input);
     if (*parser->delimiter)
-        return cells->count >= sheet->headers.count || strstr(line, "<spontaneous>");
+        return cells->count >= sheet->headers.count || lacks_only_tabs ||
+               strstr(line, "<spontaneous>");
     if (indent_of(line) < parser->indent)
         return false;
     if (sheet->kind == SHEET_GPROF)
@@ -156,15 +188,6 @@ static bool ends_within_number(const struct parser *parser, const char *line)
     const char *header = sheet->headers.items[sheet->headers.count - 1];
     return !*parser->delimiter && strstr(header, "Time") &&
            strlen(line) < parser->ruler.starts.items[sheet->headers.count - 1] + strlen(header);
-}
-
-static bool has_time(struct parser *parser)
-{
-    double time;
-    const char *unit = csv_number(
-        &parser->sheet->csv, fields_at(&parser->cells, sheet_time_column(parser->sheet)), &time);
-    return same_text(unit, *parser->delimiter ? "" : "s") ||
-           (parser->sheet->kind == SHEET_EVENTS && *parser->delimiter);
 }
 
 /* False if the line is not the table's. */
@@ -194,10 +217,13 @@ static bool continue_sheet(struct parser *parser, const char *line)
     }
     parser->interrupted = !whole && !sheet->title;
     sheet->cut_short |= whole && was_interrupted;
-    if (whole) {
-        const char *text = line + indent_of(line);
-        push_row(parser, 0, indent_of(line) + (*text == '"' ? indent_of(text + 1) : 0));
-    }
+    const char *text = line + indent_of(line);
+    size_t indent = indent_of(line) + (*text == '"' ? indent_of(text + 1) : 0);
+    /* In the GUI's lists, the rows under an unfolded one repeat parts of its time. */
+    bool repeats = sheet->from_gui && sheet->kind != SHEET_TOP_DOWN && sheet->indents.count &&
+                   indent > sheet->indents.items[0];
+    if (whole && !repeats)
+        push_row(parser, 0, indent);
     return whole;
 }
 
@@ -221,8 +247,10 @@ static bool start_csv(struct parser *parser, const char *line)
     parser->summary.csv = number_style(parser);
     parser->sheet = NULL;
     split_delimited(parser, line);
+    const char *above = skip_blanks(buffer_text(&parser->previous));
     if (!parser->in_csv_summary)
-        start_sheet(parser, NULL, 0);
+        start_sheet(parser, same_text(above, "Top Hotspots") ? above : NULL, 0);
+    buffer_clear(&parser->previous);
     return true;
 }
 

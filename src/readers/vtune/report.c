@@ -4,6 +4,7 @@
  * is grouped by process. Reports have no header that names their run: files are taken as one run
  * while they are different reports and agree on the time of their costliest function. */
 #include "report.h"
+#include "../printout.h"
 
 #include "prentice/reader.h"
 
@@ -19,6 +20,9 @@ static enum match probe(const struct probe *probe)
 {
     const char *text = probe->text;
     if (strstr(text, "Collection and Platform Info") && strstr(text, "Application Command Line"))
+        return MATCH_SURE;
+    if (probe_has_line_starting(probe, "Paused Time: ") && strstr(text, "Elapsed Time: ") &&
+        (strstr(text, "Total Thread Count: ") || probe_has_line_starting(probe, "CPU Time: ")))
         return MATCH_SURE;
     if (!strstr(text, "CPU Time") && !strstr(text, "Hardware Event Count") &&
         !strstr(text, "Hierarchy Level"))
@@ -143,6 +147,11 @@ static bool check_report(struct report *report, struct input *input)
             return input_error(
                 input, "the table has no self time in seconds; write the report again "
                        "with: vtune -report ... -show-as values -column \"CPU Time:Self\",Module");
+        if (sheet->kind == SHEET_TOP_DOWN && vtune_tree_lacks_rows(sheet)) {
+            sheet->cut_short = true;
+            /* A folded row hides most of its time, in the window's usual state. */
+            sheet->kind = sheet->from_gui ? SHEET_OTHER : sheet->kind;
+        }
     }
     return has_content || input_error(input, "no table with rows and no summary; write one with: "
                                              "vtune -report hotspots -r DIR");
@@ -229,11 +238,17 @@ static void state_remaining_sheets(struct profile *profile, const struct run *ru
         const struct sheet *sheet = &report->sheets.items[i];
         if (!sheet->indents.count)
             continue;
-        if (sheet->cut_short)
+        bool is_folded = sheet->cut_short && sheet->from_gui && sheet->kind == SHEET_OTHER;
+        if (is_folded)
+            profile_warn(profile,
+                         "%s has folded rows, and is shown only as printed; for all of it: vtune "
+                         "-report top-down -r DIR",
+                         sheet->path);
+        else if (sheet->cut_short)
             profile_warn(profile,
                          "%s: rows are missing: the report is cut short, limited or damaged",
                          sheet->path);
-        profile->thresholded |= sheet->cut_short;
+        profile->thresholded |= sheet->cut_short && !is_folded;
         if (sheet->kind == SHEET_OTHER || sheet_column(sheet, "Source") != NO_COLUMN)
             state_table(profile, sheet);
         else if (!sheet->title && sheet != find_sheet(run, sheet->kind))

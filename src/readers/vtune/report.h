@@ -29,6 +29,7 @@ struct sheet {
     VEC(uint32_t) indents; /* of each row's first cell */
     struct csv csv;
     bool cut_short;
+    bool from_gui; /* exported or copied from the window, with only the rows that were unfolded */
 };
 
 struct summary {
@@ -83,6 +84,8 @@ void summary_advice(struct summary_parser *parser, const char *text);
 void summary_end(struct summary_parser *parser);
 void summary_parser_free(struct summary_parser *parser);
 
+/* Whether a top-down tree's printed totals disagree with the sums of its rows. */
+bool vtune_tree_lacks_rows(struct sheet *sheet);
 void vtune_state_top_down(struct profile *profile, struct sheet *sheet);
 void vtune_state_callstacks(struct profile *profile, struct sheet *sheet);
 void vtune_state_gprof(struct profile *profile, struct sheet *sheet);

@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Twice the rounding of a printed time, in seconds. */
 static const double time_rounding = 0.001;
@@ -38,59 +39,77 @@ static void add_row_to(struct profile *profile, struct sheet *sheet, size_t row,
 
 struct branch {
     size_t row;
-    uint32_t node;
     double total; /* of the rows read so far */
 };
 
-struct top_down {
+struct tree_check {
     struct sheet *sheet;
     size_t total_column;
-    double whole;
+    double self_sum, seconds_per_unit; /* totals are printed in seconds, or as shares */
     VEC(struct branch) open;
+    bool lacks_rows;
 };
 
-/* Totals are printed as shares only; where they disagree with the rows, some rows are missing. */
-static void close_branches(struct top_down *tree, uint32_t indent)
+static void close_branches(struct tree_check *tree, uint32_t indent)
 {
     struct sheet *sheet = tree->sheet;
     while (tree->open.count &&
            sheet->indents.items[tree->open.items[tree->open.count - 1].row] >= indent) {
         struct branch branch = tree->open.items[--tree->open.count];
-        double printed = sheet_number(sheet, branch.row, tree->total_column) /
-                         sheet_number(sheet, 0, tree->total_column);
-        if (tree->whole > 0 &&
-            fabs(printed - branch.total / tree->whole) > 0.01 + time_rounding / tree->whole)
-            sheet->cut_short = true;
+        double printed = sheet_number(sheet, branch.row, tree->total_column);
+        tree->lacks_rows |= fabs(printed * tree->seconds_per_unit - branch.total) >
+                            0.01 * tree->self_sum + time_rounding;
         if (tree->open.count)
             tree->open.items[tree->open.count - 1].total += branch.total;
     }
 }
 
+bool vtune_tree_lacks_rows(struct sheet *sheet)
+{
+    struct tree_check tree = {.sheet = sheet,
+                              .total_column = sheet_column(sheet, "CPU Time:Total")};
+    size_t time = sheet_time_column(sheet);
+    double top_totals = 0;
+    for (size_t row = 0; row < sheet->indents.count; row++) {
+        tree.self_sum = add_known(tree.self_sum, sheet_number(sheet, row, time));
+        if (sheet->indents.items[row] <= sheet->indents.items[0])
+            top_totals += sheet_number(sheet, row, tree.total_column);
+    }
+    bool in_seconds = ends_with(sheet_cell(sheet, 0, tree.total_column), "s");
+    tree.seconds_per_unit = in_seconds ? 1 : tree.self_sum / top_totals;
+    for (size_t row = 0; row < sheet->indents.count; row++) {
+        close_branches(&tree, sheet->indents.items[row]);
+        vec_push(&tree.open, (struct branch){row, sheet_number(sheet, row, time)});
+    }
+    close_branches(&tree, 0);
+    free(tree.open.items);
+    return tree.lacks_rows || (time != NO_COLUMN && tree.self_sum == 0 && top_totals > 0);
+}
+
+struct caller {
+    uint32_t indent, node;
+};
+
 /* Depth is indentation. The first row, "Total", is no frame. */
 void vtune_state_top_down(struct profile *profile, struct sheet *sheet)
 {
     struct measures measures = pooled_measures(profile, sheet);
-    size_t name = sheet_column(sheet, "Function Stack"), time = sheet_time_column(sheet);
+    size_t name = sheet_column(sheet, "Function Stack");
     bool has_root = same_text(sheet_cell(sheet, 0, name), "Total");
-    struct top_down tree = {
-        sheet, has_root ? sheet_column(sheet, "CPU Time:Total") : NO_COLUMN, 0, {0}};
-    for (size_t row = 0; row < sheet->indents.count; row++)
-        tree.whole = add_known(tree.whole, sheet_number(sheet, row, time));
-    for (size_t row = 0; row < sheet->indents.count; row++) {
-        close_branches(&tree, sheet->indents.items[row]);
-        struct branch branch = {row, NO_ID, sheet_number(sheet, row, time)};
-        uint32_t parent = tree.open.count ? tree.open.items[tree.open.count - 1].node : NO_ID;
-        if (row > 0 || !has_root) {
-            branch.node =
-                profile_node(profile, parent, sheet_function(profile, sheet, row, name), NULL, 0);
-            add_row_to(profile, sheet, row, &measures, branch.node);
-        } else if (branch.total > 0) {
-            add_row_to(profile, sheet, row, &measures, profile_remainder(profile, NO_ID));
-        }
-        vec_push(&tree.open, branch);
+    VEC(struct caller) callers = {0};
+    if (has_root && sheet_number(sheet, 0, sheet_time_column(sheet)) > 0)
+        add_row_to(profile, sheet, 0, &measures, profile_remainder(profile, NO_ID));
+    for (size_t row = has_root; row < sheet->indents.count; row++) {
+        uint32_t indent = sheet->indents.items[row];
+        while (callers.count && callers.items[callers.count - 1].indent >= indent)
+            callers.count--;
+        uint32_t parent = callers.count ? callers.items[callers.count - 1].node : NO_ID;
+        uint32_t node =
+            profile_node(profile, parent, sheet_function(profile, sheet, row, name), NULL, 0);
+        add_row_to(profile, sheet, row, &measures, node);
+        vec_push(&callers, (struct caller){indent, node});
     }
-    close_branches(&tree, 0);
-    free(tree.open.items);
+    free(callers.items);
     free(measures.list.items);
 }
 
@@ -144,6 +163,17 @@ void vtune_state_callstacks(struct profile *profile, struct sheet *sheet)
     free(measures.list.items);
 }
 
+/* As in gprof, the members of a recursive cycle are named "NAME <cycle 2>". */
+static uint32_t cycle_member(struct profile *profile, const char *cell)
+{
+    const char *mark = strstr(cell, " <cycle ");
+    char *name = xstrndup(cell, mark ? (size_t)(mark - cell) : strlen(cell));
+    uint32_t function =
+        profile_function(profile, &(struct function){.name = *name ? name : "[Unknown]"});
+    free(name);
+    return function;
+}
+
 /* The row with an index in its first cell is a block's function, and those above it its callers. */
 void vtune_state_gprof(struct profile *profile, struct sheet *sheet)
 {
@@ -158,17 +188,20 @@ void vtune_state_gprof(struct profile *profile, struct sheet *sheet)
             block = row + 1;
         if (*sheet_cell(sheet, row, 0) != '[')
             continue;
-        uint32_t function = sheet_function(profile, sheet, row, name);
+        map_put(&has_block, (uintptr_t)sheet_cell(sheet, row, name), 1);
+        if (ends_with(sheet_cell(sheet, row, name), " as a whole>"))
+            continue; /* its members have blocks too */
+        uint32_t function = cycle_member(profile, sheet_cell(sheet, row, name));
         double own = sheet_number(sheet, row, self);
         profile_tally(profile, time, CHANNEL_FUNCTION_SELF, function, location, own);
         profile_tally(profile, time, CHANNEL_FUNCTION_TOTAL, function, location,
                       own + sheet_number(sheet, row, children));
-        map_put(&has_block, (uintptr_t)sheet_cell(sheet, row, name), 1);
         for (; block < row; block++)
             if (*sheet_cell(sheet, block, self))
                 profile_tally(
                     profile, time, CHANNEL_ARC,
-                    profile_arc(profile, sheet_function(profile, sheet, block, name), function),
+                    profile_arc(profile, cycle_member(profile, sheet_cell(sheet, block, name)),
+                                function),
                     location,
                     sheet_number(sheet, block, self) + sheet_number(sheet, block, children));
         block = sheet->indents.count;

@@ -75,3 +75,27 @@ Test(aps, result_directory_gets_the_command)
     scratch_write("result/stat-0.bin", "closed");
     expect_refusal(run_prentice(scratch_path("result")), "aps-report -s -f -t");
 }
+
+Test(aps, a_further_chart_does_not_replace_the_mean_mpi_time)
+{
+#define RANK_TIMES                                                                                 \
+    "| MPI Time per Rank\n|---\n| Rank  LifeTime(sec)  MPITime(sec)\n|---\n"                       \
+    "  0000  10.00  4.00\n  0001  10.00  2.00\n|===\n| TOTAL  20.00  6.00\n| AVG  10.00  3.00\n"
+#define WAITS                                                                                      \
+    "\n|---\n| Rank  LifeTime(sec)  Wait(sec)\n|---\n  0000  10.00  1.00\n|===\n| TOTAL  20.00  "  \
+    "2.00\n| AVG  10.00  1.00\n"
+    const char *path = scratch_write("aps.txt", RANK_TIMES);
+    const char *alone = run_prentice("--view", "overview", path).out;
+    scratch_write("aps.txt", RANK_TIMES "| Some new chart" WAITS);
+    cr_expect_str_eq(run_prentice("--view", "overview", path).out, alone);
+    scratch_write("aps.txt",
+                  RANK_TIMES "| Collective Operations Time and Communicators for all ranks" WAITS);
+    cr_expect_eq(row_count(export_json("--view", "tables", path)), 1);
+}
+
+Test(aps, a_boxed_comment_is_not_a_summary)
+{
+    const char *path =
+        scratch_write("page.php", "/*\n|------\n| Summary information\n|------\n*/\n$total: 3\n");
+    expect_refusal(run_prentice(path), "page.php");
+}

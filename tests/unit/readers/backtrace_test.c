@@ -101,3 +101,30 @@ Test(backtrace, gdb_is_recognised_when_its_only_frame_is_wrapped)
     const cJSON *tree = TREE(scratch_write("bt", "#0  wait_all (\n    count=3) at a.c:3\n"));
     expect_text(row_where(tree, "path", "wait_all"), "file", "a.c");
 }
+
+Test(backtrace, a_text_that_only_quotes_a_backtrace_is_not_claimed)
+{
+    const char *path = scratch_write("changes", "Version 2\n\n  Mend a crash\n  in the solver:\n\n"
+                                                "    (gdb) bt\n    #0  main () at a.c:8\n");
+    expect_refusal(run_prentice(path), "changes");
+    expect_number(row_at(export_json("--format", "backtrace", path), 0), "self", 1);
+}
+
+Test(backtrace, bt_beside_thread_apply_counts_once)
+{
+#define WAITING "#0  wait_all () at a.c:3\n#1  0x0040 in main () at a.c:9\n"
+    const cJSON *tree = TREE(scratch_write("bt", WAITING "\nThread 2 (LWP 8):\n#0  poll ()\n"
+                                                         "\nThread 1 (LWP 7):\n" WAITING WAITING));
+    expect_number(row_where(tree, "path", "main"), "total", 1);
+    expect_number(row_where(tree, "path", "poll"), "total", 1);
+    cr_expect_not(has_warning(tree, ""));
+}
+
+Test(backtrace, frames_from_a_web_page_have_lost_their_blanks)
+{
+    const cJSON *tree =
+        TREE(scratch_write("bt", "#0 0x0030 in poll ()\nfrom /lib/libc.so.6\n"
+                                 "#1 0x0040 in main (argc=1,\nargv=0x70) at a.c:9\n"));
+    expect_text(row_where(tree, "path", "main;poll"), "module", "/lib/libc.so.6");
+    expect_text(row_where(tree, "path", "main"), "file", "a.c");
+}

@@ -97,3 +97,44 @@ Test(likwid, heading_of_version_4_0)
                                          "| Runtime (RDTSC) [s] | 2 |\n+---+\n"));
     expect_number(row_where(all, "name", "sweep"), "total", 2);
 }
+
+Test(likwid, ratios_with_a_unit_are_averaged)
+{
+    const cJSON *all = counters_in(scratch_write(
+        "log", "| Metric | Core 0 | Core 1 |\n| Operational intensity [FLOP/Byte] | 1 | 3 |\n"
+               "| L1 DTLB load misses | 10 | 30 |\n+---+\n"));
+    expect_counter(all, "Operational intensity [FLOP/Byte]", WHOLE_RUN, 2);
+    expect_counter(all, "L1 DTLB load misses", WHOLE_RUN, 40);
+}
+
+#define SWEEP(group, seconds)                                                                      \
+    "Region sweep, Group " group "\n| Region Info | Core 0 |\n| RDTSC Runtime [s] | " seconds      \
+    " |\n"                                                                                         \
+    "| call count | 5 |\n+---+\n| Metric | Core 0 |\n| CPI | " seconds " |\n+---+\n"
+
+Test(likwid, groups_of_one_run_add_up_but_a_run_for_each_group_does_not)
+{
+    const cJSON *one = export_json(scratch_write("one", SWEEP("1: L2", "2") SWEEP("2: L3", "3")));
+    expect_number(row_at(one, 0), "total", 5);
+    const char *two = scratch_write("two", SWEEP("1: L2", "2") SWEEP("1: L3", "3"));
+    expect_number(row_at(export_json(two), 0), "total", 2);
+    expect_number(row_at(export_json(two), 0), "calls", 5);
+    expect_counter(counters_in(two), "CPI (L3)", WHOLE_RUN, 3);
+    cr_expect(has_warning(counters_in(two), "different groups"));
+}
+
+Test(likwid, version_3_has_no_registers_and_max_before_min)
+{
+    const char *path = scratch_write(
+        "log",
+        "Measuring group MEM\n| Event | core 0 | core 1 |\n| INSTR_RETIRED_ANY | 1e+03 | 500 |\n"
+        "| CAS_COUNT_RD | 7 | 0 |\n| CAS_COUNT_RD | 8 | 0 |\n| INSTR_RETIRED_ANY | 1e+03 | 500 "
+        "|\n+---+\n"
+        "| Event | Sum | Max | Min | Avg |\n| INSTR_RETIRED_ANY STAT | 1500 | 1000 | 500 | 750 "
+        "|\n+---+\n");
+    const cJSON *all = counters_in(path);
+    expect_counter(all, "INSTR_RETIRED_ANY:1", WHOLE_RUN, 1500);
+    expect_counter(all, "CAS_COUNT_RD", WHOLE_RUN, 15);
+    cr_expect_null(find_row(all, "value", "3000"));
+    cr_expect(find_row(export_json("--view", "tables", path), "Min", "500"));
+}

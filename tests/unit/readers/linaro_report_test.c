@@ -1,3 +1,4 @@
+#include "support/edit.h"
 #include "support/reports.h"
 
 #include <math.h>
@@ -55,4 +56,23 @@ Test(linaro_report, templates_in_the_page_are_not_its_data)
         "</script>\n<script id=\"jsonData\" type=\"application/json\">\n<![CDATA[\n"
         "{\"applicationDetails\": {}, \"overview\": {\"mpi\": {\"percent\": 5}}}\n]]>\n";
     expect_counter(counters_in(scratch_write("page.html", page)), "MPI", WHOLE_RUN, 5);
+}
+
+Test(linaro_report, output_right_after_the_report_is_no_part_of_it)
+{
+    const char *path =
+        scratch_replace("job.log", fixture_path("perf-report/synthetic-report.txt"), "was found\n",
+                        "was found\nResidual: 0.25\nThe job has ended.\n");
+    cr_expect_null(find_row(counters_in(path), "counter", "Residual"));
+    const char *overview = run_prentice("--view", "overview", path).out;
+    cr_expect(strstr(overview, "no sensor"));
+    cr_expect_null(strstr(overview, "Residual"));
+    cr_expect_null(strstr(overview, "has ended"));
+}
+
+Test(linaro_report, a_cut_after_the_memory_section_leaves_no_part_of_a_number)
+{
+    const cJSON *all = counters_in(fixture_cut_before("perf-report/synthetic-report.txt", "0 W"));
+    cr_expect(has_warning(all, "Energy is cut short"));
+    cr_expect_null(find_row(all, "counter", "Peak node power"));
 }

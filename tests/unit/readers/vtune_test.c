@@ -216,3 +216,51 @@ Test(vtune, a_tree_that_is_cut_short_says_so)
         run_prentice(scratch_write("shares.csv", "Function Stack,CPU Time:Total\nTotal,100\n")),
         "CPU Time:Self");
 }
+
+Test(vtune, unfolded_rows_of_the_gui_do_not_count_twice)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "copied.txt", "Top Hotspots\n    Function\tModule\tCPU Time\t% of CPU Time\n"
+                      "    mix\ttide\t3.000s\t75.0%\n    [Others]\tN/A*\t1.000s\t25.0%\n\n"
+                      "Source Function / Function / Call Stack\tCPU Time\tModule\tSource File\n"
+                      "mix\t3.000s\ttide\tmix.c\n  step\t2.000s\ttide\tstep.c\n"
+                      "  ↖ spin ← main\t1.000s\ttide\tmain.c\nstep\t1.000s\ttide\t\n"));
+    cr_expect_eq(row_count(flat), 2);
+    expect_number(named(flat, "mix"), "self_pct", 75);
+    expect_number(named(flat, "step"), "self", 1);
+    cr_expect_not(has_warning(flat, ""));
+}
+
+#define GUI_TREE                                                                                   \
+    "Function Stack\tCPU Time: Total\tCPU Time: Self\nTotal\t100.0%\t0s\n  main\t100.0%\t1.000s\n"
+
+Test(vtune, a_tree_of_the_gui_counts_only_if_no_row_is_folded)
+{
+    const char *whole =
+        scratch_write("a.txt", GUI_TREE "    mix\t75.0%\t500.000ms\n      exp\t62.5%\t2.500s\n");
+    expect_number(named(export_json(whole), "mix"), "total", 3);
+    const char *folded = scratch_write("b.txt", GUI_TREE "    mix\t75.0%\t500.000ms\n");
+    const cJSON *tables = export_json("--view", "tables", folded);
+    expect_text(row_where(tables, "Function Stack", "mix"), "CPU Time:Total", "75.0%");
+    cr_expect(has_warning(tables, "folded"));
+    expect_refusal(run_prentice("--view", "flat", folded), "no costs of functions");
+}
+
+Test(vtune, a_cycle_counts_only_through_its_members)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "cc.csv", "Index;% CPU Time:Total;CPU Time:Self;CPU Time:Children;Name;Index\n"
+                  "[1];100.0;4.0;0.0;<cycle 1 as a whole>;[1]\n;;3.0;0.0;odd <cycle 1>;[2]\n\n"
+                  "[2];75.0;3.0;0.0;odd <cycle 1>;[2]\n\n[3];25.0;1.0;0.0;even <cycle 1>;[3]\n"));
+    cr_expect_eq(row_count(flat), 2);
+    expect_number(named(flat, "odd"), "self_pct", 75);
+}
+
+Test(vtune, the_start_of_a_summary_is_enough)
+{
+    const char *path = scratch_write(
+        "part.txt", "Elapsed Time: 2.500s\n    CPU Time: 9.000s\n    Paused Time: 0s\n");
+    const cJSON *counters = export_json("--view", "counters", path);
+    expect_number(row_where(counters, "counter", "CPU Time"), "value", 9);
+    cr_expect(has_warning(counters, "cut short"));
+}
