@@ -133,8 +133,10 @@ static void add_call(struct parser *parser, const double *values)
         callee.file = parser->place.file;
     callee.object = callee.object && *callee.object ? callee.object : NULL;
     callee.file = callee.file && *callee.file ? callee.file : NULL;
+    /* pprof samples, so it has no count and writes 0. */
+    double calls = parser->calls > 0 || parser->by_callgrind ? parser->calls : UNKNOWN;
     costs_add_call(&parser->costs, &parser->place,
-                   activation_of(parser, &callee, parser->callee_line), parser->calls, values);
+                   activation_of(parser, &callee, parser->callee_line), calls, values);
     parser->callee.object = parser->callee.file = NULL;
 }
 
@@ -260,8 +262,7 @@ static void warn_of_damage(const struct parser *parser)
     else if (expects_trailer(parser) && parser->stated_sum > 0 &&
              fabs(parser->stated_sum - parser->sum) > parser->stated_sum * 1e-6)
         profile_warn(profile, "%s is damaged: its costs add up to %s, but it states %s", name,
-                     format_count(parser->sum).text,
-                     format_count(parser->stated_sum).text);
+                     format_count(parser->sum).text, format_count(parser->stated_sum).text);
 }
 
 static bool read_callgrind(struct reading *reading)

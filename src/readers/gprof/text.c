@@ -2,7 +2,8 @@
  *
  * Wide counts shift the columns, so rows are split at blanks. In the graph, an entry's own line
  * starts with "[n]"; its callers are above it and its callees below. Every arc is thus printed
- * twice, and is known by its two indices. With -l, a name ends in "(file:line @ address)". */
+ * twice, and is known by its two indices. With -l, a name ends in "(file:line @ address)"; with
+ * --inline-file-names, in the function's own "(file:line)". */
 #include "prentice/text.h"
 #include "gprof.h"
 
@@ -32,6 +33,7 @@ struct parser {
     enum table table;
     double scale, sample_seconds, flat_percent, flat_rows;
     bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle;
+    bool after_blank; /* that ends the flat profile, unless the copy is double spaced */
     uint64_t strange_line, damaged_line; /* a strange line is damage if more rows follow it */
 
     VEC(struct relative) callers; /* of the entry whose own line is still to come */
@@ -100,15 +102,17 @@ static char *last_occurrence(char *text, const char *part)
 static void cut_line(struct parser *parser, char *name, struct symbol *symbol)
 {
     char *address = ends_with(name, ")") ? last_occurrence(name, " @ ") : NULL;
-    if (!address)
-        return;
-    *address = '\0';
+    if (address)
+        *address = '\0';
     char *open = last_occurrence(name, " ("), *colon = strrchr(name, ':');
-    if (!open || !colon || colon < open || !parse_index(colon + 1, &symbol->line))
+    uint64_t line = 0;
+    const char *rest = open && colon && colon > open ? scan_unsigned(colon + 1, &line) : NULL;
+    if (!same_text(rest, address ? "" : ")") || line > INT32_MAX)
         return;
     *open = *colon = '\0';
     symbol->file = profile_string(parser->reading->profile, open + 2);
-    parser->by_line = true;
+    symbol->line = (int32_t)line;
+    parser->by_line |= address != NULL;
 }
 
 static void name_symbol(struct parser *parser, char *name, struct symbol *symbol)
@@ -170,10 +174,12 @@ static void add_line(const struct parser *parser, const struct symbol *symbol, d
     struct function *function = &profile->functions.items[id];
     if (!function->file || (known(calls) && !function->line)) {
         function->file = symbol->file;
-        function->line = known(calls) ? symbol->line : 0;
+        function->line = known(calls) || !parser->by_line ? symbol->line : 0;
     }
-    profile_tally(profile, parser->metric, CHANNEL_LINE_SELF,
-                  profile_line(profile, id, symbol->file, symbol->line), parser->location, self);
+    if (parser->by_line)
+        profile_tally(profile, parser->metric, CHANNEL_LINE_SELF,
+                      profile_line(profile, id, symbol->file, symbol->line), parser->location,
+                      self);
 }
 
 static bool read_flat_row(struct parser *parser, char *text)
@@ -294,7 +300,9 @@ static void read_row(struct parser *parser, char *text)
                                            : profile_metric(profile, "time", "s");
     bool valid =
         parser->table == TABLE_FLAT ? read_flat_row(parser, text) : read_graph_line(parser, text);
-    if (!valid && !parser->strange_line)
+    if (!valid && parser->after_blank && parser->table == TABLE_FLAT)
+        parser->table = TABLE_NONE;
+    else if (!valid && !parser->strange_line)
         parser->strange_line = input_line_number(parser->input);
     if (valid && !parser->damaged_line)
         parser->damaged_line = parser->strange_line;
@@ -318,11 +326,10 @@ static bool read_line(struct parser *parser, char *text)
     } else if (starts_with(text, "Index by function name")) {
         parser->has_index = true;
         parser->table = TABLE_NONE;
-    } else if (!*text) {
-        parser->table = parser->table == TABLE_GRAPH ? TABLE_GRAPH : TABLE_NONE;
-    } else if (parser->table != TABLE_NONE && !read_scale(parser, text)) {
+    } else if (*text && parser->table != TABLE_NONE && !read_scale(parser, text)) {
         read_row(parser, text);
     }
+    parser->after_blank = !*text;
     return true;
 }
 

@@ -37,7 +37,9 @@ static enum match probe_text(const struct probe *probe)
         if ((start == probe->text || start[-1] == '\n') && is_functions_header(at))
             return MATCH_SURE;
     }
-    return MATCH_NONE;
+    return strstr(probe->text, "called") && strstr(probe->text, "  ncalls  tottime  cumtime\n")
+               ? MATCH_WEAK
+               : MATCH_NONE;
 }
 
 /* "FILE:LINE(NAME)" or "{NAME}"; NO_ID if it is neither. */
@@ -187,8 +189,8 @@ static void read_restriction(struct parser *parser, const char *text)
 
 static bool read_line(struct parser *parser, char *text)
 {
-    if (!*text)
-        parser->table = TABLE_NONE;
+    if (!*text) /* the functions' rows are unmistakable, and a copy may be double spaced */
+        parser->table = parser->table == TABLE_FUNCTIONS ? TABLE_FUNCTIONS : TABLE_NONE;
     else if (is_functions_header(text))
         parser->table = TABLE_FUNCTIONS;
     else if (starts_with(text, "Function ") && ends_with(text, " was called by..."))
@@ -243,7 +245,10 @@ static bool read_text(struct reading *reading)
     state_whole(&parser);
     map_free(&parser.seen_functions);
     map_free(&parser.seen_arcs);
-    return has_rows || input_error(reading->input, "found no rows of a cProfile table");
+    return has_rows ||
+           input_error(
+               reading->input,
+               "found no rows of a cProfile table; callers and callees need print_stats() too");
 }
 
 const struct reader pstats_text_reader = {

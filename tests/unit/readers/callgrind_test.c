@@ -111,3 +111,11 @@ Test(callgrind, a_callers_address_is_no_level_of_recursion)
         "cg", "events: Ir\nfn=f'0x0000401000\n1 1\ncfn=g\ncalls=1 1\n1 9\nfn=g\n1 9\n");
     expect_number(row_where(export_json(path), "name", "f"), "total", 10);
 }
+
+Test(callgrind, a_sampler_has_no_call_counts)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "a", "events: cpu(ms)\nfl=a.go\nfn=flow\n12 50\nfn=main\ncfn=flow\ncalls=0 12\n30 50\n"));
+    expect_null(row_where(flat, "name", "flow"), "calls");
+    expect_number(row_where(flat, "name", "main"), "total", 50);
+}

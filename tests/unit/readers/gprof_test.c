@@ -107,3 +107,16 @@ Test(gprof, sprof_has_no_total_per_call)
     expect_number(row_where(flat, "name", "flow"), "self", 0.5);
     expect_number(row_where(flat, "name", "flow"), "calls", 200);
 }
+
+Test(gprof, double_spaced_copy_with_inline_file_names)
+{
+    const cJSON *flat = export_json(
+        scratch_write("a", " time   seconds   seconds    calls  ms/call  ms/call  name\n\n"
+                           " 75.00  3.00  3.00  2  1.00  1.00  flow(int) (tide.cc:12)\n\n"
+                           " 25.00  4.00  1.00                 main (main.cc:3)\n\n"
+                           " %         the percentage of the time\n"));
+    expect_text(row_where(flat, "name", "flow(int)"), "file", "tide.cc");
+    expect_number(row_where(flat, "name", "main"), "line", 3);
+    expect_number(row_where(flat, "name", "main"), "self_pct", 25);
+    cr_expect_not(has_warning(flat, ""));
+}

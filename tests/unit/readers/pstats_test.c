@@ -98,3 +98,20 @@ Test(pstats, arcs_without_times_still_give_a_tree)
         export_json("--view", "tree", fixture_path("pstats/recorded-profile-3.9.prof"));
     cr_expect_gt(number_of(row_where(tree, "name", "main"), "total_pct"), 10);
 }
+
+Test(pstats, double_spaced_copy)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "a", "   ncalls  tottime  percall  cumtime  percall filename:lineno(function)\n\n"
+             "   2  3.000  1.500  3.000  1.500 tide.py:4(flow)\n\n"
+             "   1  1.000  1.000  4.000  4.000 tide.py:9(main)\n"));
+    expect_number(row_where(flat, "name", "main"), "total", 4);
+}
+
+Test(pstats, callers_alone_ask_for_the_functions)
+{
+    const char *path =
+        scratch_write("a", "Function         was called by...\n         ncalls  tottime  cumtime\n"
+                           "tide.py:4(flow)  <-   2    3.000    3.000  tide.py:9(main)\n");
+    expect_refusal(run_prentice("--export", "json", path), "print_stats()");
+}
