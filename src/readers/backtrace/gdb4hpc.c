@@ -1,5 +1,14 @@
 /* A saved gdb4hpc (lgdb) session. A frame is "app{0,4..7}: #2  NAME at FILE:LINE", and a stack may
- * run in either direction. Of several listings, the last is shown. */
+ * run in either direction. Of several listings, the last is shown. Recent versions print the frames
+ * that ranks share only once, and draw the rest as branches:
+ *
+ *     app{0..7}: #2  main at a.c:9
+ *     |
+ *     |_ app{0}: #0  wait at a.c:3
+ *     |
+ *     \_ app{1..7}: #1  solve at a.c:5
+ *        app{1..7}: #0  MPI_Recv
+ */
 #include "backtrace.h"
 #include "prentice/bounds.h"
 
@@ -12,16 +21,34 @@ struct numbered_frame {
     struct stack_frame frame;
 };
 
+/* The end of a run of frames, from which branches may start. */
+struct fork {
+    size_t column;
+    uint32_t branch;
+    bool awaits_last; /* it has had a branch, but not the last */
+};
+
 struct parser {
     struct reading *reading;
     struct stack_tree tree;
     const char *application; /* interned, like `set` */
     const char *set;
     VEC(struct numbered_frame) stack;
-    struct map launched; /* from an application to its number of ranks */
+    size_t column; /* of the stack's first line */
+    bool is_branch, follows_frame;
+    VEC(struct fork) forks; /* above the stack */
+    struct map launched;    /* from an application to its number of ranks */
     size_t listings;
     bool starts_listing, ignoring, has_other_application, incomplete;
 };
+
+static size_t drawing_length(const char *line)
+{
+    size_t length = strspn(line, " \t|");
+    return length + (starts_with(line + length, "\\_ ") ? 3
+                     : starts_with(line + length, "_ ") ? 2
+                                                        : 0);
+}
 
 /* Returns what follows "NAME{SET}: ". */
 static const char *skip_prefix(const char *line)
@@ -38,51 +65,77 @@ static const char *skip_prefix(const char *line)
 static bool is_frame(const char *line)
 {
     uint64_t level;
-    const char *rest = skip_prefix(line);
+    const char *rest = skip_prefix(line + drawing_length(line));
     return rest && gdb_scan_level(rest, &level);
 }
 
-static int outermost_first(const void *left, const void *right, void *context)
+static bool runs_outwards(const struct parser *parser)
 {
-    const struct numbered_frame *a = left, *b = right;
-    (void)context;
-    return (a->level < b->level) - (a->level > b->level);
+    return !parser->is_branch && parser->stack.items[0].level == 0;
 }
 
-/* Only the innermost branch needs the ranks, as the stack ends there. */
-static bool end_stack(struct parser *parser)
+static bool end_stack(struct parser *parser, bool has_branches)
 {
     size_t count = parser->stack.count;
-    struct numbered_frame *frames = parser->stack.items;
     if (!count)
         return true;
+    bool outwards = runs_outwards(parser);
+    uint32_t parent =
+        parser->forks.count ? parser->forks.items[parser->forks.count - 1].branch : NO_ID;
+    parser->incomplete |= !outwards && !has_branches && parser->stack.items[count - 1].level != 0;
     parser->stack.count = 0;
-    sort_items(frames, count, sizeof *frames, outermost_first, NULL);
-    parser->incomplete |= frames[0].level != count - 1;
     for (size_t i = 0; i < count; i++) {
-        uint32_t parent = i ? (uint32_t)parser->tree.branches.count - 1 : NO_ID;
-        vec_push(&parser->tree.branches,
-                 (struct branch){.parent = parent, .frame = frames[i].frame});
+        struct branch branch = {.parent = parent,
+                                .frame = parser->stack.items[outwards ? count - 1 - i : i].frame};
+        if (!stacks_parse_ranks(&branch.ranks, parser->set))
+            return input_error(parser->reading->input,
+                               "{%s} is not a set of ranks within the limit", parser->set);
+        parent = (uint32_t)parser->tree.branches.count;
+        vec_push(&parser->tree.branches, branch);
     }
-    struct branch *innermost = &parser->tree.branches.items[parser->tree.branches.count - 1];
-    return stacks_parse_ranks(&innermost->ranks, parser->set) ||
-           input_error(parser->reading->input, "{%s} is not a set of ranks within the limit",
-                       parser->set);
+    vec_push(&parser->forks, (struct fork){.column = parser->column, .branch = parent});
+    return true;
 }
 
-static bool continues_stack(const struct parser *parser, const char *set, uint64_t level)
+static void close_forks(struct parser *parser, size_t column)
+{
+    while (parser->forks.count && parser->forks.items[parser->forks.count - 1].column >= column)
+        parser->incomplete |= parser->forks.items[--parser->forks.count].awaits_last;
+}
+
+/* `mark` is the character before the underscore of a branch, or else 0. */
+static bool start_stack(struct parser *parser, size_t column, char mark)
+{
+    if (!end_stack(parser, mark && column > parser->column))
+        return false;
+    close_forks(parser, mark ? column : 0);
+    if (parser->forks.count)
+        parser->forks.items[parser->forks.count - 1].awaits_last = mark == '|';
+    else
+        parser->incomplete |= mark != '\0';
+    parser->column = column;
+    parser->is_branch = mark != '\0';
+    return true;
+}
+
+/* A merged frame has the level that it has on one of its ranks, so another may follow level 0. */
+static bool continues_stack(struct parser *parser, const char *set, uint64_t level)
 {
     if (!parser->stack.count || set != parser->set)
         return false;
-    uint64_t first = parser->stack.items[0].level;
     uint64_t last = parser->stack.items[parser->stack.count - 1].level;
-    return first == 0 ? level > last : level < last;
+    bool outwards = runs_outwards(parser);
+    if (!outwards && last == 0)
+        return parser->follows_frame && (parser->is_branch || level < parser->stack.items[0].level);
+    bool continues = outwards ? level > last : level < last;
+    parser->incomplete |= continues && level != (outwards ? last + 1 : last - 1);
+    return continues;
 }
 
 static void start_listing(struct parser *parser, const char *application)
 {
     stack_tree_free(&parser->tree);
-    parser->stack.count = 0;
+    parser->stack.count = parser->forks.count = 0;
     parser->application = application;
     parser->listings++;
     parser->starts_listing = parser->has_other_application = parser->incomplete = false;
@@ -100,6 +153,9 @@ static bool read_frame(struct parser *parser, char *line)
 {
     struct profile *profile = parser->reading->profile;
     struct numbered_frame frame = {0};
+    size_t column = drawing_length(line);
+    char mark = column >= 3 && line[column - 2] == '_' ? line[column - 3] : '\0';
+    line += column;
     char *name = line + (gdb_scan_level(skip_prefix(line), &frame.level) - line);
     size_t open = strcspn(line, "{"), close = strcspn(line, "}");
     line[open] = line[close] = '\0';
@@ -111,7 +167,7 @@ static bool read_frame(struct parser *parser, char *line)
         parser->has_other_application = true;
         return true;
     }
-    if (!continues_stack(parser, set, frame.level) && !end_stack(parser))
+    if ((mark || !continues_stack(parser, set, frame.level)) && !start_stack(parser, column, mark))
         return false;
     parser->set = set;
     frame.frame = parse_frame(profile, name);
@@ -131,10 +187,14 @@ static void read_launch(struct parser *parser, char *command)
     map_put(&parser->launched, (uintptr_t)application, (uint32_t)ranks);
 }
 
-static bool read_line(struct parser *parser, char *text)
+static bool read_line(struct parser *parser, char *line)
 {
-    if (is_frame(text))
-        return parser->ignoring || read_frame(parser, text);
+    bool has_frame = is_frame(line);
+    bool ok = !has_frame || parser->ignoring || read_frame(parser, line);
+    parser->follows_frame = has_frame;
+    if (has_frame)
+        return ok;
+    char *text = trim(line);
     char *prompt_end = starts_with(text, "dbg ") ? strchr(text, '>') : NULL;
     if (prompt_end || starts_with(text, "Current rank location:")) {
         parser->starts_listing = true;
@@ -168,13 +228,15 @@ static bool read_session(struct reading *reading)
     struct parser parser = {.reading = reading, .starts_listing = true};
     bool ok = true;
     for (char *line; ok && (line = input_line(reading->input));)
-        ok = read_line(&parser, trim(line));
-    ok = ok && end_stack(&parser) &&
+        ok = read_line(&parser, line);
+    ok = ok && end_stack(&parser, false) &&
          (parser.listings || input_error(reading->input, "found no stacks; type 'bt' in gdb4hpc"));
+    close_forks(&parser, 0);
     if (ok)
         state_listing(&parser);
     stack_tree_free(&parser.tree);
     free(parser.stack.items);
+    free(parser.forks.items);
     map_free(&parser.launched);
     return ok;
 }

@@ -61,6 +61,20 @@ Test(backtrace, gdb4hpc_shows_the_last_listing_in_either_direction)
     cr_expect(has_warning(tree, "2 times"));
 }
 
+Test(backtrace, gdb4hpc_draws_shared_frames_once)
+{
+    const char *path = fixture_path("backtrace/synthetic-gdb4hpc-tree.txt");
+    const cJSON *tree = TREE(path);
+    cr_expect_not(has_warning(tree, ""));
+    expect_number(row_where(tree, "path", "main"), "total", 8);
+    expect_number(row_where(tree, "path", "main;step"), "self", 0);
+    expect_number(row_where(tree, "path", "main;step;MPI_Recv;progress"), "self", 2);
+    expect_text(row_where(tree, "path", "main;step;MPI_Recv;progress;poll"), "rank_set", "0-1");
+    expect_text(row_where(tree, "path", "main;step;MPI_Recv;progress;yield"), "rank_set", "4");
+    expect_text(row_where(tree, "path", "main;step;lock_sea;spin"), "rank_set", "5-7");
+    cr_expect(has_warning(TREE(scratch_cut("a", path, "\\_ tide{5")), "cut short"));
+}
+
 Test(backtrace, gdb4hpc_applications_do_not_mix)
 {
     const cJSON *tree = TREE(scratch_write("a", "a{0}: #0  main\nb{0..3}: #0  main\n"));
