@@ -31,7 +31,7 @@ if(TIC_PROGRAM)
   endforeach()
 endif()
 
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded.c @ONLY CONTENT [[
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded.c CONTENT [[
 /* Written by themes/embed.cmake. */
 #include "tui/embedded.h"
 
@@ -42,5 +42,5 @@ const struct embedded embedded_themes[] = {
 const struct embedded embedded_terminals[] = {
 @embedded_terminals@    {0, 0},
 };
-]])
+]] @ONLY)
 target_sources(prentice_core PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
