@@ -106,8 +106,8 @@ static void cut_line(struct parser *parser, char *name, struct symbol *symbol)
         *address = '\0';
     char *open = last_occurrence(name, " ("), *colon = strrchr(name, ':');
     uint64_t line = 0;
-    const char *rest = open && colon && colon > open ? scan_unsigned(colon + 1, &line) : NULL;
-    if (!same_text(rest, address ? "" : ")") || line > INT32_MAX)
+    if (!open || !colon || colon < open ||
+        !same_text(scan_unsigned(colon + 1, &line), address ? "" : ")") || line > INT32_MAX)
         return;
     *open = *colon = '\0';
     symbol->file = profile_string(parser->reading->profile, open + 2);

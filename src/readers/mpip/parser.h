@@ -1,0 +1,35 @@
+/* What parse.c, which frames a report, shares with sections.c, which reads its rows. */
+#ifndef READERS_MPIP_PARSER_H
+#define READERS_MPIP_PARSER_H
+
+#include "mpip.h"
+#include "prentice/fields.h"
+#include "prentice/reader.h"
+
+struct parser {
+    struct reading *reading;
+    struct mpip_report report;
+    struct map site_by_id;
+    struct fields words;
+    const struct section *section;
+    bool wants_columns;
+    size_t count_column;
+    uint32_t table, time;
+    double mean_run_time;
+    double listed_tasks, listed_run_time, whole_run_time;
+    uint64_t damaged_line;
+};
+
+struct section {
+    const char *title;
+    bool (*read_row)(struct parser *parser, const char *line);
+    enum quantity quantity;
+};
+
+const struct section *mpip_find_section(const char *title); /* or null */
+bool mpip_parse_rank(const char *text, int32_t *rank);
+void mpip_count_rank(struct profile *profile, int32_t rank);
+/* After the last row. */
+void mpip_check_rank_count(const struct parser *parser);
+
+#endif
