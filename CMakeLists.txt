@@ -24,6 +24,13 @@ include(packaging/cmake/dependencies.cmake)
 
 set(strict_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
     -Wmissing-prototypes -Wwrite-strings -Wcast-qual -Wformat=2 -Wundef -Wvla)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 10)
+  # These versions warn in spite of a cast, and about designated initialisers.
+  list(APPEND strict_warnings -Wno-conversion -Wno-missing-field-initializers)
+elseif(CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+  # Limits are enum constants, and are compared with doubles.
+  list(APPEND strict_warnings -Wno-enum-float-conversion)
+endif()
 if(PRENTICE_WERROR)
   list(APPEND strict_warnings -Werror)
 endif()

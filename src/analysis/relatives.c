@@ -30,17 +30,17 @@ static bool is_open(const struct relatives_request *request, const struct relati
 static void list_chains(const struct analysis *analysis, uint32_t function,
                         struct relatives *relatives)
 {
-    enum { ELSEWHERE = NO_ID - 1 };
+    const uint32_t elsewhere = NO_ID - 1;
     const struct profile *profile = analysis->basis.profile;
     uint32_t *row_of = xcalloc(profile->chains.count, sizeof *row_of);
     for (uint32_t i = 0; i < profile->chains.count; i++) {
         const struct chain *chain = &profile->chains.items[i];
         struct subject subject = {SUBJECT_CHAIN, i};
         if (chain->inner == NO_ID) {
-            row_of[i] = chain->function == function ? NO_ID : ELSEWHERE;
-        } else if (row_of[chain->inner] == ELSEWHERE ||
+            row_of[i] = chain->function == function ? NO_ID : elsewhere;
+        } else if (row_of[chain->inner] == elsewhere ||
                    !profile_statements(profile, analysis->basis.metric_id, subject).count) {
-            row_of[i] = ELSEWHERE;
+            row_of[i] = elsewhere;
         } else {
             struct cost cost = unknown_cost();
             apply_statements(analysis, subject, &cost);

@@ -43,7 +43,7 @@ static void keep_by_rank(struct ap2_file *file, const struct ap2_row *row,
         extra.value = ap2_value(row, i) / what->divisor;
         if (what->kind == EXTRA_OF_HOST) {
             /* The host's meter read 0 if it is absent, or if the run was too short for it. */
-            if (!extra.value)
+            if (extra.value == 0)
                 continue;
             extra.subject = word_id(file->run, host_of(file->profile, extra.rank));
         }
@@ -55,7 +55,7 @@ static void keep_sum(struct ap2_file *file, const struct ap2_row *row, struct ap
 {
     for (uint32_t i = 0; i < row->count; i++)
         extra.value += ap2_value(row, i);
-    if (extra.value)
+    if (extra.value != 0)
         vec_push(&file->run->extras, extra);
 }
 
@@ -106,7 +106,7 @@ static bool read_hosts(struct ap2_file *file)
 static void warn_of_failures(struct ap2_file *file, const struct ap2_row *row, const char *how)
 {
     for (uint32_t i = 0; i < row->count; i++)
-        if (ap2_value(row, i))
+        if (ap2_value(row, i) != 0)
             profile_warn(file->profile, "some ranks ended with %s %.0f", how, ap2_value(row, i));
 }
 
@@ -185,8 +185,8 @@ static void take_message_bin(struct ap2_file *file, const struct indexed_row *at
         return;
     double low = at->n ? file->bin_limits.items[at->n - 1] : 0;
     double high = at->n < file->bin_limits.count ? file->bin_limits.items[at->n] : 0;
-    char *label =
-        high ? xformat("%.0f<= MsgSz <%.0f Count", low, high) : xformat("%.0f<= MsgSz Count", low);
+    char *label = high != 0 ? xformat("%.0f<= MsgSz <%.0f Count", low, high)
+                            : xformat("%.0f<= MsgSz Count", low);
     const char *function = profile->functions.items[profile->nodes.items[node].function].name;
     keep_sum(file, &at->row,
              (struct ap2_extra){.kind = EXTRA_MEAN,

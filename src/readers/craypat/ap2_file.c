@@ -28,9 +28,9 @@ static const char *const other_tables[] = {"Data_ByName", "Data_THWPC",   "Data_
 static void set_clock(struct ap2_file *file, struct metric *time)
 {
     struct ap2_run *run = file->run;
-    if (!file->ticks_per_second)
+    if (file->ticks_per_second == 0)
         input_error(file->input, "its header does not give the length of a clock tick");
-    else if (run->ticks_per_second && run->ticks_per_second != file->ticks_per_second)
+    else if (run->ticks_per_second != 0 && run->ticks_per_second != file->ticks_per_second)
         input_error(file->input, "its clock ticks at another rate than in the other files");
     else
         time->divisor = run->ticks_per_second = file->ticks_per_second;

@@ -99,18 +99,18 @@ static void add_fields(struct layout *layout, const struct field *fields, size_t
 {
     struct arena *arena = layout->parser->arena;
     const char *label = pat_copy(layout->parser, buffer_text(&layout->label));
-    size_t main = 0;
-    while (main < count && ends_with(fields[main].unit, "/sec"))
-        main++;
-    main %= count;
+    size_t chief = 0;
+    while (chief < count && ends_with(fields[chief].unit, "/sec"))
+        chief++;
+    chief %= count;
 
-    add_counter(layout, label, fields[main]);
+    add_counter(layout, label, fields[chief]);
     for (size_t i = 0; i < count; i++)
-        if (i != main && *fields[i].unit)
+        if (i != chief && *fields[i].unit)
             add_counter(layout, arena_format(arena, "%s (%s)", label, fields[i].unit), fields[i]);
     size_t column = pat_column(layout->table, label);
-    if (column != SIZE_MAX && known(fields[main].value))
-        layout->cells[column] = pat_copy(layout->parser, format_exact(fields[main].value).text);
+    if (column != SIZE_MAX && known(fields[chief].value))
+        layout->cells[column] = pat_copy(layout->parser, format_exact(fields[chief].value).text);
 }
 
 /* A label holds single blanks, so it ends at the first gap. */

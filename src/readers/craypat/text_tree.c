@@ -90,7 +90,7 @@ static bool lists_all_ranks(const struct tree *tree)
 {
     const struct pat_table *table = tree->costs->table;
     double ranks = tree->report->rank_count;
-    if (!ranks || !pat_has_level(table, LEVEL_PE) || table->selects_ranks || table->cut_short ||
+    if (ranks == 0 || !pat_has_level(table, LEVEL_PE) || table->selects_ranks || table->cut_short ||
         table->is_unusual)
         return false;
     for (size_t i = 0; i < tree->row_count; i++) {
