@@ -26,8 +26,9 @@ struct parser {
     struct map headed_stacks;           /* the innermost nodes of stacks under a "Thread" heading */
     VEC(struct bare_stack) bare_stacks; /* the others, which may repeat one of those */
     bool after_heading;
-    bool ignoring;   /* the frames answer a command such as "up" */
-    bool after_core; /* gdb shows the innermost frame by itself when it loads a core file */
+    bool in_structure; /* an argument is being printed over several lines */
+    bool ignoring;     /* the frames answer a command such as "up" */
+    bool after_core;   /* gdb shows the innermost frame by itself when it loads a core file */
     bool repeats, incomplete;
 };
 
@@ -211,12 +212,20 @@ static bool continues_frame(const struct parser *parser, const char *text, bool 
     const struct buffer *frame = &parser->frame_text;
     if (!frame->length || frame->length > MAX_LINE_BYTES)
         return false;
+    if (parser->in_structure)
+        return true;
     char last = frame->data[frame->length - 1];
     bool is_tail = (starts_with(text, "at ") || starts_with(text, "from ")) && !strstr(text, " = ");
     if (!indented)
         return (last == ',' && strchr(text, '=')) ||
                (last == ')' && is_tail && !strchr(strchr(text, ' ') + 1, ' '));
     return last == ',' || last == '(' || last == '=' || *text == '(' || (last == ')' && is_tail);
+}
+
+static bool closes_arguments(const char *text)
+{
+    return !*text || (*text == '}' &&
+                      (ends_with(text, ")") || strstr(text, ") at ") || strstr(text, ") from ")));
 }
 
 static char *skip_pager(char *line)
@@ -264,9 +273,12 @@ static void read_line(struct parser *parser, char *line)
     if (*text != '#' && continues_frame(parser, text, text != unpaged)) {
         struct buffer *frame = &parser->frame_text;
         buffer_format(frame, "%s%s", buffer_text(frame)[frame->length - 1] == '(' ? "" : " ", text);
+        parser->in_structure =
+            ends_with(text, "{") || (parser->in_structure && !closes_arguments(text));
         return;
     }
     end_frame(parser);
+    parser->in_structure = ends_with(text, "{");
     if (!gdb_scan_level(text, &level))
         read_remark(parser, text);
     else if (!parser->ignoring)

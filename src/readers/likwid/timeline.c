@@ -79,10 +79,23 @@ static enum match probe(const struct probe *probe)
                                                                                 : MATCH_NONE;
 }
 
+/* What follows "# HWThreads: ", or in a file "# HWThreads,"; else null. */
+static const char *cpu_list(const char *line)
+{
+    static const char *const titles[] = {"# HWThreads", "# Cores", "# CORES"};
+    for (size_t i = 0; i < COUNT_OF(titles); i++) {
+        const char *rest = after_prefix(line, titles[i]);
+        if (rest && (*rest == ':' || *rest == ','))
+            return skip_blanks(rest + 1);
+    }
+    return NULL;
+}
+
 static void gather_line(struct timeline *timeline, struct fields *fields, struct reading *reading,
                         char *line)
 {
     struct sample sample;
+    const char *cpus = cpu_list(line);
     char *key, *value;
     if (is_header(line)) {
         vec_push(&timeline->headers, arena_copy(&timeline->arena, line, strlen(line)));
@@ -92,9 +105,9 @@ static void gather_line(struct timeline *timeline, struct fields *fields, struct
         else
             profile_warn(reading->profile, "%s: skipped a sample that is cut short",
                          input_name(reading->input));
+    } else if (cpus && !timeline->cpus) {
+        timeline->cpus = arena_copy(&timeline->arena, cpus, strlen(cpus));
     } else if (split_key_value(line, &key, &value)) {
-        if (!timeline->cpus && (same_text(key, "# Cores") || same_text(key, "# HWThreads")))
-            timeline->cpus = arena_copy(&timeline->arena, value, strlen(value));
         likwid_state_machine(reading->profile, key, value);
     }
 }

@@ -104,18 +104,22 @@ static double number_in(struct parser *parser, size_t column)
     return rest && (!*rest || same_text(rest, "%")) && value >= 0 ? value : UNKNOWN;
 }
 
-/* Shares, and sizes other than bytes, always have decimals, and so show the locale. They are read
- * first, since a time of "2.176" may be either. */
-static double share_in(struct parser *parser)
+/* Shares and means have decimals, and so show the locale. They are looked at first, since a time of
+ * "2.176" may be either. */
+static void learn_locale(struct parser *parser)
 {
-    size_t share = find_column(&parser->header, "Time"),
-           size = find_column(&parser->header, "Total");
-    bool in_bytes = strstr(fields_at(&parser->header, size), "(B)") != NULL;
-    char mark =
-        nsys_decimal_mark(fields_at(&parser->cells, share == SIZE_MAX && !in_bytes ? size : share));
-    if (mark && is_text(parser) && !parser->table.rows.count)
-        parser->decimal_mark = mark;
-    return number_in(parser, share);
+    static const char *const names[] = {"Time", "Avg", "Average"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t column = find_column(&parser->header, names[i]);
+        char mark = nsys_decimal_mark(fields_at(&parser->cells, column));
+        if (!mark || strstr(fields_at(&parser->header, column), "(B)"))
+            continue;
+        if (is_text(parser))
+            parser->decimal_mark = mark;
+        else
+            number_in(parser, column); /* the CSV's state learns from it */
+        return;
+    }
 }
 
 /* Old versions give the unit of sizes in the title, or nowhere. */
@@ -175,6 +179,8 @@ static const struct nsys_report *report_by_columns(const struct parser *parser)
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (has_column(parser, signs[i][0]))
             return nsys_report_named(signs[i][1]);
+    if (strchr(name_in_row(parser), '('))
+        return nsys_report_named("cuda_gpu_kern_sum");
     return nsys_report_named(starts_with(name_in_row(parser), "cu") ? "cuda_api_sum" : "osrt_sum");
 }
 
@@ -192,10 +198,16 @@ static const struct nsys_report *choose_report(const struct parser *parser)
     return report && report->content != NSYS_SIZES ? report : report_by_columns(parser);
 }
 
+/* The views take a comma in a table's cell for digit grouping. */
 static void keep_cells(struct parser *parser, const struct fields *cells)
 {
-    for (size_t i = 0; i < parser->header.count; i++)
-        vec_push(&parser->table.cells, keep(parser, cells->items[i], strlen(cells->items[i])));
+    bool has_commas = is_text(parser) && parser->decimal_mark == ',';
+    for (size_t i = 0; i < parser->header.count; i++) {
+        double value = has_commas ? nsys_printed_number(cells->items[i], ',') : UNKNOWN;
+        struct number_text number = format_exact(value);
+        const char *text = known(value) ? number.text : cells->items[i];
+        vec_push(&parser->table.cells, keep(parser, text, strlen(text)));
+    }
 }
 
 static void add_row(struct parser *parser)
@@ -206,6 +218,7 @@ static void add_row(struct parser *parser)
         (is_text(parser) && parser->cells.count > columns))
         return;
     if (!table->report) {
+        learn_locale(parser);
         *table = (struct nsys_table){.report = choose_report(parser),
                                      .title = parser->heading.report,
                                      .source = parser->heading.source,
@@ -217,10 +230,9 @@ static void add_row(struct parser *parser)
         return;
     }
     const char *name = name_in_row(parser);
-    double percent = share_in(parser);
     struct nsys_row row = {.group = group_of_row(parser),
                            .total = amount_in(parser, "Total Time", "Total"),
-                           .percent = percent,
+                           .percent = number_in(parser, find_column(&parser->header, "Time")),
                            .calls = calls_in(parser),
                            .mean = amount_in(parser, "Avg", "Average"),
                            .median = amount_in(parser, "Med", "Median"),
@@ -335,6 +347,19 @@ static void split_boxed(struct fields *fields, char *line, size_t columns)
     split_at(fields, whole ? line + 1 : "", '|', columns);
 }
 
+/* Launch sizes, which stand before the name and are not used, have gaps of their own. */
+static void split_ruled_row(struct parser *parser, const char *line)
+{
+    struct fields *cells = &parser->cells;
+    size_t columns = parser->header.count;
+    nsys_split_columns(cells, line, &parser->ruler);
+    if (cells->count > columns && columns > 2 &&
+        find_column(&parser->header, "BlockXYZ") == columns - 2) {
+        cells->items[columns - 1] = cells->items[cells->count - 1];
+        cells->count = columns;
+    }
+}
+
 static void continue_table(struct parser *parser, char *line)
 {
     char *text = line + strspn(line, " ");
@@ -345,7 +370,7 @@ static void continue_table(struct parser *parser, char *line)
     if (parser->layout == LAYOUT_BOXED && *text == '|') {
         split_boxed(&parser->cells, text, parser->header.count);
     } else if (parser->layout == LAYOUT_RULED && *text) {
-        nsys_split_columns(&parser->cells, line, &parser->ruler);
+        split_ruled_row(parser, line);
     } else if (parser->layout == LAYOUT_CSV) {
         split_csv(&parser->cells, text, &parser->csv);
     } else {

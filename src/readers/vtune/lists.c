@@ -67,13 +67,20 @@ static void state_counters(struct profile *profile, struct sheet *sheet, size_t 
     }
 }
 
-/* Somebody may have summed the rows in a spreadsheet. */
+/* Somebody may have summed the rows in a spreadsheet, under any label. VTune sorts by falling time.
+ */
 static void drop_sum_row(struct sheet *sheet)
 {
-    size_t last = sheet->indents.count - 1;
-    if (last > 0 && strcasecmp(sheet_cell(sheet, last, 0), "Total") == 0 &&
-        !sheet_text(sheet, last, "Module"))
-        sheet->indents.count--;
+    size_t last = sheet->indents.count - 1, time = sheet_time_column(sheet);
+    double others = 0;
+    for (size_t row = 0; row < last; row++)
+        others += sheet_number(sheet, row, time);
+    bool is_sum = last > 1 && others > 0 && !sheet->title &&
+                  !*sheet_cell(sheet, last, sheet_column(sheet, "Module")) &&
+                  fabs(sheet_number(sheet, last, time) - others) <= 1e-4 * others;
+    bool says_so = last > 0 && strcasecmp(sheet_cell(sheet, last, 0), "Total") == 0 &&
+                   !sheet_text(sheet, last, "Module");
+    sheet->indents.count -= is_sum || says_so;
 }
 
 void vtune_state_functions(struct profile *profile, struct sheet *sheet)

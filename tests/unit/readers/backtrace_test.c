@@ -142,3 +142,11 @@ Test(backtrace, frames_from_a_web_page_have_lost_their_blanks)
     expect_text(row_where(tree, "path", "main;poll"), "module", "/lib/libc.so.6");
     expect_text(row_where(tree, "path", "main"), "file", "a.c");
 }
+
+Test(backtrace, a_structure_among_the_arguments_takes_several_lines)
+{
+    const cJSON *tree =
+        TREE(scratch_write("bt", "#0  mix (sea={\n  depth = 3,\n  name = 0x40 \"a) at b:1\"\n"
+                                 "}, step=2) at mix.c:7\n#1  0x0040 in main () at a.c:9\n"));
+    expect_text(row_where(tree, "path", "main;mix"), "file", "mix.c");
+}

@@ -80,6 +80,15 @@ Test(likwid, timeline_in_two_files)
     cr_expect_eq(row_where(all, "CPU", "5"), row_where(all, "B", "4"));
 }
 
+Test(likwid, timeline_in_one_csv_file)
+{
+    const cJSON *all =
+        export_json("--view", "tables",
+                    scratch_write("t.csv", "# HWThreads,4,5\n# GID,MetricsCount,CpuCount,Total "
+                                           "runtime [s],A,B\n1,2,2,0.5,1,2,-,8\n"));
+    cr_expect_eq(row_where(all, "CPU", "5"), row_where(all, "B", "8"));
+}
+
 Test(likwid, cut_tables_warn)
 {
     cr_expect(has_warning(counters_in(fixture_cut_before("likwid/synthetic-markers.txt", "MBOX1")),

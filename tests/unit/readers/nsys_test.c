@@ -329,10 +329,10 @@ Test(nsys, numbers_follow_the_locale_of_the_run)
         expect_number(named(flat, "mix"), "self", 0.012345678);
         cr_expect_not(has_warning(flat, "missing"));
     }
-    const char *sizes =
-        scratch_write("sizes.log", "Total (MB)  Count  Max (MB)  StdDev (MB)  Operation\n"
-                                   "----------  -----  --------  -----------  ---------\n"
-                                   "    12,500      1    12,500        0,000  [CUDA memset]\n");
+    const char *sizes = scratch_write(
+        "sizes.log", "Total (MB)  Count  Avg (MB)  Max (MB)  StdDev (MB)  Operation\n"
+                     "----------  -----  --------  --------  -----------  ---------\n"
+                     "    12,500      1    12,500    12,500        0,000  [CUDA memset]\n");
     expect_number(row_where(export_json("--view", "counters", sizes), "counter", "bytes"), "value",
                   12.5e6);
 }
@@ -340,6 +340,10 @@ Test(nsys, numbers_follow_the_locale_of_the_run)
 Test(nsys, pasted_tables_are_read_though_out_of_step_with_their_rule)
 {
     static const char *const texts[] = {
+        "Time (%)  Total Time (ns)  Instances   GridXYZ    BlockXYZ   Name\n"
+        "--------  ---------------  ---------  ---------  ----------  ----\n"
+        "75.0        3,000,000         20    4  4  1    32  1  1  diffuse\n"
+        "25.0        1,000,000          1    4  4  1    32  1  1  mix\n",
         "Time (%)  Total Time (ns)  Instances  Name\n --------  ---------------  ---------  ----\n"
         "     75.0        3,000,000         20  diffuse\n     25.0        1,000,000          1  "
         "mix\n",
@@ -380,4 +384,15 @@ Test(nsys, a_log_that_ends_between_tables_says_so)
     cr_expect(has_warning(export_json(scratch_write("a.log", early)), "cut short"));
     cr_expect(has_warning(export_json(scratch_write("b.log", title)), "cut short"));
     cr_expect_not(has_warning(export_json(scratch_write("c.log", last)), "cut short"));
+}
+
+Test(nsys, tables_shown_as_printed_follow_the_locale_too)
+{
+    const char *path =
+        scratch_write("a.txt", "Total  Operations  Average  Maximum  Operation\n"
+                               "-----  ----------  -------  -------  ---------\n"
+                               "8,500       1.700    0,005    0,005  [CUDA memset]\n");
+    const cJSON *tables = export_json("--view", "tables", path);
+    cr_expect(find_row(tables, "Total", "8.5"));
+    cr_expect(find_row(tables, "Operations", "1700"));
 }

@@ -264,3 +264,11 @@ Test(vtune, the_start_of_a_summary_is_enough)
     expect_number(row_where(counters, "counter", "CPU Time"), "value", 9);
     cr_expect(has_warning(counters, "cut short"));
 }
+
+Test(vtune, a_sum_under_the_rows_is_no_function)
+{
+    const cJSON *flat = export_json(
+        scratch_write("a.csv", "Function,CPU Time,Module\nmix,3,tide\nmain,1,tide\nSumme,4,\n"));
+    cr_expect_eq(row_count(flat), 2);
+    expect_number(named(flat, "mix"), "self_pct", 75);
+}
