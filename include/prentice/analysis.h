@@ -35,10 +35,11 @@ struct basis {
     const struct metric *metric;
     uint32_t metric_id;
     struct evidence evidence;
-    bool narrowed;       /* not all ranks and threads are selected */
-    bool reshaped;       /* by focus, hide or folding MPI */
-    bool sum_as_printed; /* the report gives sums and no rank count, so a mean is that sum */
-    size_t ranks;        /* selected and measured; 0 if the report gives no values per rank */
+    bool narrowed;           /* not all ranks and threads are selected */
+    bool reshaped;           /* by focus, hide or folding MPI */
+    bool lens_reaches_ranks; /* false where it is reshaped and no rank has paths of its own */
+    bool sum_as_printed;     /* the report gives sums and no rank count, so a mean is that sum */
+    size_t ranks;            /* selected and measured; 0 if the report gives no values per rank */
 };
 
 const struct basis *analysis_basis(const struct analysis *analysis);
@@ -170,7 +171,8 @@ bool analysis_series(struct analysis *analysis, const struct target *target, str
 
 /* The figures that the report prints for the whole run: `total` and `mpi`, as means over ranks. */
 struct figures analysis_stated_run(const struct analysis *analysis);
-/* The whole program's cost on its slowest rank; the mean where ranks are not told apart. */
+/* The whole program's cost on its slowest rank or thread; the mean where ranks are not told apart.
+ */
 bool analysis_run_time(struct analysis *analysis, double *time);
 const struct lens *analysis_lens(const struct analysis *analysis);
 

@@ -5,7 +5,8 @@
 #include "prentice/analysis.h"
 #include "prentice/text.h"
 
-/* The other run has functions of that name, and none is clearly the same. */
+/* The other run may have the function: it has several of that name, or measures none of its kind.
+ */
 #define AMBIGUOUS_ID (NO_ID - 1)
 
 /* By function of each run: an entry of the other run's flat profile, NO_ID or AMBIGUOUS_ID. */

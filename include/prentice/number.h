@@ -13,6 +13,11 @@ static inline bool known(double value)
     return !isnan(value);
 }
 
+static inline bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
 /* The sum of whichever are known. */
 static inline double add_known(double a, double b)
 {

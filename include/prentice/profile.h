@@ -228,6 +228,9 @@ struct statements profile_statements(const struct profile *profile, uint32_t met
                                      struct subject subject);
 bool profile_states_any(const struct profile *profile, uint32_t metric, enum subject_kind kind);
 
+/* Whether the metric is time, or stands for it as samples and cycles do. */
+bool is_time_metric(const struct metric *metric);
+
 struct figures unknown_figures(void);
 
 #endif

@@ -76,6 +76,16 @@ static const char *kept(struct analysis *analysis, const char *text)
     return text ? arena_copy(&analysis->arena, text, strlen(text)) : NULL;
 }
 
+static bool names_a_selected_rank(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->basis.profile;
+    for (size_t i = 0; i < profile->statements.count; i++)
+        if (profile->statements.items[i].rank >= 0 &&
+            scope_has_rank(&analysis->scope, profile->statements.items[i].rank))
+            return true;
+    return false;
+}
+
 static bool set_up(struct analysis *analysis, const struct lens *lens, struct error *error)
 {
     struct basis *basis = &analysis->basis;
@@ -88,11 +98,18 @@ static bool set_up(struct analysis *analysis, const struct lens *lens, struct er
     basis->narrowed = analysis->scope.narrowed;
     basis->reshaped = lens->focus || lens->focus_path || lens->hide ||
                       (lens->fold_mpi && basis->evidence.paths && !basis->metric->pooling);
+    basis->lens_reaches_ranks =
+        !basis->reshaped || (basis->evidence.paths && !basis->metric->pooling);
     basis->sum_as_printed = prints_only_sums(basis);
     basis->ranks = analysis->scope.ranks.list.count;
     if (basis->narrowed && !basis->evidence.ranks)
         return fail(error, "this report holds no values of single ranks or threads, so none can be "
                            "selected");
+    if (basis->narrowed && !basis->ranks && !names_a_selected_rank(analysis))
+        return fail(error, "this report holds no values of the selected ranks");
+    if (lens->by == BY_THREAD && !basis->ranks && !basis->evidence.threads &&
+        basis->evidence.functions)
+        return fail(error, "this report does not tell threads apart");
     return true;
 }
 
@@ -143,7 +160,10 @@ void analysis_free(struct analysis *analysis)
 bool analysis_has_lens(const struct analysis *analysis, const struct lens *lens)
 {
     const struct lens *held = &analysis->lens;
-    return same_text(held->metric, lens->metric) && held->statistic == lens->statistic &&
+    const struct profile *profile = analysis->basis.profile;
+    uint32_t metric =
+        lens->metric ? profile_find_metric(profile, lens->metric) : profile->main_metric;
+    return metric == analysis->basis.metric_id && held->statistic == lens->statistic &&
            same_text(held->ranks, lens->ranks) && same_text(held->threads, lens->threads) &&
            held->by == lens->by && same_text(held->focus, lens->focus) &&
            held->focus_path == lens->focus_path && same_text(held->hide, lens->hide) &&

@@ -123,6 +123,25 @@ static uint32_t *unmatched(size_t count)
     return memset(xcalloc(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
 }
 
+/* A profiler of MPI calls or system calls alone cannot show that another function cost nothing. */
+static void doubt_unmeasured(const struct side *side, const struct side *other)
+{
+    const char *only = NULL;
+    for (size_t i = 0; i < other->flat->entries.count; i++) {
+        const struct flat_entry *entry = &other->flat->entries.items[i];
+        const char *group = other->profile->functions.items[entry->function].group;
+        if (!known(entry->cost.self_mean))
+            continue;
+        if (!group || same_text(group, "USER") || (only && group != only))
+            return;
+        only = group;
+    }
+    for (size_t i = 0; i < side->profile->functions.count; i++)
+        if (side->match[i] == NO_ID &&
+            (!only || !same_text(side->profile->functions.items[i].group, only)))
+            side->match[i] = AMBIGUOUS_ID;
+}
+
 struct matching match_functions(const struct profile *profile, const struct flat *flat,
                                 const struct profile *other, const struct flat *other_flat)
 {
@@ -132,6 +151,8 @@ struct matching match_functions(const struct profile *profile, const struct flat
                                  {other, other_flat, matching.backward}};
     for (int pass = 0; pass < PASS_COUNT; pass++)
         run_pass(sides, (enum pass)pass);
+    doubt_unmeasured(&sides[0], &sides[1]);
+    doubt_unmeasured(&sides[1], &sides[0]);
     return matching;
 }
 

@@ -278,12 +278,6 @@ static double under_statistic(const struct analysis *analysis, double mean)
     return analysis->scope.statistic == STAT_SUM && countable ? mean * ranks : UNKNOWN;
 }
 
-static bool is_present(const struct cost *cost)
-{
-    return known(cost->self_mean) || known(cost->total_mean) || known(cost->calls) ||
-           known(cost->self_pct) || known(cost->total_pct) || known(cost->max);
-}
-
 static struct flat *collect(const struct flattening *work)
 {
     struct analysis *analysis = work->analysis;
@@ -291,7 +285,7 @@ static struct flat *collect(const struct flattening *work)
     struct flat *flat = xcalloc(1, sizeof *flat);
     double listed = UNKNOWN;
     for (size_t i = 0; i < work->names.count; i++) {
-        if (!is_present(&work->costs[i]))
+        if (!cost_is_known(&work->costs[i]))
             continue;
         uint32_t function = by_function ? NO_ID : work->functions.items[i];
         vec_push(&flat->entries,

@@ -97,9 +97,10 @@ static bool lay_tallies_and_statements(struct analysis *analysis, struct listing
     bool done = self && total;
     for (uint32_t i = 0; done && i < profile->lines.count; i++) {
         struct subject subject = {SUBJECT_LINE, i};
+        struct cost stated = unknown_cost();
+        apply_statements(analysis, subject, &stated);
         if (!is_wanted(analysis, &profile->lines.items[i]) ||
-            !(known(self[i].mean) || known(total[i].mean) ||
-              profile_statements(profile, analysis->basis.metric_id, subject).count))
+            !(known(self[i].mean) || known(total[i].mean) || cost_is_known(&stated)))
             continue;
         uint32_t id = entry_for(listing, profile->lines.items[i]);
         struct cost *cost = &listing->lines->entries.items[id].cost;

@@ -223,6 +223,12 @@ struct measure measure_row(const struct feed *feed, const double *row, double *r
     return by_thread;
 }
 
+bool cost_is_known(const struct cost *cost)
+{
+    return known(cost->self_mean) || known(cost->total_mean) || known(cost->calls) ||
+           known(cost->self_pct) || known(cost->total_pct) || known(cost->max);
+}
+
 void cost_set_self(struct cost *cost, const struct measure *self)
 {
     cost->self = self->value;

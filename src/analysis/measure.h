@@ -46,6 +46,7 @@ struct measure measure_row(const struct feed *feed, const double *row, double *r
 struct measure measure_values(const double *values, const struct unit *units, size_t count,
                               enum statistic statistic);
 
+bool cost_is_known(const struct cost *cost); /* in any of its figures */
 void cost_set_self(struct cost *cost, const struct measure *self);
 void cost_set_total(struct cost *cost, const struct measure *total);
 void cost_set_spread(struct cost *cost, const struct measure *spread);

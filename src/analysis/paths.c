@@ -69,6 +69,8 @@ static void mark_downwards(const struct analysis *analysis, struct paths *paths)
             paths->use[i] |= USE_SELF;
         if (under_mpi || (!remainder && profile->functions.items[node->function].is_mpi))
             paths->use[i] |= USE_IN_MPI;
+        if (!top && (node->flags & NODE_CONCURRENT || paths->use[node->parent] & USE_BESIDE))
+            paths->use[i] |= USE_BESIDE;
     }
     free(marks);
     free(inside);

@@ -89,7 +89,7 @@ static void gather_program(const struct analysis *analysis, const struct target 
     const struct paths *paths = analysis->paths;
     recipe->has_self = !analysis->basis.metric->groups_overlap;
     for (uint32_t i = 0; i < paths->count; i++) {
-        if (paths->use[i] & USE_SELF)
+        if (paths->use[i] & USE_SELF && !(paths->use[i] & USE_BESIDE))
             vec_push(&recipe->self.list, i);
         if (paths->use[i] & USE_SELF && paths->use[i] & USE_IN_MPI)
             vec_push(&recipe->mpi.list, i);
@@ -311,7 +311,8 @@ bool analysis_series(struct analysis *analysis, const struct target *target, str
 bool analysis_run_time(struct analysis *analysis, double *time)
 {
     struct series series = {0};
-    bool done = analysis_series(analysis, &(struct target){.self_only = true}, &series);
+    bool done = !analysis->basis.lens_reaches_ranks ||
+                analysis_series(analysis, &(struct target){.self_only = true}, &series);
     *time = UNKNOWN;
     for (size_t i = 0; done && i < series.points.count; i++)
         *time = fmax(*time, series.points.items[i].total);
@@ -321,7 +322,7 @@ bool analysis_run_time(struct analysis *analysis, double *time)
     struct figures stated = analysis_stated_run(analysis);
     const struct flat *flat = analysis_flat(analysis, GROUP_BY_FUNCTION);
     *time = known(stated.max) ? stated.max : stated.total;
-    if (flat && !known(*time))
+    if (flat && (!known(*time) || analysis->basis.reshaped))
         *time = flat->whole_mean;
     return flat != NULL;
 }

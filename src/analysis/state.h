@@ -11,6 +11,7 @@ enum use {
     USE_FRAME = 1,  /* it is shown, and its calls count */
     USE_SELF = 2,   /* its self counts: for itself, or if it is hidden for its caller */
     USE_IN_MPI = 4, /* it is an MPI call, or beneath one */
+    USE_BESIDE = 8, /* it is concurrent, or beneath such a node: no part of the whole */
 };
 
 /* The profile's call paths, or those estimated from its arcs. */

@@ -81,6 +81,9 @@ static struct measure measure_field(const struct analysis *analysis, struct stat
 {
     size_t named_count;
     struct measure named = measure_named(analysis, statements, offset, &named_count);
+    if (named_count == 1 && analysis->basis.profile->rank_count != 1 &&
+        rank_set_size(&analysis->scope.chosen_ranks) != 1)
+        named.imb = UNKNOWN;
     if (analysis->basis.narrowed)
         return named;
     struct measure measure = measure_aggregate(analysis, statements, offset);
@@ -125,7 +128,11 @@ void apply_statements(const struct analysis *analysis, struct subject subject, s
     lay_over(&total, &cost->total, &cost->total_mean);
     take_known(&cost->calls, calls.value);
     const struct measure *spread = of_self ? &self : &total;
-    if (known(spread->min) || known(spread->max) || known(spread->imb) || known(spread->imb_pct))
+    /* A spread that was measured apart from a sampled mean may be far from holding it. */
+    double mean = of_self ? cost->self_mean : cost->total_mean;
+    bool fits = known(spread->mean) || !(spread->max < mean / 2 || spread->min > mean * 2);
+    if (fits &&
+        (known(spread->min) || known(spread->max) || known(spread->imb) || known(spread->imb_pct)))
         cost_set_spread(cost, spread);
 
     /* Percentages of several named ranks cannot be combined without their bases. */

@@ -7,11 +7,6 @@
 
 enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15 };
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static bool is_group(const char *at)
 {
     return at[0] == ',' && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3]) &&

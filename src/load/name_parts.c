@@ -9,11 +9,6 @@ enum { NUMBER_MARK = '\1' };
 
 static const char separators[] = "._-+@,= ";
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static bool is_letter(char byte)
 {
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';

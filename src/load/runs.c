@@ -152,11 +152,6 @@ static void join_reader_runs(struct catalog *catalog, const struct reader *reade
     free(runs.items);
 }
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* What all the paths start and end with, around a star. */
 static const char *pattern_of(struct arena *arena, const struct files *files)
 {

@@ -2,6 +2,8 @@
 #include "prentice/profile.h"
 #include "prentice/text.h"
 
+#include <string.h>
+
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
 {
     for (size_t i = 0; i < profile->metrics.count; i++)
@@ -50,6 +52,12 @@ bool profile_states_any(const struct profile *profile, uint32_t metric, enum sub
 {
     return first_from(profile, order_of(metric, (struct subject){kind, 0})) <
            first_from(profile, order_of(metric, (struct subject){kind, NO_ID}));
+}
+
+bool is_time_metric(const struct metric *metric)
+{
+    return same_text(metric->unit, "s") || same_text(metric->name, "samples") ||
+           strstr(metric->name, "cycles") || strstr(metric->name, "-clock");
 }
 
 struct figures unknown_figures(void)

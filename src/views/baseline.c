@@ -13,6 +13,25 @@ static size_t first_run_without(const struct viewer *viewer, const struct metric
     return 0;
 }
 
+static double period_of(const struct profile *profile)
+{
+    uint32_t time = profile_find_metric(profile, "time");
+    return time == NO_ID ? 0 : profile->metrics.items[time].sample_weight;
+}
+
+static bool periods_may_differ(const struct viewer *viewer)
+{
+    const struct profile *profile = viewer_profile(viewer, 0);
+    for (size_t run = 1; run < viewer_run_count(viewer); run++) {
+        const struct profile *other = viewer_profile(viewer, run);
+        double own = period_of(profile), its = period_of(other);
+        if (own > 0 && its > 0 ? fabs(own - its) > 0.02 * own
+                               : !same_text(profile->format, other->format))
+            return true;
+    }
+    return false;
+}
+
 bool common_lens(struct request *request, struct lens *lens)
 {
     const struct profile *profile = request->profile;
@@ -23,11 +42,18 @@ bool common_lens(struct request *request, struct lens *lens)
         return false;
     const struct metric *metric = analysis_basis(request->analysis)->metric;
     size_t lacking = first_run_without(request->viewer, metric);
-    uint32_t time = lens->metric || !lacking ? NO_ID : profile_find_metric(profile, "time");
+    bool unlike =
+        !lacking && same_text(metric->name, "samples") && periods_may_differ(request->viewer);
+    uint32_t time =
+        lens->metric || !(lacking || unlike) ? NO_ID : profile_find_metric(profile, "time");
     if (time != NO_ID && !first_run_without(request->viewer, &profile->metrics.items[time])) {
         lens->metric = "time";
         return true;
     }
+    if (unlike)
+        buffer_add(&request->warning, "the runs may have been sampled at different rates, and then "
+                                      "their samples cannot be compared");
+    lens->metric = metric->name;
     if (!lacking)
         return true;
     const struct profile *other = viewer_profile(request->viewer, lacking);
@@ -40,22 +66,25 @@ bool common_lens(struct request *request, struct lens *lens)
                 other->metrics.count ? "instead" : "at all");
 }
 
-bool run_time_lens(struct request *request, struct lens *lens)
+bool measure_run_time(struct request *request, size_t run, const struct lens *lens, double *time)
 {
-    if (!common_lens(request, lens))
-        return false;
-    const struct profile *profile = request->profile;
-    bool differ = false, all_measured = profile->locations.count > 0;
-    for (size_t run = 1; run < viewer_run_count(request->viewer); run++) {
-        const struct profile *other = viewer_profile(request->viewer, run);
-        all_measured = all_measured && other->locations.count;
-        differ = differ || other->locations.count * profile->ranks.count !=
-                               profile->locations.count * other->ranks.count;
+    const struct profile *profile = viewer_profile(request->viewer, run);
+    uint32_t id = profile_find_metric(profile, lens->metric);
+    struct lens own = *lens;
+    bool threaded = profile->locations.count && evidence_of(profile, id).threads;
+    own.by = threaded && is_time_metric(&profile->metrics.items[id]) ? BY_THREAD : BY_RANK;
+    struct analysis *analysis = viewer_analysis(request, run, &own);
+    return (analysis && analysis_run_time(analysis, time)) || blame_run(request, run);
+}
+
+bool blame_run(const struct request *request, size_t run)
+{
+    struct error cause = *request->error;
+    if (run && cause.kind == ERROR_INPUT) {
+        request->error->kind = ERROR_NONE;
+        fail(request->error, "in the baseline, %s", cause.message);
     }
-    if (differ && all_measured && !lens->threads)
-        lens->threads = "main";
-    lens->by = BY_RANK;
-    return true;
+    return false;
 }
 
 bool comparison_init(struct request *request, size_t run, const struct lens *lens,
@@ -67,10 +96,14 @@ bool comparison_init(struct request *request, size_t run, const struct lens *len
         return false;
     struct lens same = *lens;
     same.metric = analysis_basis(comparison->analysis)->metric->name;
-    if (!(comparison->flat = analysis_flat(comparison->analysis, GROUP_BY_FUNCTION)) ||
-        !(comparison->other_analysis = viewer_analysis(request, run, &same)) ||
-        !(comparison->other_flat = analysis_flat(comparison->other_analysis, GROUP_BY_FUNCTION)))
+    comparison->flat = analysis_flat(comparison->analysis, GROUP_BY_FUNCTION);
+    if (!comparison->flat)
         return false;
+    comparison->other_analysis = viewer_analysis(request, run, &same);
+    if (comparison->other_analysis)
+        comparison->other_flat = analysis_flat(comparison->other_analysis, GROUP_BY_FUNCTION);
+    if (!comparison->other_flat)
+        return blame_run(request, run);
     if (analysis_basis(comparison->analysis)->sum_as_printed !=
             analysis_basis(comparison->other_analysis)->sum_as_printed &&
         lens->statistic != STAT_SUM &&

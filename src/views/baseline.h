@@ -14,8 +14,10 @@ struct comparison {
 
 /* The query's lens, with a metric that all the runs have. False, with the reason, if none does. */
 bool common_lens(struct request *request, struct lens *lens);
-/* The same for comparing run times: the main thread alone if the runs' thread counts differ. */
-bool run_time_lens(struct request *request, struct lens *lens);
+/* How long a run took: the cost of its busiest thread, since a sum over threads is no duration. */
+bool measure_run_time(struct request *request, size_t run, const struct lens *lens, double *time);
+/* Marks the error as a baseline's, if `run` is one. Returns false. */
+bool blame_run(const struct request *request, size_t run);
 
 /* Compares run 0 with `run`. Free the comparison even if this fails. */
 bool comparison_init(struct request *request, size_t run, const struct lens *lens,

@@ -3,7 +3,7 @@
 #define VIEWS_BUILDING_H
 
 #include "prentice/findings.h"
-#include "prentice/text.h"
+#include "prentice/rank_set.h"
 #include "prentice/view.h"
 
 #include <stddef.h>
@@ -88,6 +88,15 @@ struct cost_row *cost_table_add(struct table *table, const struct profile *profi
 /* The name for people: code without a symbol is told apart by its module. */
 const char *function_label(struct table *table, const struct profile *profile, uint32_t function);
 void describe_function(struct row *row, const struct profile *profile, uint32_t function);
+
+/* counters_view.c. An empty set selects all. */
+struct counter_choice {
+    struct rank_set ranks, threads;
+};
+
+struct counter_choice choose_counters(const struct lens *lens);
+bool is_counter_selected(const struct counter_choice *choice, const struct counter *counter);
+void counter_choice_free(struct counter_choice *choice);
 
 /* findings_view.c */
 const char *finding_kind_name(enum finding_kind kind);

@@ -73,6 +73,14 @@ static void list_data_order(struct table *table)
             *keys++ = order[i];
 }
 
+static bool has_concurrent_paths(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->nodes.count; i++)
+        if (profile->nodes.items[i].flags & NODE_CONCURRENT)
+            return true;
+    return false;
+}
+
 struct table *cost_table_new(const struct request *request, bool is_tree)
 {
     static const char *const spread_keys[] = {"min", "max", "max_rank", "imb", "imb_pct", NULL};
@@ -101,6 +109,9 @@ struct table *cost_table_new(const struct request *request, bool is_tree)
         for (size_t i = 0; i < table->columns.count; i++)
             if (same_text(table->columns.items[i].key, "group"))
                 table->columns.items[i].drop_order = 1;
+    } else if (!basis->metric->without_calls && has_concurrent_paths(request->profile)) {
+        table_note(table,
+                   "Device streams run beside the host: their rows are not part of the 100%%.");
     }
     return table;
 }

@@ -1,8 +1,6 @@
 /* Counters and derived figures, in the report's order. */
 #include "views/building.h"
 
-#include "prentice/rank_set.h"
-
 struct counter_row {
     struct row row;
     const char *counter, *unit;
@@ -22,6 +20,32 @@ static const struct column columns[] = {
 
 static const struct column thread_column = {
     "thread", "Thread", "Where it is given per thread", CELL_INDEX, AT(row.thread), FOR_ALL, 0};
+
+struct counter_choice choose_counters(const struct lens *lens)
+{
+    struct counter_choice choice = {0};
+    if (lens->ranks)
+        rank_set_parse(&choice.ranks, lens->ranks);
+    if (lens->threads)
+        rank_set_parse(&choice.threads, same_text(lens->threads, "main") ? "0" : lens->threads);
+    return choice;
+}
+
+static bool allows(const struct rank_set *set, int32_t number)
+{
+    return number < 0 || !set->ranges.count || rank_set_has(set, number);
+}
+
+bool is_counter_selected(const struct counter_choice *choice, const struct counter *counter)
+{
+    return allows(&choice->ranks, counter->rank) && allows(&choice->threads, counter->thread);
+}
+
+void counter_choice_free(struct counter_choice *choice)
+{
+    rank_set_free(&choice->ranks);
+    rank_set_free(&choice->threads);
+}
 
 static bool has_counters_of(const struct profile *profile, const char *name)
 {
@@ -43,19 +67,17 @@ struct table *build_counters(struct request *request)
         table_add_columns(table, &thread_column, 1);
     table_add_columns(table, columns + 2, COUNT_OF(columns) - 2);
     table->title = name ? arena_format(&table->arena, "Counters of %s", name) : "Counters";
-    struct rank_set chosen = {0};
-    if (query->lens.ranks)
-        rank_set_parse(&chosen, query->lens.ranks);
+    struct counter_choice choice = choose_counters(&query->lens);
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
         if ((counter->thread != ALL_THREADS && !by_thread) ||
-            (name && !same_text(counter->name, name)) ||
-            (counter->rank != NO_RANK && chosen.ranges.count &&
-             !rank_set_has(&chosen, counter->rank)))
+            (name && !same_text(counter->name, name)) || !is_counter_selected(&choice, counter))
             continue;
-        if (counter->rank == NO_RANK && chosen.ranges.count && !table->notes.count)
+        bool wider = (counter->rank == NO_RANK && choice.ranks.ranges.count) ||
+                     (counter->thread == ALL_THREADS && choice.threads.ranges.count);
+        if (wider && !table->notes.count)
             table_note(table,
-                       "Rows without a rank are of the whole run, not of the selected ranks.");
+                       "Rows without a rank or thread are of all of them, not of the selection.");
         struct counter_row *row = table_add_row(table);
         row->row.name = counter->name;
         row->row.rank = counter->rank;
@@ -64,6 +86,10 @@ struct table *build_counters(struct request *request)
         row->value = counter->value;
         row->unit = counter->unit;
     }
-    rank_set_free(&chosen);
-    return arranged(request, table, NULL);
+    counter_choice_free(&choice);
+    if (table->row_count)
+        return arranged(request, table, NULL);
+    fail(request->error, "this report holds no counters of the selected ranks and threads");
+    table_free(table);
+    return NULL;
 }

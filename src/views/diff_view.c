@@ -109,14 +109,11 @@ bool view_slowdown(struct viewer *viewer, const struct query *query, double *per
     struct request request = request_of(viewer, query, NULL, error);
     struct lens lens;
     double times[2] = {UNKNOWN, UNKNOWN};
-    bool done = run_time_lens(&request, &lens);
-    for (size_t run = 0; done && run < 2; run++) {
-        struct analysis *analysis = viewer_analysis(&request, run, &lens);
-        done = analysis && analysis_run_time(analysis, &times[run]) &&
+    bool done = common_lens(&request, &lens);
+    for (size_t run = 0; done && run < 2; run++)
+        done = measure_run_time(&request, run, &lens, &times[run]) &&
                (times[run] > 0 || fail(error, "the %s does not say how long the whole program took",
                                        run ? "baseline" : "report"));
-        lens.metric = done ? analysis_basis(analysis)->metric->name : NULL;
-    }
     request_free(&request);
     *percent = 100 * (times[0] / times[1] - 1);
     return done;

@@ -89,9 +89,9 @@ static struct point unknown_point(const struct profile *profile, int32_t rank, i
                           UNKNOWN, UNKNOWN};
 }
 
-static bool list_counter(struct request *request, struct table *table, struct counter wanted,
-                         const struct rank_set *chosen)
+static bool list_counter(struct request *request, struct table *table, struct counter wanted)
 {
+    struct counter_choice choice = choose_counters(&request->query->lens);
     bool by_thread = request->query->lens.by == BY_THREAD;
     struct map seen = {0};
     for (size_t i = 0; i < request->profile->counters.count; i++) {
@@ -99,8 +99,7 @@ static bool list_counter(struct request *request, struct table *table, struct co
         uint64_t key = map_pair((uint32_t)counter->rank, (uint32_t)counter->thread);
         if (counter->rank == NO_RANK || (counter->thread != ALL_THREADS) != by_thread ||
             !same_text(counter->counter, wanted.counter) ||
-            !same_text(counter->name, wanted.name) ||
-            (chosen->ranges.count && !rank_set_has(chosen, counter->rank)))
+            !same_text(counter->name, wanted.name) || !is_counter_selected(&choice, counter))
             continue;
         if (map_get(&seen, key) != NO_ID) {
             if (!table->notes.count)
@@ -116,12 +115,14 @@ static bool list_counter(struct request *request, struct table *table, struct co
         table->unit = counter->unit ? counter->unit : "count";
     }
     map_free(&seen);
+    counter_choice_free(&choice);
     table->title = arena_format(&table->arena, "%s%s%s by rank", wanted.name ? wanted.name : "",
                                 wanted.name ? ": " : "", wanted.counter);
     table_keep_for_data(table, (const char *[]){"self", NULL});
     table->charted = "total";
-    return table->row_count || fail(request->error, "this report has no counter '%s' for single %s",
-                                    wanted.counter, by_thread ? "threads" : "ranks");
+    return table->row_count ||
+           fail(request->error, "this report has no counter '%s' for the selected %s",
+                wanted.counter, by_thread ? "threads" : "ranks");
 }
 
 static bool choose_target(struct request *request, struct target *target, struct buffer *name)
@@ -198,6 +199,12 @@ static bool list_costs(struct request *request, struct table *table)
     struct buffer name = {0};
     bool done = request_analysis(request) && choose_target(request, &target, &name) &&
                 analysis_series(request->analysis, &target, &series);
+    const struct lens *lens = &request->query->lens;
+    if (done && !series.points.count && (lens->focus || lens->focus_path || lens->hide))
+        done = fail(request->error, "nothing of %s is left under this focus and hiding", name.data);
+    if (done && !analysis_basis(request->analysis)->lens_reaches_ranks)
+        table_note(table, "This report has no call paths per rank, so focus and hiding do not "
+                          "change these values.");
     if (done && !series.points.count) {
         char *what = xformat("values of single %s for %s",
                              request->query->lens.by == BY_THREAD ? "threads" : "ranks", name.data);
@@ -279,8 +286,8 @@ struct table *build_ranks(struct request *request)
     if (request->query->lens.ranks)
         rank_set_parse(&chosen, request->query->lens.ranks);
     struct counter counter = wanted_counter(request);
-    bool done = counter.counter ? list_counter(request, table, counter, &chosen)
-                                : list_costs(request, table);
+    bool done =
+        counter.counter ? list_counter(request, table, counter) : list_costs(request, table);
     if (done) {
         mark_unknown_ranks(request, table, &chosen);
         measure_charted(table);

@@ -97,6 +97,14 @@ struct table *build_relatives(struct request *request)
         table_note(table, "The report shows no %s of this function.",
                    view_info(request->query->view)->name);
     add_rows(table, request->profile, &relatives, total_of(flat, asked.function));
+    double direct = 0;
+    for (size_t i = 0; i < relatives.rows.count; i++)
+        direct = add_known(
+            direct, relatives.rows.items[i].depth == 1 ? relatives.rows.items[i].total_mean : 0);
+    if (analysis_basis(request->analysis)->evidence.arcs &&
+        direct > 1.02 * total_of(flat, asked.function))
+        table_note(table, "Calls within a recursion are also part of the calls that lead into it, "
+                          "so these rows overlap.");
     free(relatives.rows.items);
     return arranged(request, table, order);
 }

@@ -26,43 +26,53 @@ struct sized_run {
     size_t run;
     int32_t ranks;
     double whole;
-    double *self; /* by entry of run 0's flat profile */
+    double *self; /* by entry of the study's flat profile */
 };
 
+/* The functions are the largest run's, since those that stop scaling may appear only there. */
 struct study {
     struct request *request;
+    struct lens lens;
+    bool threads_differ;
+    const struct profile *largest;
     const struct flat *flat;
+    uint32_t *shown;        /* by entry: the function in run 0, or NO_ID */
     struct sized_run *runs; /* smallest first */
     size_t count;
 };
 
-static bool measure_run(struct study *study, const struct lens *lens, size_t run)
+static const struct flat *flat_of(struct study *study, size_t run)
 {
-    struct request *request = study->request;
-    struct sized_run *sized = &study->runs[run];
-    const struct profile *profile = viewer_profile(request->viewer, run);
-    if (!profile->rank_count)
-        return fail(request->error,
-                    "%s does not say how many ranks it had, so it has no place in a "
-                    "scaling series",
-                    profile->title ? profile->title : "a report");
-    struct comparison comparison;
-    bool done = comparison_init(request, run, lens, &comparison);
-    if (done) {
-        study->flat = comparison.flat;
-        *sized = (struct sized_run){run, profile->rank_count, comparison.other_flat->whole_mean,
-                                    xcalloc(study->flat->entries.count, sizeof(double))};
-        for (size_t i = 0; i < study->flat->entries.count; i++) {
-            uint32_t match = comparison.matching.forward[study->flat->entries.items[i].function];
-            sized->self[i] = match < AMBIGUOUS_ID
-                                 ? comparison.other_flat->entries.items[match].cost.self
-                                 : cost_of_unmatched(profile, match);
-        }
-        if (!known(sized->whole) || lens->statistic == STAT_MAX)
-            done = analysis_run_time(comparison.other_analysis, &sized->whole);
+    struct analysis *analysis = viewer_analysis(study->request, run, &study->lens);
+    const struct flat *flat = analysis ? analysis_flat(analysis, GROUP_BY_FUNCTION) : NULL;
+    if (!flat)
+        blame_run(study->request, run);
+    if (run == 0)
+        study->request->analysis = analysis;
+    return flat;
+}
+
+static bool measure_run(struct study *study, struct sized_run *sized)
+{
+    const struct profile *profile = viewer_profile(study->request->viewer, sized->run);
+    const struct flat *flat = flat_of(study, sized->run);
+    if (!flat)
+        return false;
+    struct matching matching = match_functions(study->largest, study->flat, profile, flat);
+    sized->self = xcalloc(study->flat->entries.count, sizeof *sized->self);
+    for (size_t i = 0; i < study->flat->entries.count; i++) {
+        uint32_t match = matching.forward[study->flat->entries.items[i].function];
+        sized->self[i] = match < AMBIGUOUS_ID ? flat->entries.items[match].cost.self
+                                              : cost_of_unmatched(profile, match);
+        if (sized->run == 0)
+            study->shown[i] = match < AMBIGUOUS_ID ? flat->entries.items[match].function : NO_ID;
     }
-    comparison_free(&comparison);
-    return done;
+    matching_free(&matching);
+    sized->whole = flat->whole_mean;
+    struct lens all_threads = study->lens;
+    all_threads.threads = study->request->query->lens.threads;
+    return (known(sized->whole) && study->lens.statistic != STAT_MAX && !study->threads_differ) ||
+           measure_run_time(study->request, sized->run, &all_threads, &sized->whole);
 }
 
 static int compare_sizes(const void *a, const void *b, void *context)
@@ -115,9 +125,10 @@ static void add_series(const struct study *study, struct table *table, uint32_t 
         struct scaling_row *row = table_add_row(table), figures = figures_of(study, entry, run);
         figures.row = row->row;
         *row = figures;
-        if (entry != NO_ID)
-            describe_function(&row->row, study->request->profile,
-                              study->flat->entries.items[entry].function);
+        if (entry != NO_ID && study->shown[entry] != NO_ID)
+            describe_function(&row->row, study->request->profile, study->shown[entry]);
+        else if (entry != NO_ID)
+            row->row.name = study->flat->entries.items[entry].name;
     }
 }
 
@@ -153,6 +164,9 @@ static struct table *tabulate(struct study *study)
     for (uint32_t i = 0; i < count; i++)
         by_loss[i] = i;
     sort_items(by_loss, count, sizeof *by_loss, compare_losses, study);
+    if (study->threads_differ)
+        table_note(table,
+                   "The runs differ in threads per rank, so the whole run is its busiest thread.");
     note_worst(study, table, by_loss);
     add_series(study, table, NO_ID);
     for (size_t i = 0; i < count; i++)
@@ -162,24 +176,52 @@ static struct table *tabulate(struct study *study)
     return table;
 }
 
+static bool line_up(struct study *study)
+{
+    const struct request *request = study->request;
+    bool all_measured = true;
+    for (size_t run = 0; run < study->count; run++) {
+        const struct profile *first = request->profile,
+                             *profile = viewer_profile(request->viewer, run);
+        if (!profile->rank_count)
+            return fail(
+                request->error,
+                "%s does not say how many ranks it had, so it has no place in a scaling series",
+                profile->title ? profile->title : "a report");
+        study->runs[run] = (struct sized_run){.run = run, .ranks = profile->rank_count};
+        all_measured = all_measured && profile->locations.count;
+        /* A helper thread here and there is no difference. */
+        study->threads_differ |= all_measured && profile->locations.count / profile->ranks.count !=
+                                                     first->locations.count / first->ranks.count;
+    }
+    study->lens.by = BY_RANK;
+    if (study->threads_differ && all_measured && !study->lens.threads)
+        study->lens.threads = "main";
+    sort_items(study->runs, study->count, sizeof *study->runs, compare_sizes, study);
+    if (study->lens.statistic == STAT_SUM || study->lens.statistic == STAT_MIN)
+        return fail_usage(request->error,
+                          "scaling compares times per rank: use --stat mean or max");
+    return study->runs[0].ranks != study->runs[study->count - 1].ranks ||
+           fail(request->error, "all the runs have %d ranks; the diff view compares such runs",
+                study->runs[0].ranks);
+}
+
 struct table *build_scaling(struct request *request)
 {
-    struct lens lens;
     struct study study = {.request = request, .count = viewer_run_count(request->viewer)};
     study.runs = xcalloc(study.count, sizeof *study.runs);
-    bool done = run_time_lens(request, &lens);
-    if (done && (lens.statistic == STAT_SUM || lens.statistic == STAT_MIN))
-        done =
-            fail_usage(request->error, "scaling compares times per rank: use --stat mean or max");
+    if (common_lens(request, &study.lens) && line_up(&study)) {
+        study.largest = viewer_profile(request->viewer, study.runs[study.count - 1].run);
+        study.flat = flat_of(&study, study.runs[study.count - 1].run);
+    }
+    bool done = study.flat != NULL;
+    study.shown = xcalloc(done ? study.flat->entries.count : 0, sizeof *study.shown);
     for (size_t run = 0; done && run < study.count; run++)
-        done = measure_run(&study, &lens, run);
-    sort_items(study.runs, study.count, sizeof *study.runs, compare_sizes, &study);
-    if (done && study.runs[0].ranks == study.runs[study.count - 1].ranks)
-        done = fail(request->error, "all the runs have %d ranks; the diff view compares such runs",
-                    study.runs[0].ranks);
+        done = measure_run(&study, &study.runs[run]);
     struct table *table = done ? tabulate(&study) : NULL;
     for (size_t run = 0; run < study.count; run++)
         free(study.runs[run].self);
     free(study.runs);
+    free(study.shown);
     return table ? arranged(request, table, NULL) : NULL;
 }

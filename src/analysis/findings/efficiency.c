@@ -38,7 +38,7 @@ bool find_efficiency(const struct analyses *analyses, const struct lens *asked,
     struct evidence has = evidence_of(profile, id);
     efficiency->of_main_thread = has.threads && profile->locations.count > profile->ranks.count;
     struct lens lens = {
-        .metric = id == profile->main_metric ? NULL : profile->metrics.items[id].name,
+        .metric = profile->metrics.items[id].name,
         .ranks = has.ranks ? asked->ranks : NULL,
         .threads = efficiency->of_main_thread ? "main" : NULL,
     };
@@ -46,7 +46,7 @@ bool find_efficiency(const struct analyses *analyses, const struct lens *asked,
     struct series series = {0};
     bool done = analysis && analysis_series(analysis, &(struct target){.self_only = true}, &series);
     size_t count = series.points.count;
-    if (done && count > 1 &&
+    if (done && count > 1 && covers_the_run(analysis) &&
         (count == analysis_basis(analysis)->ranks || count == (size_t)profile->rank_count))
         from_ranks(&series, efficiency);
     free(series.points.items);

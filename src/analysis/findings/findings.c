@@ -78,13 +78,14 @@ static bool find_odd_ranks(struct inquiry *inquiry)
         finding->rank_set =
             ranks ? arena_copy(&inquiry->findings->arena, ranks, strlen(ranks)) : NULL;
         const char *plural = odd->size == 1 ? "" : "s";
+        buffer_format(&text, "Of %s %s, ", format_count(partings.all).text,
+                      ranks ? "ranks" : "stacks");
         if (ranks)
-            buffer_format(&text, "Only rank%s %.*s%s", plural, LONGEST_LIST, ranks,
+            buffer_format(&text, "only rank%s %.*s%s", plural, LONGEST_LIST, ranks,
                           strlen(ranks) > LONGEST_LIST ? "..." : "");
         else
-            buffer_format(&text, "Only %s stack%s", format_count(odd->size).text, plural);
-        buffer_format(&text, " of %s %s in ", format_count(partings.all).text,
-                      *plural ? "are" : "is");
+            buffer_format(&text, "only %s", format_count(odd->size).text);
+        buffer_format(&text, " %s in ", *plural ? "are" : "is");
         add_name(inquiry, node->function, &text);
         if (node->parent != NO_ID && tree->nodes[node->parent].function != NO_ID) {
             buffer_add(&text, " under ");
@@ -95,6 +96,14 @@ static bool find_odd_ranks(struct inquiry *inquiry)
     }
     free(partings.list.items);
     return true;
+}
+
+static bool look_at(struct inquiry *inquiry, struct lens lens, bool main_alone, bool by_thread)
+{
+    inquiry->main_thread_alone = main_alone;
+    lens.threads = main_alone ? "main" : lens.threads;
+    lens.by = by_thread ? BY_THREAD : BY_RANK;
+    return inquiry_look(inquiry, &lens);
 }
 
 static bool apply_rules(struct inquiry *inquiry, const struct lens *asked)
@@ -115,26 +124,36 @@ static bool apply_rules(struct inquiry *inquiry, const struct lens *asked)
         return true;
     lens.fold_mpi |= basis.evidence.ranks && has_mpi_internals(profile);
 
+    if (same_text(lens.threads, "all"))
+        lens.threads = NULL;
     struct thread_use use = {0};
     if (basis.evidence.threads && !lens.threads && !measure_threads(inquiry, &lens, &use))
         return false;
     /* Sums over threads are not wall time, and only the main thread waits in MPI. */
-    inquiry->main_thread_alone = use.main_leads && basis.ranks &&
-                                 ((basis.ranks > 1 && use.others_matter) || use.mostly_idle);
-    if (inquiry->main_thread_alone)
-        lens.threads = "main";
-    else if (basis.evidence.threads && basis.ranks == 1)
-        lens.by = BY_THREAD;
-    if (!inquiry_look(inquiry, &lens))
+    bool main_alone = use.main_leads && basis.ranks &&
+                      ((basis.ranks > 1 && use.others_matter) || use.mostly_idle);
+    bool by_thread = basis.evidence.threads && basis.ranks == 1 && !main_alone;
+    inquiry->threads_matter = use.others_matter;
+    if (!look_at(inquiry, lens, main_alone, by_thread))
         return false;
-
     if (use.mostly_idle)
         report_idle_threads(inquiry, &use);
-    if (inquiry->run > 0 && !basis.metric->is_wait &&
-        !(find_imbalance(inquiry) && find_printed_imbalance(inquiry) &&
-          find_measured_waits(inquiry)))
+    if (!(inquiry->run > 0) || basis.metric->is_wait)
+        return find_hotspot(inquiry);
+
+    size_t before = inquiry->findings->list.count;
+    if (!find_imbalance(inquiry))
         return false;
-    return find_hotspot(inquiry);
+    /* A main thread that spins for its own slow workers looks as busy as any other. */
+    if (main_alone && basis.ranks > 1 && inquiry->findings->list.count == before &&
+        !(look_at(inquiry, lens, false, false) && find_imbalance(inquiry)))
+        return false;
+    if (use.others_matter && basis.ranks > 1 &&
+        !(look_at(inquiry, lens, false, true) && find_imbalance(inquiry)))
+        return false;
+    if (use.others_matter && basis.ranks > 1 && !look_at(inquiry, lens, main_alone, by_thread))
+        return false;
+    return find_printed_imbalance(inquiry) && find_measured_waits(inquiry) && find_hotspot(inquiry);
 }
 
 static void add_observations(struct inquiry *inquiry)

@@ -19,6 +19,25 @@ static void take_largest_group(struct inquiry *inquiry)
     }
 }
 
+bool covers_the_run(const struct analysis *analysis)
+{
+    const struct basis *basis = analysis_basis(analysis);
+    return basis->evidence.paths || basis->evidence.arcs ||
+           profile_states_any(basis->profile, basis->metric_id, SUBJECT_RUN) ||
+           (!basis->ranks && profile_states_any(basis->profile, basis->metric_id, SUBJECT_WHOLE));
+}
+
+static const char *name_of_run(const struct inquiry *inquiry)
+{
+    if (inquiry->main_thread_alone)
+        return "main thread";
+    if (!inquiry->is_time)
+        return "whole";
+    if (inquiry->lens.by == BY_RANK && inquiry->threads_matter)
+        return "time of all threads";
+    return covers_the_run(inquiry->analysis) ? "run" : "measured time";
+}
+
 bool inquiry_look(struct inquiry *inquiry, const struct lens *lens)
 {
     inquiry->lens = *lens;
@@ -34,18 +53,10 @@ bool inquiry_look(struct inquiry *inquiry, const struct lens *lens)
     inquiry->run = inquiry->flat->whole_mean;
     if (!lens->focus && !lens->focus_path)
         inquiry->run = fmax(inquiry->run, analysis_stated_run(inquiry->analysis).total);
-    inquiry->run_name = inquiry->main_thread_alone ? "main thread"
-                        : inquiry->is_time         ? "run"
-                                                   : "whole";
+    inquiry->run_name = name_of_run(inquiry);
     if (!known(inquiry->run) && inquiry->metric->groups_overlap)
         take_largest_group(inquiry);
     return true;
-}
-
-bool is_time_metric(const struct metric *metric)
-{
-    return same_text(metric->unit, "s") || same_text(metric->name, "samples") ||
-           strstr(metric->name, "cycles") || strstr(metric->name, "-clock");
 }
 
 double sample_weight(const struct metric *metric)
@@ -74,14 +85,28 @@ bool is_openmp(const struct function *function)
            starts_with(function->name, "!$omp");
 }
 
+static bool is_waiting_call(const struct function *function)
+{
+    static const char *const waits[] = {"pthread_cond_", "pthread_barrier", "pthread_join",
+                                        "futex_wait",    "sched_yield",     "nanosleep",
+                                        "epoll_wait",    "COMPUTE IDLE",    NULL};
+    return contains_any(function->name, waits) ||
+           (strstr(function->name, "futex") && !same_text(function->group, "USER"));
+}
+
 /* Stripped runtimes name their spin loops after any nearby symbol, so all of a runtime counts. */
 bool is_idling(const struct function *function)
 {
-    static const char *const waits[] = {"pthread_cond_", "pthread_barrier", "pthread_join", "futex",
-                                        "sched_yield",   "nanosleep",       "epoll_wait",   NULL};
-    return !function->is_mpi &&
-           (is_openmp_runtime(function) || contains_any(function->name, waits) ||
-            (is_openmp(function) && strcasestr(function->name, "barrier")));
+    return !function->is_mpi && (is_openmp_runtime(function) || is_waiting_call(function) ||
+                                 (is_openmp(function) && strcasestr(function->name, "barrier")));
+}
+
+/* A rank that reads or writes on its own is working, not waiting for others. */
+static bool is_independent_io(const struct function *function)
+{
+    static const char *const calls[] = {"MPI_File_write", "MPI_File_read", NULL};
+    static const char *const collective[] = {"_all", "_ordered", "(sync)", NULL};
+    return contains_any(function->name, calls) && !contains_any(function->name, collective);
 }
 
 bool does_work(const struct inquiry *inquiry, uint32_t id)
@@ -91,7 +116,7 @@ bool does_work(const struct inquiry *inquiry, uint32_t id)
     if (inquiry->metric->groups_overlap)
         return function->group &&
                (starts_with(function->group, "GPU") || same_text(function->group, "NVTX"));
-    return !function->is_mpi && !is_idling(function);
+    return function->is_mpi ? is_independent_io(function) : !is_idling(function);
 }
 
 struct finding *add_finding(struct inquiry *inquiry, enum finding_kind kind, uint32_t function,

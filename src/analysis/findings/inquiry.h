@@ -22,6 +22,7 @@ struct inquiry {
     const char *run_name;
     bool is_time; /* the metric is time, or stands for it */
     bool has_openmp;
+    bool threads_matter;    /* those beside the main ones have some of the cost */
     bool main_thread_alone; /* by our choice, not the user's */
 };
 
@@ -39,7 +40,8 @@ void add_cost(const struct inquiry *inquiry, double cost, struct buffer *text);
  * is one, and appends " (file:line)". */
 bool add_line(struct inquiry *inquiry, struct finding *finding, bool by_imbalance,
               struct buffer *text);
-bool is_time_metric(const struct metric *metric);
+/* Whether the whole cost is the run's, and not only that of some calls or regions. */
+bool covers_the_run(const struct analysis *analysis);
 double sample_weight(const struct metric *metric);
 /* Whether a thread is only waiting there for work, a lock or other threads. */
 bool is_idling(const struct function *function);

@@ -129,6 +129,9 @@ void match_pattern(const struct sample *sample, struct shape *shape, double tole
         return;
     }
     struct trial trial = {sample, shape->slow, slow, xcalloc(sample->count, sizeof(bool)), 0};
+    size_t slowest = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        slowest = sample->values[i] > sample->values[slowest] ? i : slowest;
     bool *best = xcalloc(sample->count, sizeof *best);
     double allowed = floor(tolerance * (double)(slow < others ? slow : others)) + 1;
     for (size_t t = 0; t < COUNT_OF(trials); t++) {
@@ -137,7 +140,7 @@ void match_pattern(const struct sample *sample, struct shape *shape, double tole
         double misfits = 0;
         for (size_t i = 0; i < sample->count; i++)
             misfits += trial.set[i] != shape->slow[i];
-        if (misfits >= allowed)
+        if (misfits >= allowed || !trial.set[slowest])
             continue;
         allowed = misfits / 2;
         shape->pattern = trials[t].pattern;

@@ -160,7 +160,8 @@ static bool exceeds_noise(const struct sample *sample, const struct shape *shape
                                      : gap > 4 + few;
     double spread = sqrt(fmax(trend->variance - trend->mean * sample->weight, 0)) / trend->mean;
     return tail.is_long || (ratio >= CLEAR_RATIO && (count <= 4 || strength > 5.5)) ||
-           (ratio >= LEAST_RATIO && count >= 8 && sharp) ||
+           (count >= 8 ? ratio >= LEAST_RATIO && sharp
+                       : ratio >= (count == 2 ? 1.15 : 1.1) && strength > 20) ||
            spread * (1 - 2.5 / sqrt(2 * n)) > WIDE_SPREAD;
 }
 

@@ -61,7 +61,8 @@ bool measure_threads(struct inquiry *inquiry, const struct lens *lens, struct th
     use->run = all.main / all.main_count;
     use->utilisation = fmax(all.others - idle, 0) / all.other_count / use->run;
     /* Helper threads that sleep are meant to, and add nothing to the figures. */
-    use->mostly_idle = use->main_leads && inquiry->is_time && use->utilisation < 0.5 &&
+    use->mostly_idle = use->main_leads && all.others > 0 && inquiry->is_time &&
+                       use->utilisation < 0.5 &&
                        (inquiry->has_openmp || idle > 0.1 * (all.main + all.others));
     return true;
 }

@@ -44,11 +44,6 @@ static struct span take_word(struct span *rest)
     return (struct span){start, (size_t)(at - start)};
 }
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static const char *skip_digits(const char *at)
 {
     while (is_digit(*at))

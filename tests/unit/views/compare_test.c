@@ -122,3 +122,25 @@ Test(compare, plain_names)
         free(plain.data);
     }
 }
+
+Test(compare, scaling_lists_a_function_that_only_larger_runs_have)
+{
+    write_run(2);
+    for (int rank = 0; rank < 4; rank++) {
+        char name[40];
+        snprintf(name, sizeof name, "p4/r%d.folded", rank);
+        scratch_write(name, "main;solve 40\nmain;rebalance 70\n");
+    }
+    const cJSON *scaling = export_json("--view", "scaling", "--baseline", "p4", "p2");
+    expect_text(row_at(scaling, 3), "name", "rebalance");
+    expect_number(row_at(scaling, 3), "lost", 70);
+}
+
+Test(compare, a_report_of_mpi_calls_alone_says_nothing_of_other_functions)
+{
+    scratch_write("mpi.folded", "MPI_Send 5\nMPI_Recv 7\n");
+    scratch_write("all.folded", "main;solve 90\nmain;MPI_Send 6\nmain;MPI_Wait 1\n");
+    const cJSON *diff = export_json("--view", "diff", "--baseline", "mpi.folded", "all.folded");
+    expect_null(row_where(diff, "name", "solve"), "base");
+    expect_text(row_where(diff, "name", "MPI_Wait"), "status", "new");
+}

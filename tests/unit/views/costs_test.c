@@ -135,6 +135,7 @@ Test(costs, a_missing_rank_is_unknown_and_not_zero)
     scratch_write("gap/r3.folded", "main;work 30\n");
     expect_number(row_where(export_json("gap"), "name", "work"), "self", 20);
     expect_null(row_where(export_json("--view", "ranks", "gap"), "rank", "2"), "total");
+    expect_refusal(run_prentice("--ranks", "2", "gap"), "no values of the selected ranks");
 }
 
 Test(costs, a_view_that_cannot_be_filled_says_how_to_record_it)

@@ -1,7 +1,10 @@
 #include "support/harness.h"
 #include "writers/cube_writer.h"
 
+#include "prentice/text.h"
+
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct synthetic_function functions[] = {
@@ -103,4 +106,95 @@ Test(findings, a_hung_rank_outside_mpi_is_named_before_one_that_waits_for_it)
     const cJSON *note = row_at(export_json("--view", "findings", "hang.dot"), 0);
     expect_text(note, "name", "refine");
     expect_text(note, "rank_set", "2");
+}
+
+static const char *write_ranks(int ranks, void (*stacks)(int rank, struct buffer *out))
+{
+    for (int rank = 0; rank < ranks; rank++) {
+        struct buffer name = {0}, text = {0};
+        buffer_format(&name, "run/r%d.folded", rank);
+        stacks(rank, &text);
+        scratch_write(name.data, text.data);
+        free(name.data);
+        free(text.data);
+    }
+    return "run";
+}
+
+static void slow_everywhere(int rank, struct buffer *out)
+{
+    for (int i = 0; i < 100; i++)
+        buffer_format(out, "main;f%d %d\n", i, rank == 2 ? 14000 : 10000);
+    buffer_format(out, "main;g %d\n", rank == 2 ? 54000 : 30000);
+}
+
+Test(findings, a_rank_that_is_slow_in_everything_is_not_blamed_on_one_function)
+{
+    const cJSON *first =
+        row_at(export_json("--view", "findings", write_ranks(16, slow_everywhere)), 0);
+    expect_null(first, "name");
+    expect_text(first, "rank_set", "2");
+    expect_number(first, "cost", 424000.0 * 15 / 16);
+}
+
+static void block_and_straggler(int rank, struct buffer *out)
+{
+    buffer_format(out, "main;solve %d\n", rank == 40 ? 220000 : rank < 16 ? 200000 : 100000);
+}
+
+Test(findings, a_pattern_never_leaves_out_the_slowest_rank)
+{
+    expect_text(row_at(export_json("--view", "findings", write_ranks(64, block_and_straggler)), 0),
+                "rank_set", "0-15,40");
+}
+
+static void one_writer(int rank, struct buffer *out)
+{
+    buffer_format(out, "main;futex_table 9000\nmain;%s 9000\n",
+                  rank == 3 ? "MPI_File_write" : "MPI_Barrier");
+}
+
+Test(findings, one_rank_writing_alone_is_a_cause)
+{
+    const cJSON *findings = export_json("--view", "findings", write_ranks(8, one_writer));
+    expect_text(row_at(findings, 0), "name", "MPI_File_write");
+    expect_text(row_at(findings, 1), "name", "MPI_Barrier");
+    expect_text(row_where(findings, "kind", "hotspot"), "name", "futex_table");
+}
+
+/* The context is the rank whose other threads are slow, or -1 for thread 2 of every rank. */
+static uint64_t hybrid(const struct synthetic_run *run, uint32_t path, uint32_t rank,
+                       uint32_t thread)
+{
+    int slow_rank = *(const int *)run->context;
+    uint64_t work = (slow_rank < 0 ? thread == 2 : thread && (int)rank == slow_rank) ? 900 : 500;
+    const uint64_t milliseconds[] = {0, work, 0, 900 - work};
+    return milliseconds[path] * 1000000;
+}
+
+Test(findings, hybrid_runs_name_slow_threads_and_ranks_with_slow_workers)
+{
+    int slow_rank = -1;
+    struct synthetic_run run = {"synthetic", 4, 4,      4,    functions, 4,
+                                paths,       4, hybrid, once, &slow_rank};
+    cr_assert(write_cubex(&run, scratch_path("profile.cubex"), NULL));
+    const cJSON *first =
+        row_at(export_json("--view", "findings", "--threads", "all", "profile.cubex"), 0);
+    expect_text(first, "thread_set", "2");
+    expect_number(first, "cost", 0.3);
+    slow_rank = 1;
+    cr_assert(write_cubex(&run, scratch_path("profile.cubex"), NULL));
+    expect_text(row_at(export_json("--view", "findings", "profile.cubex"), 0), "rank_set", "1");
+}
+
+Test(findings, fail_over_goes_by_the_busiest_thread)
+{
+    static const uint64_t mpi[] = {0};
+    int no_rank = 9;
+    struct synthetic_run run = {"synthetic", 1, 1,      4,    functions, 4,
+                                paths,       4, hybrid, once, &no_rank};
+    cr_assert(write_cubex(&run, scratch_path("slow.cubex"), NULL));
+    const char *fast = write_run(mpi, 1, 8); /* 683 ms against 900, but 8 times that summed */
+    cr_expect_eq(run_prentice("--fail-over", "1", "--baseline", "slow.cubex", fast).status, 0);
+    cr_expect_eq(run_prentice("--fail-over", "31", "--baseline", fast, "slow.cubex").status, 3);
 }
