@@ -1,5 +1,7 @@
 #include "analysis/measure.h"
 
+#include "prentice/vector.h"
+
 #include <string.h>
 
 /* Sums run in this many independent lanes, which lets the compiler use vector instructions and
@@ -40,7 +42,7 @@ bool feed_sum_gives_value(const struct feed *feed)
             (statistic == STAT_MEAN || statistic == STAT_SUM || feed->ranks <= 1));
 }
 
-static double sum_of(const double *values, size_t count)
+WIDE_LOOP static double sum_of(const double *values, size_t count)
 {
     double lanes[LANES] = {0}, sum = 0;
     size_t i = 0;
@@ -54,7 +56,7 @@ static double sum_of(const double *values, size_t count)
     return sum;
 }
 
-static struct extent extent_of(const double *values, size_t count)
+WIDE_LOOP static struct extent extent_of(const double *values, size_t count)
 {
     double low[LANES], high[LANES];
     for (size_t lane = 0; lane < LANES; lane++)
@@ -99,12 +101,17 @@ static double combined(enum combine combine, double held, double value)
     return (combine == COMBINE_MIN) == (value < held) ? value : held;
 }
 
+WIDE_LOOP static void add_row(double *restrict into, const double *restrict row, size_t width)
+{
+    for (size_t i = 0; i < width; i++)
+        into[i] += row[i];
+}
+
 void row_combine(enum combine combine, double *restrict into, const double *restrict row,
                  size_t width)
 {
     if (combine == COMBINE_SUM)
-        for (size_t i = 0; i < width; i++)
-            into[i] += row[i];
+        add_row(into, row, width);
     else
         for (size_t i = 0; i < width; i++)
             into[i] = combined(combine, into[i], row[i]);

@@ -9,8 +9,8 @@ struct builder {
     struct error error;
     struct spill spill;
     VEC(struct store *) stores; /* the profile owns them, as row sources */
-    struct index functions, nodes, lines, statements;
-    struct map demangled, arcs, chains, locations, facts;
+    struct index functions, nodes, arcs, lines, statements;
+    struct map demangled, chains, locations, facts;
     size_t unlisted_warnings;
 };
 

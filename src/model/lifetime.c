@@ -27,7 +27,7 @@ void builder_free_indexes(struct builder *builder)
     index_free(&builder->lines);
     index_free(&builder->statements);
     map_free(&builder->demangled);
-    map_free(&builder->arcs);
+    index_free(&builder->arcs);
     map_free(&builder->chains);
     map_free(&builder->locations);
 }

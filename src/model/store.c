@@ -1,31 +1,17 @@
 #include "model/store.h"
 
+#include "model/record.h"
 #include "prentice/file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* An extent is a sequence of records: a header word, then the words that it announces. */
-enum record_kind {
-    RECORD_CELL,     /* one value */
-    RECORD_CONSTANT, /* one value for `count` locations */
-    RECORD_DENSE,    /* `count` values */
-};
-
-union word {
-    struct {
-        uint32_t location;
-        uint32_t count : 30;
-        uint32_t kind : 2;
-    } header;
-    double value;
-};
-
 struct pending {
     uint32_t key, start; /* of a record in `words` */
 };
 
+/* A sequence of records. */
 struct extent {
     uint64_t offset; /* in words, in the spill file or in `resident` */
     uint32_t size : 31;
@@ -41,6 +27,7 @@ struct key_state {
 struct store {
     struct row_source source;
     struct spill *spill;
+    VEC(double) first_column; /* by key; unknown where nothing was added */
     VEC(struct key_state) keys;
     VEC(struct pending) pending;
     VEC(union word) words;
@@ -48,35 +35,23 @@ struct store {
     union word *resident;
 };
 
-static size_t record_size(const union word *record)
+static double in_first_column(const struct store *store, uint32_t key)
 {
-    return record->header.kind == RECORD_DENSE ? 1 + (size_t)record->header.count : 2;
-}
-
-static void add_records(const union word *restrict at, size_t size, double *restrict sums)
-{
-    for (const union word *end = at + size; at < end; at += record_size(at)) {
-        double *into = sums + at->header.location;
-        size_t count = at->header.count;
-        if (at->header.kind == RECORD_DENSE)
-            for (size_t i = 0; i < count; i++)
-                into[i] += at[1 + i].value;
-        else
-            for (size_t i = 0; i < count; i++)
-                into[i] += at[1].value;
-    }
+    return key < store->first_column.count ? store->first_column.items[key] : UNKNOWN;
 }
 
 static bool has_row(const struct row_source *source, uint32_t key)
 {
     const struct store *store = (const struct store *)source;
-    return key < store->keys.count && store->keys.items[key].first_extent != NO_ID;
+    return known(in_first_column(store, key)) ||
+           (key < store->keys.count && store->keys.items[key].first_extent != NO_ID);
 }
 
 static bool add_row(const struct row_source *source, uint32_t key, double *sums, void *scratch,
                     struct error *error)
 {
     const struct store *store = (const struct store *)source;
+    sums[0] = add_known(sums[0], in_first_column(store, key));
     uint32_t next = key < store->keys.count ? store->keys.items[key].first_extent : NO_ID;
     for (; next != NO_ID; next = store->extents.items[next].next) {
         const struct extent *extent = &store->extents.items[next];
@@ -85,7 +60,7 @@ static bool add_row(const struct row_source *source, uint32_t key, double *sums,
                           extent->offset * sizeof(union word)))
             return fail(error, "cannot read the temporary file in %s back: %s",
                         file_temporary_directory(), strerror(errno));
-        add_records(extent->spilled ? scratch : store->resident + extent->offset, extent->size,
+        records_add(extent->spilled ? scratch : store->resident + extent->offset, extent->size,
                     sums);
     }
     return true;
@@ -94,6 +69,7 @@ static bool add_row(const struct row_source *source, uint32_t key, double *sums,
 static void destroy(struct row_source *source)
 {
     struct store *store = (struct store *)source;
+    free(store->first_column.items);
     free(store->keys.items);
     free(store->pending.items);
     free(store->words.items);
@@ -125,45 +101,51 @@ size_t store_waiting(const struct store *store)
     return store->words.count * sizeof(union word) + store->pending.count * sizeof(struct pending);
 }
 
-static union word *append(struct store *store, uint32_t key, enum record_kind kind,
-                          uint32_t location, uint32_t count)
+/* Room for a record of `count` values after the others. keep_record() adds what is written there.
+ */
+static union word *next_record(struct store *store, size_t count)
+{
+    vec_reserve(&store->words, store->words.count + count + 2);
+    return &store->words.items[store->words.count];
+}
+
+static void keep_record(struct store *store, uint32_t key)
 {
     while (store->keys.count <= key)
         vec_push(&store->keys, (struct key_state){NO_ID, NO_ID});
-    union word header = {.header = {location, count & 0x3fffffff, kind & 3}};
-    size_t start = store->words.count, size = record_size(&header);
+    size_t size = record_size(&store->words.items[store->words.count]);
     store->keys.items[key].latest = (uint32_t)store->pending.count;
-    vec_push(&store->pending, (struct pending){key, (uint32_t)start});
-    vec_reserve(&store->words, start + size);
+    vec_push(&store->pending, (struct pending){key, (uint32_t)store->words.count});
     store->words.count += size;
-    store->words.items[start] = header;
     store->spill->waiting += size * sizeof(union word) + sizeof(struct pending);
-    return &store->words.items[start + 1];
 }
 
 void store_add(struct store *store, uint32_t key, uint32_t location, double value)
 {
+    if (location == 0) {
+        while (store->first_column.count <= key)
+            vec_push(&store->first_column, UNKNOWN);
+        store->first_column.items[key] = add_known(store->first_column.items[key], value);
+        return;
+    }
     uint32_t latest = key < store->keys.count ? store->keys.items[key].latest : NO_ID;
     if (latest < store->pending.count && store->pending.items[latest].key == key) {
         union word *record = &store->words.items[store->pending.items[latest].start];
-        if (record->header.kind == RECORD_CELL && record->header.location == location) {
+        if (record->header.count == 1 && record->header.location == location) {
             record[1].value += value;
             return;
         }
     }
-    append(store, key, RECORD_CELL, location, 1)->value = value;
+    union word *record = next_record(store, 1);
+    record[0] = (union word){.header = {location, 1, RECORD_CONSTANT}};
+    record[1].value = value;
+    keep_record(store, key);
 }
 
 void store_add_run(struct store *store, const struct value_run *run)
 {
-    const double *values = run->values;
-    if (!values || memcmp((const char *)values, (const char *)(values + 1),
-                          (run->count - 1) * sizeof *values) == 0)
-        append(store, run->node, RECORD_CONSTANT, run->first_location, run->count)->value =
-            values ? values[0] : run->each;
-    else
-        memcpy(append(store, run->node, RECORD_DENSE, run->first_location, run->count), values,
-               run->count * sizeof *values);
+    record_write(next_record(store, run->values ? run->count : 1), run);
+    keep_record(store, run->node);
 }
 
 /* Returns the pending records in order of key, and notes each key's extent as if they lay at

@@ -2,7 +2,8 @@
  *
  * Values arrive in any order, mostly a rank or a block of ranks at a time, and are read back by
  * key. They wait in memory; when too many do, they are sorted by key and appended to the spill
- * file. A row is then one extent of each such batch. */
+ * file. A row is then one extent of each such batch. Single values of the first location, which is
+ * all that the report of one process has, are summed in a plain array instead. */
 #ifndef MODEL_STORE_H
 #define MODEL_STORE_H
 

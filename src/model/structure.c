@@ -159,7 +159,9 @@ uint32_t profile_remainder(struct profile *profile, uint32_t parent)
 uint32_t profile_line(struct profile *profile, uint32_t function, const char *file, int32_t line)
 {
     struct source_line given = {function, line > 0 ? line : 0, unless_empty(profile, file)};
-    uint64_t hash = hash_place(function, given.file, given.line);
+    /* Lines come in runs, and neighbours in the index share a cache line. */
+    uint64_t hash =
+        (uint32_t)hash_place(function, given.file, given.line / 4) + (uint64_t)given.line % 4;
     struct index *index = &profile->builder->lines;
     struct index_search search = index_search(index, hash);
     for (uint32_t id; (id = index_next(index, &search)) != NO_ID;) {
@@ -190,11 +192,17 @@ static uint32_t pair_id(struct profile *profile, struct map *pairs, uint64_t pai
 
 uint32_t profile_arc(struct profile *profile, uint32_t caller, uint32_t callee)
 {
-    uint32_t id =
-        pair_id(profile, &profile->builder->arcs, map_pair(caller, callee), MAX_NODES, "arcs");
-    if (id == profile->arcs.count)
-        vec_push(&profile->arcs, (struct arc){caller, callee});
-    return id;
+    uint64_t hash = hash_place(map_pair(caller, callee), NULL, 0);
+    struct index *index = &profile->builder->arcs;
+    struct index_search search = index_search(index, hash);
+    for (uint32_t id; (id = index_next(index, &search)) != NO_ID;)
+        if (profile->arcs.items[id].caller == caller && profile->arcs.items[id].callee == callee)
+            return id;
+    if (!builder_has_room(profile, profile->arcs.count, MAX_NODES, "arcs"))
+        return 0;
+    index_insert(index, hash, (uint32_t)profile->arcs.count);
+    vec_push(&profile->arcs, (struct arc){caller, callee});
+    return (uint32_t)profile->arcs.count - 1;
 }
 
 uint32_t profile_chain(struct profile *profile, uint32_t inner, uint32_t function)

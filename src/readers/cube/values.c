@@ -1,6 +1,7 @@
 #include "readers/cube/values.h"
 
 #include "prentice/text.h"
+#include "prentice/vector.h"
 
 #include <string.h>
 
@@ -30,13 +31,6 @@ static const struct value_type value_types[] = {
     {"CHAR", VALUE_UNSIGNED, COMBINE_SUM, 1, 0, 1},
 };
 
-/* Compiles a loop twice; the wider form is chosen at run time. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define WIDE_LOOP __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDE_LOOP
-#endif
-
 #define TOP_BIT ((uint64_t)1 << 63)
 #define EXPONENT_BITS ((uint64_t)0x7ff << 52)
 /* Added to the exponent, it carries into the top bit from 2^512 on, where squares overflow. */
@@ -57,13 +51,6 @@ static uint64_t word_at(const unsigned char *bytes)
     return word;
 }
 
-static double as_double(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 uint64_t load_unsigned(const unsigned char *bytes, size_t width, bool swapped)
 {
     if (width == sizeof(uint64_t))
@@ -81,13 +68,6 @@ static uint64_t absurdity(uint64_t bits)
     return (bits & EXPONENT_BITS) + EXPONENT_HEADROOM;
 }
 
-/* Converts through the mantissas of two doubles, as few vector units convert 64-bit integers. */
-static double unsigned_to_double(uint64_t value)
-{
-    double high = as_double(value >> 32 | 0x4530000000000000U) - (0x1p84 + 0x1p52);
-    return high + as_double((value & UINT32_MAX) | 0x4330000000000000U);
-}
-
 /* A hardware counter that went slightly negative has wrapped round; Cube too shows it as 0. */
 static double counter_value(uint64_t bits)
 {
@@ -101,7 +81,7 @@ WIDE_LOOP static bool add_doubles(const unsigned char *restrict bytes, double *r
     for (size_t i = 0; i < count; i++) {
         uint64_t bits = word_at(bytes + i * sizeof bits);
         absurd |= absurdity(bits);
-        sums[i] += as_double(bits);
+        sums[i] += double_from_bits(bits);
     }
     return !(absurd & TOP_BIT);
 }
@@ -142,7 +122,7 @@ static double number_from(const struct value_type *type, uint64_t bits)
 {
     uint64_t sign = TOP_BIT >> ((sizeof bits - type->width) * 8 % 64);
     if (type->kind == VALUE_DOUBLE)
-        return absurdity(bits) & TOP_BIT ? UNKNOWN : as_double(bits);
+        return absurdity(bits) & TOP_BIT ? UNKNOWN : double_from_bits(bits);
     if (type->kind == VALUE_SIGNED && bits & sign)
         return -(double)(sign - (bits ^ sign));
     return counter_value(bits);
@@ -170,12 +150,18 @@ bool add_values(const struct value_type *type, bool swapped, unsigned char *byte
     return true;
 }
 
-void add_differences(const struct value_type *type, const double *restrict totals,
-                     const double *restrict children, double *restrict sums, size_t count)
+WIDE_LOOP static void add_beyond_noise(const double *restrict totals,
+                                       const double *restrict children, double *restrict sums,
+                                       size_t count, double noise)
 {
-    double noise = type->kind == VALUE_DOUBLE ? 1e-13 : 0;
     for (size_t i = 0; i < count; i++) {
         double difference = totals[i] - children[i];
         sums[i] += fabs(difference) > noise * fabs(totals[i]) ? difference : 0;
     }
+}
+
+void add_differences(const struct value_type *type, const double *totals, const double *children,
+                     double *sums, size_t count)
+{
+    add_beyond_noise(totals, children, sums, count, type->kind == VALUE_DOUBLE ? 1e-13 : 0);
 }

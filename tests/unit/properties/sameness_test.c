@@ -136,7 +136,7 @@ Test(sameness, a_run_that_spills_gives_the_figures_of_cube_with_any_threads)
 {
     struct arena arena = {0};
     struct random_run made;
-    random_run_make(&made, 7, (struct run_size){1024, 2, 900});
+    random_run_make(&made, 7, (struct run_size){1024, 2, 1800});
     made.run.ranks_per_host = 128;
     const char *spilling = write_in_form(&made.run, FORM_AP2, 0, &arena);
     const char *cube = write_in_form(&made.run, FORM_CUBE, 0, &arena);

@@ -1,0 +1,63 @@
+#include "model/record.h"
+
+#include "prentice/vector.h"
+
+/* Adding this rounds a small number to a whole one, and leaves it in the low bits of the sum. */
+#define TO_LOW_BITS 0x1.8p52
+
+/* False unless each value is exactly the first plus its offset. */
+WIDE_LOOP static bool write_offsets(unsigned char *restrict offsets, const double *restrict values,
+                                    size_t count)
+{
+    uint64_t lost = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t offset = (int32_t)(uint32_t)bits_of_double(values[i] - values[0] + TO_LOW_BITS);
+        memcpy(offsets + i * sizeof offset, &offset, sizeof offset);
+        lost |= bits_of_double(values[0] + offset) ^ bits_of_double(values[i]);
+    }
+    return !lost;
+}
+
+void record_write(union word *record, const struct value_run *run)
+{
+    const double *values = run->values;
+    size_t count = run->count;
+    record[0] = (union word){.header = {run->first_location, count & 0x3fffffff, RECORD_CONSTANT}};
+    record[1].value = values ? values[0] : run->each;
+    if (!values ||
+        memcmp((const char *)values, (const char *)(values + 1), (count - 1) * sizeof *values) == 0)
+        return;
+    record->header.kind = RECORD_NARROW;
+    record[record_size(record) - 1].value = 0; /* an odd count leaves half of it unused */
+    if (write_offsets((unsigned char *)(record + 2), values, count))
+        return;
+    record->header.kind = RECORD_DENSE;
+    memcpy(record + 1, values, count * sizeof *values);
+}
+
+WIDE_LOOP static void add_run(const union word *restrict record, double *restrict sums)
+{
+    size_t count = record->header.count;
+    double base = record[1].value;
+    if (record->header.kind == RECORD_CONSTANT)
+        for (size_t i = 0; i < count; i++)
+            sums[i] += base;
+    else if (record->header.kind == RECORD_DENSE)
+        for (size_t i = 0; i < count; i++)
+            sums[i] += record[1 + i].value;
+    else
+        for (size_t i = 0; i < count; i++) {
+            int32_t offset;
+            memcpy(&offset, (const unsigned char *)(record + 2) + i * sizeof offset, sizeof offset);
+            sums[i] += base + offset;
+        }
+}
+
+void records_add(const union word *records, size_t size, double *sums)
+{
+    for (const union word *at = records; at < records + size; at += record_size(at))
+        if (at->header.count == 1)
+            sums[at->header.location] += at[1].value;
+        else
+            add_run(at, sums + at->header.location);
+}

@@ -1,0 +1,25 @@
+#include "model/record.h"
+
+#include <criterion/criterion.h>
+
+static void expect_kept(const double values[3], enum record_kind kind)
+{
+    union word record[5];
+    double sums[5] = {0};
+    record_write(record, &(struct value_run){.first_location = 1, .count = 3, .values = values});
+    cr_expect_eq(record->header.kind, kind, "%a", values[1]);
+    records_add(record, record_size(record), sums);
+    cr_expect(sums[0] == 0 && sums[4] == 0);
+    for (size_t i = 0; i < 3; i++)
+        cr_expect_eq(sums[1 + i], values[i], "%a became %a", values[i], sums[1 + i]);
+}
+
+Test(record, values_are_packed_only_where_nothing_is_lost)
+{
+    expect_kept((double[]){0.1, 0.1, 0.1}, RECORD_CONSTANT);
+    expect_kept((double[]){0x1p52, 0x1p52 + INT32_MAX, 0x1p52 + INT32_MIN}, RECORD_NARROW);
+    expect_kept((double[]){0, 0x1p31, 1}, RECORD_DENSE);
+    expect_kept((double[]){0, 0x1p32 + 5, 1}, RECORD_DENSE);
+    expect_kept((double[]){1, 1.5, 2}, RECORD_DENSE);
+    expect_kept((double[]){1e300, 1, -1e300}, RECORD_DENSE);
+}
