@@ -11,7 +11,7 @@
 enum { STACK_BYTES = 1 << 20 };
 
 struct team {
-    void (*work)(void *context, size_t lane, size_t task);
+    parallel_work *work;
     void *context;
     size_t tasks;
     atomic_size_t next_task, next_lane;
@@ -37,8 +37,7 @@ static void *take_tasks(void *argument)
     return NULL;
 }
 
-void parallel_run(size_t lanes, size_t tasks, void (*work)(void *context, size_t lane, size_t task),
-                  void *context)
+void parallel_run(size_t lanes, size_t tasks, parallel_work *work, void *context)
 {
     struct team team = {.work = work, .context = context, .tasks = tasks};
     pthread_t threads[MAX_THREADS_USED];
@@ -54,4 +53,37 @@ void parallel_run(size_t lanes, size_t tasks, void (*work)(void *context, size_t
     take_tasks(&team);
     while (started)
         pthread_join(threads[--started], NULL);
+}
+
+struct queue {
+    parallel_work *prepare, *finish;
+    void *context;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+    size_t turn;
+};
+
+/* Tasks are taken in order, so the one whose turn it is always has a thread. */
+static void work_in_turn(void *context, size_t lane, size_t task)
+{
+    struct queue *queue = context;
+    queue->prepare(queue->context, lane, task);
+    pthread_mutex_lock(&queue->lock);
+    while (queue->turn != task)
+        pthread_cond_wait(&queue->moved, &queue->lock);
+    queue->finish(queue->context, lane, task);
+    queue->turn++;
+    pthread_cond_broadcast(&queue->moved);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void parallel_run_in_order(size_t lanes, size_t tasks, parallel_work *prepare,
+                           parallel_work *finish, void *context)
+{
+    struct queue queue = {.prepare = prepare, .finish = finish, .context = context};
+    pthread_mutex_init(&queue.lock, NULL);
+    pthread_cond_init(&queue.moved, NULL);
+    parallel_run(lanes, tasks, work_in_turn, &queue);
+    pthread_cond_destroy(&queue.moved);
+    pthread_mutex_destroy(&queue.lock);
 }

@@ -81,7 +81,43 @@ struct ap2_row {
     double each;
 };
 
-/* What ap2_decode() needs, as the first three columns of a query. */
+/* That row as the file has it. */
+struct ap2_stored {
+    int64_t first_rank, thread;
+    const unsigned char *bytes;
+    size_t size;
+};
+
+struct ap2_path {
+    int64_t id; /* in calltree */
+    uint64_t hash;
+    bool has_hash;
+};
+
+struct ap2_cost_row {
+    struct ap2_stored stored;
+    struct ap2_path path;
+};
+
+/* A cost table: its rows `next` to `end` of the backlog, and then those left in the statement. */
+struct ap2_scan {
+    bool has_table;
+    size_t next, end;
+    struct sqlite3_stmt *statement;
+};
+
+enum { AP2_COST_TABLES = 7 };
+
+/* The cost rows of one file that were read ahead. It starts zeroed and serves file after file. */
+struct ap2_backlog {
+    struct ap2_scan scans[AP2_COST_TABLES];
+    VEC(struct ap2_cost_row) rows;
+    unsigned char *bytes;
+    size_t used;
+    bool is_full;
+};
+
+/* What ap2_stored_row() needs, as the first three columns of a query. */
 #define AP2_ROW_COLUMNS "first_pe, th, data"
 enum { AP2_FIRST_OWN_COLUMN = 3 };
 
@@ -92,8 +128,11 @@ static inline double ap2_value(const struct ap2_row *row, uint32_t index)
 
 /* Functions that return bool or a pointer report failure through the file's input. */
 
-/* ap2_file.c. On failure none of the file's ranks count. */
-bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql);
+/* ap2_file.c. Reading ahead comes first, and touches nothing that files share. */
+void ap2_read_ahead(struct ap2_backlog *backlog, struct sql *sql);
+/* On failure none of the file's ranks count. */
+bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql,
+                   const struct ap2_backlog *backlog);
 void ap2_finish_run(struct ap2_run *run);
 void ap2_free_run(struct ap2_run *run);
 
@@ -102,14 +141,23 @@ bool ap2_read_header(struct ap2_file *file);
 
 /* ap2_rows.c */
 bool ap2_read_rank_list(struct ap2_file *file);
-bool ap2_decode(struct ap2_file *file, struct sqlite3_stmt *statement, struct ap2_row *row);
+struct ap2_stored ap2_stored_row(struct sqlite3_stmt *statement); /* holds until the next step */
+bool ap2_decode(struct ap2_file *file, struct ap2_stored stored, struct ap2_row *row);
 void ap2_locate(struct ap2_file *file, struct ap2_span *span);
 
+/* ap2_scan.c */
+void ap2_clear_backlog(struct ap2_backlog *backlog);
+struct ap2_scan ap2_start_scan(struct ap2_backlog *backlog, struct sql *sql, const char *table);
+bool ap2_scan_row(const struct ap2_backlog *backlog, struct sql *sql, struct ap2_scan *scan,
+                  struct ap2_cost_row *row);
+void ap2_free_backlog(struct ap2_backlog *backlog);
+
 /* ap2_symbols.c */
-/* What ap2_node() needs, as two columns of a query on `table`. */
-const char *ap2_path_columns(struct ap2_file *file, const char *table);
-/* The node that bears a row's cost; NO_ID on failure. `column` is the first of those two. */
-uint32_t ap2_node(struct ap2_file *file, struct sqlite3_stmt *row, int column);
+/* What ap2_path_at() needs, as two columns of a query on `table`. */
+const char *ap2_path_columns(struct sql *sql, const char *table);
+struct ap2_path ap2_path_at(struct sqlite3_stmt *row, int first_column);
+/* The node that bears a row's cost; NO_ID on failure. */
+uint32_t ap2_node(struct ap2_file *file, struct ap2_path path);
 void ap2_free_symbols(struct ap2_symbols *symbols);
 
 /* ap2_extras.c */

@@ -78,7 +78,7 @@ static bool read_hosts(struct ap2_file *file)
     struct sqlite3_stmt *rows =
         sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", name FROM Data_ByName "
                              "WHERE th = 0 AND name BETWEEN 'node_name0' AND 'node_name9'");
-    while (sql_row(file->sql, rows) && ap2_decode(file, rows, &row)) {
+    while (sql_row(file->sql, rows) && ap2_decode(file, ap2_stored_row(rows), &row)) {
         const char *name = sql_text(rows, AP2_FIRST_OWN_COLUMN);
         const char *number = name ? after_prefix(name, "node_name") : NULL;
         int32_t piece;
@@ -131,7 +131,7 @@ bool ap2_read_rank_facts(struct ap2_file *file)
         struct ap2_row row;
         if (!what && !is_signal && !is_status && !same_text(name, "pe_no"))
             continue;
-        if (!ap2_decode(file, rows, &row))
+        if (!ap2_decode(file, ap2_stored_row(rows), &row))
             return false;
         /* A rank or thread that is listed here was measured, even if it has no costs. */
         ap2_locate(file, row.span);
@@ -180,7 +180,7 @@ static void take_numa_memory(struct ap2_file *file, const struct indexed_row *at
 static void take_message_bin(struct ap2_file *file, const struct indexed_row *at)
 {
     const struct profile *profile = file->profile;
-    uint32_t node = ap2_node(file, at->statement, COLUMN_PATH);
+    uint32_t node = ap2_node(file, ap2_path_at(at->statement, COLUMN_PATH));
     if (node == NO_ID || at->n > file->bin_limits.count)
         return;
     double low = at->n ? file->bin_limits.items[at->n - 1] : 0;
@@ -223,8 +223,9 @@ static void read_indexed(struct ap2_file *file, const char *table,
         return;
     struct indexed_row at = {.statement =
                                  sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", n, %s FROM %s",
-                                           ap2_path_columns(file, table), table)};
-    while (sql_row(file->sql, at.statement) && ap2_decode(file, at.statement, &at.row)) {
+                                           ap2_path_columns(file->sql, table), table)};
+    while (sql_row(file->sql, at.statement) &&
+           ap2_decode(file, ap2_stored_row(at.statement), &at.row)) {
         at.n = (size_t)sqlite3_column_int64(at.statement, COLUMN_N);
         take(file, &at);
     }

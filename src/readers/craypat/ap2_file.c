@@ -12,7 +12,7 @@ static const struct cost_table {
     const char *table;
     enum cost_kind kind;
     const char *metric, *unit, *description;
-} cost_tables[] = {
+} cost_tables[AP2_COST_TABLES] = {
     {"Data_Samples", COST_SAMPLES, "samples", "samples", NULL},
     {"Data_Time", COST_TICKS, "time", "s", NULL},
     {"Data_Calls", COST_CALLS, NULL, NULL, NULL},
@@ -74,15 +74,24 @@ static void add_row(struct ap2_file *file, uint32_t metric, uint32_t node,
                        &(struct value_run){node, locations[i], 1, NULL, ap2_value(row, i)});
 }
 
-static bool read_cost_table(struct ap2_file *file, const struct cost_table *costs)
+void ap2_read_ahead(struct ap2_backlog *backlog, struct sql *sql)
 {
+    ap2_clear_backlog(backlog);
+    for (size_t i = 0; i < COUNT_OF(cost_tables); i++)
+        backlog->scans[i] = ap2_start_scan(backlog, sql, cost_tables[i].table);
+}
+
+static bool read_cost_table(struct ap2_file *file, const struct ap2_backlog *backlog, size_t table)
+{
+    const struct cost_table *costs = &cost_tables[table];
     uint32_t metric = costs->kind == COST_CALLS ? NO_ID : metric_for(file, costs);
-    struct sqlite3_stmt *rows = sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", %s FROM %s",
-                                          ap2_path_columns(file, costs->table), costs->table);
-    while (sql_row(file->sql, rows) && !profile_failed(file->profile)) {
+    struct ap2_scan scan = backlog->scans[table];
+    struct ap2_cost_row cost;
+    while (!input_failed(file->input) && !profile_failed(file->profile) &&
+           ap2_scan_row(backlog, file->sql, &scan, &cost)) {
         struct ap2_row row;
-        uint32_t node = ap2_node(file, rows, AP2_FIRST_OWN_COLUMN);
-        if (node == NO_ID || !ap2_decode(file, rows, &row))
+        uint32_t node = ap2_node(file, cost.path);
+        if (node == NO_ID || !ap2_decode(file, cost.stored, &row))
             return false;
         add_row(file, metric, node, &row);
         file->has_costs = true;
@@ -90,11 +99,10 @@ static bool read_cost_table(struct ap2_file *file, const struct cost_table *cost
     return !input_failed(file->input);
 }
 
-static bool read_costs(struct ap2_file *file)
+static bool read_costs(struct ap2_file *file, const struct ap2_backlog *backlog)
 {
     for (size_t i = 0; i < COUNT_OF(cost_tables); i++)
-        if (sql_has_table(file->sql, cost_tables[i].table) &&
-            !read_cost_table(file, &cost_tables[i]))
+        if (backlog->scans[i].has_table && !read_cost_table(file, backlog, i))
             return false;
     return true;
 }
@@ -140,13 +148,14 @@ static void free_file(struct ap2_file *file)
     free(file->values.items);
 }
 
-bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql)
+bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql,
+                   const struct ap2_backlog *backlog)
 {
     struct ap2_file file = {.run = run, .profile = run->profile, .input = input, .sql = sql};
     size_t earlier_extras = run->extras.count;
-    bool whole = ap2_read_header(&file) && ap2_read_rank_list(&file) &&
-                 ap2_read_rank_facts(&file) && read_costs(&file) && ap2_read_extras(&file) &&
-                 warn_of_unknown_tables(&file);
+    bool whole = !input_failed(input) && ap2_read_header(&file) && ap2_read_rank_list(&file) &&
+                 ap2_read_rank_facts(&file) && read_costs(&file, backlog) &&
+                 ap2_read_extras(&file) && warn_of_unknown_tables(&file);
     if (whole && !file.measured.entries.count)
         whole = input_error(input, "holds no measurements");
 

@@ -2,6 +2,7 @@
  * values. A word with its top bit set says, in its other bits, how often the next word repeats. */
 #include "ap2.h"
 #include "prentice/bounds.h"
+#include "prentice/vector.h"
 
 #include <endian.h>
 #include <sqlite3.h>
@@ -23,26 +24,46 @@ static uint64_t word_at(const struct blob *blob, size_t index)
     return le64toh(word);
 }
 
+struct ap2_stored ap2_stored_row(struct sqlite3_stmt *statement)
+{
+    struct ap2_stored stored = {.first_rank = sqlite3_column_int64(statement, 0),
+                                .thread = sqlite3_column_int64(statement, 1),
+                                .bytes = sqlite3_column_blob(statement, 2)};
+    stored.size = (size_t)sqlite3_column_bytes(statement, 2);
+    return stored;
+}
+
 static uint32_t rank_limit(const struct ap2_file *file)
 {
     return file->rank_count ? (uint32_t)file->rank_count : MAX_RANKS;
 }
 
-static bool open_blob(const struct ap2_file *file, struct sqlite3_stmt *statement,
-                      struct blob *blob)
+static bool open_blob(const struct ap2_file *file, struct ap2_stored stored, struct blob *blob)
 {
-    blob->bytes = sqlite3_column_blob(statement, 2);
-    size_t size = (size_t)sqlite3_column_bytes(statement, 2);
-    blob->words = size / WORD_BYTES;
-    if (!blob->bytes || size % WORD_BYTES || blob->words < 2)
+    blob->bytes = stored.bytes;
+    blob->words = stored.size / WORD_BYTES;
+    if (!blob->bytes || stored.size % WORD_BYTES || blob->words < 2)
         return false;
     uint64_t count = word_at(blob, 0);
     blob->count = (uint32_t)count;
     return count && count <= rank_limit(file);
 }
 
+/* Takes each word for a value; false if one announces a repeat after all. */
+WIDE_LOOP static bool convert_words(struct blob blob, double *restrict values)
+{
+    uint64_t flags = 0;
+    for (size_t i = 0; i < blob.count; i++) {
+        flags |= word_at(&blob, 1 + i);
+        values[i] = unsigned_to_double(word_at(&blob, 1 + i));
+    }
+    return !(flags & repeat_flag);
+}
+
 static bool expand(const struct blob *blob, double *values)
 {
+    if (blob->words == 1 + (size_t)blob->count && convert_words(*blob, values))
+        return true;
     size_t filled = 0, at = 1;
     while (at < blob->words && filled < blob->count) {
         uint64_t word = word_at(blob, at++);
@@ -60,12 +81,11 @@ static bool expand(const struct blob *blob, double *values)
 }
 
 /* The count of values, or 0 if the blob is malformed. */
-static uint32_t decode_values(struct ap2_file *file, struct sqlite3_stmt *statement,
-                              struct ap2_row *row)
+static uint32_t decode_values(struct ap2_file *file, struct ap2_stored stored, struct ap2_row *row)
 {
     struct blob blob;
     *row = (struct ap2_row){0};
-    if (!open_blob(file, statement, &blob))
+    if (!open_blob(file, stored, &blob))
         return 0;
     if (blob.words == 3 && word_at(&blob, 1) == repeat_flag + blob.count) {
         row->each = (double)word_at(&blob, 2);
@@ -90,7 +110,7 @@ bool ap2_read_rank_list(struct ap2_file *file)
         file->sql, "SELECT " AP2_ROW_COLUMNS " FROM Data_ByName WHERE name = 'pe_no' AND th = 0");
     while (sql_row(file->sql, rows)) {
         struct ap2_row row;
-        uint32_t count = decode_values(file, rows, &row);
+        uint32_t count = decode_values(file, ap2_stored_row(rows), &row);
         if (!count)
             return malformed(file);
         for (uint32_t i = 0; i < count; i++) {
@@ -139,14 +159,13 @@ static struct ap2_span *find_span(struct ap2_file *file, int64_t first, int64_t 
     return &file->spans.items[file->spans.count - 1];
 }
 
-bool ap2_decode(struct ap2_file *file, struct sqlite3_stmt *statement, struct ap2_row *row)
+bool ap2_decode(struct ap2_file *file, struct ap2_stored stored, struct ap2_row *row)
 {
-    uint32_t count = decode_values(file, statement, row);
+    uint32_t count = decode_values(file, stored, row);
     if (!count)
         return malformed(file);
     row->count = count;
-    row->span = find_span(file, sqlite3_column_int64(statement, 0),
-                          sqlite3_column_int64(statement, 1), count);
+    row->span = find_span(file, stored.first_rank, stored.thread, count);
     if (!row->span)
         input_error(file->input, "a row of measurements is for ranks that the file does not hold");
     return row->span != NULL;

@@ -296,25 +296,32 @@ static uint32_t resolve_path(struct ap2_file *file, int64_t calltree_id)
     return leaf->frame.node = charged_node(file, leaf);
 }
 
-const char *ap2_path_columns(struct ap2_file *file, const char *table)
+const char *ap2_path_columns(struct sql *sql, const char *table)
 {
-    return sql_has_column(file->sql, table, "ct_hv") ? "ctidx, ct_hv" : "ctidx, NULL";
+    return sql_has_column(sql, table, "ct_hv") ? "ctidx, ct_hv" : "ctidx, NULL";
 }
 
-uint32_t ap2_node(struct ap2_file *file, struct sqlite3_stmt *row, int column)
+struct ap2_path ap2_path_at(struct sqlite3_stmt *row, int first_column)
+{
+    struct ap2_path path = {.id = sqlite3_column_int64(row, first_column)};
+    const void *bytes = sqlite3_column_blob(row, first_column + 1);
+    path.has_hash = bytes && sqlite3_column_bytes(row, first_column + 1) == PATH_HASH_BYTES;
+    path.hash = path.has_hash ? hash_bytes(bytes, PATH_HASH_BYTES) : 0;
+    return path;
+}
+
+uint32_t ap2_node(struct ap2_file *file, struct ap2_path path)
 {
     struct ap2_run *run = file->run;
-    const void *bytes = sqlite3_column_blob(row, column + 1);
-    if (run->hashes_clash || !bytes || sqlite3_column_bytes(row, column + 1) != PATH_HASH_BYTES)
-        return resolve_path(file, sqlite3_column_int64(row, column));
+    if (run->hashes_clash || !path.has_hash)
+        return resolve_path(file, path.id);
 
-    uint64_t hash = hash_bytes(bytes, PATH_HASH_BYTES);
-    uint32_t known_node = map_get(&run->node_by_hash, hash);
+    uint32_t known_node = map_get(&run->node_by_hash, path.hash);
     if (known_node != NO_ID && !file->symbols && run->files_read >= FILES_THAT_CHECK_HASHES)
         return known_node;
-    uint32_t node = resolve_path(file, sqlite3_column_int64(row, column));
+    uint32_t node = resolve_path(file, path.id);
     if (node != NO_ID && known_node == NO_ID)
-        map_put(&run->node_by_hash, hash, node);
+        map_put(&run->node_by_hash, path.hash, node);
     run->hashes_clash = node != NO_ID && known_node != NO_ID && node != known_node;
     return node;
 }

@@ -6,6 +6,8 @@
  *     rpt-files/RUNTIME.rpt   a text report, from CrayPat-lite and pat_run -r */
 #include "ap2.h"
 #include "craypat.h"
+#include "prentice/bounds.h"
+#include "prentice/parallel.h"
 #include "prentice/text.h"
 
 #include <dirent.h>
@@ -103,46 +105,81 @@ static void list_index_file(struct experiment *experiment)
         input_close(input);
 }
 
-static bool read_data_file(struct ap2_run *run, const char *path, struct progress *progress,
-                           struct error *error)
+struct data_file {
+    struct input *input;
+    struct sql *sql;
+    struct ap2_backlog backlog;
+    struct error error;
+};
+
+struct data_files {
+    const struct experiment *experiment;
+    struct ap2_run run;
+    struct data_file lanes[MAX_THREADS_USED];
+    struct error first_error;
+};
+
+static void open_data_file(struct data_file *file, const char *path, struct progress *progress)
 {
-    struct input *input = open_regular(path, progress, error);
-    struct sql *sql = input ? sql_open(input) : NULL;
-    bool whole = sql && ap2_read_data(run, input, sql);
-    if (sql)
-        sql_close(sql);
-    if (input)
-        input_close(input);
+    file->error.kind = ERROR_NONE;
+    file->input = progress_continue(progress, &file->error)
+                      ? open_regular(path, progress, &file->error)
+                      : NULL;
+    file->sql = file->input ? sql_open(file->input) : NULL;
+    if (file->sql)
+        ap2_read_ahead(&file->backlog, file->sql);
+}
+
+static bool state_and_close(struct ap2_run *run, struct data_file *file)
+{
+    bool whole = file->sql && ap2_read_data(run, file->input, file->sql, &file->backlog);
+    sql_close(file->sql);
+    input_close(file->input);
     return whole;
 }
 
+static void prepare_data_file(void *context, size_t lane, size_t index)
+{
+    struct data_files *files = context;
+    const struct experiment *experiment = files->experiment;
+    open_data_file(&files->lanes[lane], experiment->data_files.items[index],
+                   experiment->reading->progress);
+}
+
 /* A damaged file costs only its own ranks. */
+static void finish_data_file(void *context, size_t lane, size_t index)
+{
+    struct data_files *files = context;
+    struct data_file *file = &files->lanes[lane];
+    const struct reading *reading = files->experiment->reading;
+    (void)index;
+    if (!state_and_close(&files->run, file)) {
+        profile_warn(reading->profile, "%s; its ranks are left out", file->error.message);
+        fail(&files->first_error, "%s", file->error.message);
+    }
+    if (reading->progress)
+        reading->progress->files_done++;
+}
+
 static bool read_data_files(struct experiment *experiment)
 {
     struct reading *reading = experiment->reading;
-    struct ap2_run run = {.profile = reading->profile};
-    struct error first_error = {0};
-    bool cancelled = false;
+    struct data_files files = {.experiment = experiment, .run.profile = reading->profile};
     if (reading->progress)
         reading->progress->files_total += experiment->data_files.count;
-    for (size_t i = 0; i < experiment->data_files.count && !cancelled; i++) {
-        struct error error = {0};
-        if (!read_data_file(&run, experiment->data_files.items[i], reading->progress, &error)) {
-            profile_warn(reading->profile, "%s; its ranks are left out", error.message);
-            fail(&first_error, "%s", error.message);
-        }
-        if (reading->progress)
-            reading->progress->files_done++;
-        cancelled = !progress_continue(reading->progress, reading->error);
-    }
-    if (run.ranks_read && !cancelled)
-        ap2_finish_run(&run);
-    ap2_free_run(&run);
-    if (!run.ranks_read)
+    parallel_run_in_order(sqlite3_threadsafe() ? parallel_width() : 1, experiment->data_files.count,
+                          prepare_data_file, finish_data_file, &files);
+    for (size_t i = 0; i < COUNT_OF(files.lanes); i++)
+        ap2_free_backlog(&files.lanes[i].backlog);
+    bool cancelled = !progress_continue(reading->progress, reading->error);
+    if (files.run.ranks_read && !cancelled)
+        ap2_finish_run(&files.run);
+    ap2_free_run(&files.run);
+    if (!files.run.ranks_read)
         return fail(reading->error,
                     "%s. Open index.ap2 beside a complete ap2-files folder, or the text of "
                     "pat_report",
-                    first_error.message);
+                    files.first_error.message);
     return !cancelled;
 }
 
@@ -151,11 +188,13 @@ static bool yields_costs(const struct experiment *experiment, struct error *why_
 {
     struct ap2_run trial = {.profile = profile_new(NULL)};
     for (size_t i = 0; i < experiment->data_files.count && !trial.has_costs; i++) {
-        struct error error = {0};
+        struct data_file file = {0};
+        open_data_file(&file, experiment->data_files.items[i], NULL);
         if (!progress_continue(experiment->reading->progress, why_not))
             break;
-        if (!read_data_file(&trial, experiment->data_files.items[i], NULL, &error))
-            fail(why_not, "%s", error.message);
+        if (!state_and_close(&trial, &file))
+            fail(why_not, "%s", file.error.message);
+        ap2_free_backlog(&file.backlog);
     }
     profile_free(trial.profile);
     ap2_free_run(&trial);
@@ -261,7 +300,10 @@ static bool read_lone_data_file(struct reading *reading, struct sql *sql)
         return input_error(reading->input, "this .ap2 file has an unknown layout. Open the text "
                                            "of pat_report instead");
     struct ap2_run run = {.profile = reading->profile};
-    bool whole = ap2_read_data(&run, reading->input, sql);
+    struct ap2_backlog backlog = {0};
+    ap2_read_ahead(&backlog, sql);
+    bool whole = ap2_read_data(&run, reading->input, sql, &backlog);
+    ap2_free_backlog(&backlog);
     if (whole)
         ap2_finish_run(&run);
     ap2_free_run(&run);

@@ -74,6 +74,30 @@ Test(craypat_ap2, merges_the_files_of_a_directory)
     expect_number(row_where(ranks, "rank", "3"), "mpi", 2);
 }
 
+/* Rank r spends p s and r ns on path p. */
+static uint64_t rising_ns(const struct synthetic_run *run, uint32_t path, uint32_t rank,
+                          uint32_t thread)
+{
+    (void)run, (void)thread;
+    return UINT64_C(1000000000) * path + rank;
+}
+
+/* 10 MB of times in one file, which is more than is read ahead. */
+Test(craypat_ap2, reads_on_past_the_backlog)
+{
+    enum { RANKS = 4096, PATHS = 300 };
+    static struct synthetic_path chain[PATHS] = {{NO_ID, 0, 5}};
+    for (uint32_t i = 1; i < PATHS; i++)
+        chain[i] = (struct synthetic_path){i - 1, 1, 24};
+    struct synthetic_run run = {"tide", RANKS, 1,         RANKS, functions, 2,
+                                chain,  PATHS, rising_ns, calls, NULL};
+    cr_assert(write_ap2_directory(&run, scratch_path("run")));
+    const cJSON *advect = row_where(export_json(scratch_path("run")), "name", "advect");
+    expect_number(advect, "self", (PATHS - 1) * (PATHS / 2.0 + (RANKS - 1) / 2e9));
+    expect_number(advect, "calls", (PATHS - 1) * 10);
+    expect_number(advect, "max_rank", RANKS - 1);
+}
+
 Test(craypat_ap2, a_lone_data_file_says_that_ranks_are_missing)
 {
     write_experiment();
