@@ -55,14 +55,15 @@ static struct name read_name(struct parser *parser, enum name_kind kind, char *t
     text += skip_blanks(has_id ? after + 1 : text) - text;
     if (has_id && !*text) {
         uint32_t index = map_get(&parser->ids[kind], id);
-        return index == NO_ID ? (struct name){0} : parser->names.items[index];
+        return index == NO_ID ? (struct name){0} : parser->names.items[index].name;
     }
     struct name name = {.inner = kind == NAME_FUNCTION && cut_context(text)};
     if (*text && strcmp(text, "???") != 0)
         name.text = profile_string(parser->reading->profile, text);
     if (has_id) {
         map_put(&parser->ids[kind], id, (uint32_t)parser->names.count);
-        vec_push(&parser->names, name);
+        name.place = (uint32_t)parser->names.count + 1;
+        vec_push(&parser->names, (struct defined_name){.name = name, .function = NO_ID});
     }
     return name;
 }
@@ -70,12 +71,19 @@ static struct name read_name(struct parser *parser, enum name_kind kind, char *t
 static struct activation activation_of(const struct parser *parser, const struct scope_names *names,
                                        int32_t line)
 {
-    struct function function = {.name = names->function.text ? names->function.text : "???",
-                                .module = names->object,
-                                .file = names->file,
-                                .line = names->file ? line : 0};
-    return (struct activation){profile_function(parser->reading->profile, &function),
-                               names->function.inner};
+    struct name name = names->function;
+    struct defined_name unlisted = {.function = NO_ID};
+    struct defined_name *last = name.place ? &parser->names.items[name.place - 1] : &unlisted;
+    if (last->function == NO_ID || last->object != names->object || last->file != names->file ||
+        (line && line != last->line)) {
+        struct function function = {.name = name.text ? name.text : "???",
+                                    .module = names->object,
+                                    .file = names->file,
+                                    .line = names->file ? line : 0};
+        *last = (struct defined_name){name, names->object, names->file, line,
+                                      profile_function(parser->reading->profile, &function)};
+    }
+    return (struct activation){last->function, name.inner};
 }
 
 static const char *scan_value(const char *at, uint64_t *value)

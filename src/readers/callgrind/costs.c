@@ -8,23 +8,29 @@ enum line_mark {
     LINE_OUTER_CALLS = 2, /* the outermost level calls from it */
 };
 
-static void add_to(const struct costs *costs, struct sums *sums, uint64_t key, const double *values)
-{
-    size_t width = costs->event_count;
-    uint32_t row = map_get(&sums->rows, key);
-    if (row == NO_ID) {
-        row = (uint32_t)sums->rows.entries.count;
-        map_put(&sums->rows, key, row);
-        vec_reserve(&sums->values, (row + 1) * width);
-        memset(sums->values.items + row * width, 0, width * sizeof(double));
-    }
-    for (size_t i = 0; values && i < width; i++)
-        sums->values.items[row * width + i] += values[i];
-}
-
 static double *row_of(const struct costs *costs, const struct sums *sums, size_t row)
 {
     return sums->values.items + row * costs->event_count;
+}
+
+static double *row_for(const struct costs *costs, struct sums *sums, uint32_t id)
+{
+    while (sums->row_by_id.count <= id)
+        vec_push(&sums->row_by_id, NO_ID);
+    uint32_t row = sums->row_by_id.items[id];
+    if (row < sums->ids.count && sums->ids.items[row] == id)
+        return row_of(costs, sums, row);
+    row = sums->row_by_id.items[id] = (uint32_t)sums->ids.count;
+    vec_push(&sums->ids, id);
+    vec_reserve(&sums->values, sums->ids.count * costs->event_count);
+    return memset(row_of(costs, sums, row), 0, costs->event_count * sizeof(double));
+}
+
+static void add_to(const struct costs *costs, struct sums *sums, uint32_t id, const double *values)
+{
+    double *row = row_for(costs, sums, id);
+    for (size_t i = 0; i < costs->event_count; i++)
+        row[i] += values[i];
 }
 
 static uint8_t *marks_of(struct costs *costs, uint32_t line)
@@ -69,7 +75,10 @@ static void add_line_total(struct costs *costs, bool inner, uint32_t line, const
 static void add_file_cost(struct costs *costs, const struct place *place, const double *values)
 {
     uint32_t file = strings_id(&costs->profile->strings, place->file, strlen(place->file));
-    add_to(costs, &costs->files, map_pair(place->in.function, file), values);
+    uint64_t pair = map_pair(place->in.function, file);
+    if (map_get(&costs->file_ids, pair) == NO_ID)
+        map_put(&costs->file_ids, pair, (uint32_t)costs->files.ids.count);
+    add_to(costs, &costs->files, map_get(&costs->file_ids, pair), values);
 }
 
 static void flush_pending(struct costs *costs)
@@ -114,8 +123,8 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
     uint32_t arc = profile_arc(costs->profile, caller.function, callee.function);
     profile_add_calls(costs->profile, CALLS_ARC, arc, costs->location, calls);
     profile_add_calls(costs->profile, CALLS_FUNCTION, callee.function, costs->location, calls);
-    add_to(costs, &costs->self, caller.function, NULL);
-    add_to(costs, &costs->self, callee.function, NULL);
+    row_for(costs, &costs->self, caller.function);
+    row_for(costs, &costs->self, callee.function);
 
     uint32_t line = line_at(costs, place);
     if (line != NO_ID)
@@ -138,14 +147,13 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
 /* A total is at least the self of all levels. Only a cycle without levels can pass the whole. */
 static void state_functions(struct costs *costs)
 {
-    for (size_t row = 0; row < costs->self.rows.entries.count; row++) {
-        uint32_t function = (uint32_t)costs->self.rows.entries.items[row].key;
+    for (size_t row = 0; row < costs->self.ids.count; row++) {
+        uint32_t function = costs->self.ids.items[row];
         const double *self = row_of(costs, &costs->self, row);
         tally(costs, CHANNEL_FUNCTION_SELF, function, self);
         if (!costs->has_calls)
             continue;
-        add_to(costs, &costs->total, function, NULL);
-        double *total = row_of(costs, &costs->total, map_get(&costs->total.rows, function));
+        double *total = row_for(costs, &costs->total, function);
         for (size_t i = 0; i < costs->event_count; i++)
             total[i] = fmin(fmax(total[i], self[i]), costs->whole[i]);
         tally(costs, CHANNEL_FUNCTION_TOTAL, function, total);
@@ -154,19 +162,19 @@ static void state_functions(struct costs *costs)
 
 static void state_arcs(const struct costs *costs)
 {
-    for (size_t row = 0; row < costs->arcs.rows.entries.count; row++) {
+    for (size_t row = 0; row < costs->arcs.ids.count; row++) {
         double *values = row_of(costs, &costs->arcs, row);
         for (size_t i = 0; i < costs->event_count; i++)
             values[i] = fmin(values[i], costs->whole[i]);
-        tally(costs, CHANNEL_ARC, (uint32_t)costs->arcs.rows.entries.items[row].key, values);
+        tally(costs, CHANNEL_ARC, costs->arcs.ids.items[row], values);
     }
 }
 
 /* On a line from which the recursion starts, the outermost call already holds the inner levels. */
 static void state_inner_lines(struct costs *costs)
 {
-    for (size_t row = 0; row < costs->inner_lines.rows.entries.count; row++) {
-        uint32_t line = (uint32_t)costs->inner_lines.rows.entries.items[row].key;
+    for (size_t row = 0; row < costs->inner_lines.ids.count; row++) {
+        uint32_t line = costs->inner_lines.ids.items[row];
         const double *values = row_of(costs, &costs->inner_lines, row);
         if (*marks_of(costs, line) != (LINE_RECURSES | LINE_OUTER_CALLS))
             tally_line(costs, CHANNEL_LINE_TOTAL, line, values, values);
@@ -178,8 +186,8 @@ static void choose_files(const struct costs *costs)
 {
     struct profile *profile = costs->profile;
     double *best = xcalloc(profile->functions.count, sizeof *best);
-    for (size_t row = 0; row < costs->files.rows.entries.count; row++) {
-        uint64_t key = costs->files.rows.entries.items[row].key;
+    for (size_t row = 0; row < costs->files.ids.count; row++) {
+        uint64_t key = costs->file_ids.entries.items[row].key;
         double cost = *row_of(costs, &costs->files, row);
         if (cost <= best[key >> 32])
             continue;
@@ -197,7 +205,10 @@ void costs_state(struct costs *costs)
     state_inner_lines(costs);
     if (!costs->has_calls && costs->profile->identity == IDENTITY_NAME)
         choose_files(costs);
-    costs_free(costs);
+    costs->self.ids.count = costs->total.ids.count = costs->arcs.ids.count = 0;
+    costs->inner_lines.ids.count = costs->files.ids.count = costs->line_marks.count = 0;
+    map_free(&costs->file_ids);
+    memset(costs->whole, 0, sizeof costs->whole);
 }
 
 void costs_free(struct costs *costs)
@@ -205,11 +216,10 @@ void costs_free(struct costs *costs)
     struct sums *all[] = {&costs->self, &costs->total, &costs->arcs, &costs->inner_lines,
                           &costs->files};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
-        map_free(&all[i]->rows);
+        free(all[i]->ids.items);
+        free(all[i]->row_by_id.items);
         free(all[i]->values.items);
-        *all[i] = (struct sums){0};
     }
+    map_free(&costs->file_ids);
     free(costs->line_marks.items);
-    memset(&costs->line_marks, 0, sizeof costs->line_marks);
-    memset(costs->whole, 0, sizeof costs->whole);
 }

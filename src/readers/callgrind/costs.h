@@ -20,7 +20,8 @@ struct place {
 
 /* A row of numbers for each id that has come up. */
 struct sums {
-    struct map rows;
+    VEC(uint32_t) ids;       /* by row */
+    VEC(uint32_t) row_by_id; /* counts only where `ids` agrees */
     VEC(double) values;
 };
 
@@ -33,6 +34,7 @@ struct costs {
 
     double whole[MAX_EVENTS];
     struct sums self, total, arcs, inner_lines, files;
+    struct map file_ids; /* for `files`, by function and file */
     VEC(uint8_t) line_marks;
     struct place place; /* where `pending` was spent */
     double pending[MAX_EVENTS];

@@ -10,6 +10,15 @@ enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
 struct name {
     const char *text; /* interned; null if unknown */
     bool inner;       /* an inner level of a recursion */
+    uint32_t place;   /* in parser.names, counted from 1; 0 if it has no id */
+};
+
+/* A name with an id. A function's also has what it stood for last, which saves looking it up. */
+struct defined_name {
+    struct name name;
+    const char *object, *file;
+    int32_t line;
+    uint32_t function;
 };
 
 struct scope_names {
@@ -21,7 +30,7 @@ struct parser {
     struct reading *reading;
     struct costs costs;
     struct map ids[NAME_KINDS]; /* to the index in `names` */
-    VEC(struct name) names;
+    VEC(struct defined_name) names;
 
     size_t position_count, line_column;
     uint64_t positions[MAX_POSITIONS];
