@@ -16,9 +16,11 @@ PRINTF_LIKE(1, 2) static struct number_text print(const char *format, ...)
     return result;
 }
 
-/* `digits`, with a point before the last `decimals` of them. */
+/* `digits`, with a point before the last `decimals` of them, and no zeros at the end of those. */
 static struct number_text decimal(bool negative, uint64_t digits, int decimals)
 {
+    for (; decimals && digits % 10 == 0; decimals--)
+        digits /= 10;
     struct number_text result;
     char *end = result.text + sizeof result.text, *at = end;
     *--at = '\0';
@@ -33,17 +35,36 @@ static struct number_text decimal(bool negative, uint64_t digits, int decimals)
     return result;
 }
 
+/* size * 10^decimals, rounded as printf rounds it. The product of the mantissa and a power of five
+ * fits 128 bits, so nothing is lost. */
+static uint64_t scale_exactly(double size, int decimals)
+{
+    int exponent;
+    __extension__ unsigned __int128 product = (uint64_t)(frexp(size, &exponent) * 0x1p53), half = 1;
+    uint64_t fives = 1;
+    for (int i = 0; i < decimals; i++)
+        fives *= 5;
+    product *= fives;
+    int shift = 53 - exponent - decimals;
+    half <<= shift - 1;
+    return (uint64_t)((product + half - 1 + (product >> shift & 1)) >> shift);
+}
+
 struct number_text format_exact(double value)
 {
     double size = fabs(value), scale = 1;
     if (size < 1e18 && size == floor(size))
         return decimal(value < 0, (uint64_t)size, 0);
+    int decimals = 0;
+    for (; decimals < 22 && size * (scale * 10) < 1e15; decimals++)
+        scale *= 10;
     /* Most figures were decimal once. Both operands are exact, as they are for whoever reads the
-     * text back, so an equal quotient proves it right. */
-    for (int decimals = 1; decimals <= 18 && size * (scale *= 10) < 1e15; decimals++)
-        if (rint(size * scale) / scale == size)
-            return decimal(value < 0, (uint64_t)rint(size * scale), decimals);
-    return print("%.17g", value);
+     * text back, so an equal quotient proves 15 digits right. */
+    if (decimals && rint(size * scale) / scale == size)
+        return decimal(value < 0, (uint64_t)rint(size * scale), decimals);
+    if (!decimals || decimals == 22)
+        return print("%.17g", value);
+    return decimal(value < 0, scale_exactly(size, decimals + 2), decimals + 2);
 }
 
 static struct number_text three_digits(double value, const char *suffix)

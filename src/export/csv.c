@@ -1,14 +1,27 @@
 /* CSV with one header. Chained tables share it: it has the keys of them all. */
 #include "export/writers.h"
+#include "prentice/bounds.h"
+#include "prentice/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum { ROWS_PER_BLOCK = 1024 };
+
 struct csv_writer {
+    struct buffer text, safe, joined;
+    struct name_list path;
+};
+
+/* Blocks of rows are spelled out by several writers at once, and written in order. */
+struct csv_export {
     struct output *out;
     struct strings keys; /* an id is a position in the header */
-    struct buffer safe, joined;
-    struct name_list path;
+    const struct table *table;
+    const struct column **placed; /* the table's columns by position; null where it has none */
+    struct csv_writer writers[MAX_THREADS_USED];
+    size_t block_rows;
+    atomic_bool stopped;
 };
 
 static bool spreadsheet_would_run(const char *text)
@@ -18,9 +31,22 @@ static bool spreadsheet_would_run(const char *text)
     return text[0] == '\t' || (first && strchr("=+-@", first) && !parse_number(text, &number));
 }
 
+/* Whether the text needs no quotes, escapes or guard. Most names do not. */
+static bool is_plain(const char *text)
+{
+    const char *at = text;
+    while (*at >= '(' && *at <= '~' && *at != ',' && *at != ';')
+        at++;
+    return !*at && !strchr("=+-@", *text);
+}
+
 static void add_text(struct csv_writer *writer, const char *text)
 {
-    struct buffer *out = &writer->out->text;
+    struct buffer *out = &writer->text;
+    if (is_plain(text)) {
+        buffer_add(out, text);
+        return;
+    }
     buffer_clear(&writer->safe);
     add_data_text(&writer->safe, text);
     text = buffer_text(&writer->safe);
@@ -62,59 +88,87 @@ static void add_cell(struct csv_writer *writer, const struct table *table, size_
     if (datum.text)
         add_text(writer, datum.text);
     else
-        buffer_add(&writer->out->text, datum.number.text);
+        buffer_add(&writer->text, datum.number.text);
 }
 
-static uint32_t position_of(struct csv_writer *writer, const struct column *column)
+static uint32_t position_of(struct csv_export *csv, const struct column *column)
 {
-    return strings_id(&writer->keys, column->key, strlen(column->key));
+    return strings_id(&csv->keys, column->key, strlen(column->key));
 }
 
-static void add_header(struct csv_writer *writer, const struct table *table)
+static void write_block(void *context, size_t lane, size_t block)
 {
+    struct csv_export *csv = context;
+    struct buffer *text = &csv->writers[lane].text;
+    (void)block;
+    buffer_add_bytes(&csv->out->text, text->data, text->length);
+    buffer_clear(text);
+    csv->stopped = !output_continue(csv->out);
+}
+
+static void write_header(struct csv_export *csv, const struct table *table)
+{
+    struct csv_writer *writer = &csv->writers[0];
     for (; table; table = table->next) {
         struct column_list data = data_columns(table);
         for (size_t i = 0; i < data.columns.count; i++)
-            position_of(writer, data.columns.items[i]);
+            position_of(csv, data.columns.items[i]);
         free(data.columns.items);
     }
-    for (size_t i = 0; i < writer->keys.all.count; i++) {
+    for (size_t i = 0; i < csv->keys.all.count; i++) {
         if (i)
-            buffer_add_char(&writer->out->text, ',');
-        add_text(writer, writer->keys.all.items[i].text);
+            buffer_add_char(&writer->text, ',');
+        add_text(writer, csv->keys.all.items[i].text);
     }
-    buffer_add_char(&writer->out->text, '\n');
+    buffer_add_char(&writer->text, '\n');
+    write_block(csv, 0, 0);
 }
 
-static void add_rows(struct csv_writer *writer, const struct table *table)
+static void spell_block(void *context, size_t lane, size_t block)
+{
+    struct csv_export *csv = context;
+    struct csv_writer writer = csv->writers[lane]; /* a copy shares no cache line with the others */
+    size_t first = block * csv->block_rows, end = first + csv->block_rows;
+    for (size_t row = first; row < end && row < csv->table->row_count && !csv->stopped; row++) {
+        if (table_row(csv->table, row)->flags & ROW_REMAINDER)
+            continue;
+        for (size_t i = 0; i < csv->keys.all.count; i++) {
+            if (i)
+                buffer_add_char(&writer.text, ',');
+            if (csv->placed[i])
+                add_cell(&writer, csv->table, row, csv->placed[i]);
+        }
+        buffer_add_char(&writer.text, '\n');
+    }
+    csv->writers[lane] = writer;
+}
+
+static void write_rows(struct csv_export *csv, const struct table *table)
 {
     struct column_list data = data_columns(table);
-    const struct column **placed = xcalloc(writer->keys.all.count, sizeof *placed);
+    csv->table = table;
+    csv->placed = xcalloc(csv->keys.all.count, sizeof *csv->placed);
     for (size_t i = 0; i < data.columns.count; i++)
-        placed[position_of(writer, data.columns.items[i])] = data.columns.items[i];
-    for (size_t row = 0; row < table->row_count && output_continue(writer->out); row++) {
-        if (table_row(table, row)->flags & ROW_REMAINDER)
-            continue;
-        for (size_t i = 0; i < writer->keys.all.count; i++) {
-            if (i)
-                buffer_add_char(&writer->out->text, ',');
-            if (placed[i])
-                add_cell(writer, table, row, placed[i]);
-        }
-        buffer_add_char(&writer->out->text, '\n');
-    }
-    free(placed);
+        csv->placed[position_of(csv, data.columns.items[i])] = data.columns.items[i];
+    /* One row of a deep tree can be megabytes long. */
+    csv->block_rows = table_column(table, "path") ? 1 : ROWS_PER_BLOCK;
+    parallel_run_in_order(csv->block_rows > 1 ? parallel_width() : 1,
+                          table->row_count / csv->block_rows + 1, spell_block, write_block, csv);
+    free(csv->placed);
     free(data.columns.items);
 }
 
 void write_csv(const struct table *table, struct output *out)
 {
-    struct csv_writer writer = {.out = out};
-    add_header(&writer, table);
+    struct csv_export csv = {.out = out};
+    write_header(&csv, table);
     for (; table; table = table->next)
-        add_rows(&writer, table);
-    strings_free(&writer.keys);
-    free(writer.safe.data);
-    free(writer.joined.data);
-    free(writer.path.names.items);
+        write_rows(&csv, table);
+    strings_free(&csv.keys);
+    for (size_t i = 0; i < COUNT_OF(csv.writers); i++) {
+        free(csv.writers[i].text.data);
+        free(csv.writers[i].safe.data);
+        free(csv.writers[i].joined.data);
+        free(csv.writers[i].path.names.items);
+    }
 }

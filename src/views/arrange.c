@@ -18,6 +18,7 @@ struct ordering {
 struct place {
     uint32_t parent, row;
     double lead; /* the first key's value, if that is a number */
+    bool is_remainder;
 };
 
 bool is_row_open(const void *context, path_id id, uint32_t level)
@@ -180,8 +181,9 @@ static int compare_places(const void *a, const void *b, void *context)
     const struct place *x = a, *y = b;
     if (x->parent != y->parent)
         return x->parent < y->parent ? -1 : 1;
-    int order = (int)(table_row(ordering->table, x->row)->flags & ROW_REMAINDER) -
-                (int)(table_row(ordering->table, y->row)->flags & ROW_REMAINDER);
+    int order = x->is_remainder - y->is_remainder;
+    if (!order && islessgreater(x->lead, y->lead))
+        return (x->lead < y->lead) == ordering->table->descending ? 1 : -1;
     for (size_t key = 0; !order && key < ordering->count; key++)
         order = compare_cells(ordering, key, x, y);
     return order ? order : (x->row > y->row) - (x->row < y->row);
@@ -278,7 +280,8 @@ bool arrange_rows(struct request *request, struct table *table, const char *cons
             const struct row *row = table_row(table, i);
             if (!dropped[i])
                 places[count++] = (struct place){
-                    row->parent, i, ordering.count ? sort_number(row, ordering.columns[0]) : 0};
+                    row->parent, i, ordering.count ? sort_number(row, ordering.columns[0]) : 0,
+                    row->flags & ROW_REMAINDER};
         }
         sort_items(places, count, sizeof *places, compare_places, &ordering);
         copy_shown(request, table, places, count);

@@ -28,8 +28,8 @@ static const struct bench_input inputs[] = {
     {"large.folded", FORM_FOLDED, {1, 50000, 5000, 0}, 20},
     {"tenth.folded", FORM_FOLDED, {1, 50000, 5000, 0}, 2},
     {"million.folded", FORM_FOLDED, {1, 1000000, 20000, 0}, 1},
-    {"large.callgrind", FORM_CALLGRIND, {1, 100000, 25000, 0}, 0},
-    {"large.pstats", FORM_PSTATS, {1, 85000, 25000, 0}, 0},
+    {"large.callgrind", FORM_CALLGRIND, {1, 110000, 27500, 0}, 0},
+    {"large.pstats", FORM_PSTATS, {1, 180000, 45000, 0}, 0},
     {"ranks-folded", FORM_FOLDED, {4096, 500, 150, 0}, 1},
     {"ranks-pstats", FORM_PSTATS, {4096, 500, 150, 0}, 0},
 };

@@ -28,6 +28,19 @@ Test(base, amounts_get_a_unit_that_suits)
     cr_expect_str_eq(format_exact(0.1 + 0.2).text, "0.30000000000000004");
 }
 
+Test(base, exact_numbers_read_back_as_the_same_double)
+{
+    cr_expect_str_eq(format_exact(-0.000125).text, "-0.000125");
+    cr_expect_str_eq(format_exact(100.0 / 3).text, "33.333333333333336");
+    cr_expect_str_eq(format_exact(0x1p46 + 0.015625).text, "70368744177664.016");
+    for (uint64_t i = 0; i < 20000; i++) {
+        double value = ldexp((double)(hash_mix(hash_mix(0, i), 0) >> 11), (int)(i % 140) - 120);
+        double edge = nextafter(pow(10, (int)(i % 40) - 20), i & 64 ? 0 : INFINITY);
+        cr_assert_eq(strtod(format_exact(value).text, NULL), value, "%a", value);
+        cr_assert_eq(strtod(format_exact(edge).text, NULL), edge, "%a", edge);
+    }
+}
+
 Test(base, control_characters_become_harmless_text)
 {
     struct buffer out = {0};

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINES_PER_FUNCTION = 12 };
+enum { LINES_PER_FUNCTION = 12, REFERRED_TO = 0x80 };
 
 struct graph_cost {
     uint64_t self, total, calls;
@@ -21,7 +21,7 @@ struct graph_arc {
 struct graph_function {
     uint32_t first_out, first_in;
     struct graph_cost cost;
-    bool is_named; /* callgrind spells a name once, and then gives its number */
+    uint32_t number; /* 0 until its name is spelled out; later mentions give only this */
 };
 
 struct graph_file {
@@ -29,6 +29,7 @@ struct graph_file {
     struct graph_function *functions;
     VEC(struct graph_arc) arcs;
     struct map arc_ids;
+    uint32_t named_count;
     FILE *out;
 };
 
@@ -91,12 +92,14 @@ static bool close_graph(struct graph_file *file)
 static void put_callgrind_name(struct graph_file *file, const char *prefix, uint32_t id)
 {
     const struct synthetic_function *function = &file->run->functions[id];
-    if (file->functions[id].is_named)
-        fprintf(file->out, "%sfl=(%u)\n%sfn=(%u)\n", prefix, id + 1, prefix, id + 1);
-    else
-        fprintf(file->out, "%sfl=(%u) %s\n%sfn=(%u) %s\n", prefix, id + 1,
-                function->file ? function->file : "???", prefix, id + 1, function->name);
-    file->functions[id].is_named = true;
+    uint32_t number = file->functions[id].number;
+    if (number) {
+        fprintf(file->out, "%sfl=(%u)\n%sfn=(%u)\n", prefix, number, prefix, number);
+        return;
+    }
+    number = file->functions[id].number = ++file->named_count;
+    fprintf(file->out, "%sfl=(%u) %s\n%sfn=(%u) %s\n", prefix, number,
+            function->file ? function->file : "???", prefix, number, function->name);
 }
 
 static void put_callgrind_function(struct graph_file *file, uint32_t id)
@@ -139,7 +142,7 @@ bool write_callgrind(const struct synthetic_run *run, uint32_t rank, const char 
 }
 
 /* A marshalled object starts with a letter for its type. */
-static void put_word(FILE *out, char type, uint64_t value, size_t size)
+static void put_word(FILE *out, int type, uint64_t value, size_t size)
 {
     value = htole64(value);
     fputc(type, out);
@@ -160,15 +163,25 @@ static void put_seconds(FILE *out, uint64_t ns)
     put_word(out, 'g', bits, sizeof bits);
 }
 
-/* A key, and the first four of the `size` items of its value. */
-static void put_pstats_entry(const struct graph_file *file, uint32_t id, struct graph_cost cost,
-                             uint64_t size)
+static void put_pstats_key(struct graph_file *file, uint32_t id)
 {
     const struct synthetic_function *function = &file->run->functions[id];
-    put_word(file->out, ')', 3, 1);
+    if (file->functions[id].number) {
+        put_word(file->out, 'r', file->functions[id].number - 1, sizeof(uint32_t));
+        return;
+    }
+    file->functions[id].number = ++file->named_count;
+    put_word(file->out, ')' | REFERRED_TO, 3, 1);
     put_string(file->out, function->file ? function->file : "~");
     put_word(file->out, 'i', (uint64_t)function->line, sizeof(uint32_t));
     put_string(file->out, function->name);
+}
+
+/* A key, and the first four of the `size` items of its value. */
+static void put_pstats_entry(struct graph_file *file, uint32_t id, struct graph_cost cost,
+                             uint64_t size)
+{
+    put_pstats_key(file, id);
     put_word(file->out, ')', size, 1);
     put_word(file->out, 'i', cost.calls, sizeof(uint32_t));
     put_word(file->out, 'i', cost.calls, sizeof(uint32_t));
