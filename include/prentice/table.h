@@ -88,6 +88,7 @@ struct table {
     /* `ranks`: the key of the column that is charted, and that column's spread. */
     const char *charted;
     double min, mean, max;
+    bool is_excerpt; /* of a few ranks; `mean` is then the report's own, or unknown */
     /* `source`: where the file was found, or null; then `notes` say where it was looked for. */
     const char *source_path;
 

@@ -232,12 +232,3 @@ bool uses_tree_alone(const struct analysis *analysis)
     return analysis->basis.reshaped &&
            (has_usable_paths(analysis) || analysis->basis.evidence.arcs);
 }
-
-double whole_for(const struct analysis *analysis, uint32_t function, double whole_mean)
-{
-    if (!analysis->basis.metric->groups_overlap || function == NO_ID)
-        return whole_mean;
-    const char *group = analysis->basis.profile->functions.items[function].group;
-    uint32_t index = map_get(&analysis->group_index, (uintptr_t)group);
-    return index == NO_ID ? UNKNOWN : analysis->group_wholes.items[index];
-}

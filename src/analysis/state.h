@@ -75,6 +75,10 @@ bool has_usable_paths(const struct analysis *analysis);
 /* Whether figures come from the tree alone, because the lens has changed what the report printed.
  */
 bool uses_tree_alone(const struct analysis *analysis);
+
+/* whole.c. `from_tree`: the flat profile was folded from the call tree. */
+double find_whole(struct analysis *analysis, bool from_tree, double sum_of_entries);
+void find_group_wholes(struct analysis *analysis, bool from_tree, const struct flat *flat);
 /* The base of a function's percentages, once the flat profile is there. */
 double whole_for(const struct analysis *analysis, uint32_t function, double whole_mean);
 

@@ -89,6 +89,28 @@ static struct point unknown_point(const struct profile *profile, int32_t rank, i
                           UNKNOWN, UNKNOWN};
 }
 
+static void measure_charted(struct table *table)
+{
+    const struct column *charted = table_column(table, table->charted);
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < table->row_count; i++) {
+        double value = cell_number(table_row(table, i), charted);
+        table->min = fmin(table->min, value);
+        table->max = fmax(table->max, value);
+        sum = add_known(sum, value);
+        count += known(value);
+    }
+    table->mean = count > 0 ? sum / count : UNKNOWN;
+    /* Waiting makes all totals alike, so the whole program's bar is of the rest. */
+    const struct column *drawn =
+        table_has_values(table, "compute") ? table_column(table, "compute") : charted;
+    for (size_t i = 0; i < table->row_count; i++) {
+        struct rank_row *row = table_edit_row(table, i);
+        row->bar = table->max > 0 ? 100 * (cell_number(&row->row, drawn) / table->max) : UNKNOWN;
+    }
+    table_add_columns(table, &bar_column, 1);
+}
+
 static bool list_counter(struct request *request, struct table *table, struct counter wanted)
 {
     struct counter_choice choice = choose_counters(&request->query->lens);
@@ -120,6 +142,7 @@ static bool list_counter(struct request *request, struct table *table, struct co
                                 wanted.name ? ": " : "", wanted.counter);
     table_keep_for_data(table, (const char *[]){"self", NULL});
     table->charted = "total";
+    measure_charted(table);
     return table->row_count ||
            fail(request->error, "this report has no counter '%s' for the selected %s",
                 wanted.counter, by_thread ? "threads" : "ranks");
@@ -192,6 +215,21 @@ static void add_base(struct request *request, struct table *table, const struct 
     free(series.points.items);
 }
 
+/* The few ranks that a summary names are its extremes, and their mean is not the run's. */
+static double printed_mean(const struct request *request, const struct table *table,
+                           const struct target *target)
+{
+    const struct flat *flat = analysis_flat(request->analysis, GROUP_BY_FUNCTION);
+    bool of_self = same_text(table->charted, "self");
+    if (target->kind == TARGET_PROGRAM && same_text(table->charted, "total"))
+        return analysis_stated_run(request->analysis).total;
+    for (size_t i = 0; flat && target->kind == TARGET_FUNCTION && i < flat->entries.count; i++)
+        if (flat->entries.items[i].function == target->function)
+            return of_self ? flat->entries.items[i].cost.self_mean
+                           : flat->entries.items[i].cost.total_mean;
+    return UNKNOWN;
+}
+
 static bool list_costs(struct request *request, struct table *table)
 {
     struct target target;
@@ -219,6 +257,12 @@ static bool list_costs(struct request *request, struct table *table)
         for (size_t i = 0; i < series.points.count; i++)
             add_point(table, &series.points.items[i]);
         table->charted = key_to_chart(table, target.kind);
+        measure_charted(table);
+        const struct basis *basis = analysis_basis(request->analysis);
+        table->is_excerpt = !basis->ranks && !basis->narrowed &&
+                            table->row_count < (size_t)request->profile->rank_count;
+        if (table->is_excerpt)
+            table->mean = printed_mean(request, table, &target);
         if (viewer_run_count(request->viewer) > 1)
             add_base(request, table, &target);
         table->title = arena_format(&table->arena, "%s by %s%s: %s",
@@ -256,28 +300,6 @@ static void mark_unknown_ranks(const struct request *request, struct table *tabl
     rank_set_free(&listed);
 }
 
-static void measure_charted(struct table *table)
-{
-    const struct column *charted = table_column(table, table->charted);
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < table->row_count; i++) {
-        double value = cell_number(table_row(table, i), charted);
-        table->min = fmin(table->min, value);
-        table->max = fmax(table->max, value);
-        sum = add_known(sum, value);
-        count += known(value);
-    }
-    table->mean = count > 0 ? sum / count : UNKNOWN;
-    /* Waiting makes all totals alike, so the whole program's bar is of the rest. */
-    const struct column *drawn =
-        table_has_values(table, "compute") ? table_column(table, "compute") : charted;
-    for (size_t i = 0; i < table->row_count; i++) {
-        struct rank_row *row = table_edit_row(table, i);
-        row->bar = table->max > 0 ? 100 * (cell_number(&row->row, drawn) / table->max) : UNKNOWN;
-    }
-    table_add_columns(table, &bar_column, 1);
-}
-
 struct table *build_ranks(struct request *request)
 {
     static const char *const order[] = {"rank", "thread", NULL};
@@ -288,10 +310,8 @@ struct table *build_ranks(struct request *request)
     struct counter counter = wanted_counter(request);
     bool done =
         counter.counter ? list_counter(request, table, counter) : list_costs(request, table);
-    if (done) {
+    if (done)
         mark_unknown_ranks(request, table, &chosen);
-        measure_charted(table);
-    }
     rank_set_free(&chosen);
     if (done)
         return arranged(request, table, order);

@@ -100,7 +100,7 @@ static void draw_scale(struct canvas *canvas, const struct plot *plot)
     int mean_line = line_of(plot, chart->mean);
     axes_draw_line(canvas, area, inner);
     axes_label_left(canvas, area, inner, inner.y + inner.height - 1, "0", ROLE_DIM);
-    if (chart->known_count > 1) {
+    if (chart->known_count > 1 && known(chart->mean)) {
         axes_label_left(canvas, area, inner, mean_line, chart_amount(chart, chart->mean).text,
                         ROLE_MEAN_LINE);
         canvas_fill(canvas,

@@ -74,6 +74,8 @@ static void find_spread(struct chart *chart)
         chart->most = fmax(chart->most, value);
     }
     chart->mean = chart->known_count ? sum / (double)chart->known_count : UNKNOWN;
+    if (chart->table->is_excerpt)
+        chart->mean = chart->is_stacked ? UNKNOWN : chart->table->mean;
 }
 
 /* Hosts are numbered in the order of their first ranks. */

@@ -144,3 +144,11 @@ Test(costs, a_view_that_cannot_be_filled_says_how_to_record_it)
     expect_refusal(run_prentice("--view", "ranks", "--function", "Solve", "run"), "mean 'solve'");
     expect_refusal(run_prentice("--metric", "watts", "run"), "it has samples");
 }
+
+Test(costs, the_mean_of_a_summarys_extremes_is_not_shown_as_the_runs)
+{
+    /* The report names ranks with 1,250 and 900, and a mean of 1,000. */
+    struct outcome chart = run_prentice("--view", "ranks", "--chart", "rank", "--function",
+                                        "advect", fixture_path("craypat/synthetic-job-log.txt"));
+    cr_expect(strstr(chart.out, "mean 1,000") && !strstr(chart.out, "1,075"), "%s", chart.out);
+}
