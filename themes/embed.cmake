@@ -31,7 +31,8 @@ if(TIC_PROGRAM)
   endforeach()
 endif()
 
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded.c CONTENT [[
+# Not file(CONFIGURE), which garbles this text in CMake 3.18.
+file(WRITE ${PROJECT_BINARY_DIR}/embedded.c.in [[
 /* Written by themes/embed.cmake. */
 #include "tui/embedded.h"
 
@@ -42,5 +43,6 @@ const struct embedded embedded_themes[] = {
 const struct embedded embedded_terminals[] = {
 @embedded_terminals@    {0, 0},
 };
-]] @ONLY)
+]])
+configure_file(${PROJECT_BINARY_DIR}/embedded.c.in embedded.c @ONLY)
 target_sources(prentice_core PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)

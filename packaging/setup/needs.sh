@@ -15,9 +15,9 @@ is_present() {
 
 # missing_rows PURPOSE... prints "need apt dnf zypper" for each thing that is absent.
 missing_rows() {
-    while read -r purpose need probe packages; do
+    while read -r purpose need probe apt dnf zypper; do
         case " $* " in
-        *" $purpose "*) is_present "$probe" || echo "$need $packages" ;;
+        *" $purpose "*) is_present "$probe" || echo "$need $apt $dnf $zypper" ;;
         esac
     done <"$root/packaging/setup/needs.txt"
 }
@@ -49,7 +49,11 @@ as_root() {
 can_be_root() {
     [ "$(id -u)" -ne 0 ] || return 0
     has sudo || return 1
-    if [ -t 0 ] && id -Gn | grep -qwE 'sudo|wheel'; then sudo -v; else sudo -n -l >/dev/null 2>&1; fi
+    if [ -t 0 ] && id -Gn | grep -qwE 'sudo|wheel'; then
+        sudo -v
+    else
+        sudo -n -l "$manager" >/dev/null 2>&1
+    fi
 }
 
 install_packages() {
