@@ -20,6 +20,7 @@ struct page {
     size_t lines;        /* in the section, after its title */
     const char *awaited; /* the label of the section's last figure, until that has come */
     bool after_blank, has_memory, has_load;
+    bool in_other_output; /* until a further section proves otherwise */
 };
 
 static bool state_figure(struct page *page, const char *label, char *text)
@@ -72,6 +73,7 @@ static void start_section(struct page *page, const char *title)
 {
     page->section = profile_string(page->profile, title);
     page->lines = 0;
+    page->in_other_output = false;
     page->awaited = same_text(title, "Energy")            ? "Peak node power"
                     : same_text(title, "Thread Affinity") ? "Migration opportunity"
                                                           : NULL;
@@ -84,13 +86,20 @@ static bool is_aligned(const char *line)
     return colon && (starts_with(colon, ":  ") || starts_with(colon, ":\t"));
 }
 
-/* A sentence, a finding such as "[ERROR] ...", or why a kind of metrics is missing. */
+/* Advice in the closing sections is a finding such as "[ERROR] ...", or speaks of their subjects.
+ */
 static bool looks_like_advice(const char *line)
 {
-    bool is_sentence =
-        *line >= 'A' && *line <= 'Z' && (ends_with(line, ".") || ends_with(line, "!"));
-    return is_sentence || starts_with(line, "[ERROR] ") || starts_with(line, "[WARNING] ") ||
-           starts_with(line, "[INFO] ") || strstr(line, " metrics:");
+    static const char *const findings[] = {"[ERROR] ", "[WARNING] ", "[INFO] "};
+    static const char *const subjects[] = {"memory", "energy",      "power", "affinity",
+                                           "GPU",    "accelerator", "Lustre"};
+    for (size_t i = 0; i < COUNT_OF(findings); i++)
+        if (starts_with(line, findings[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(subjects); i++)
+        if (strcasestr(line, subjects[i]) && (ends_with(line, ".") || ends_with(line, "!")))
+            return true;
+    return strstr(line, " metrics:") != NULL;
 }
 
 /* False once the report has ended and other output follows. */
@@ -112,13 +121,14 @@ static bool read_line(struct page *page, const char *line, char *copy)
         start_section(page, label);
         return true;
     }
+    if (page->in_other_output)
+        return true;
     if (is_pair && (!may_be_over || is_aligned(line)) && state_figure(page, label, value))
         return true;
     if (page->lines++ == 0) /* the description */
         return true;
-    if (may_be_over && !looks_like_advice(line))
-        return false;
-    if (!ends_with(line, ":"))
+    page->in_other_output = may_be_over && !looks_like_advice(line);
+    if (!page->in_other_output && !ends_with(line, ":"))
         profile_note(page->profile, page->section, line);
     return true;
 }

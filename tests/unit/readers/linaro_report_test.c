@@ -62,7 +62,7 @@ Test(linaro_report, output_right_after_the_report_is_no_part_of_it)
 {
     const char *path =
         scratch_replace("job.log", fixture_path("perf-report/synthetic-report.txt"), "was found\n",
-                        "was found\nResidual: 0.25\nThe job has ended.\n");
+                        "was found\nThe job has ended.\nResidual:   0.25\n");
     cr_expect_null(find_row(counters_in(path), "counter", "Residual"));
     const char *overview = run_prentice("--view", "overview", path).out;
     cr_expect(strstr(overview, "no sensor"));
@@ -75,4 +75,11 @@ Test(linaro_report, a_cut_after_the_memory_section_leaves_no_part_of_a_number)
     const cJSON *all = counters_in(fixture_cut_before("perf-report/synthetic-report.txt", "0 W"));
     cr_expect(has_warning(all, "Energy is cut short"));
     cr_expect_null(find_row(all, "counter", "Peak node power"));
+}
+
+Test(linaro_report, unfamiliar_advice_does_not_hide_later_sections)
+{
+    const char *path = scratch_replace("job.log", fixture_path("perf-report/synthetic-report.txt"),
+                                       "12.0% ||\n", "12.0% ||\nTry fewer nodes.\n");
+    expect_counter(counters_in(path), "Peak node power", WHOLE_RUN, 250);
 }
