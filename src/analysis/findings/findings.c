@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const double DOMINANT_PERCENT = 30;
 static const double FEWEST_SAMPLES = 10;
@@ -28,12 +29,18 @@ static bool is_waiting(const struct inquiry *inquiry, uint32_t function)
            (inquiry->metric->groups_overlap && !does_work(inquiry, function));
 }
 
+/* "[unknown]" and "[Others]" are no place in the code; "[loop in f at f.c:9]" is one. */
+static bool is_placeholder(const char *name)
+{
+    return *name == '[' && strncasecmp(name, "[loop", 5) != 0;
+}
+
 static bool find_hotspot(struct inquiry *inquiry)
 {
     const struct flat_entry *hottest = NULL;
     for (size_t i = 0; i < inquiry->flat->entries.count; i++) {
         const struct flat_entry *entry = &inquiry->flat->entries.items[i];
-        if (entry->cost.self_pct >= DOMINANT_PERCENT && *entry->name != '[' &&
+        if (entry->cost.self_pct >= DOMINANT_PERCENT && !is_placeholder(entry->name) &&
             !is_waiting(inquiry, entry->function) &&
             (!hottest || entry->cost.self_mean > hottest->cost.self_mean ||
              (!known(entry->cost.self_mean) && entry->cost.self_pct > hottest->cost.self_pct)))
