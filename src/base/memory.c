@@ -23,6 +23,7 @@ void memory_on_exhaustion(void (*restore)(void))
 
 void memory_exhausted(void)
 {
+    flockfile(stderr); /* for good: of several threads that run out, only the first goes on */
     if (restore_terminal)
         restore_terminal();
     fputs("prentice: out of memory; raise `ulimit -v`, or open the report on a node with more\n",

@@ -24,12 +24,19 @@ static struct {
     char text[512];
 } shared;
 
+/* Another thread may be drawing, so its descriptor is first swapped for one that takes no writes.
+ */
 static void rescue_terminal(void)
 {
     if (!atomic_exchange(&shared.armed, false))
         return;
-    file_write(shared.terminal, shared.text, strlen(shared.text));
-    tcsetattr(shared.terminal, TCSANOW, &shared.modes);
+    int terminal = dup(shared.terminal);
+    if (terminal >= 0)
+        dup2(shared.pipe[0], shared.terminal);
+    else
+        terminal = shared.terminal;
+    file_write(terminal, shared.text, strlen(shared.text));
+    tcsetattr(terminal, TCSANOW, &shared.modes);
 }
 
 static void on_event(int number)
