@@ -26,7 +26,7 @@ struct rank_output {
 /* Set `style`, and perhaps `most_ranks`, in a zeroed struct. */
 struct job_log {
     enum label_style style;
-    size_t most_ranks; /* if not 0, further ranks are left out, except rank 0 */
+    size_t most_ranks;             /* if not 0, further ranks are left out, except rank 0 */
     VEC(struct rank_output) ranks; /* ascending, once finished */
     struct map index_by_rank;
     size_t size;

@@ -128,7 +128,8 @@ static bool skip_nuls(struct buffer *out, const char **cursor, const char *end)
     while (*cursor < end && **cursor == '\0')
         ++*cursor;
     bool is_lost = *cursor - start >= LOST_BLOCK_BYTES;
-    if (is_lost || (out->length && is_in_number(out->data[out->length - 1]) && is_in_number(**cursor)))
+    if (is_lost ||
+        (out->length && is_in_number(out->data[out->length - 1]) && is_in_number(**cursor)))
         buffer_add_code_point(out, REPLACEMENT);
     return !is_lost;
 }

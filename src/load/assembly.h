@@ -35,7 +35,8 @@ static inline bool is_per_process(const struct assembly *assembly)
 }
 
 /* False, with the reading's error set, if the reader or its input failed. */
-bool assembly_call_reader(struct reading *reading, const struct reader *reader, struct input *input);
+bool assembly_call_reader(struct reading *reading, const struct reader *reader,
+                          struct input *input);
 /* Reads the reports behind the rank labels of a job log. */
 void assembly_read_log(struct assembly *assembly, const struct file *file, struct input *input);
 /* Says where the ranks' numbers came from, and which ranks are unknown. */

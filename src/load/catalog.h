@@ -16,7 +16,7 @@ struct detection {
     const struct reader *reader; /* null if it is no report */
     enum label_style labels;
     bool several_ranks; /* more than one label was seen */
-    bool gave_up; /* found nothing, but did not search all of the file */
+    bool gave_up;       /* found nothing, but did not search all of the file */
 };
 
 /* A file that may be a report, or a directory that is one. */
@@ -88,11 +88,13 @@ bool detect_files(struct catalog *catalog, struct files *files, struct progress 
                   struct error *error);
 /* Looks for a report no further than `most` bytes from each end, and rewinds. */
 struct detection search_input(struct input *input, const char *path,
-                              const struct reader *const *readers, size_t reader_count, uint64_t most);
+                              const struct reader *const *readers, size_t reader_count,
+                              uint64_t most);
 /* These look for a report of one reader, in the first lines or everywhere, and rewind. */
 struct detection search_at_a_glance(struct input *input, const char *path,
                                     const struct reader *reader);
-struct detection search_for_report(struct input *input, const char *path, const struct reader *reader);
+struct detection search_for_report(struct input *input, const char *path,
+                                   const struct reader *reader);
 /* Sets the file's problem from what its first bytes show. */
 void detect_explain_nothing(struct catalog *catalog, struct file *file, const struct input *input);
 

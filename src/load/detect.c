@@ -66,8 +66,8 @@ static const struct reader *force_reader(const struct catalog *catalog, const st
     return likeliest;
 }
 
-static void detect_input(struct catalog *catalog, struct file *file, struct input *input, uint64_t look,
-                         struct progress *progress, struct error *error)
+static void detect_input(struct catalog *catalog, struct file *file, struct input *input,
+                         uint64_t look, struct progress *progress, struct error *error)
 {
     size_t size;
     input_head(input, &size);
@@ -75,7 +75,8 @@ static void detect_input(struct catalog *catalog, struct file *file, struct inpu
     if (size)
         file->detection = search_input(input, file->path, readers, catalog->readers.count, look);
     if (file->named && file->detection.gave_up)
-        file->detection = search_input(input, file->path, readers, catalog->readers.count, UINT64_MAX);
+        file->detection =
+            search_input(input, file->path, readers, catalog->readers.count, UINT64_MAX);
     if (!file->detection.reader && size && catalog->format && file->named && !input_failed(input)) {
         file->detection.reader = force_reader(catalog, file, input, progress);
         input_attach(input, progress, error);
@@ -84,8 +85,8 @@ static void detect_input(struct catalog *catalog, struct file *file, struct inpu
         detect_explain_nothing(catalog, file, input);
 }
 
-static bool detect_file(struct catalog *catalog, struct file *file, uint64_t look, struct progress *progress,
-                        struct error *error)
+static bool detect_file(struct catalog *catalog, struct file *file, uint64_t look,
+                        struct progress *progress, struct error *error)
 {
     struct error problem;
     problem.kind = ERROR_NONE;

@@ -24,8 +24,8 @@ static void read_rank_output(struct assembly *assembly, const struct file *file,
         reading->rank = output->rank;
         assembly->ranks_from_labels = true;
     }
-    if (input && assembly_call_reader(reading, file->detection.reader, input) && is_per_process(assembly) &&
-        output->host)
+    if (input && assembly_call_reader(reading, file->detection.reader, input) &&
+        is_per_process(assembly) && output->host)
         profile_set_host(reading->profile, output->rank, output->host);
     input_close(input);
 }

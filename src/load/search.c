@@ -10,7 +10,7 @@ enum {
     OVERLAP_BYTES = 8 << 10,
     GLANCE_BYTES = 2 << 10,      /* enough to see that a file is like the rest of its family */
     SECOND_LOOK_BYTES = 2 << 20, /* at each end of a file that already looks like a report */
-    MOST_EMPTY_LINES = 4, /* in a row, in a piece */
+    MOST_EMPTY_LINES = 4,        /* in a row, in a piece */
     RANKS_FOLLOWED = 4,
     FOLLOWED_BYTES = 32 << 20,
 };
@@ -206,7 +206,9 @@ static void follow_some_ranks(struct search *search, uint64_t most)
             search_pieces(&inner, most);
         input_close(inner.input);
         if (inner.match == MATCH_SURE || inner.match > search->match)
-            search->found = (struct detection){.reader = inner.found.reader, .labels = log.style, .several_ranks = log.ranks.count > 1};
+            search->found = (struct detection){.reader = inner.found.reader,
+                                               .labels = log.style,
+                                               .several_ranks = log.ranks.count > 1};
     }
     job_log_free(&log);
 }

@@ -32,9 +32,17 @@ static void apply_environment(const char *const *settings)
 
 static _Noreturn void become_program(const char *terminal, struct pty_launch launch)
 {
-    static const char *const defaults[] = {
-        "TERM=xterm-256color", "LANG=C.UTF-8", "XDG_CONFIG_HOME=/nonexistent", "LC_ALL", "LC_CTYPE",
-        "NO_COLOR", "ESCDELAY", "TMUX", "VISUAL", "EDITOR=true", NULL};
+    static const char *const defaults[] = {"TERM=xterm-256color",
+                                           "LANG=C.UTF-8",
+                                           "XDG_CONFIG_HOME=/nonexistent",
+                                           "LC_ALL",
+                                           "LC_CTYPE",
+                                           "NO_COLOR",
+                                           "ESCDELAY",
+                                           "TMUX",
+                                           "VISUAL",
+                                           "EDITOR=true",
+                                           NULL};
     static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTSTP, SIGTERM, SIGPIPE};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setsid();

@@ -32,8 +32,8 @@ Test(convert, arguments_reach_the_program_untouched)
 Test(convert, the_program_works_in_the_c_locale_and_a_directory_that_goes_afterwards)
 {
     setenv("LC_ALL", "de_DE.UTF-8", 1);
-    struct input *input = convert_to_file(ARGUMENTS("sh", "-c", "mkdir a; (echo $LC_ALL; pwd) >a/out"),
-                                          "a/out", "raw", NULL, &error);
+    struct input *input = convert_to_file(
+        ARGUMENTS("sh", "-c", "mkdir a; (echo $LC_ALL; pwd) >a/out"), "a/out", "raw", NULL, &error);
     cr_assert(input, "%s", error.message);
     cr_expect_str_eq(input_line(input), "C");
     char *directory = xstrdup(input_line(input));

@@ -26,19 +26,22 @@ Test(job_log, each_launchers_labels_are_taken_off)
 {
     expect_split("10:   a\n 2: b\nsrun: done\n10: \n12:30:00 late\n10: c", "<2>b\n<10>  a\n\nc");
     expect_split("[1]  a\n[0] b\n[1]\n[INFO] c\n", "<0>b\n<1> a\n\n");
-    expect_split("nid7 1: a\nx1c0s2.site.org 0: b\nnid7 1: c\n", "<0x1c0s2.site.org>b\n<1nid7>a\nc\n");
+    expect_split("nid7 1: a\nx1c0s2.site.org 0: b\nnid7 1: c\n",
+                 "<0x1c0s2.site.org>b\n<1nid7>a\nc\n");
 }
 
 Test(job_log, open_mpi_chunks_are_joined_again)
 {
     expect_split("[1,1]<stderr>:12[1,0]<stderr>:a[i]\n[1,1]<stdout>:out\n[1,1]<stderr>:34 x\n",
                  "<0>a[i]\n<1>out\n1234 x\n");
-    expect_split("[prterun-n1-77@1,3]<stdout>:a\nMon Jan  1[prterun-n1-77@1,3]<stdout>:b\n", "<3>a\nb\n");
+    expect_split("[prterun-n1-77@1,3]<stdout>:a\nMon Jan  1[prterun-n1-77@1,3]<stdout>:b\n",
+                 "<3>a\nb\n");
 }
 
 Test(job_log, other_lines_have_no_label)
 {
-    const char *lines[] = {"12:30", "Table 1: Profile", "[3/8] stats", "99999999: x", "[1,2] a", ""};
+    const char *lines[] = {"12:30",       "Table 1: Profile", "[3/8] stats",
+                           "99999999: x", "[1,2] a",          ""};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         cr_expect_eq(label_style_of(lines[i]), LABEL_NONE, "%s", lines[i]);
 }

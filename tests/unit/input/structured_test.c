@@ -53,12 +53,14 @@ static bool parse_xml(const char *text)
 Test(structured, xml_gives_decoded_events_amid_other_output)
 {
     cr_expect(parse_xml("job started\n  <?xml version='1.0' encoding='ISO-8859-1'?>\n"
-                        "<a id='1' name='f(T&amp;, &lt;&#38;#38;)'><b>gr\xf6\xdf" "e &gt;<![CDATA[<x>]]></b>"
+                        "<a id='1' name='f(T&amp;, &lt;&#38;#38;)'><b>gr\xf6\xdf"
+                        "e &gt;<![CDATA[<x>]]></b>"
                         "<c/></a>\njob ended < early\n"),
               "%s", error.message);
     cr_expect_str_eq(events.data, "(a=f(T&, <&#38;)(b größe ><x>)(c ) )");
 
-    struct buffer wide = rewrite_utf16("<?xml version='1.0' encoding='UTF-16'?><a>π</a>", false, true);
+    struct buffer wide =
+        rewrite_utf16("<?xml version='1.0' encoding='UTF-16'?><a>π</a>", false, true);
     cr_expect(parse_bytes(wide.data, wide.length), "%s", error.message);
     cr_expect_str_eq(events.data, "(a π)");
     free(wide.data);

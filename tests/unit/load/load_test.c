@@ -32,7 +32,8 @@ static void expect_ranks(const cJSON *export, int rank_count, const char *want)
     struct buffer got = {0};
     for (int i = 0; i < row_count(export); i++)
         if (known(number_of(row_at(export, i), "self")))
-            buffer_format(&got, "%s%g=%g", got.length ? " " : "", number_of(row_at(export, i), "rank"),
+            buffer_format(&got, "%s%g=%g", got.length ? " " : "",
+                          number_of(row_at(export, i), "rank"),
                           number_of(row_at(export, i), "self"));
     cr_expect_str_eq(buffer_text(&got), want);
     expect_number(export, "ranks", rank_count);
@@ -57,7 +58,8 @@ Test(load, numbered_files_are_ranks_in_any_order_and_named_twice)
     write_stacks("run/p.1", 20);
     scratch_write_buffer("run/p.2.gz", rewrite_gzip("main;solve 30\n", 14));
     expect_ranks(solve_by_rank("run"), 3, "0=10 1=20 2=30");
-    expect_ranks(solve_by_rank("run/p.2.gz", "./run//p.0", "run/p.1", "run/p.0"), 3, "0=10 1=20 2=30");
+    expect_ranks(solve_by_rank("run/p.2.gz", "./run//p.0", "run/p.1", "run/p.0"), 3,
+                 "0=10 1=20 2=30");
     const cJSON *export = solve_by_rank("run/p.1", "run/", "run");
     expect_ranks(export, 3, "0=10 1=20 2=30");
     expect_no_warning(export);
@@ -127,7 +129,8 @@ Test(load, separate_runs_are_never_added_up_unless_the_user_says_so)
     set_time(write_stacks("runs/before.txt", 20), 2000);
     const cJSON *export = solve_by_rank("runs");
     expect_ranks(export, 1, "0=20");
-    cr_expect(has_warning(export, "opened runs/before.txt; also found, but not added: runs/after.txt"));
+    cr_expect(
+        has_warning(export, "opened runs/before.txt; also found, but not added: runs/after.txt"));
     expect_ranks(solve_by_rank("runs/after.txt", "runs/before.txt"), 1, "0=20");
     expect_ranks(solve_by_rank("--as-ranks", "runs"), 2, "0=10 1=20");
 }
@@ -225,8 +228,9 @@ Test(load, labelled_logs_are_split_into_ranks)
                                {"nid7 0: ", "nid8 1: ", "nid8 2: "}};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         const char *const *label = labels[i];
-        char *text = xformat("job starts\n%smain;solve 20\n%smain;solve 10\n%skilled\n%smain;io 1\n",
-                             label[1], label[0], label[2], label[1]);
+        char *text =
+            xformat("job starts\n%smain;solve 20\n%smain;solve 10\n%skilled\n%smain;io 1\n",
+                    label[1], label[0], label[2], label[1]);
         const cJSON *export = solve_by_rank(scratch_write("job.out", text));
         expect_ranks(export, 3, "0=10 1=20");
         cr_expect(has_warning(export, "rank 2: unknown"));

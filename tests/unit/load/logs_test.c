@@ -58,8 +58,8 @@ Test(logs, thousands_of_ranks_may_print_line_by_line_in_turn)
             buffer_format(&log, "%4d: ", rank);
             buffer_format(&log, summary[line], rank + 1);
         }
-    const cJSON *export = export_json("--view", "ranks", "--function", "write",
-                                      scratch_write_buffer("job.out", log));
+    const cJSON *export =
+        export_json("--view", "ranks", "--function", "write", scratch_write_buffer("job.out", log));
     expect_number(export, "ranks", RANKS);
     expect_number(row_where(export, "rank", "2718"), "calls", 2719);
 }

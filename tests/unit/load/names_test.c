@@ -48,13 +48,16 @@ Test(names, process_ids_and_hosts_only_give_an_order)
     expect_families("out.1000 out.999 out.1001", "[out.999 out.1000 out.1001]");
     expect_families("p.0 p.4", "[p.0 p.4]");
     expect_families("p.node2 p.node1", "[p.node1 p.node2]");
-    expect_families("p.nid8.500 p.nid7.501 p.nid7.500 p.nid8.501", "[p.nid7.500 p.nid7.501 p.nid8.500 p.nid8.501]");
-    expect_families("p.c21-8.0 p.c21-7.1 p.c21-7.0 p.c21-8.1", "[p.c21-7.0 p.c21-7.1 p.c21-8.0 p.c21-8.1]");
+    expect_families("p.nid8.500 p.nid7.501 p.nid7.500 p.nid8.501",
+                    "[p.nid7.500 p.nid7.501 p.nid8.500 p.nid8.501]");
+    expect_families("p.c21-8.0 p.c21-7.1 p.c21-7.0 p.c21-8.1",
+                    "[p.c21-7.0 p.c21-7.1 p.c21-8.0 p.c21-8.1]");
 }
 
 Test(names, hosts_and_directories_may_differ_if_a_number_counts_from_0)
 {
-    expect_families("p.ash.0.txt p.elm.2.txt p.ash.1.txt", "[p.ash.0.txt=0 p.ash.1.txt=1 p.elm.2.txt=2]");
+    expect_families("p.ash.0.txt p.elm.2.txt p.ash.1.txt",
+                    "[p.ash.0.txt=0 p.ash.1.txt=1 p.elm.2.txt=2]");
     expect_families("rank1/gmon.out rank0/gmon.out", "[rank0/gmon.out=0 rank1/gmon.out=1]");
     expect_families("nid8/p.1 nid7/p.0", "[nid7/p.0=0 nid8/p.1=1]");
     expect_families("out0/perf.data out1/perf.data", "[out0/perf.data][out1/perf.data]");
@@ -77,7 +80,10 @@ Test(names, separate_runs_stay_apart)
 
 Test(names, the_ranks_of_two_runs_in_one_directory_stay_apart)
 {
-    expect_families("p.old.0 p.old.1 p.new.0 p.new.1", "[p.old.0=0 p.old.1=1][p.new.0=0 p.new.1=1]");
-    expect_families("p.811.0 p.812.0 p.811.1 p.812.1", "[p.811.0=0 p.811.1=1][p.812.0=0 p.812.1=1]");
-    expect_families("g.0.700 g.1.701 g.0.300 g.1.301", "[g.0.300=0 g.1.301=1][g.0.700=0 g.1.701=1]");
+    expect_families("p.old.0 p.old.1 p.new.0 p.new.1",
+                    "[p.old.0=0 p.old.1=1][p.new.0=0 p.new.1=1]");
+    expect_families("p.811.0 p.812.0 p.811.1 p.812.1",
+                    "[p.811.0=0 p.811.1=1][p.812.0=0 p.812.1=1]");
+    expect_families("g.0.700 g.1.701 g.0.300 g.1.301",
+                    "[g.0.300=0 g.1.301=1][g.0.700=0 g.1.701=1]");
 }

@@ -59,15 +59,16 @@ static void describe_costs(struct buffer *out, const struct profile *profile)
     for (size_t i = 0; i < profile->statements.count; i++) {
         const struct statement *statement = &profile->statements.items[i];
         const struct figures *figures = &statement->figures;
-        buffer_format(out, "statement %u of rank %d: %.12g %.12g %.12g %.12g %.12g %.12g %.12g %.12g\n",
-                      statement->subject.id, statement->rank, figures->self, figures->total,
-                      figures->calls, figures->mpi, figures->self_pct, figures->total_pct,
-                      figures->max, figures->imb_pct);
+        buffer_format(
+            out, "statement %u of rank %d: %.12g %.12g %.12g %.12g %.12g %.12g %.12g %.12g\n",
+            statement->subject.id, statement->rank, figures->self, figures->total, figures->calls,
+            figures->mpi, figures->self_pct, figures->total_pct, figures->max, figures->imb_pct);
     }
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
         buffer_format(out, "counter %s of %s, rank %d: %.12g %s\n", counter->counter,
-                      or_dash(counter->name), counter->rank, counter->value, or_dash(counter->unit));
+                      or_dash(counter->name), counter->rank, counter->value,
+                      or_dash(counter->unit));
     }
 }
 
@@ -75,7 +76,8 @@ static void describe_remarks(struct buffer *out, const struct profile *profile, 
 {
     for (size_t i = 0; i < profile->facts.count; i++)
         if (!same_text(profile->facts.items[i].key, "rank numbers"))
-        buffer_format(out, "fact %s: %s\n", profile->facts.items[i].key, profile->facts.items[i].value);
+            buffer_format(out, "fact %s: %s\n", profile->facts.items[i].key,
+                          profile->facts.items[i].value);
     for (size_t i = 0; i < profile->notes.count; i++)
         buffer_format(out, "note %s\n", or_dash(profile->notes.items[i].title));
     for (size_t i = 0; i < profile->tables.count; i++) {
@@ -254,7 +256,8 @@ static struct buffer amid_steps(const char *text, int steps)
 {
     struct buffer out = copy_of("Loading modules for the solver\n");
     for (int step = 1; step <= steps; step++)
-        buffer_format(&out, "iteration %d of %d, residual = %.3e (converging)\n", step, steps, 1.0 / step);
+        buffer_format(&out, "iteration %d of %d, residual = %.3e (converging)\n", step, steps,
+                      1.0 / step);
     buffer_add(&out, text);
     buffer_add(&out, ends_with(text, "\n") ? "" : "\n");
     buffer_add(&out, "Wrote the restart file.\nJob finished normally after 12 minutes.\n");
@@ -382,7 +385,8 @@ static void check_ways_in(const char *path, const char *text, const void *contex
     const char *from_input[] = {PRENTICE_BINARY, "--export", "json", "-", NULL};
     expect_same(path, "standard input", want, rows_of(run_program(from_input, text)));
     scratch_write("-a b?#%41/-r %s.out", text);
-    expect_same(path, "odd path", want, rows_of(run_prentice("--export", "json", "--", "-a b?#%41")));
+    expect_same(path, "odd path", want,
+                rows_of(run_prentice("--export", "json", "--", "-a b?#%41")));
 }
 
 Test(variants, standard_input_and_odd_paths)
