@@ -91,6 +91,8 @@ void profile_note(struct profile *profile, const char *title, const char *text);
 /* Repeats are dropped, and past a few dozen only their number is kept. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
 void profile_source_dir(struct profile *profile, const char *directory);
+/* For a file of the report other than the one that the reader is given: no export replaces it. */
+void profile_keep_file(struct profile *profile, const char *path);
 
 /* Adds a table, even if another has that title. */
 uint32_t profile_table(struct profile *profile, const char *title, const char *const *columns,

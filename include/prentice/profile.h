@@ -206,6 +206,7 @@ struct profile {
     VEC(struct report_table) tables;
     VEC(const char *) warnings;
     VEC(const char *) inputs;      /* the files and directories that were read */
+    VEC(const char *) kept_files;  /* others that no export may replace */
     VEC(const char *) source_dirs; /* where the reports say that the sources were */
 
     struct strings strings;

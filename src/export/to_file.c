@@ -1,5 +1,6 @@
 /* Exporting to a file, so that a failure loses nothing that was there. */
 #include "prentice/export.h"
+#include "prentice/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,21 +10,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
 static bool same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static bool is_among(const struct stat *target, const char *const *paths, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct stat file;
+        int status = same_text(paths[i], "-") ? fstat(STDIN_FILENO, &file) : stat(paths[i], &file);
+        if (status == 0 && same_file(&file, target))
+            return true;
+    }
+    return false;
+}
+
 static bool is_input(const struct stat *target, const struct profile *const *profiles, size_t count)
 {
-    for (size_t p = 0; p < count; p++)
-        for (size_t i = 0; i < profiles[p]->inputs.count; i++) {
-            const char *path = profiles[p]->inputs.items[i];
-            struct stat input;
-            int status = same_text(path, "-") ? fstat(STDIN_FILENO, &input) : stat(path, &input);
-            if (status == 0 && same_file(&input, target))
-                return true;
-        }
+    for (size_t i = 0; i < count; i++)
+        if (is_among(target, profiles[i]->inputs.items, profiles[i]->inputs.count) ||
+            is_among(target, profiles[i]->kept_files.items, profiles[i]->kept_files.count))
+            return true;
     return false;
 }
 
@@ -32,11 +42,36 @@ static bool fail_to_write(struct error *error, const char *path)
     return fail(error, "%s: cannot write the export: %s", path, strerror(errno));
 }
 
+static bool is_told_to_end(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
+        if (sigismember(&pending, ending_signals[i]))
+            return true;
+    return false;
+}
+
+static ssize_t write_block(void *fd, const char *bytes, size_t size)
+{
+    if (is_told_to_end()) {
+        errno = EINTR;
+        return 0;
+    }
+    return file_write(*(int *)fd, bytes, size) ? (ssize_t)size : 0;
+}
+
+static int close_descriptor(void *fd)
+{
+    return close(*(int *)fd);
+}
+
 /* Closes `fd`. */
 static bool write_to(int fd, const struct table *table, const struct export_options *options,
                      const char *path, struct error *error)
 {
-    FILE *file = fdopen(fd, "w");
+    FILE *file = fopencookie(
+        &fd, "w", (cookie_io_functions_t){.write = write_block, .close = close_descriptor});
     if (!file)
         memory_exhausted();
     struct error cause = {0};
@@ -85,15 +120,18 @@ static bool write_and_rename(const struct table *table, const struct export_opti
     return done;
 }
 
-/* Signals that end the program wait until the temporary file is gone. */
+/* Signals that end the program stop the writing, and wait until the temporary file is gone. An
+ * ignored one must not be held, as it would then be pending. */
 static bool replace_file(const struct table *table, const struct export_options *options,
                          const char *path, const struct stat *old, struct error *error)
 {
     sigset_t held, before;
     sigemptyset(&held);
-    sigaddset(&held, SIGINT);
-    sigaddset(&held, SIGTERM);
-    sigaddset(&held, SIGHUP);
+    for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
+        struct sigaction action;
+        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&held, ending_signals[i]);
+    }
     pthread_sigmask(SIG_BLOCK, &held, &before);
     bool done = write_and_rename(table, options, path, old, error);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

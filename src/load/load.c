@@ -90,7 +90,8 @@ static void warn_of_other_runs(const struct catalog *catalog, const struct run *
             profile_warn(profile, "%s", other->problem);
             continue;
         }
-        could_be_ranks |= other->reader == run->reader && run->reader->scope == SCOPE_PROCESS && !other->is_split_off;
+        could_be_ranks |= other->reader == run->reader && run->reader->scope == SCOPE_PROCESS &&
+                          !other->is_split_off;
         /* Merged tables may have nothing in their names in common. */
         size_t names = other->reader->scope == SCOPE_TABLES ? other->files.count : 1;
         for (size_t j = 0; j < names; j++)
@@ -153,6 +154,15 @@ static void fill_in_defaults(const struct run *run, struct profile *profile)
         profile->recorded_at = run->summary.modified_at;
 }
 
+static void keep_named_files(const struct catalog *catalog, struct profile *profile)
+{
+    for (size_t i = 0; i < catalog->files.count; i++)
+        if (catalog->files.items[i]->named)
+            profile_keep_file(profile, catalog->files.items[i]->path);
+    if (catalog->executable)
+        profile_keep_file(profile, catalog->executable);
+}
+
 static struct profile *load_run(struct catalog *catalog, struct run *run, struct progress *progress,
                                 struct error *error)
 {
@@ -162,6 +172,7 @@ static struct profile *load_run(struct catalog *catalog, struct run *run, struct
     fill_in_defaults(run, profile);
     warn_of_other_runs(catalog, run, profile);
     warn_of_passed_over(catalog, profile);
+    keep_named_files(catalog, profile);
     struct error cause = {0};
     if (profile_finish(profile, &cause))
         return profile;

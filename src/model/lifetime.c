@@ -83,8 +83,7 @@ bool profile_finish(struct profile *profile, struct error *error)
     builder_free_indexes(builder);
     settle_rank_count(profile);
     if (profile_failed(profile))
-        return fail(error, "%s%s%s", profile->inputs.count ? profile->inputs.items[0] : "",
-                    profile->inputs.count ? ": " : "", builder->error.message);
+        return fail(error, "%s", builder->error.message);
 
     for (size_t i = 0; i < builder->stores.count; i++)
         store_seal(builder->stores.items[i]);
@@ -131,25 +130,16 @@ void profile_free(struct profile *profile)
     map_free(&profile->rank_by_number);
     strings_free(&profile->strings);
     void *blocks[] = {
-        builder->stores.items,
-        builder,
-        profile->metrics.items,
-        profile->functions.items,
-        profile->nodes.items,
-        profile->arcs.items,
-        profile->lines.items,
-        profile->chains.items,
-        profile->ranks.items,
-        profile->locations.items,
-        profile->statements.items,
-        profile->counters.items,
-        profile->facts.items,
-        profile->notes.items,
-        profile->tables.items,
-        profile->warnings.items,
-        profile->inputs.items,
-        profile->source_dirs.items,
-        profile,
+        builder->stores.items,      builder,
+        profile->metrics.items,     profile->functions.items,
+        profile->nodes.items,       profile->arcs.items,
+        profile->lines.items,       profile->chains.items,
+        profile->ranks.items,       profile->locations.items,
+        profile->statements.items,  profile->counters.items,
+        profile->facts.items,       profile->notes.items,
+        profile->tables.items,      profile->warnings.items,
+        profile->inputs.items,      profile->kept_files.items,
+        profile->source_dirs.items, profile,
     };
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);

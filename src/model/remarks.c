@@ -98,6 +98,11 @@ void profile_source_dir(struct profile *profile, const char *directory)
     vec_push(&profile->source_dirs, directory);
 }
 
+void profile_keep_file(struct profile *profile, const char *path)
+{
+    vec_push(&profile->kept_files, profile_string(profile, path));
+}
+
 uint32_t profile_table(struct profile *profile, const char *title, const char *const *columns,
                        size_t column_count)
 {

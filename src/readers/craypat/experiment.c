@@ -239,6 +239,10 @@ static bool read_experiment(struct experiment *experiment)
 
     struct error why_not = {0};
     const char *report = path_in(experiment, "rpt-files/RUNTIME.rpt");
+    profile_keep_file(reading->profile, report);
+    profile_keep_file(reading->profile, path_in(experiment, "index.ap2"));
+    for (size_t i = 0; i < experiment->data_files.count; i++)
+        profile_keep_file(reading->profile, experiment->data_files.items[i]);
     if (exists_as(report, S_IFREG) && !yields_costs(experiment, &why_not)) {
         profile_warn(reading->profile, "%s; showing rpt-files/RUNTIME.rpt, which holds less",
                      why_not.message);

@@ -22,9 +22,10 @@ static const struct {
 };
 
 /* Null unless it is a readable, regular file. */
-static struct input *open_beside(const char *report, const char *name, off_t most,
+static struct input *open_beside(struct reading *reading, const char *name, off_t most,
                                  struct error *error)
 {
+    const char *report = reading->path;
     if (same_text(report, "-"))
         return NULL;
     const char *slash = strrchr(report, '/');
@@ -32,6 +33,7 @@ static struct input *open_beside(const char *report, const char *name, off_t mos
     struct stat status;
     bool usable = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= most;
     struct input *input = usable ? input_open(path, NULL, error) : NULL;
+    profile_keep_file(reading->profile, path);
     free(path);
     return input;
 }
@@ -55,7 +57,7 @@ static void state_setting(struct profile *profile, char *line)
 static void state_settings(struct reading *reading)
 {
     struct error ignored = {0};
-    struct input *input = open_beside(reading->path, "scorep.cfg", MOST_SETTINGS_BYTES, &ignored);
+    struct input *input = open_beside(reading, "scorep.cfg", MOST_SETTINGS_BYTES, &ignored);
     if (!input)
         return;
     for (char *line; (line = input_line(input));)
@@ -67,7 +69,7 @@ static void state_settings(struct reading *reading)
 static void state_command(struct reading *reading)
 {
     struct error ignored = {0};
-    struct input *input = open_beside(reading->path, "scorep.log", INT64_MAX, &ignored);
+    struct input *input = open_beside(reading, "scorep.log", INT64_MAX, &ignored);
     if (!input)
         return;
     const char *line = input_line(input);

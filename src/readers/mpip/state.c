@@ -57,8 +57,9 @@ static uint32_t add_path(const struct mpip_report *report, const struct site *si
 static void state_rank_paths(const struct mpip_report *report)
 {
     struct profile *profile = report->profile;
-    for (int32_t rank = 0; rank < profile->rank_count; rank++)
-        profile_location(profile, rank, 0);
+    /* A rank that is listed and has no row made no such call. One that is not listed is unknown. */
+    for (size_t i = 0; i < profile->ranks.count; i++)
+        profile_location(profile, profile->ranks.items[i].number, 0);
     for (size_t i = 0; i < report->rows.count; i++) {
         const struct site_row *row = &report->rows.items[i];
         uint32_t node = report->sites.items[row->site].node;

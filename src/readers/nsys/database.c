@@ -88,6 +88,7 @@ static struct input *open_export(struct reading *reading)
                          "%s is older than its report; renew it with: nsys export -t sqlite "
                          "--force-overwrite=true %s",
                          twin, reading->path);
+        profile_keep_file(reading->profile, twin);
         free(twin);
         return input;
     }

@@ -60,6 +60,7 @@ struct input *intel_open_file(struct reading *reading, const char *directory, co
     struct input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size
                               ? input_open(path, reading->progress, reading->error)
                               : NULL;
+    profile_keep_file(reading->profile, path);
     free(path);
     return input;
 }

@@ -1,0 +1,122 @@
+/* Reports at and past the limits, as a user meets them. */
+#include "prentice/bounds.h"
+#include "prentice/text.h"
+#include "support/edit.h"
+#include "support/harness.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+/* main;f0;f1;...;leaf costs 5, and two short paths cost 3 each. */
+static void write_deep_run(int frames, int functions)
+{
+    struct buffer stacks = {0};
+    buffer_add(&stacks, "main;x 3\nmain;y 3\nmain;");
+    for (int i = 0; i < frames - 2; i++)
+        buffer_format(&stacks, "f%d;", i % functions);
+    buffer_add(&stacks, "leaf 5\n");
+    scratch_write("deep.folded", stacks.data);
+    free(stacks.data);
+}
+
+/* Recursion over the tree would overflow so small a stack. */
+static struct outcome run_on_small_stack(const char *options)
+{
+    const char *arguments[] = {
+        "sh", "-c", "ulimit -s 512; exec \"$0\" $1 deep.folded", PRENTICE_BINARY, options, NULL};
+    return run_program(arguments, NULL);
+}
+
+Test(limits, a_very_deep_tree_opens_in_every_view)
+{
+    static const char *const views[][2] = {
+        {"--view overview", "samples"},
+        {"--view tree", "leaf"},
+        {"--view tree --export markdown --stat max --hide f1", "leaf"},
+        {"--view tree --export json --depth 3 --focus leaf", "\"total\":5"},
+        {"--export folded", ";leaf 5"},
+        {"--view flame", "leaf"},
+        {"--view ranks --function leaf --export csv", "5,5"},
+        {"--view callers --function leaf", "main"},
+        {"--view callees --function main", "leaf"},
+        {"--view findings", "Findings"},
+        {"--view diff --baseline deep.folded", "leaf"},
+    };
+    write_deep_run(MAX_DEPTH / 4, 3);
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        struct outcome outcome = run_on_small_stack(views[i][0]);
+        cr_expect(outcome.status == 0 && strstr(outcome.out, views[i][1]), "%s: status %d: %s",
+                  views[i][0], outcome.status, outcome.err);
+    }
+}
+
+Test(limits, the_deepest_path_counts_recursion_once_and_one_frame_more_is_refused)
+{
+    write_deep_run(MAX_DEPTH, 3);
+    expect_number(row_where(export_json("deep.folded"), "name", "f1"), "total", 5);
+    write_deep_run(MAX_DEPTH + 1, 3);
+    expect_refusal(run_prentice("deep.folded"), "prentice: deep.folded: more than 100000 frames");
+}
+
+Test(limits, a_range_of_ranks_past_the_limit_is_refused)
+{
+    static const char *const ranges[] = {"3-4194304]", "3-2147483648]", "3-99999999999999999999]"};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        scratch_replace("job.dot", fixture_path("stat/synthetic-labels.dot"), "3-7]", ranges[i]);
+        expect_refusal(run_prentice("job.dot"), "within the limit");
+    }
+}
+
+Test(limits, a_huge_rank_number_does_not_make_up_the_ranks_before_it)
+{
+    const char *clean = fixture_path("mpip/synthetic-verbose.mpiP");
+    scratch_replace("run.mpiP", clean, "   1         10", "4194303 10 0 0\n   1         10");
+    const cJSON *ranks = export_json("--view", "ranks", "run.mpiP");
+    cr_expect_eq(row_count(ranks), 3);
+    expect_number(row_where(ranks, "rank", "4194303"), "mpi", 0);
+    expect_number(row_at(export_json("run.mpiP"), 0), "self",
+                  number_of(row_at(export_json(clean), 0), "self") * 2 / 3);
+}
+
+Test(limits, a_gzip_bomb_is_refused_at_the_longest_line)
+{
+    enum { MEMBER_BYTES = 1 << 20, MEMBERS = 4096 };
+    char *letters = memset(xmalloc(MEMBER_BYTES), 'a', MEMBER_BYTES);
+    gzFile file = gzopen(scratch_path("member.gz"), "wb");
+    cr_assert(gzwrite(file, letters, MEMBER_BYTES) == MEMBER_BYTES && gzclose(file) == Z_OK);
+    free(letters);
+
+    size_t size;
+    const char *member = read_whole_file(scratch_path("member.gz"), &size);
+    struct buffer bomb = {0};
+    for (int i = 0; i < MEMBERS; i++)
+        buffer_add_bytes(&bomb, member, size);
+    scratch_write_bytes("bomb.gz", bomb.data, bomb.length);
+    free(bomb.data);
+    expect_refusal(run_prentice("bomb.gz"), "bomb.gz:1: the line is longer than the limit");
+}
+
+Test(limits, a_name_of_megabytes_is_exported_whole)
+{
+    enum { LENGTH = 3 << 20 };
+    char *name = memset(xcalloc(LENGTH + 1, 1), 'n', LENGTH);
+    char *stacks = xformat("main;x 3\nmain;y 3\nmain;%s 5\n", name);
+    scratch_write("long.folded", stacks);
+    expect_number(row_where(export_json("long.folded"), "name", name), "self", 5);
+    cr_expect_eq(run_prentice("--view", "flame", "long.folded").status, 0);
+    free(stacks);
+    free(name);
+}
+
+/* Each row of JSON spells out its path, so this export would take tens of gigabytes. */
+Test(limits, a_signal_ends_a_huge_export_and_leaves_no_file, .timeout = 120)
+{
+    write_deep_run(MAX_DEPTH, MAX_DEPTH);
+    const char *script = "ulimit -f 1000000; \"$0\" --view tree -o out.json deep.folded & "
+                         "until ls -A | grep -q '^.prentice'; do sleep 0.05; done; "
+                         "ln .prentice* partial; kill $!; wait $!; echo $?; "
+                         "find partial -size -400000000c -delete; ls -A";
+    const char *arguments[] = {"sh", "-c", script, PRENTICE_BINARY, NULL};
+    cr_expect_str_eq(run_program(arguments, NULL).out, "143\ndeep.folded\n");
+}
