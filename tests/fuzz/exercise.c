@@ -24,7 +24,8 @@ static void check_text(const char *text, size_t size)
         uint32_t code_point = text_next(&at);
         require(code_point < 0x80 || at - start > 1, "an export is not UTF-8");
         bool is_control = code_point < ' ' || (code_point >= 0x7f && code_point < 0xa0);
-        require(!is_control || code_point == '\n', "an export holds a control character");
+        require(!is_control || code_point == '\n' || code_point == '\t',
+                "an export holds a control character");
     }
 }
 
