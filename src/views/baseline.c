@@ -107,10 +107,11 @@ bool comparison_init(struct request *request, size_t run, const struct lens *len
     if (analysis_basis(comparison->analysis)->sum_as_printed !=
             analysis_basis(comparison->other_analysis)->sum_as_printed &&
         lens->statistic != STAT_SUM &&
-        request->profile->rank_count + comparison->other->rank_count > 1)
-        return fail(request->error,
-                    "one report gives only sums over an unknown number of ranks, so "
-                    "the runs can be compared only with --stat sum");
+        request->profile->rank_count + comparison->other->rank_count > 1) {
+        fail(request->error, "one report gives only sums over an unknown number of ranks, so "
+                             "the runs can be compared only with --stat sum");
+        return false;
+    }
     comparison->matching = match_functions(request->profile, comparison->flat, comparison->other,
                                            comparison->other_flat);
     return true;
