@@ -48,7 +48,9 @@ void index_insert(struct index *index, uint64_t hash, uint32_t id)
         if (old.mask >= UINT32_MAX / 2)
             memory_exhausted();
         index->mask = old.slots ? old.mask * 2 + 1 : 63;
-        index->slots = xcalloc((size_t)index->mask + 1, sizeof *index->slots);
+        /* A page from calloc() that is read before it is written would fault twice. */
+        index->slots = xrealloc(NULL, (size_t)index->mask + 1, sizeof *index->slots);
+        memset(index->slots, 0, ((size_t)index->mask + 1) * sizeof *index->slots);
         for (size_t i = 0; old.slots && i <= old.mask; i++)
             if (old.slots[i].id_plus_one)
                 place(index, old.slots[i]);

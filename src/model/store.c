@@ -2,10 +2,13 @@
 
 #include "model/record.h"
 #include "prentice/file.h"
+#include "prentice/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { WRITE_BYTES = 256 << 10 };
 
 struct pending {
     uint32_t key, start; /* of a record in `words` */
@@ -148,40 +151,60 @@ void store_add_run(struct store *store, const struct value_run *run)
     keep_record(store, run->node);
 }
 
-/* Returns the pending records in order of key, and notes each key's extent as if they lay at
- * `base`. The store has nothing pending afterwards. */
-static union word *sort_pending(struct store *store, uint64_t base, bool spilled)
+/* Returns the starts of the pending records in order of key, and notes each key's extent as if they
+ * lay in that order at `base`. */
+static uint32_t *sort_pending(struct store *store, uint64_t base, bool spilled)
 {
-    uint32_t *place = xcalloc(store->keys.count, sizeof *place);
+    struct bucket {
+        uint32_t records, words;
+    } *buckets = xcalloc(store->keys.count, sizeof *buckets);
     for (size_t i = 0; i < store->pending.count; i++) {
         const struct pending *record = &store->pending.items[i];
-        place[record->key] += (uint32_t)record_size(&store->words.items[record->start]);
+        size_t end = i + 1 < store->pending.count ? record[1].start : store->words.count;
+        buckets[record->key].records++;
+        buckets[record->key].words += (uint32_t)(end - record->start);
     }
-    uint32_t offset = 0;
-    for (size_t key = 0; key < store->keys.count; key++) {
-        uint32_t size = place[key], *first = &store->keys.items[key].first_extent;
-        place[key] = offset;
-        if (!size)
+    for (uint32_t key = 0, place = 0; key < store->keys.count; key++) {
+        struct bucket bucket = buckets[key];
+        uint32_t *first = &store->keys.items[key].first_extent;
+        if (!bucket.records)
             continue;
         vec_push(&store->extents,
-                 (struct extent){base + offset, size & 0x7fffffff, spilled, *first});
+                 (struct extent){base, bucket.words & 0x7fffffff, spilled, *first});
         *first = (uint32_t)store->extents.count - 1;
-        if (spilled && size * sizeof(union word) > store->source.scratch_size)
-            store->source.scratch_size = size * sizeof(union word);
-        offset += size;
+        if (spilled && bucket.words * sizeof(union word) > store->source.scratch_size)
+            store->source.scratch_size = bucket.words * sizeof(union word);
+        buckets[key].records = place;
+        place += bucket.records;
+        base += bucket.words;
     }
-    union word *sorted = xrealloc(NULL, store->words.count, sizeof *sorted);
-    for (size_t i = 0; i < store->pending.count; i++) {
-        const struct pending *record = &store->pending.items[i];
-        size_t size = record_size(&store->words.items[record->start]);
-        memcpy(sorted + place[record->key], &store->words.items[record->start],
-               size * sizeof *sorted);
-        place[record->key] += (uint32_t)size;
-    }
-    free(place);
+    uint32_t *starts = xrealloc(NULL, store->pending.count, sizeof *starts);
+    for (size_t i = 0; i < store->pending.count; i++)
+        starts[buckets[store->pending.items[i].key].records++] = store->pending.items[i].start;
+    free(buckets);
+    return starts;
+}
+
+static void forget_pending(struct store *store)
+{
     store->spill->waiting -= store_waiting(store);
     store->pending.count = store->words.count = 0;
-    return sorted;
+}
+
+static bool write_records(const struct store *store, const uint32_t *starts)
+{
+    struct buffer block = {0};
+    bool written = true;
+    for (size_t i = 0; written && i < store->pending.count; i++) {
+        const union word *record = &store->words.items[starts[i]];
+        buffer_add_bytes(&block, record, record_size(record) * sizeof *record);
+        if (block.length >= WRITE_BYTES || i + 1 == store->pending.count) {
+            written = file_write(store->spill->fd, block.data, block.length);
+            buffer_clear(&block);
+        }
+    }
+    free(block.data);
+    return written;
 }
 
 bool store_spill(struct store *store, struct error *error)
@@ -189,15 +212,15 @@ bool store_spill(struct store *store, struct error *error)
     struct spill *spill = store->spill;
     if (spill->fd < 0 && (spill->fd = file_temporary(error)) < 0)
         return false;
-    size_t size = store->words.count;
-    union word *sorted = sort_pending(store, spill->size, true);
-    bool written = file_write(spill->fd, sorted, size * sizeof *sorted) ||
+    uint32_t *starts = sort_pending(store, spill->size, true);
+    bool written = write_records(store, starts) ||
                    fail(error,
                         "cannot write a temporary file in %s: %s; set TMPDIR to a directory with "
                         "more room",
                         file_temporary_directory(), strerror(errno));
-    spill->size += size;
-    free(sorted);
+    spill->size += store->words.count;
+    free(starts);
+    forget_pending(store);
     return written;
 }
 
@@ -205,7 +228,15 @@ void store_seal(struct store *store)
 {
     if (store->resident)
         return;
-    store->resident = sort_pending(store, 0, false);
+    uint32_t *starts = sort_pending(store, 0, false);
+    union word *next = store->resident = xrealloc(NULL, store->words.count, sizeof *next);
+    for (size_t i = 0; i < store->pending.count; i++) {
+        const union word *record = &store->words.items[starts[i]];
+        memcpy(next, record, record_size(record) * sizeof *record);
+        next += record_size(record);
+    }
+    free(starts);
+    forget_pending(store);
     free(store->pending.items);
     free(store->words.items);
     store->pending.items = NULL;

@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-/* Sorting a batch takes as much again. */
+/* Sorting the last batch takes as much again. */
 enum { MOST_WAITING_BYTES = 24 << 20 };
 
 static struct store *store_at(struct profile *profile, struct row_source **place)

@@ -167,7 +167,8 @@ static bool read_data_files(struct experiment *experiment)
     struct data_files files = {.experiment = experiment, .run.profile = reading->profile};
     if (reading->progress)
         reading->progress->files_total += experiment->data_files.count;
-    parallel_run_in_order(sqlite3_threadsafe() ? parallel_width() : 1, experiment->data_files.count,
+    bool may_share = sqlite3_threadsafe() && sqlite3_initialize() == SQLITE_OK;
+    parallel_run_in_order(may_share ? parallel_width() : 1, experiment->data_files.count,
                           prepare_data_file, finish_data_file, &files);
     for (size_t i = 0; i < COUNT_OF(files.lanes); i++)
         ap2_free_backlog(&files.lanes[i].backlog);
