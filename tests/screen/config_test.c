@@ -85,6 +85,24 @@ Test(config, built_in_themes_suit_eight_colours_and_keep_the_background)
     }
 }
 
+/* Terminals brighten bold text, and bright green, yellow and cyan vanish on white. */
+Test(config, themes_for_any_background_have_no_pale_text_in_eight_colours)
+{
+    enum { GREEN = 2, YELLOW = 3, CYAN = 6 };
+    static const char *const names[] = {"default", "colour-blind", "light"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct theme theme;
+        struct error error = {0};
+        cr_assert(theme_load(&theme, names[i], 8, &error), "%s", error.message);
+        for (enum role role = 0; role < ROLE_COUNT; role++) {
+            int colour = theme.looks[role].colour;
+            bool is_pale = colour == GREEN || colour == YELLOW || colour == CYAN;
+            cr_expect_not(is_pale && theme.looks[role].styles & STYLE_BOLD, "%s of %s",
+                          theme_role_name(role), names[i]);
+        }
+    }
+}
+
 Test(config, an_own_theme_lies_over_the_default)
 {
     scratch_write("prentice/theme.json",
