@@ -38,6 +38,9 @@ bool export_to_file(const struct table *table, const struct export_options *opti
                     const char *path, const struct profile *const *profiles, size_t profile_count,
                     struct error *error);
 
+/* Turns a view's query into that of the tree which EXPORT_FOLDED prints for it. */
+void export_ask_for_stacks(struct query *query);
+
 /* How options spell the values of enum statistic, across, grouping and chart_kind. Null past the
  * last. */
 const char *export_statistic_word(size_t index);

@@ -81,7 +81,8 @@ static void complete(struct command *command)
     bool only_for_ranks = query->chart != CHART_NONE || selection->path != NO_PATH ||
                           selection->path_names || selection->line_file || selection->counter;
     if (command->format == EXPORT_FOLDED) {
-        query->view = VIEW_TREE;
+        query->view = command->view_given ? query->view : VIEW_TREE;
+        export_ask_for_stacks(query);
         command->view_given = true;
     } else if (only_for_ranks && !command->view_given) {
         query->view = VIEW_RANKS;

@@ -129,6 +129,20 @@ static void add_selection(const struct selection *selection, struct buffer *out)
     add_option(out, "counter", selection->counter);
 }
 
+/* Another view's order and folds mean nothing in the tree, nor does its filter unless its rows are
+ * functions. */
+void export_ask_for_stacks(struct query *query)
+{
+    if (query->view != VIEW_TREE && query->view != VIEW_FLAME) {
+        query->sort = NULL;
+        query->limit = query->toggled_count = 0;
+        query->depth = 0;
+        if (query->view != VIEW_FLAT && query->view != VIEW_DIFF)
+            query->filter = NULL;
+    }
+    query->view = VIEW_TREE;
+}
+
 void export_query_options(const struct query *query, struct buffer *out)
 {
     add_option(out, "view", view_info(query->view)->name);

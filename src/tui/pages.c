@@ -44,6 +44,18 @@ static void add_path(struct sheet *sheet, const struct table *table, const struc
     }
 }
 
+/* Data may keep the plain form of what another column shows to people. */
+static bool repeats_title(const struct table *table, size_t index)
+{
+    const struct column *column = &table->columns.items[index];
+    for (size_t i = 0; column->use == FOR_DATA && i < table->columns.count; i++)
+        if (table->columns.items[i].use != FOR_DATA &&
+            table->columns.items[i].kind == column->kind &&
+            same_text(table->columns.items[i].title, column->title))
+            return true;
+    return false;
+}
+
 void page_details(struct explorer *explorer)
 {
     const struct pane *pane = explorer_focus(explorer);
@@ -57,7 +69,8 @@ void page_details(struct explorer *explorer)
         for (size_t i = 0; i < table->columns.count; i++) {
             const struct column *column = &table->columns.items[i];
             buffer_clear(&text);
-            if (column_is_text(column) == texts && add_cell(table, row, column, &text))
+            if (column_is_text(column) == texts && !repeats_title(table, i) &&
+                add_cell(table, row, column, &text))
                 sheet_add(sheet, column->title && *column->title ? column->title : column->key,
                           buffer_text(&text), NULL);
         }

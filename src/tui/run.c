@@ -1,6 +1,7 @@
 #include "tui/explorer.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -252,11 +253,32 @@ static void choose_run(struct explorer *explorer, size_t index)
         start_load(explorer, index);
 }
 
+/* The length of the directory that every run lies under, with its slash. */
+static size_t shared_directory(const struct catalog *catalog)
+{
+    const char *first = catalog_run(catalog, 0)->label;
+    size_t length = *first ? strlen(first) - 1 : 0;
+    for (size_t i = 1; i < catalog_count(catalog); i++) {
+        const char *label = catalog_run(catalog, i)->label;
+        size_t same = 0;
+        while (same < length && label[same] == first[same] && label[same + 1])
+            same++;
+        length = same;
+    }
+    while (length && first[length - 1] != '/')
+        length--;
+    return length;
+}
+
 void run_pick(struct explorer *explorer)
 {
     if (!explorer->catalog)
         return;
-    struct sheet *sheet = sheet_open(explorer, "Pick a run", choose_run);
+    size_t shared = shared_directory(explorer->catalog);
+    char *title = xformat("Pick a run%s%.*s", shared ? " in " : "", (int)shared,
+                          catalog_run(explorer->catalog, 0)->label);
+    struct sheet *sheet = sheet_open(explorer, title, choose_run);
+    free(title);
     for (size_t i = 0; i < catalog_count(explorer->catalog); i++) {
         const struct run_summary *run = catalog_run(explorer->catalog, i);
         time_t modified = (time_t)run->modified_at;
@@ -265,7 +287,7 @@ void run_pick(struct explorer *explorer)
         if (localtime_r(&modified, &parts))
             strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts);
         char *text = xformat("%s  %s", date, run->tool ? run->tool : run->format);
-        sheet_add(sheet, run->label, text, NULL);
+        sheet_add(sheet, run->label + shared, text, NULL);
         free(text);
     }
     sheet->cursor = explorer->run.index;

@@ -104,7 +104,8 @@ static void start_export(struct explorer *explorer, const char *path)
     if (export->options.format == EXPORT_FOLDED && pane->view != VIEW_TREE &&
         pane->view != VIEW_FLAME) {
         export->table = NULL;
-        export->query = pane_query(explorer, &explorer->panes[VIEW_FLAME]);
+        export->query = pane_query(explorer, pane);
+        export_ask_for_stacks(&export->query);
         export->viewer = explorer->run.viewer;
     }
     explorer_start_task(explorer, &export->job);
@@ -203,13 +204,22 @@ static bool is_ambiguous(const struct profile *profile, const char *name)
     return count > 1;
 }
 
+/* What --file needs to find the selected function among its namesakes; null if it has none. */
+static const char *telling_file(const struct profile *profile, const struct selection *selection)
+{
+    if (!is_ambiguous(profile, selection->function))
+        return NULL;
+    if (selection->file || selection->function_id >= profile->functions.count)
+        return selection->file;
+    return profile->functions.items[selection->function_id].module;
+}
+
 void share_command_line(struct explorer *explorer)
 {
     struct query query = pane_query(explorer, explorer_focus(explorer));
     query.short_names = explorer->state.short_names;
     query.chart = query.view == VIEW_RANKS ? explorer->state.chart.kind : CHART_NONE;
-    if (!is_ambiguous(run_profile(&explorer->run), query.selection.function))
-        query.selection.file = NULL;
+    query.selection.file = telling_file(run_profile(&explorer->run), &query.selection);
     struct buffer line = {0};
     buffer_add(&line, "prentice");
     export_query_options(&query, &line);

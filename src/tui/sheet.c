@@ -95,7 +95,8 @@ static int text_column(const struct sheet *sheet, int width)
     for (size_t i = 0; i < sheet->items.count; i++)
         if (sheet->items.items[i].label && sheet->items.items[i].text)
             widest = larger(widest, columns(sheet->items.items[i].label));
-    return smaller(widest + 3, sheet->choose ? width * 3 / 5 : width / 3);
+    /* It is the labels that tell choices apart. */
+    return smaller(widest + 3, sheet->choose ? width * 4 / 5 : width / 3);
 }
 
 static int item_height(const struct sheet *sheet, size_t index, int text_x, int width)

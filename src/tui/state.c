@@ -139,8 +139,12 @@ void state_switch_view(struct explorer *explorer, int view)
 {
     if (explorer->state.view == (enum view)view && explorer->state.focus == (enum view)view)
         return;
+    const struct row *row = pane_row(explorer, explorer_focus(explorer));
     state_remember(explorer);
     state_show(explorer, (enum view)view);
+    /* The whole program has no callers, but the function of one of its hot lines does. */
+    if (view == VIEW_CALLERS && !explorer->state.selection.function)
+        state_select(explorer, state_selection_of(explorer, row));
 }
 
 void state_whole_program(struct explorer *explorer)

@@ -24,6 +24,44 @@ Test(evidence, from_opening_the_sample_to_its_slow_line_and_ranks)
     cr_expect_gt(number_of(row_at(ranks, 4), "self"), 10 * number_of(row_at(ranks, 6), "self"));
 }
 
+Test(evidence, a_function_without_source_lines_opens_its_callers)
+{
+    explore("--function", "opal_progress", SAMPLE);
+    see_cursor_on("opal_progress");
+    type("\r");
+    see("Callers of opal_progress");
+}
+
+Test(evidence, a_hot_line_has_the_callers_of_its_function)
+{
+    explore("--view", "source", SAMPLE);
+    see("Hot lines");
+    see_cursor_on("t -= (t");
+    see_no("no file");
+    type("6");
+    see("Callers of radiate");
+}
+
+Test(evidence, namesakes_are_told_apart_by_module)
+{
+    explore_at(120, 24, SAMPLE);
+    see_cursor_on("radiate");
+    type("jjj");
+    see_cursor_on("[unknown] in libopen-pal");
+    type("i");
+    cr_expect_null(strstr(see("Module"), "Function  [unknown]\n"));
+    type("i6c");
+    see("--function '[unknown]' --file libopen-pal");
+}
+
+Test(evidence, narrow_source_gives_up_half_of_its_indentation)
+{
+    explore("--view", "source", "--function", "radiate", SAMPLE);
+    see("58          t -= (t");
+    screen_resize(130, 24);
+    see("58                  t -= (t");
+}
+
 Test(evidence, the_overview_leads_to_it_and_back)
 {
     explore("--view", "overview", SAMPLE);

@@ -243,6 +243,13 @@ Test(explorer, exports_equal_those_of_the_command_line)
     expect_same_export("1", "csv");
 }
 
+Test(explorer, stacks_from_another_view_equal_those_of_the_command_line)
+{
+    open_run();
+    expect_same_export("&relax\r", "folded");
+    expect_same_export("6", "folded");
+}
+
 Test(explorer, the_view_goes_to_the_clipboard)
 {
     open_run();
@@ -285,6 +292,31 @@ Test(explorer, the_picker_offers_the_runs_here)
     see_cursor_on(before_is_first ? "quick_way" : "slow_way");
     type("Pk\r");
     see_cursor_on(before_is_first ? "slow_way" : "quick_way");
+}
+
+Test(explorer, the_picker_shows_what_tells_runs_apart)
+{
+    scratch_write("a-directory-with-a-name-so-long-that-it-takes-most-of-a-line/one.folded",
+                  "f 5\n");
+    scratch_write("a-directory-with-a-name-so-long-that-it-takes-most-of-a-line/other.folded",
+                  "g 3\n");
+    explore("a-directory-with-a-name-so-long-that-it-takes-most-of-a-line");
+    see("Pick a run in a-directory");
+    see("\n one.folded");
+    see("\n other.folded");
+}
+
+Test(explorer, a_long_name_in_a_title_keeps_its_end)
+{
+    const char *stack = "main;void simulation::kernels::Grid<double, 3>::scatter(Store&, int) 5\n";
+    scratch_write("run/rank0.folded", stack);
+    scratch_write("run/rank1.folded", stack);
+    explore("--view", "tree", "run");
+    type("G4");
+    see_line("one call path", "scatter(");
+    type("vvv");
+    see("a cell is a rank");
+    see_line("one call path", "scatter(");
 }
 
 Test(explorer, a_view_that_the_report_cannot_fill_says_why)

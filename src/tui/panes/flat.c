@@ -5,11 +5,35 @@
 
 enum { LEAST_HEIGHT_FOR_SCALING_CHART = 14 };
 
+static bool has_lines(const struct profile *profile, uint32_t function)
+{
+    if (profile->functions.items[function].line)
+        return true;
+    for (size_t i = 0; i < profile->lines.count; i++)
+        if (profile->lines.items[i].function == function)
+            return true;
+    for (size_t i = 0; i < profile->nodes.count; i++)
+        if (profile->nodes.items[i].function == function && profile->nodes.items[i].line)
+            return true;
+    return false;
+}
+
+/* A report with source lines seldom has them for its libraries. */
+static bool tells_of_selection(const struct explorer *explorer, enum view view)
+{
+    uint32_t function = explorer->state.selection.function_id;
+    if (!explorer_has(explorer, view))
+        return false;
+    if (view == VIEW_SOURCE)
+        return function == NO_ID || has_lines(run_profile(&explorer->run), function);
+    return view != VIEW_RANKS || explorer->run.functions_have_ranks;
+}
+
 void open_selection(struct explorer *explorer)
 {
     static const enum view deeper[] = {VIEW_SOURCE, VIEW_CALLERS, VIEW_RANKS};
     for (size_t i = 0; explorer->state.selection.function && i < COUNT_OF(deeper); i++)
-        if (explorer_has(explorer, deeper[i])) {
+        if (tells_of_selection(explorer, deeper[i])) {
             state_jump(explorer, explorer->state.selection, deeper[i]);
             return;
         }

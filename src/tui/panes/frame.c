@@ -3,8 +3,15 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_NOTE_LINES = 3, LEAST_TITLE_WIDTH = 20, MOST_FAILURE_WIDTH = 76 };
+enum {
+    MOST_NOTE_LINES = 3,
+    LEAST_TITLE_WIDTH = 20,
+    LEAST_NAME_WIDTH = 12,
+    RULE_MARGINS = 5,
+    MOST_FAILURE_WIDTH = 76
+};
 
 /* The header shows those. */
 static bool is_profile_warning(const struct explorer *explorer, const char *warning)
@@ -62,6 +69,24 @@ static bool has_own_choices(const struct explorer *explorer, const struct pane *
            (other_ranks || statistic_untold || own->filter || own->threshold > told->threshold);
 }
 
+/* The function in a title is shortened as in a row: its end tells more than its start. */
+static char *fitted_title(const struct explorer *explorer, const struct pane *pane, int room)
+{
+    const struct table *table = pane_table(explorer, pane);
+    const char *title = table && table->title ? table->title : view_info(pane->view)->title;
+    const char *name = pane->content.query.selection.function;
+    const char *at = name && columns(title) > room ? strstr(title, name) : NULL;
+    if (!at)
+        return xstrdup(title);
+    struct buffer scratch = {0};
+    const char *fitted =
+        fit_name(name, larger(LEAST_NAME_WIDTH, room - columns(title) + columns(name)),
+                 explorer->ascii, explorer->state.short_names, &scratch);
+    char *text = xformat("%.*s%s%s", (int)(at - title), title, fitted, at + strlen(name));
+    free(scratch.data);
+    return text;
+}
+
 static void draw_title(struct explorer *explorer, const struct pane *pane, struct canvas *canvas)
 {
     const struct table *table = pane_table(explorer, pane);
@@ -81,12 +106,11 @@ static void draw_title(struct explorer *explorer, const struct pane *pane, struc
         canvas_fill(canvas, (struct rect){rule.width, 0, width + 2, 1}, ' ', ROLE_TEXT);
         canvas_text(canvas, rule.width + 1, 0, width, summary.data, ROLE_TEXT);
     }
-    int end = paint_rule(canvas, rule,
-                         table && table->title ? table->title : view_info(pane->view)->title,
-                         focused ? ROLE_TITLE : ROLE_TEXT);
+    char *title = fitted_title(explorer, pane, rule.width - RULE_MARGINS);
+    int end = paint_rule(canvas, rule, title, focused ? ROLE_TITLE : ROLE_TEXT);
     if (focused && explorer->layout.shown_count > 1 && end > 2)
         canvas_reverse(canvas, (struct rect){2, 0, end - 2, 1});
-
+    free(title);
     free(summary.data);
 }
 

@@ -82,7 +82,7 @@ static void follow(struct explorer *explorer, struct pane *pane)
         go_to_slowest(explorer, pane);
 }
 
-static void add_spread(const struct pane *pane, bool with_mean, struct buffer *out)
+static void add_spread(const struct pane *pane, bool with_min, bool with_mean, struct buffer *out)
 {
     const struct table *table = pane->content.table;
     struct chart_spread spread = chart_spread(pane->content.chart);
@@ -90,7 +90,8 @@ static void add_spread(const struct pane *pane, bool with_mean, struct buffer *o
         return;
     if (!same_text(spread.key, table->charted))
         buffer_format(out, "%s: ", spread.key);
-    buffer_format(out, "min %s  ", format_amount(spread.min, table->unit).text);
+    if (with_min)
+        buffer_format(out, "min %s  ", format_amount(spread.min, table->unit).text);
     if (with_mean)
         buffer_format(out, "mean %s  ", format_amount(spread.mean, table->unit).text);
     buffer_format(out, "max %s (#%d", format_amount(spread.max, table->unit).text, spread.rank);
@@ -99,16 +100,16 @@ static void add_spread(const struct pane *pane, bool with_mean, struct buffer *o
     buffer_add_char(out, ')');
 }
 
-/* A chart's legend has the mean too, so here it gives way to a long title. */
+/* One figure gives way to a long title: the mean where the legend has it too, else the minimum. */
 static void summarise(struct explorer *explorer, const struct pane *pane, struct buffer *out)
 {
     enum { RULE_MARGINS = 7 };
     enum chart_kind kind = explorer->state.chart.kind;
-    add_spread(pane, true, out);
-    if (kind != CHART_NONE && kind != CHART_HEAT_MAP &&
-        columns(pane->content.table->title) + (int)out->length + RULE_MARGINS > pane->area.width) {
+    bool legend_has_mean = kind != CHART_NONE && kind != CHART_HEAT_MAP;
+    add_spread(pane, true, true, out);
+    if (columns(pane->content.table->title) + (int)out->length + RULE_MARGINS > pane->area.width) {
         buffer_clear(out);
-        add_spread(pane, false, out);
+        add_spread(pane, legend_has_mean, !legend_has_mean, out);
     }
 }
 

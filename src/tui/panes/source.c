@@ -166,7 +166,10 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
 static void summarise(struct explorer *explorer, const struct pane *pane, struct buffer *out)
 {
     const struct table *table = pane->content.table;
-    if (!table->source_path && pane->content.query.whole_file && table->row_count)
+    /* Hot lines come from many files, and the first matters most. */
+    if (table->row_count && (pane->content.query.whole_file
+                                 ? !table->source_path
+                                 : !cell_text(table_row(table, 0), table_column(table, "text"))))
         buffer_format(out, "no file: %s adds a directory", explorer_key(explorer, "source-dir"));
 }
 

@@ -207,6 +207,8 @@ static void draw_legend(struct canvas *canvas, const struct plot *plot)
         legend_add(&pen, glyph(canvas->ascii, GLYPH_MEAN), ROLE_MEAN_LINE, mean);
     if (chart->known_count < plot->total)
         legend_add(&pen, '?', ROLE_DIM, "unknown");
+    if (plot->kind == CHART_SORTED)
+        legend_add(&pen, 0, ROLE_DIM, "sorted");
     if (plot->end - plot->first < plot->total)
         legend_add(&pen, 0, ROLE_DIM, zoom);
     free(peak);

@@ -133,6 +133,19 @@ static void draw_in_one_line(struct pen *pen, const char *text, enum role role)
     pen_text(pen, text, role);
 }
 
+/* In a narrow column, half of the indentation makes way for the code. */
+static void draw_code(struct pen *pen, const struct table_layout *layout, const struct slot *slot,
+                      size_t index)
+{
+    enum { ROOMY_CODE_WIDTH = 72 };
+    const struct row *row = table_row(layout->table, index);
+    const char *line = code_shown(layout, cell_text(row, slot->column));
+    if (!layout->is_unlimited && slot->width < at_most(ROOMY_CODE_WIDTH, slot->natural))
+        pen->shift += syntax_indentation(line) / 2;
+    syntax_write(pen, row->file, line,
+                 layout->syntax_states ? layout->syntax_states[index] : SYNTAX_CODE);
+}
+
 static void draw_text(struct pen *pen, const struct table_layout *layout, const struct slot *slot,
                       size_t index, enum role role)
 {
@@ -148,8 +161,7 @@ static void draw_text(struct pen *pen, const struct table_layout *layout, const 
     else if (kind == CELL_FILE)
         draw_path_end(pen, text, role);
     else if (kind == CELL_CODE)
-        syntax_write(pen, row->file, code_shown(layout, text),
-                     layout->syntax_states ? layout->syntax_states[index] : SYNTAX_CODE);
+        draw_code(pen, layout, slot, index);
     else
         draw_in_one_line(pen, text, role);
 }

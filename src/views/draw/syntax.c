@@ -172,3 +172,11 @@ int syntax_columns(const char *line)
     syntax_write(&pen, NULL, line, SYNTAX_CODE);
     return pen.column;
 }
+
+int syntax_indentation(const char *line)
+{
+    struct canvas nowhere = {0};
+    struct pen pen = pen_at(&nowhere, 0, 0, INT_MAX / 1024);
+    write_expanded(&pen, line, strspn(line, " \t"), ROLE_TEXT);
+    return pen.column;
+}

@@ -13,5 +13,7 @@ enum syntax_state syntax_write(struct pen *pen, const char *file, const char *li
                                enum syntax_state state);
 /* Columns that syntax_write() takes. */
 int syntax_columns(const char *line);
+/* Those of them before the first character that is not blank. */
+int syntax_indentation(const char *line);
 
 #endif

@@ -79,7 +79,7 @@ Test(chart, sorted_histogram_and_heat_map)
 {
     struct table *table = made_ranks(64, 16, last_host_is_slow);
     expect_screen(screen(table, CHART_SORTED, false),
-                  "          ■ self  ▒ max of 2 ranks  ╌ mean 43.9 s\n"
+                  "          ■ self  ▒ max of 2 ranks  ╌ mean 43.9 s  sorted\n"
                   "  60.0 s ┤███████████████\n"
                   "  43.9 s ┤███████████████╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌\n"
                   "         │███████████████████████████▇▇▇▇▇▇▇▇▇▇▇▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆▆\n"
