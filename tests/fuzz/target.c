@@ -30,6 +30,7 @@ const struct reader *const *__wrap_all_readers(void)
 
 static void report_hang(int signal_number)
 {
+    (void)signal_number;
     static const char message[] = "SUMMARY: one input took too much processor time\n";
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     abort();
@@ -37,6 +38,7 @@ static void report_hang(int signal_number)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
+    (void)argc, (void)argv;
     const char *name = getenv("FUZZ_READER");
     char *symbol = xformat("%s_reader", name ? name : "");
     chosen[0] = dlsym(RTLD_DEFAULT, symbol);
@@ -56,6 +58,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
+    (void)status, (void)type;
     return place->level ? remove(path) : 0;
 }
 

@@ -84,6 +84,7 @@ static void close_containers(struct unpacking *unpacking)
 
 static void start_archive(struct unpacking *unpacking, const char *name, struct span body)
 {
+    (void)body;
     close_containers(unpacking);
     unpacking->archive = create(unpacking, name);
 }
@@ -103,6 +104,7 @@ static void add_member(struct unpacking *unpacking, const char *name, struct spa
 
 static void start_database(struct unpacking *unpacking, const char *name, struct span body)
 {
+    (void)body;
     close_containers(unpacking);
     char *path = make_path(unpacking, name);
     sqlite3_open(path, &unpacking->database);
