@@ -107,11 +107,10 @@ bool comparison_init(struct request *request, size_t run, const struct lens *len
     if (analysis_basis(comparison->analysis)->sum_as_printed !=
             analysis_basis(comparison->other_analysis)->sum_as_printed &&
         lens->statistic != STAT_SUM &&
-        request->profile->rank_count + comparison->other->rank_count > 1) {
-        fail(request->error, "one report gives only sums over an unknown number of ranks, so "
-                             "the runs can be compared only with --stat sum");
-        return false;
-    }
+        request->profile->rank_count + comparison->other->rank_count > 1)
+        return fail(request->error,
+                    "one report gives only sums over an unknown number of ranks, so "
+                    "the runs can be compared only with --stat sum");
     comparison->matching = match_functions(request->profile, comparison->flat, comparison->other,
                                            comparison->other_flat);
     return true;
@@ -161,6 +160,7 @@ void compare_flat_rows(struct request *request, struct table *table)
         struct cost_row *row = table_edit_row(table, i);
         if (row->row.function == NO_ID)
             continue;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): comparison_init() set it */
         uint32_t match = comparison.matching.forward[row->row.function];
         set_base(row, row->cost.self,
                  match < AMBIGUOUS_ID ? comparison.other_flat->entries.items[match].cost.self
@@ -221,6 +221,7 @@ void baseline_series(struct request *request, const struct target *target, struc
     struct target same = *target;
     bool found = target->kind != TARGET_LINE && comparison_if_possible(request, &comparison);
     if (found && target->kind == TARGET_FUNCTION) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): comparison_init() set it */
         uint32_t match = comparison.matching.forward[target->function];
         found = match < AMBIGUOUS_ID;
         same.function = found ? comparison.other_flat->entries.items[match].function : NO_ID;

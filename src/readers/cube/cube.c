@@ -70,8 +70,8 @@ const struct reader cube_reader = {
     .richness = 90,
     .advice = {[LACK_RANKS] = "build with scorep mpicc, and run with srun",
                [LACK_LINES] = "perf record -g ./app (Score-P measures regions, not lines)",
-               [LACK_COUNTERS] = "SCOREP_METRIC_PAPI=PAPI_TOT_INS,PAPI_TOT_CYC srun ./app, then "
-                                 "--metric PAPI_TOT_INS"},
+               [LACK_COUNTERS] = ("SCOREP_METRIC_PAPI=PAPI_TOT_INS,PAPI_TOT_CYC srun ./app, then "
+                                  "--metric PAPI_TOT_INS")},
     .probe = probe_cube,
     .preference = prefer_view,
     .read = read_cube,
