@@ -102,7 +102,8 @@ static void read_digests(struct reading *reading, const char *survey, int32_t ra
     static const struct xml_handlers handlers = {.start = take_element};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct error error = {0};
-        struct input *input = intel_open_file(&(struct reading){.error = &error}, survey, names[i]);
+        struct reading aside = {.profile = reading->profile, .error = &error};
+        struct input *input = intel_open_file(&aside, survey, names[i]);
         if (input) {
             xml_parse(input, &handlers, &(struct digest){reading->profile, rank});
             input_close(input);

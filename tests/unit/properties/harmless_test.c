@@ -48,6 +48,12 @@ Test(harmless, names_hosts_and_source_lines_send_no_codes_in_any_view_or_format)
     cr_expect(name_seen && host_seen && source_seen);
 }
 
+static void copy_fixture(const char *name, const char *copy)
+{
+    const char *arguments[] = {"cp", "-R", fixture_path(name), copy, NULL};
+    cr_assert_eq(run_program(arguments, NULL).status, 0);
+}
+
 static void expect_kept(const char *arguments, const char *file)
 {
     cr_assert(access(scratch_path(file), F_OK) == 0, "there is no %s", file);
@@ -64,8 +70,9 @@ Test(harmless, an_export_replaces_no_part_of_a_report)
     scratch_write("scorep.cfg", "SCOREP_TIMER=tsc\n");
     expect_kept(write_in_form(&made.run, FORM_CUBE, 1, &arena), "scorep.cfg");
 
-    const char *copy[] = {"cp", "-R", fixture_path("vtune/synthetic-r000hs"), "result", NULL};
-    cr_assert_eq(run_program(copy, NULL).status, 0);
+    copy_fixture("advisor/synthetic-project", "project");
+    expect_kept("project", "project/e000/hs000/metrics.advisum");
+    copy_fixture("vtune/synthetic-r000hs", "result");
     expect_kept("result", "result/sqlite-db/dicer.db");
     for (int i = 0; i < 2; i++)
         cr_expect_eq(run_words("result -o result/flat.md").status, 0);
