@@ -79,6 +79,8 @@ static void grow_tree(struct generated *generated)
 
 struct generated *generate(struct shape shape)
 {
+    if (shape.functions <= COUNT_OF(mpi_names) + 1)
+        abort(); /* the tree could not grow */
     struct generated *generated = xcalloc(1, sizeof *generated);
     generated->shape = shape;
     generated->functions = xcalloc(shape.functions, sizeof *generated->functions);

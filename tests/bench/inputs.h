@@ -8,8 +8,8 @@ enum form { FORM_CUBE, FORM_AP2, FORM_PERF, FORM_FOLDED, FORM_CALLGRIND, FORM_PS
 
 struct bench_input {
     const char *name;
-    enum form form;
     struct shape shape;
+    enum form form;
     uint32_t passes; /* of the stack writers */
 };
 

@@ -64,6 +64,7 @@ static bool open_graph(struct graph_file *file, uint32_t rank, const char *name)
     file->functions = xcalloc(run->function_count, sizeof *file->functions);
     for (size_t i = 0; i < run->function_count; i++)
         file->functions[i].first_out = file->functions[i].first_in = NO_ID;
+    vec_reserve(&file->arcs, run->path_count);
     uint64_t *beneath = xcalloc(run->path_count, sizeof *beneath);
     for (uint32_t i = (uint32_t)run->path_count; i-- > 0;) {
         const struct synthetic_path *path = &run->paths[i];
