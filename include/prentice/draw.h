@@ -122,6 +122,8 @@ void flame_draw(struct canvas *canvas, struct rect area, struct flame *flame,
 void flame_move(struct flame *flame, struct flame_state *state, struct rect area,
                 enum flame_move move);
 void flame_click(struct flame *flame, struct flame_state *state, struct rect area, int x, int y);
+/* False if the cursor's frame is too narrow to draw, so that a caller bears its mark. */
+bool flame_shows_cursor(struct flame *flame, const struct flame_state *state, int width);
 size_t flame_cursor_row(struct flame *flame, const struct flame_state *state); /* or SIZE_MAX */
 
 #endif

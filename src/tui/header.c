@@ -144,6 +144,21 @@ static void draw_remark(struct canvas *canvas, int y, const char *key, const cha
     canvas_text(canvas, x, y, canvas->width - x, text, role);
 }
 
+/* "WHAT: balancing could save up to AMOUNT, SHARE." ends with what matters most, so where it would
+ * be cut it becomes "WHAT: up to SHARE." if that fits. */
+static char *fitted_finding(const char *text, int width)
+{
+    const char *saving = strstr(text, ": balancing could save up to ");
+    const char *share = saving ? strstr(saving, ", ") : NULL;
+    if (columns(text) > width && share) {
+        char *brief = xformat("%.*s: up to %s", (int)(saving - text), text, share + 2);
+        if (columns(brief) <= width)
+            return brief;
+        free(brief);
+    }
+    return xstrdup(text);
+}
+
 static void draw_finding(struct explorer *explorer, struct canvas *canvas)
 {
     const struct pane *pane = &explorer->panes[VIEW_FINDINGS];
@@ -152,8 +167,10 @@ static void draw_finding(struct explorer *explorer, struct canvas *canvas)
         return;
     const char *text =
         table->row_count ? cell_text(table_row(table, 0), table_column(table, "text")) : NULL;
-    draw_remark(canvas, explorer->layout.finding_y, explorer_key(explorer, "findings"),
-                text ? text : "No findings", text ? ROLE_WARNING : ROLE_DIM);
+    const char *key = explorer_key(explorer, "findings");
+    char *line = fitted_finding(text ? text : "No findings", canvas->width - columns(key) - 1);
+    draw_remark(canvas, explorer->layout.finding_y, key, line, text ? ROLE_WARNING : ROLE_DIM);
+    free(line);
 }
 
 static void draw_warning(struct explorer *explorer, struct canvas *canvas)

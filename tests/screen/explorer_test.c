@@ -306,6 +306,30 @@ Test(explorer, the_picker_shows_what_tells_runs_apart)
     see("\n other.folded");
 }
 
+Test(explorer, the_flame_graph_owns_up_to_a_selection_that_it_cannot_draw)
+{
+    scratch_write("run.folded", "main;large 10000\nmain;tiny 1\n");
+    explore("--view", "flame", "--function", "tiny", "run.folded");
+    see("tiny (too narrow to draw)");
+    type("\r");
+    see(">tiny");
+    see_no("too narrow");
+}
+
+Test(explorer, a_zoomed_chart_says_so_however_full_its_legend)
+{
+    scratch_write("stacks.dot",
+                  "digraph G {\nnode [shape=record,style=filled,labeljust=c,height=0.2];\n"
+                  "0 [pos=\"0,0\", label=\"/\"];\n1 [label=\"main\"];\n2 [label=\"stall\"];\n"
+                  "0 -> 1 [label=\"[0-99999]\"];\n1 -> 2 [label=\"[7]\"];\n}\n");
+    explore("--view", "ranks", "--function", "stall", "stacks.dot");
+    see("max of");
+    type("+");
+    see("50000 of 100000 in sight");
+    type("+++++++++++++++++");
+    see("rank 7: 1 (100000x the mean)");
+}
+
 Test(explorer, a_long_name_in_a_title_keeps_its_end)
 {
     const char *stack = "main;void simulation::kernels::Grid<double, 3>::scatter(Store&, int) 5\n";

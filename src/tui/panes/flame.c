@@ -68,6 +68,8 @@ static void draw(struct explorer *explorer, struct pane *pane, struct canvas *ca
     if (!row || area.height == pane->body.height)
         return;
     struct buffer figures = {0};
+    if (!flame_shows_cursor(pane->content.flame, &state, area.width))
+        buffer_add(&figures, " (too narrow to draw)");
     describe_frame(pane->content.table, row, &figures);
     int y = area.y + area.height, room = larger(area.width / 3, area.width - (int)figures.length);
     int x = canvas_text(canvas, 0, y, room, row->name ? row->name : "", ROLE_HEADING);

@@ -199,6 +199,9 @@ static void draw_legend(struct canvas *canvas, const struct plot *plot)
                chart->is_stacked ? "compute" : chart->column->key);
     if (chart->is_stacked)
         legend_add(&pen, glyph(canvas->ascii, GLYPH_MPI), ROLE_BAR_MPI, "MPI");
+    /* Early, as what does not fit is left out, and nothing else says that ranks are missing. */
+    if (plot->end - plot->first < plot->total)
+        legend_add(&pen, 0, ROLE_DIM, zoom);
     if (share > 1)
         legend_add(&pen, glyph(canvas->ascii, GLYPH_PEAK), ROLE_BAR_PEAK, peak);
     if (chart->has_base)
@@ -209,8 +212,6 @@ static void draw_legend(struct canvas *canvas, const struct plot *plot)
         legend_add(&pen, '?', ROLE_DIM, "unknown");
     if (plot->kind == CHART_SORTED)
         legend_add(&pen, 0, ROLE_DIM, "sorted");
-    if (plot->end - plot->first < plot->total)
-        legend_add(&pen, 0, ROLE_DIM, zoom);
     free(peak);
     free(mean);
     free(zoom);

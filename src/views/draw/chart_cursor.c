@@ -181,7 +181,8 @@ static void describe_one(const struct chart *chart, const struct point *point, s
     buffer_format(out, ": %s%s", chart->is_stacked ? "compute " : "",
                   chart_amount(chart, point->value).text);
     if (chart->mean > 0 && chart->known_count > 1)
-        buffer_format(out, " (%.2fx the mean)", point->value / chart->mean);
+        buffer_format(out, " (%.*fx the mean)", point->value < 100 * chart->mean ? 2 : 0,
+                      point->value / chart->mean);
     if (known(point->mpi))
         buffer_format(out, ", MPI %s", chart_amount(chart, point->mpi).text);
     if (known(point->base))

@@ -151,6 +151,13 @@ const struct box *flame_cursor_box(struct flame *flame, const struct flame_state
     return NULL;
 }
 
+bool flame_shows_cursor(struct flame *flame, const struct flame_state *state, int width)
+{
+    flame_arrange(flame, state, width);
+    const struct box *box = flame_cursor_box(flame, state);
+    return box && box->row == row_of(flame, state->cursor);
+}
+
 int flame_top_line(struct flame *flame, const struct flame_state *state, int height)
 {
     const struct box *cursor = flame_cursor_box(flame, state);
