@@ -35,6 +35,7 @@ static void draw_up(struct draft *draft, const struct profile *profile, const st
                 node->function == NO_ID || profile->functions.items[node->function].is_remainder;
             uint32_t index =
                 draft_node(draft, parent, remainder ? NO_ID : node->function, !by_line);
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): draft_node() made it */
             draft->nodes.items[index].concurrent |= (node->flags & NODE_CONCURRENT) != 0;
             draft->node_of[i] = index;
         } else if (!(paths->use[i] & USE_SELF) || !feed_has(&paths->self, i)) {

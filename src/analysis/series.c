@@ -29,6 +29,7 @@ static bool fill(struct analysis *analysis, const struct feed *feed, const struc
     const double *values = row_by_unit(feed, units, row, room);
     for (size_t i = 0; i < units->list.count; i++) {
         double value = values[i] / feed->divisor;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each unit has a point */
         *(double *)(void *)((char *)&series->points.items[i] + offset) = value;
     }
     free(room);
@@ -197,6 +198,7 @@ static void add_printed(const struct analysis *analysis, struct printed *printed
         vec_push(&printed->sums.points, blank_point(rank, thread, held ? held->host : NULL));
     }
     struct point *point = &printed->sums.points.items[map_get(&printed->index, key)];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): what the index holds was pushed */
     point->self = add_known(point->self, figures->self);
     point->total = add_known(point->total, figures->total);
     point->calls = add_known(point->calls, figures->calls);

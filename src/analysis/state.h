@@ -116,7 +116,7 @@ void gather_subtree(const struct paths *paths, const struct calltree *tree, uint
 bool node_has_self(const struct paths *paths, const struct calltree *tree, uint32_t node);
 
 /* fold.c: the allocated cost of each bucket of nodes (NO_ID: in none), without percentages. */
-struct cost *fold_tree(struct analysis *analysis, struct summed_tree *tree,
+struct cost *fold_tree(struct analysis *analysis, struct summed_tree *summed,
                        const uint32_t *bucket_of, size_t bucket_count);
 
 /* stated.c: lays what the report printed about the subject over `cost`. */

@@ -203,6 +203,7 @@ bool write_pstats(const struct synthetic_run *run, uint32_t rank, const char *pa
         put_pstats_entry(&file, i, function->cost, 5);
         fputc('{', file.out);
         for (uint32_t at = function->first_in; at != NO_ID; at = file.arcs.items[at].next_in)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a listed arc exists */
             put_pstats_entry(&file, file.arcs.items[at].caller, file.arcs.items[at].cost, 4);
         fputc('0', file.out);
     }

@@ -47,6 +47,7 @@ static void describe_ranks(struct survey *survey, const struct cause *cause,
 
     bool in_brackets = pattern != PATTERN_RANK && pattern != PATTERN_BLOCK;
     if (pattern == PATTERN_HOST)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): this pattern has hosts */
         buffer_format(text, "%.60s%s", finding->host, strlen(finding->host) > 60 ? "..." : "");
     else if (pattern == PATTERN_STRIDE)
         buffer_format(text, "one %s in every %d", unit, cause->shape.stride);
