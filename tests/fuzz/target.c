@@ -36,6 +36,7 @@ static void report_hang(int signal_number)
     abort();
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer sets the signature */
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;

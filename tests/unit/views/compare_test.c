@@ -61,7 +61,7 @@ Test(compare, what_a_threshold_hid_is_unknown_and_not_new)
 {
     scratch_write("top.txt", printed_seconds);
     const cJSON *diff = export_json("--view", "diff", "--baseline", "top.txt",
-                                    PROJECT_ROOT "/samples/synthetic-cube");
+                                    (PROJECT_ROOT "/samples/synthetic-cube"));
     expect_number(row_where(diff, "name", "relax"), "base", 2);
     expect_null(row_where(diff, "name", "flux"), "base");
     expect_null(row_where(diff, "name", "flux"), "status");

@@ -83,16 +83,16 @@ Test(findings, idle_threads_point_to_the_main_thread)
 Test(findings, the_samples_faults_come_first)
 {
     const cJSON *heat =
-        row_at(export_json("--view", "findings", PROJECT_ROOT "/samples/heat/perf"), 0);
+        row_at(export_json("--view", "findings", (PROJECT_ROOT "/samples/heat/perf")), 0);
     expect_text(heat, "name", "radiate");
     expect_text(heat, "rank_set", "3-5");
     const cJSON *host =
-        row_at(export_json("--view", "findings", PROJECT_ROOT "/samples/synthetic-craypat"), 0);
+        row_at(export_json("--view", "findings", (PROJECT_ROOT "/samples/synthetic-craypat")), 0);
     expect_text(host, "pattern", "host");
     expect_text(host, "host", "nid000003");
     cr_expect_null(
-        find_row(export_json("--view", "findings", PROJECT_ROOT "/samples/heat/perf-fixed"), "name",
-                 "radiate"));
+        find_row(export_json("--view", "findings", (PROJECT_ROOT "/samples/heat/perf-fixed")),
+                 "name", "radiate"));
 }
 
 Test(findings, a_hung_rank_outside_mpi_is_named_before_one_that_waits_for_it)
