@@ -96,8 +96,10 @@ static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
         x = draw_hints(explorer, canvas, odd_ranks, x, room);
     if (table)
         x = draw_hints(explorer, canvas, pane->kind->hints, x, room);
+    /* Callers and callees have their own word for the next pane. */
     if (explorer->layout.shown_count > 1)
-        x = draw_hints(explorer, canvas, panes, x, room);
+        x = draw_hints(explorer, canvas, table && pane->kind == &callers_pane ? panes + 1 : panes,
+                       x, room);
     x = draw_hints(explorer, canvas, common, x, room);
     draw_hints(explorer, canvas, table ? always : always + 1, x, end);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utime.h>
 
 /* relax: (7 x 100 + 400) / 8; MPI_Allreduce: 7 x 300 / 8. */
 static void open_run_at(int width, int height)
@@ -328,6 +329,24 @@ Test(explorer, a_zoomed_chart_says_so_however_full_its_legend)
     see("50000 of 100000 in sight");
     type("+++++++++++++++++");
     see("rank 7: 1 (100000x the mean)");
+}
+
+Test(explorer, the_key_bar_names_a_key_once)
+{
+    open_run_at(160, 50);
+    type("6");
+    cr_expect_null(strstr(see_line("Tab other side", "z maximise"), "Tab pane"));
+}
+
+Test(explorer, source_that_is_newer_than_the_run_gets_a_warning)
+{
+    const char *report = scratch_write(
+        "run.txt", "app 100 1.000000: 1 cycles:\n\t 40 work+0x1 (/app)\n  work.c:1\n\n");
+    scratch_write("work.c", "spin();\n");
+    cr_assert(utime(report, &(struct utimbuf){.actime = 1000, .modtime = 1000}) == 0);
+    explore("--view", "source", "--function", "work", "run.txt");
+    see("spin();");
+    see("work.c is newer than the run");
 }
 
 Test(explorer, a_long_name_in_a_title_keeps_its_end)
