@@ -46,6 +46,22 @@ static bool cut_context(char *name)
     return false;
 }
 
+static uint32_t index_of_id(const struct name_ids *ids, uint64_t id)
+{
+    return id < ids->small.count ? ids->small.items[id] : map_get(&ids->large, id);
+}
+
+static void define_id(struct name_ids *ids, uint64_t id, uint32_t index)
+{
+    if (id >= SMALL_IDS) {
+        map_put(&ids->large, id, index);
+        return;
+    }
+    while (ids->small.count <= id)
+        vec_push(&ids->small, NO_ID);
+    ids->small.items[id] = index;
+}
+
 /* "name", "(12) name", which defines the id, or "(12)". */
 static struct name read_name(struct parser *parser, enum name_kind kind, char *text)
 {
@@ -54,14 +70,14 @@ static struct name read_name(struct parser *parser, enum name_kind kind, char *t
     bool has_id = after && *after == ')';
     text += skip_blanks(has_id ? after + 1 : text) - text;
     if (has_id && !*text) {
-        uint32_t index = map_get(&parser->ids[kind], id);
+        uint32_t index = index_of_id(&parser->ids[kind], id);
         return index == NO_ID ? (struct name){0} : parser->names.items[index].name;
     }
     struct name name = {.inner = kind == NAME_FUNCTION && cut_context(text)};
     if (*text && strcmp(text, "???") != 0)
         name.text = profile_string(parser->reading->profile, text);
     if (has_id) {
-        map_put(&parser->ids[kind], id, (uint32_t)parser->names.count);
+        define_id(&parser->ids[kind], id, (uint32_t)parser->names.count);
         name.place = (uint32_t)parser->names.count + 1;
         vec_push(&parser->names, (struct defined_name){.name = name, .function = NO_ID});
     }
@@ -287,8 +303,10 @@ static bool read_callgrind(struct reading *reading)
         warn_of_damage(&parser);
     }
     costs_free(&parser.costs);
-    for (size_t i = 0; i < NAME_KINDS; i++)
-        map_free(&parser.ids[i]);
+    for (size_t i = 0; i < NAME_KINDS; i++) {
+        free(parser.ids[i].small.items);
+        map_free(&parser.ids[i].large);
+    }
     free(parser.names.items);
     return ok;
 }

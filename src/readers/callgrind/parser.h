@@ -4,7 +4,7 @@
 #include "costs.h"
 #include "prentice/reader.h"
 
-enum { MAX_POSITIONS = 3 };
+enum { MAX_POSITIONS = 3, SMALL_IDS = 1 << 18 };
 enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
 
 struct name {
@@ -21,6 +21,12 @@ struct defined_name {
     uint32_t function;
 };
 
+/* From ids to indexes in parser.names. Writers count their ids upwards, so nearly all are small. */
+struct name_ids {
+    VEC(uint32_t) small;
+    struct map large;
+};
+
 struct scope_names {
     const char *object, *file;
     struct name function;
@@ -29,7 +35,7 @@ struct scope_names {
 struct parser {
     struct reading *reading;
     struct costs costs;
-    struct map ids[NAME_KINDS]; /* to the index in `names` */
+    struct name_ids ids[NAME_KINDS];
     VEC(struct defined_name) names;
 
     size_t position_count, line_column;

@@ -20,6 +20,16 @@ Test(callgrind, recursion_counts_once_in_a_total)
     cr_expect_not(has_warning(flat, ""));
 }
 
+Test(callgrind, ids_may_be_of_any_size)
+{
+    const cJSON *flat = export_json(scratch_write("callgrind.out", "events: Ir\nfn=(7) ebb\n1 1\n"
+                                                                   "fn=(5000000000) flow\n1 20\n"
+                                                                   "fn=(7)\n1 300\n"
+                                                                   "fn=(5000000000)\n1 4000\n"));
+    expect_number(row_where(flat, "name", "ebb"), "self", 301);
+    expect_number(row_where(flat, "name", "flow"), "self", 4020);
+}
+
 Test(callgrind, missing_costs_are_zero)
 {
     const cJSON *split = row_where(export_json("--metric", "D1mr", CALLGRIND), "name", "split");
