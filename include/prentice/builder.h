@@ -59,6 +59,9 @@ void profile_tally(struct profile *profile, uint32_t metric, enum channel channe
 void profile_add_calls(struct profile *profile, enum calls_channel channel, uint32_t key,
                        uint32_t location, double calls);
 
+/* Notes that the line calls the function, so that the source view can follow the call. */
+void profile_line_call(struct profile *profile, uint32_t line, uint32_t callee, double cost);
+
 /* Values of a path for `count` consecutive locations: `values`, or `each` if that is null. */
 struct value_run {
     uint32_t node, first_location, count;

@@ -49,6 +49,12 @@ struct arc {
     uint32_t caller, callee;
 };
 
+/* The costliest call that a tallied line makes. */
+struct line_call {
+    uint32_t callee; /* or NO_ID */
+    double cost;
+};
+
 struct source_line {
     uint32_t function; /* NO_ID if the report does not say */
     int32_t line;
@@ -195,6 +201,7 @@ struct profile {
     VEC(struct node) nodes;
     VEC(struct arc) arcs;
     VEC(struct source_line) lines;
+    VEC(struct line_call) line_calls; /* by line, as far as any has a call */
     VEC(struct chain) chains;
     VEC(struct rank) ranks; /* those that the reports mention, in any order */
     VEC(struct location) locations;

@@ -104,6 +104,8 @@ static bool lay_tallies_and_statements(struct analysis *analysis, struct listing
             continue;
         uint32_t id = entry_for(listing, profile->lines.items[i]);
         struct cost *cost = &listing->lines->entries.items[id].cost;
+        if (i < profile->line_calls.count)
+            listing->lines->entries.items[id].callee = profile->line_calls.items[i].callee;
         if (known(self[i].mean)) {
             cost_set_self(cost, &self[i]);
             cost_set_spread(cost, &self[i]);

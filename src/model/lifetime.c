@@ -130,16 +130,27 @@ void profile_free(struct profile *profile)
     map_free(&profile->rank_by_number);
     strings_free(&profile->strings);
     void *blocks[] = {
-        builder->stores.items,      builder,
-        profile->metrics.items,     profile->functions.items,
-        profile->nodes.items,       profile->arcs.items,
-        profile->lines.items,       profile->chains.items,
-        profile->ranks.items,       profile->locations.items,
-        profile->statements.items,  profile->counters.items,
-        profile->facts.items,       profile->notes.items,
-        profile->tables.items,      profile->warnings.items,
-        profile->inputs.items,      profile->kept_files.items,
-        profile->source_dirs.items, profile,
+        builder->stores.items,
+        builder,
+        profile->metrics.items,
+        profile->functions.items,
+        profile->nodes.items,
+        profile->arcs.items,
+        profile->lines.items,
+        profile->line_calls.items,
+        profile->chains.items,
+        profile->ranks.items,
+        profile->locations.items,
+        profile->statements.items,
+        profile->counters.items,
+        profile->facts.items,
+        profile->notes.items,
+        profile->tables.items,
+        profile->warnings.items,
+        profile->inputs.items,
+        profile->kept_files.items,
+        profile->source_dirs.items,
+        profile,
     };
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);

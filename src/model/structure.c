@@ -176,6 +176,14 @@ uint32_t profile_line(struct profile *profile, uint32_t function, const char *fi
     return (uint32_t)profile->lines.count - 1;
 }
 
+void profile_line_call(struct profile *profile, uint32_t line, uint32_t callee, double cost)
+{
+    while (profile->line_calls.count <= line)
+        vec_push(&profile->line_calls, (struct line_call){NO_ID, -1});
+    if (cost > profile->line_calls.items[line].cost)
+        profile->line_calls.items[line] = (struct line_call){callee, cost};
+}
+
 /* The id of a pair. It equals the count of pairs so far if the pair is new. */
 static uint32_t pair_id(struct profile *profile, struct map *pairs, uint64_t pair, size_t limit,
                         const char *what)

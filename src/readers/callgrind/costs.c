@@ -139,6 +139,7 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
     if (!caller.inner)
         add_to(costs, &costs->total, caller.function, values);
     if (line != NO_ID) {
+        profile_line_call(costs->profile, line, callee.function, values[0]);
         tally_line(costs, CHANNEL_LINE_SELF, line, zeros, values);
         add_line_total(costs, caller.inner, line, values);
     }

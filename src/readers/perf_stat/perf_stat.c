@@ -138,8 +138,13 @@ static void end_report(struct stat_file *file)
         report->command || report->intervals.count ? rows->count : rows_per_report(rows);
     for (size_t first = 0; first < rows->count; first += period)
         state_report(file, rows->items + first, period);
-    if (!rows->count && known(report->elapsed))
+    if (!rows->count && known(report->elapsed)) {
+        profile_warn(reading->profile,
+                     "%s: a report has times and no counts that prentice can read; record without "
+                     "--metric-only",
+                     input_name(reading->input));
         state_report(file, NULL, 0);
+    }
     report->intervals.count = report->totals.count = 0;
     report->command = NULL;
     report->elapsed = report->user = report->system = UNKNOWN;

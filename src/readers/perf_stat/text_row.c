@@ -98,6 +98,10 @@ static bool parse_event(struct stat_parser *parser, size_t first, struct stat_ro
     } else if (end > first + 1 && is_unit(words->items[first])) {
         row->unit = strings_intern(&parser->strings, words->items[first++]);
     }
+    /* --metric-only prints a row of bare numbers. */
+    double number;
+    if (parse_number(fields_at(&parser->fields, first), &number))
+        return false;
     row->event = join_words(parser, first, end);
     return end - first <= 2;
 }

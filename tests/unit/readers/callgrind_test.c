@@ -52,6 +52,7 @@ Test(callgrind, lines_follow_relative_positions_and_inlined_files)
     expect_text(row_where(source, "line", "5"), "file", "wave.h");
     expect_number(row_where(source, "line", "22"), "total", 800);
     expect_number(row_where(source, "line", "23"), "total", 500);
+    expect_text(row_where(source, "line", "23"), "callee", "cos");
 }
 
 Test(callgrind, cachegrind_merges_inlined_files_and_knows_no_calls)

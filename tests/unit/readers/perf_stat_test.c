@@ -163,3 +163,11 @@ Test(perf_stat, groups_of_figures_in_csv_and_json)
         cr_expect(!has_warning(all, ""));
     }
 }
+
+Test(perf_stat, a_report_of_metrics_alone_says_that_they_are_left_out)
+{
+    scratch_write("metrics.txt", " Performance counter stats for './tide':\n\n"
+                                 "   GHz   insn per cycle\n  2.91             1.37\n\n"
+                                 "       4.250000000 seconds time elapsed\n\n");
+    cr_expect(has_warning(export_json("metrics.txt"), "--metric-only"));
+}
