@@ -33,16 +33,17 @@ static void describe_ranks(const struct request *request, const struct basis *ba
     const struct lens *lens = analysis_lens(request->analysis);
     bool lists_ranks = request->query->view == VIEW_RANKS;
     bool some = basis->narrowed && lens->ranks;
+    int32_t number;
+    bool one = some && parse_index(lens->ranks, &number);
     if (basis->sum_as_printed && lens->statistic <= STAT_SUM)
         buffer_add(out, ", sum over the run as printed");
-    else if (!lists_ranks && request->profile->rank_count != 1)
+    else if (!lists_ranks && request->profile->rank_count != 1 && !one)
         buffer_format(out, ", %s of %s", statistics[lens->statistic], some ? "" : "all ranks");
     else if (some)
         buffer_add(out, ", ");
     if (some) {
-        int32_t rank;
-        buffer_format(out, "rank%s %.*s%s", parse_index(lens->ranks, &rank) ? "" : "s",
-                      LONGEST_LIST, lens->ranks,
+
+        buffer_format(out, "rank%s %.*s%s", one ? "" : "s", LONGEST_LIST, lens->ranks,
                       text_width(lens->ranks) > LONGEST_LIST ? "..." : "");
     }
     if (!basis->evidence.threads)
@@ -50,7 +51,8 @@ static void describe_ranks(const struct request *request, const struct basis *ba
     if (same_text(lens->threads, "main"))
         buffer_add(out, ", main thread");
     else if (lens->threads && !same_text(lens->threads, "all"))
-        buffer_format(out, ", threads %s", lens->threads);
+        buffer_format(out, ", thread%s %s", parse_index(lens->threads, &number) ? "" : "s",
+                      lens->threads);
     else if (request->profile->locations.count && !(lists_ranks && lens->by == BY_THREAD))
         buffer_add(out, ", threads summed");
     if (lens->by == BY_THREAD)
@@ -90,6 +92,9 @@ void describe_table(const struct request *request, struct table *table)
                                   : profile->metrics.count
                                       ? &profile->metrics.items[profile->main_metric]
                                       : NULL;
+    for (size_t i = 0; request->query->lens.by == BY_THREAD && i < table->columns.count; i++)
+        if (table->columns.items[i].kind == CELL_STRIP)
+            table->columns.items[i].title = "Threads";
     struct buffer text = {0};
     if (table->metric || basis)
         buffer_add(&text, table->metric ? table->metric : metric->name);

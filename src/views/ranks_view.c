@@ -148,14 +148,16 @@ static bool list_counter(struct request *request, struct table *table, struct co
                 wanted.counter, by_thread ? "threads" : "ranks");
 }
 
-static bool choose_target(struct request *request, struct target *target, struct buffer *name)
+static bool choose_target(struct request *request, struct table *table, struct target *target,
+                          struct buffer *name)
 {
     const struct selection *selection = &request->query->selection;
     *target = (struct target){.file = selection->line_file, .line = selection->line};
     if (!select_function(request, &target->function) || !select_path(request, &target->path))
         return false;
-    const char *function =
-        target->function == NO_ID ? NULL : request->profile->functions.items[target->function].name;
+    const char *function = target->function == NO_ID
+                               ? NULL
+                               : function_label(table, request->profile, target->function);
     if (selection->line > 0 && analysis_basis(request->analysis)->evidence.lines) {
         target->kind = TARGET_LINE;
         buffer_format(name, "%s:%d", target->file ? base_name(target->file) : "line", target->line);
@@ -235,7 +237,7 @@ static bool list_costs(struct request *request, struct table *table)
     struct target target;
     struct series series = {0};
     struct buffer name = {0};
-    bool done = request_analysis(request) && choose_target(request, &target, &name) &&
+    bool done = request_analysis(request) && choose_target(request, table, &target, &name) &&
                 analysis_series(request->analysis, &target, &series);
     const struct lens *lens = &request->query->lens;
     if (done && !series.points.count && (lens->focus || lens->focus_path || lens->hide))

@@ -88,7 +88,7 @@ struct table *build_relatives(struct request *request)
     table->data_order = data_order;
     table->subject = request->profile->functions.items[asked.function].name;
     table->title = arena_format(&table->arena, "%s of %s", view_info(request->query->view)->title,
-                                table->subject);
+                                function_label(table, request->profile, asked.function));
     if (relatives.estimated && !analysis_basis(request->analysis)->reshaped)
         table_note(table, "The first level is exact; those beyond it are estimated from arcs.");
     else

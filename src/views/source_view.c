@@ -78,13 +78,13 @@ static double weight_of(const struct cost *cost)
 }
 
 /* The file that holds most of the rows' cost, unless the query asks for another of them. */
-static const char *main_file(const struct request *request, const struct table *table)
+static const char *main_file(const struct request *request, const struct table *table, bool by_self)
 {
     const char *asked = request->query->selection.line_file, *file = NULL;
     double heaviest = -1;
     for (size_t i = 0; i < table->row_count; i++) {
         const struct source_row *row = (const struct source_row *)table_row(table, i);
-        double weight = weight_of(&row->cost);
+        double weight = by_self ? fmax(row->cost.self_mean, 0) : weight_of(&row->cost);
         if (asked && row->row.file && path_has_suffix(row->row.file, asked))
             return row->row.file;
         if (row->row.file && weight > heaviest) {
@@ -171,7 +171,7 @@ static struct table *source_table_new(const struct request *request, uint32_t fu
     table->title = function == NO_ID
                        ? "Hot lines"
                        : arena_format(&table->arena, "Source of %s",
-                                      request->profile->functions.items[function].name);
+                                      function_label(table, request->profile, function));
     if (function != NO_ID)
         table_keep_for_data(table, (const char *[]){"name", NULL});
     if (request->profile->stopped_job ||
@@ -216,7 +216,8 @@ struct table *build_source(struct request *request)
         table_free(table);
         return NULL;
     }
-    const char *file = main_file(request, table);
+    const char *file =
+        main_file(request, table, function == NO_ID && table_has_values(table, "self"));
     if (file && function != NO_ID)
         name_single_file(table, file);
     if (file)

@@ -127,7 +127,7 @@ Test(evidence, a_rank_opens_into_its_threads)
     see_line("rank 3 thread 1", ": 4");
     see_line("Flat profile", "all ranks");
     type("h\r2");
-    see_line("rank 3", "threads 0");
+    see_line("rank 3", "thread 0");
     see_line(" 1 ", "work");
 }
 

@@ -152,3 +152,10 @@ Test(costs, the_mean_of_a_summarys_extremes_is_not_shown_as_the_runs)
                                         "advect", fixture_path("craypat/synthetic-job-log.txt"));
     cr_expect(strstr(chart.out, "mean 1,000") && !strstr(chart.out, "1,075"), "%s", chart.out);
 }
+
+Test(costs, hot_lines_look_for_the_file_with_the_most_self)
+{
+    struct outcome lines =
+        run_prentice("--view", "source", "--limit", "1", PROJECT_ROOT "/samples/heat/perf");
+    cr_expect(strstr(lines.out, "t -= ") && !strstr(lines.out, "not found"), "%s", lines.out);
+}
