@@ -61,7 +61,7 @@ Test(limits, the_deepest_path_counts_recursion_once_and_one_frame_more_is_refuse
 
 Test(limits, a_range_of_ranks_past_the_limit_is_refused)
 {
-    static const char *const ranges[] = {"3-4194304]", "3-2147483648]", "3-99999999999999999999]"};
+    static const char *const ranges[] = {"3-1048576]", "3-2147483648]", "3-99999999999999999999]"};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         scratch_replace("job.dot", fixture_path("stat/synthetic-labels.dot"), "3-7]", ranges[i]);
         expect_refusal(run_prentice("job.dot"), "within the limit");
@@ -71,10 +71,10 @@ Test(limits, a_range_of_ranks_past_the_limit_is_refused)
 Test(limits, a_huge_rank_number_does_not_make_up_the_ranks_before_it)
 {
     const char *clean = fixture_path("mpip/synthetic-verbose.mpiP");
-    scratch_replace("run.mpiP", clean, "   1         10", "4194303 10 0 0\n   1         10");
+    scratch_replace("run.mpiP", clean, "   1         10", "1048575 10 0 0\n   1         10");
     const cJSON *ranks = export_json("--view", "ranks", "run.mpiP");
     cr_expect_eq(row_count(ranks), 3);
-    expect_number(row_where(ranks, "rank", "4194303"), "mpi", 0);
+    expect_number(row_where(ranks, "rank", "1048575"), "mpi", 0);
     expect_number(row_at(export_json("run.mpiP"), 0), "self",
                   number_of(row_at(export_json(clean), 0), "self") * 2 / 3);
 }
