@@ -155,7 +155,7 @@ Test(costs, the_mean_of_a_summarys_extremes_is_not_shown_as_the_runs)
 
 Test(costs, hot_lines_look_for_the_file_with_the_most_self)
 {
-    struct outcome lines =
-        run_prentice("--view", "source", "--limit", "1", PROJECT_ROOT "/samples/heat/perf");
+    const char *sample = PROJECT_ROOT "/samples/heat/perf";
+    struct outcome lines = run_prentice("--view", "source", "--limit", "1", sample);
     cr_expect(strstr(lines.out, "t -= ") && !strstr(lines.out, "not found"), "%s", lines.out);
 }
