@@ -30,6 +30,7 @@ struct arena {
 /* The block is zeroed and aligned for pointers and doubles. */
 NEVER_NULL void *arena_alloc(struct arena *arena, size_t size);
 NEVER_NULL char *arena_copy(struct arena *arena, const char *text, size_t length);
+char *arena_strdup(struct arena *arena, const char *text); /* null stays null */
 NEVER_NULL char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_free(struct arena *arena);
 

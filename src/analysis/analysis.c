@@ -71,11 +71,6 @@ static bool prints_only_sums(const struct basis *basis)
     return basis->metric->pooling == POOLED_SUM;
 }
 
-static const char *kept(struct analysis *analysis, const char *text)
-{
-    return text ? arena_copy(&analysis->arena, text, strlen(text)) : NULL;
-}
-
 static bool names_a_selected_rank(const struct analysis *analysis)
 {
     const struct profile *profile = analysis->basis.profile;
@@ -120,11 +115,11 @@ struct analysis *analysis_new(const struct profile *profile, const struct lens *
     analysis->basis.profile = profile;
     analysis->watch.error = error;
     analysis->lens = *lens;
-    analysis->lens.metric = kept(analysis, lens->metric);
-    analysis->lens.ranks = kept(analysis, lens->ranks);
-    analysis->lens.threads = kept(analysis, lens->threads);
-    analysis->lens.focus = kept(analysis, lens->focus);
-    analysis->lens.hide = kept(analysis, lens->hide);
+    analysis->lens.metric = arena_strdup(&analysis->arena, lens->metric);
+    analysis->lens.ranks = arena_strdup(&analysis->arena, lens->ranks);
+    analysis->lens.threads = arena_strdup(&analysis->arena, lens->threads);
+    analysis->lens.focus = arena_strdup(&analysis->arena, lens->focus);
+    analysis->lens.hide = arena_strdup(&analysis->arena, lens->hide);
     if (set_up(analysis, lens, error))
         return analysis;
     analysis_free(analysis);

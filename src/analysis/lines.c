@@ -96,11 +96,12 @@ static bool lay_tallies_and_statements(struct analysis *analysis, struct listing
     struct measure *total = measure_each_key(analysis, &total_feed, profile->lines.count);
     bool done = self && total;
     for (uint32_t i = 0; done && i < profile->lines.count; i++) {
+        if (!is_wanted(analysis, &profile->lines.items[i]))
+            continue;
         struct subject subject = {SUBJECT_LINE, i};
         struct cost stated = unknown_cost();
         apply_statements(analysis, subject, &stated);
-        if (!is_wanted(analysis, &profile->lines.items[i]) ||
-            !(known(self[i].mean) || known(total[i].mean) || cost_is_known(&stated)))
+        if (!(known(self[i].mean) || known(total[i].mean) || cost_is_known(&stated)))
             continue;
         uint32_t id = entry_for(listing, profile->lines.items[i]);
         struct cost *cost = &listing->lines->entries.items[id].cost;

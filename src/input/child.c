@@ -51,18 +51,13 @@ bool wait_readable(int fd, const struct progress *progress, struct error *error)
     return false;
 }
 
-static char *keep(struct child *child, const char *text)
-{
-    return arena_copy(&child->arena, text, strlen(text));
-}
-
 /* Output must not be translated, and a login node may have no route to a symbol server. */
 static void set_environment(struct child *child)
 {
     for (char **entry = environ; *entry; entry++)
         if (!starts_with(*entry, "LC_ALL=") && !starts_with(*entry, "DEBUGINFOD_URLS="))
-            vec_push(&child->environment, keep(child, *entry));
-    vec_push(&child->environment, keep(child, "LC_ALL=C"));
+            vec_push(&child->environment, arena_strdup(&child->arena, *entry));
+    vec_push(&child->environment, arena_strdup(&child->arena, "LC_ALL=C"));
     vec_push(&child->environment, NULL);
 }
 
@@ -70,10 +65,10 @@ struct child *child_new(const char *const *arguments, const char *name, struct e
 {
     struct child *child = xcalloc(1, sizeof *child);
     child->output = child->messages = -1;
-    child->name = keep(child, name);
+    child->name = arena_strdup(&child->arena, name);
     child->program = find_program(arguments[0]);
     for (const char *const *argument = arguments; *argument; argument++)
-        vec_push(&child->arguments, keep(child, *argument));
+        vec_push(&child->arguments, arena_strdup(&child->arena, *argument));
     vec_push(&child->arguments, NULL);
     set_environment(child);
 

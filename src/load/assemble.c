@@ -23,11 +23,6 @@ bool assembly_call_reader(struct reading *reading, const struct reader *reader, 
     return reading->error->kind == ERROR_NONE;
 }
 
-static const char *keep(struct assembly *assembly, const char *text)
-{
-    return arena_copy(&assembly->catalog->arena, text, strlen(text));
-}
-
 static bool confirm_presumed(struct assembly *assembly, struct file *file, struct input *input)
 {
     struct detection found = search_for_report(input, file->path, file->detection.reader);
@@ -130,7 +125,7 @@ static bool take_file(struct assembly *assembly, size_t index, size_t turn)
     if (reading->other_run && assembly->read_count)
         assembly->leaving[index] = true;
     else if (assembly->error.kind != ERROR_NONE)
-        outcome->failure = keep(assembly, assembly->error.message);
+        outcome->failure = arena_strdup(&assembly->catalog->arena, assembly->error.message);
     else
         assembly->read_count++;
     assembly->error.kind = ERROR_NONE;

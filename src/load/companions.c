@@ -32,7 +32,7 @@ static void set_plain_path(struct catalog *catalog, struct file *file)
         const struct reader *reader = catalog->readers.items[i];
         char *twin = reader->readable_twin ? reader->readable_twin(file->plain_path) : NULL;
         if (twin)
-            file->plain_path = arena_copy(&catalog->arena, twin, strlen(twin));
+            file->plain_path = arena_strdup(&catalog->arena, twin);
         free(twin);
     }
 }

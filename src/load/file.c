@@ -32,7 +32,7 @@ const char *file_name(const struct file *file)
 
 void file_set_problem(struct catalog *catalog, struct file *file, const char *message)
 {
-    file->problem = arena_copy(&catalog->arena, message, strlen(message));
+    file->problem = arena_strdup(&catalog->arena, message);
 }
 
 int file_richness(const struct file *file)

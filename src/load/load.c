@@ -46,17 +46,12 @@ static bool fail_without_report(const struct catalog *catalog, struct error *err
     return fail(error, "%s%s", first, count > 1 ? " (and no other path holds a report)" : "");
 }
 
-static const char *keep(struct catalog *catalog, const char *text)
-{
-    return text ? arena_copy(&catalog->arena, text, strlen(text)) : NULL;
-}
-
 struct catalog *catalog_scan(const struct load_request *request, struct progress *progress,
                              struct error *error)
 {
     struct catalog *catalog = xcalloc(1, sizeof *catalog);
-    catalog->format = keep(catalog, request->format);
-    catalog->executable = keep(catalog, request->executable);
+    catalog->format = arena_strdup(&catalog->arena, request->format);
+    catalog->executable = arena_strdup(&catalog->arena, request->executable);
     catalog->as_ranks = request->as_ranks;
     if (choose_readers(catalog, error) && scan_paths(catalog, request, progress, error) &&
         runs_group(catalog, progress, error) &&
@@ -200,7 +195,7 @@ static struct profile *load_best_run(struct catalog *catalog, struct progress *p
             first = cause;
         if (cause.kind == ERROR_CANCELLED)
             break;
-        run->problem = keep(catalog, cause.message);
+        run->problem = arena_strdup(&catalog->arena, cause.message);
     }
     *error = first;
     return NULL;

@@ -136,7 +136,7 @@ static bool list_directory(struct scan *scan, struct directory *directory)
     for (const struct dirent *entry; (entry = readdir(stream));) {
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
-        const char *name = arena_copy(&scan->catalog->arena, entry->d_name, strlen(entry->d_name));
+        const char *name = arena_strdup(&scan->catalog->arena, entry->d_name);
         vec_push(&directory->entries, (struct entry){name, entry->d_type});
     }
     closedir(stream);
@@ -278,7 +278,7 @@ static const char *tidy_path(struct arena *arena, const char *path)
 {
     while (starts_with(path, "./") && path[2] && path[2] != '/' && strcmp(path, "./-") != 0)
         path += 2;
-    char *tidy = arena_copy(arena, path, strlen(path));
+    char *tidy = arena_strdup(arena, path);
     size_t length = 0;
     for (const char *at = path; *at; at++)
         if (*at != '/' || at == path || (at[1] != '/' && at[1] != '\0'))

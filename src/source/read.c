@@ -64,9 +64,9 @@ const struct source_file *source_read(const char *path, struct arena *arena)
     if (!text)
         text = bytes;
     struct source_file *file = arena_alloc(arena, sizeof *file);
-    file->path = arena_copy(arena, path, strlen(path));
+    file->path = arena_strdup(arena, path);
     file->modified_at = status.st_mtime;
-    split_lines(file, arena_copy(arena, text, strlen(text)), arena);
+    split_lines(file, arena_strdup(arena, text), arena);
     free(bytes);
     return file;
 }

@@ -12,17 +12,12 @@ void sheet_close(struct sheet *sheet)
     *sheet = (struct sheet){0};
 }
 
-static const char *copy(struct sheet *sheet, const char *text)
-{
-    return text ? arena_copy(&sheet->arena, text, strlen(text)) : NULL;
-}
-
 struct sheet *sheet_open(struct explorer *explorer, const char *title,
                          void (*choose)(struct explorer *explorer, size_t index))
 {
     struct sheet *sheet = &explorer->sheet;
     sheet_close(sheet);
-    sheet->title = copy(sheet, title);
+    sheet->title = arena_strdup(&sheet->arena, title);
     sheet->choose = choose;
     sheet->area = explorer->layout.body;
     return sheet;
@@ -30,7 +25,8 @@ struct sheet *sheet_open(struct explorer *explorer, const char *title,
 
 void sheet_add(struct sheet *sheet, const char *label, const char *text, const char *value)
 {
-    struct sheet_item item = {copy(sheet, label), copy(sheet, text), value};
+    struct sheet_item item = {arena_strdup(&sheet->arena, label), arena_strdup(&sheet->arena, text),
+                              value};
     vec_push(&sheet->items, item);
 }
 

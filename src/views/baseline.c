@@ -87,9 +87,10 @@ bool blame_run(const struct request *request, size_t run)
     return false;
 }
 
-bool comparison_init(struct request *request, size_t run, const struct lens *lens,
+bool comparison_init(struct request *request, const struct lens *lens,
                      struct comparison *comparison)
 {
+    const size_t run = 1;
     *comparison = (struct comparison){.other = viewer_profile(request->viewer, run)};
     request->analysis = comparison->analysis = viewer_analysis(request, 0, lens);
     if (!comparison->analysis)
@@ -131,7 +132,7 @@ bool comparison_if_possible(struct request *request, struct comparison *comparis
 {
     *comparison = (struct comparison){0};
     return viewer_run_count(request->viewer) > 1 &&
-           shrug_off(request, comparison_init(request, 1, &request->query->lens, comparison));
+           shrug_off(request, comparison_init(request, &request->query->lens, comparison));
 }
 
 void comparison_free(struct comparison *comparison)

@@ -19,8 +19,8 @@ bool measure_run_time(struct request *request, size_t run, const struct lens *le
 /* Marks the error as a baseline's, if `run` is one. Returns false. */
 bool blame_run(const struct request *request, size_t run);
 
-/* Compares run 0 with `run`. Free the comparison even if this fails. */
-bool comparison_init(struct request *request, size_t run, const struct lens *lens,
+/* Compares the run with its first baseline. Free the comparison even if this fails. */
+bool comparison_init(struct request *request, const struct lens *lens,
                      struct comparison *comparison);
 /* With the first baseline, for views that also work without one. False, with a warning in place of
  * an error, if there is nothing to compare with. */

@@ -87,7 +87,7 @@ struct table *build_diff(struct request *request)
     struct lens lens;
     struct comparison comparison = {0};
     struct table *table = NULL;
-    if (common_lens(request, &lens) && comparison_init(request, 1, &lens, &comparison) &&
+    if (common_lens(request, &lens) && comparison_init(request, &lens, &comparison) &&
         (comparison.other_flat->entries.count ||
          fail(request->error, "the baseline holds no costs of functions"))) {
         table = table_new(sizeof(struct diff_row), columns, COUNT_OF(columns));

@@ -46,7 +46,7 @@ void *table_add_row(struct table *table)
 
 const char *table_keep(struct table *table, const char *text)
 {
-    return text ? arena_copy(&table->arena, text, strlen(text)) : NULL;
+    return arena_strdup(&table->arena, text);
 }
 
 void table_free(struct table *table)

@@ -82,8 +82,7 @@ static bool find_odd_ranks(struct inquiry *inquiry)
         struct finding *finding = add_finding(inquiry, FINDING_NOTE, node->function, UNKNOWN);
         struct buffer text = {0};
         finding->path = node->id;
-        finding->rank_set =
-            ranks ? arena_copy(&inquiry->findings->arena, ranks, strlen(ranks)) : NULL;
+        finding->rank_set = arena_strdup(&inquiry->findings->arena, ranks);
         const char *plural = odd->size == 1 ? "" : "s";
         buffer_format(&text, "Of %s %s, ", format_count(partings.all).text,
                       ranks ? "ranks" : "stacks");

@@ -154,7 +154,7 @@ static void take_header_key(struct frame *frame, const char *key, const char *va
 {
     if (!isupper((unsigned char)*key) || strlen(key) > LONGEST_KEY || strchr(key, '='))
         return;
-    char *lower = arena_copy(frame->parser->arena, key, strlen(key));
+    char *lower = arena_strdup(frame->parser->arena, key);
     for (char *at = lower; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     add_fact(frame, "run", lower, squeezed(frame, value, strlen(value)));

@@ -18,7 +18,7 @@ static const struct {
 
 const char *pat_copy(struct pat_parser *parser, const char *text)
 {
-    return arena_copy(parser->arena, text, strlen(text));
+    return arena_strdup(parser->arena, text);
 }
 
 /* It goes to standard error, so it can land anywhere. */
@@ -102,7 +102,7 @@ char *pat_next_part(char **rest)
 
 void pat_add_levels(struct pat_parser *parser, struct pat_table *table, const char *text)
 {
-    char *rest = arena_copy(parser->arena, text, strlen(text));
+    char *rest = arena_strdup(parser->arena, text);
     for (const char *level;
          table->levels.count < PAT_MOST_COLUMNS && (level = pat_next_part(&rest));)
         pat_add_level(parser, table, level);

@@ -44,7 +44,7 @@ static const char *keep(struct parser *parser, const char *text)
 {
     if (!text || !*(text = skip_blanks(text)))
         return "";
-    return trim(arena_copy(&parser->anchor->strings, text, strlen(text)));
+    return trim(arena_strdup(&parser->anchor->strings, text));
 }
 
 static const char *keep_attribute(struct parser *parser, const struct tag *tag, const char *name)

@@ -98,15 +98,15 @@ static void gather_line(struct timeline *timeline, struct fields *fields, struct
     const char *cpus = cpu_list(line);
     char *key, *value;
     if (is_header(line)) {
-        vec_push(&timeline->headers, arena_copy(&timeline->arena, line, strlen(line)));
+        vec_push(&timeline->headers, arena_strdup(&timeline->arena, line));
     } else if (parse_sample(fields, line, &sample)) {
         if (is_whole(fields, &sample))
-            vec_push(&timeline->samples, arena_copy(&timeline->arena, line, strlen(line)));
+            vec_push(&timeline->samples, arena_strdup(&timeline->arena, line));
         else
             profile_warn(reading->profile, "%s: skipped a sample that is cut short",
                          input_name(reading->input));
     } else if (cpus && !timeline->cpus) {
-        timeline->cpus = arena_copy(&timeline->arena, cpus, strlen(cpus));
+        timeline->cpus = arena_strdup(&timeline->arena, cpus);
     } else if (split_key_value(line, &key, &value)) {
         likwid_state_machine(reading->profile, key, value);
     }
