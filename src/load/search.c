@@ -1,6 +1,7 @@
 /* Looking for a report in one input, by showing the readers one piece of it after another. */
 #include "load/catalog.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -154,6 +155,15 @@ static void search_start(struct search *search, size_t size)
     examine_piece(search);
 }
 
+/* Programs write gigabytes of bare numbers beside their reports, and no probe need see those. */
+static bool has_word(const char *text)
+{
+    for (; *text; text++)
+        if (isalpha((unsigned char)text[0]) && isalpha((unsigned char)text[1]))
+            return true;
+    return false;
+}
+
 /* A job log has its report at the end, so a long file's middle is what gets left out. */
 static void search_rest(struct search *search, uint64_t most)
 {
@@ -162,7 +172,8 @@ static void search_rest(struct search *search, uint64_t most)
     bool skipped = false;
     uint64_t searched = 0;
     for (size_t size; search->match != MATCH_SURE && (size = next_piece(search, PIECE_BYTES));) {
-        examine_piece(search);
+        if (has_word(search->probe.text))
+            examine_piece(search);
         searched += size;
         uint64_t enough = search->match == MATCH_WEAK ? SECOND_LOOK_BYTES : most;
         if (searched >= enough && !skipped) {

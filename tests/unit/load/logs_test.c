@@ -41,6 +41,17 @@ Test(logs, a_report_is_found_among_megabytes_of_output)
     expect_calls("run", 77);
 }
 
+Test(logs, a_report_is_found_wherever_it_falls_among_bare_numbers)
+{
+    for (size_t before = 127 << 10; before < 200 << 10; before += 4 << 10) {
+        struct buffer log = {0};
+        add_output(&log, "%d 1.5e-03\n", before);
+        add_summary(&log, 77);
+        add_output(&log, "%d\n", 200 << 10);
+        expect_calls(scratch_write_buffer("job.out", log), 77);
+    }
+}
+
 Test(logs, a_signature_at_the_end_wins_over_output_that_resembles_a_format)
 {
     struct buffer log = {0};
