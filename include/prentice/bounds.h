@@ -5,6 +5,10 @@
 enum {
     MAX_LINE_BYTES = 64 << 20,
     MAX_INFLATED_GIB = 32, /* of one gzip file or pipe */
+    /* Past its first FREELY_INFLATED_BYTES, gzip data may grow this many times. Reports stay under
+     * 40, and the format allows 1,032. */
+    MAX_INFLATION = 400,
+    FREELY_INFLATED_BYTES = 128 << 20,
     MAX_JSON_BYTES = 64 << 20,
     MAX_LABELLED_BYTES = 256 << 20, /* of the lines with rank labels in one job log */
     MAX_DEPTH = 100000,             /* frames in one call path */

@@ -12,7 +12,7 @@ enum { GZIP_WINDOW_BITS = MAX_WBITS + 16, GZIP_MAGIC = 0x1f };
 struct inflater {
     z_stream stream;
     bool between_members, done;
-    uint64_t total;
+    uint64_t fetched, total; /* bytes before and after inflating */
     unsigned char block[HEAD_BYTES];
 };
 
@@ -29,6 +29,7 @@ struct inflater *inflater_new(const unsigned char *bytes, size_t size)
     memcpy(inflater->block, bytes, size);
     inflater->stream.next_in = inflater->block;
     inflater->stream.avail_in = (uInt)size;
+    inflater->fetched = size;
     return inflater;
 }
 
@@ -59,6 +60,7 @@ static bool inflate_some(struct input *input)
     if (stream->avail_in == 0) {
         stream->next_in = inflater->block;
         stream->avail_in = (uInt)stored_read(input, inflater->block, sizeof inflater->block);
+        inflater->fetched += stream->avail_in;
     }
     if (inflater->between_members && !start_member(input))
         return false;
@@ -78,6 +80,18 @@ static bool inflate_some(struct input *input)
     }
 }
 
+static void check_growth(struct input *input)
+{
+    const struct inflater *inflater = input->inflater;
+    if (inflater->total >> 30 >= MAX_INFLATED_GIB)
+        input_fail(input, "inflates to more than %d GiB; unpack it first", MAX_INFLATED_GIB);
+    else if (inflater->total > FREELY_INFLATED_BYTES &&
+             inflater->total / MAX_INFLATION > inflater->fetched)
+        input_fail(input,
+                   "inflates to more than %d times its size; if it is a report, unpack it first",
+                   MAX_INFLATION);
+}
+
 size_t inflater_read(struct input *input, void *bytes, size_t size)
 {
     struct inflater *inflater = input->inflater;
@@ -91,7 +105,6 @@ size_t inflater_read(struct input *input, void *bytes, size_t size)
         filled += room - stream->avail_out;
     }
     inflater->total += filled;
-    if (inflater->total >> 30 >= MAX_INFLATED_GIB)
-        input_fail(input, "inflates to more than %d GiB; unpack it first", MAX_INFLATED_GIB);
+    check_growth(input);
     return input_failed(input) ? 0 : filled;
 }

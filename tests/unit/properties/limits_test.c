@@ -79,22 +79,50 @@ Test(limits, a_huge_rank_number_does_not_make_up_the_ranks_before_it)
                   number_of(row_at(export_json(clean), 0), "self") * 2 / 3);
 }
 
-Test(limits, a_gzip_bomb_is_refused_at_the_longest_line)
+/* One gzip member for each mebibyte, which holds `text` over and over. */
+static void write_repeating_gzip(const char *name, const char *text, int mebibytes)
 {
-    enum { MEMBER_BYTES = 1 << 20, MEMBERS = 4096 };
-    char *letters = memset(xmalloc(MEMBER_BYTES), 'a', MEMBER_BYTES);
+    struct buffer plain = {0};
+    while (plain.length < 1 << 20)
+        buffer_add(&plain, text);
     gzFile file = gzopen(scratch_path("member.gz"), "wb");
-    cr_assert(gzwrite(file, letters, MEMBER_BYTES) == MEMBER_BYTES && gzclose(file) == Z_OK);
-    free(letters);
+    cr_assert(gzwrite(file, plain.data, (unsigned)plain.length) > 0 && gzclose(file) == Z_OK);
+    free(plain.data);
 
     size_t size;
     const char *member = read_whole_file(scratch_path("member.gz"), &size);
-    struct buffer bomb = {0};
-    for (int i = 0; i < MEMBERS; i++)
-        buffer_add_bytes(&bomb, member, size);
-    scratch_write_bytes("bomb.gz", bomb.data, bomb.length);
-    free(bomb.data);
+    struct buffer packed = {0};
+    for (int i = 0; i < mebibytes; i++)
+        buffer_add_bytes(&packed, member, size);
+    scratch_write_bytes(name, packed.data, packed.length);
+    free(packed.data);
+}
+
+Test(limits, a_gzip_bomb_is_refused_at_the_longest_line)
+{
+    write_repeating_gzip("bomb.gz", "a", 4096);
     expect_refusal(run_prentice("bomb.gz"), "bomb.gz:1: the line is longer than the limit");
+}
+
+Test(limits, a_gzip_bomb_of_short_lines_is_refused_by_its_growth, .timeout = 120)
+{
+    write_repeating_gzip("bomb.gz", "0.00000\n", 1024);
+    expect_refusal(run_prentice("bomb.gz"), "bomb.gz: inflates to more than 400 times its size");
+}
+
+Test(limits, a_large_report_that_packs_very_well_opens, .timeout = 120)
+{
+    enum { MEBIBYTES = (FREELY_INFLATED_BYTES >> 20) + 16, LINE_BYTES = 4096 };
+    struct buffer line = {0};
+    for (int i = 0; line.length < LINE_BYTES - 64; i++)
+        buffer_format(&line, "level_%d_of_the_solver;", i);
+    while (line.length < LINE_BYTES - strlen(" 1\n"))
+        buffer_add_char(&line, 'x');
+    buffer_add(&line, " 1\n");
+    write_repeating_gzip("spin.folded.gz", line.data, MEBIBYTES);
+    free(line.data);
+    expect_number(row_at(export_json("spin.folded.gz"), 0), "self",
+                  MEBIBYTES * ((1 << 20) / LINE_BYTES));
 }
 
 Test(limits, a_name_of_megabytes_is_exported_whole)
