@@ -105,6 +105,32 @@ Test(convert, the_program_dies_with_us, .timeout = 60)
     cr_expect(wait(&status) > 0 && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) int
+__gcclibcxx_demangle_callback(const char *, void (*)(const char *, size_t, void *), void *);
+
+/* f(A<int, int>, A<A<int, int>, A<int, int>>, ...): each parameter is twice the one before. */
+static char *demangle_doubling(const char *steps)
+{
+    struct buffer name = {0};
+    buffer_add(&name, "_Z1f1AIiiE");
+    for (; *steps; steps++)
+        buffer_format(&name, "S_IS%c_S%c_E", *steps, *steps);
+    char *readable = demangle(name.data);
+    free(name.data);
+    return readable;
+}
+
+Test(convert, a_name_whose_readable_form_is_huge_stays_mangled)
+{
+    char *name = demangle_doubling("0");
+    cr_expect_str_eq(name, "f(A<int, int>, A<A<int, int>, A<int, int> >)");
+    free(name);
+    if (!__gcclibcxx_demangle_callback)
+        cr_skip_test("the shared C++ runtime cannot be stopped");
+    cr_expect_null(demangle_doubling("0123456789ABCDEFGH"));
+}
+
 Test(convert, only_mangled_names_are_demangled)
 {
     char *name = demangle("_ZN4Grid4fluxEid@plt");
