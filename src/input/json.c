@@ -3,9 +3,16 @@
 #include "prentice/structured.h"
 
 #include <cJSON.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FALSE_STARTS = 100 };
+
+/* cJSON would report a lack of memory as bad syntax. */
+__attribute__((constructor)) static void give_cjson_our_allocator(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){xmalloc, free});
+}
 
 /* Tells JSON from log lines such as "[INFO] ..." and "[3/8] ...". */
 static bool starts_json(const char *at)

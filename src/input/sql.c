@@ -15,7 +15,7 @@ enum { STEPS_BETWEEN_CANCEL_CHECKS = 100000 };
 struct sql {
     struct input *input;
     sqlite3 *database;
-    VEC(char *) programs; /* views and virtual tables: the file's own code */
+    VEC(char *) programs; /* views, and tables that are virtual or compute a column */
     VEC(sqlite3_stmt *) statements;
 };
 
@@ -26,8 +26,8 @@ static bool fail_sql(struct sql *sql, int code)
     if (code == SQLITE_INTERRUPT)
         return fail_cancelled(sql->input->error);
     if (code == SQLITE_AUTH)
-        return input_fail(sql->input, "the database has a view or virtual table in place of a "
-                                      "table, and those are not run");
+        return input_fail(sql->input, "the database has a view, virtual table or computed column "
+                                      "in place of stored data, and those are not run");
     bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_IOERR;
     return input_fail(sql->input, "%s: %s",
                       damaged ? "the database is damaged or cut short" : "cannot read the database",
@@ -70,6 +70,33 @@ static int is_cancelled(void *context)
     return progress && progress->cancel;
 }
 
+static bool computes_a_column(struct sql *sql, const char *table)
+{
+    enum { HIDDEN_COLUMN = 6, COMPUTED_WHEN_READ = 2 };
+    char *pragma = sqlite3_mprintf("PRAGMA table_xinfo(%Q)", table);
+    if (!pragma)
+        memory_exhausted();
+    sqlite3_stmt *columns = sql_query(sql, "%s", pragma);
+    sqlite3_free(pragma);
+    bool computes = false;
+    while (sql_row(sql, columns))
+        computes |= sqlite3_column_int(columns, HIDDEN_COLUMN) == COMPUTED_WHEN_READ;
+    return computes;
+}
+
+static void find_programs(struct sql *sql)
+{
+    sqlite3_stmt *suspects =
+        sql_query(sql, "SELECT name, sql LIKE 'CREATE TABLE%%' AS is_table FROM sqlite_master "
+                       "WHERE type NOT IN ('index', 'trigger') "
+                       "AND (NOT is_table OR sql LIKE '%%AS%%(%%')");
+    while (sql_row(sql, suspects)) {
+        const char *name = sql_text(suspects, 0);
+        if (name && (!sqlite3_column_int(suspects, 1) || computes_a_column(sql, name)))
+            vec_push(&sql->programs, xstrdup(name));
+    }
+}
+
 static bool distrust(struct sql *sql)
 {
     sqlite3_progress_handler(sql->database, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, sql);
@@ -80,13 +107,7 @@ static bool distrust(struct sql *sql)
     sqlite3_drop_modules(sql->database, NULL);
 #endif
     sqlite3_exec(sql->database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
-
-    sqlite3_stmt *programs =
-        sql_query(sql, "SELECT name FROM sqlite_master WHERE type NOT IN "
-                       "('index', 'trigger') AND sql NOT LIKE 'CREATE TABLE%%'");
-    while (sql_row(sql, programs))
-        if (sql_text(programs, 0))
-            vec_push(&sql->programs, xstrdup(sql_text(programs, 0)));
+    find_programs(sql);
     sqlite3_set_authorizer(sql->database, authorize, sql);
     return !input_failed(sql->input);
 }

@@ -23,6 +23,17 @@ struct xml {
     VEC(const char *) attributes;
 };
 
+static void *resize(void *block, size_t size)
+{
+    return xrealloc(block, size, 1);
+}
+
+/* libxml2 would report a lack of memory as bad syntax. */
+__attribute__((constructor)) static void give_libxml2_our_allocator(void)
+{
+    xmlMemSetup(free, xmalloc, resize, xstrdup);
+}
+
 const char *xml_attribute(const struct xml_element *element, const char *name)
 {
     for (const char *const *at = element->attributes; *at; at += 2)
@@ -83,13 +94,14 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
                      int namespace_count, const xmlChar **namespaces, int attribute_count,
                      int defaulted_count, const xmlChar **attributes)
 {
-    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces;
     struct xml *xml = context;
     buffer_clear(&xml->text);
     if (++xml->depth > MOST_NESTING) {
         refuse(xml, "the XML is nested more deeply than the limit allows");
     } else if (xml->handlers->start) {
-        collect_attributes(xml, attributes, (size_t)attribute_count);
+        /* Those that a DTD supplies come last. */
+        collect_attributes(xml, attributes, (size_t)(attribute_count - defaulted_count));
         point_at_parser(xml);
         struct xml_element element = {(const char *)name, xml->attributes.items};
         if (!xml->handlers->start(xml->context, &element))

@@ -97,6 +97,12 @@ Test(structured, xml_reads_no_other_file_and_expands_no_entity)
     expect_error("declares entities");
 }
 
+Test(structured, xml_takes_no_attribute_from_a_dtd)
+{
+    cr_expect(parse_xml("<!DOCTYPE a [<!ATTLIST b name CDATA 'made'>]><a><b/><b name='own'/></a>"));
+    cr_expect_str_eq(buffer_text(&events), "(a(b )(b=own ) )");
+}
+
 Test(structured, xml_may_be_very_deep)
 {
     struct buffer text = {0};
@@ -190,6 +196,26 @@ Test(structured, a_databases_own_code_is_not_run_and_it_is_not_written)
         cr_expect_eq(error.kind, ERROR_INPUT, "%s", queries[i]);
         sql_close(sql);
     }
+}
+
+Test(structured, a_column_that_the_database_computes_is_not_read)
+{
+    if (sqlite3_libversion_number() < 3031000)
+        cr_skip_test("this SQLite knows no such columns, and refuses the file");
+    const char *path = write_database("run.sqlite");
+    sqlite3 *database;
+    cr_assert(sqlite3_open(path, &database) == SQLITE_OK);
+    cr_assert(
+        sqlite3_exec(database,
+                     "CREATE TABLE \"it's\" (a, b AS (a + 1)); INSERT INTO \"it's\" VALUES (1);"
+                     "CREATE TABLE plain (class VARCHAR(8)); INSERT INTO plain VALUES ('x');",
+                     NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_close(database);
+    struct sql *sql = open_database(path, NULL);
+    cr_expect(sql_row(sql, sql_query(sql, "SELECT class FROM plain")));
+    cr_expect_not(sql_row(sql, sql_query(sql, "SELECT b FROM \"it's\"")));
+    expect_error("computed column");
+    sql_close(sql);
 }
 
 Test(structured, a_long_query_can_be_cancelled)
