@@ -42,6 +42,8 @@ uint32_t profile_chain(struct profile *profile, uint32_t inner, uint32_t functio
  * numbered in order of first use. */
 uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread);
 
+/* For a count that the report states. One below 1, or unknown, changes nothing. */
+void profile_set_rank_count(struct profile *profile, double count);
 /* `rank_count` ends as at least the highest rank that has a location, plus 1. */
 void profile_set_host(struct profile *profile, int32_t rank, const char *host);
 void profile_drop_rank(struct profile *profile, int32_t rank);

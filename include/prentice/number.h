@@ -39,7 +39,10 @@ const char *scan_hex(const char *text, uint64_t *value); /* with or without 0x *
 
 /* These take the whole of `text`, but for blanks around it. */
 bool parse_number(const char *text, double *value); /* as scan_grouped */
-bool parse_index(const char *text, int32_t *value); /* a rank, thread or line: 0 to INT32_MAX */
+bool parse_index(const char *text, int32_t *value); /* a thread or line: 0 to INT32_MAX */
+/* A rank past the limit comes out as MAX_RANKS, for which the profile is refused. */
+bool parse_rank(const char *text, int32_t *rank);
+int32_t capped_rank(uint64_t number);
 
 struct number_text {
     char text[48];

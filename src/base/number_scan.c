@@ -1,4 +1,5 @@
 /* strtod() is safe here because prentice never sets LC_NUMERIC. */
+#include "prentice/bounds.h"
 #include "prentice/number.h"
 #include "prentice/text.h"
 
@@ -121,6 +122,21 @@ bool parse_number(const char *text, double *value)
     if (!rest || !is_blank(rest))
         return false;
     *value = result;
+    return true;
+}
+
+int32_t capped_rank(uint64_t number)
+{
+    return number < MAX_RANKS ? (int32_t)number : MAX_RANKS;
+}
+
+bool parse_rank(const char *text, int32_t *rank)
+{
+    uint64_t number;
+    const char *rest = scan_unsigned(skip_blanks(text), &number);
+    if (!rest || !is_blank(rest))
+        return false;
+    *rank = capped_rank(number);
     return true;
 }
 

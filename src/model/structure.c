@@ -245,6 +245,13 @@ uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread)
     return id;
 }
 
+void profile_set_rank_count(struct profile *profile, double count)
+{
+    if (count >= 1 &&
+        builder_has_room(profile, (size_t)fmin(count - 1, MAX_RANKS), MAX_RANKS, "ranks"))
+        profile->rank_count = (int32_t)count;
+}
+
 void profile_set_host(struct profile *profile, int32_t rank, const char *host)
 {
     uint32_t slot = builder_rank(profile, rank);

@@ -7,7 +7,6 @@
  * "All_Processes" lines are sums, used only if there are no others. The trace itself is closed. */
 #include "printout.h"
 
-#include "prentice/bounds.h"
 #include "prentice/fields.h"
 #include "prentice/text.h"
 
@@ -51,8 +50,7 @@ static bool parse_process(const char *text, int32_t *rank)
 {
     const char *number = after_prefix(text, "Process ");
     *rank = RANK_SUM;
-    return number ? parse_index(number, rank) && *rank < MAX_RANKS
-                  : same_text(text, "All_Processes");
+    return number ? parse_rank(number, rank) : same_text(text, "All_Processes");
 }
 
 static void tally_row(struct profile *profile, const struct row *row)

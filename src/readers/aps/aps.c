@@ -5,7 +5,6 @@
 
 #include "../printout.h"
 
-#include "prentice/bounds.h"
 #include "prentice/fields.h"
 #include "prentice/text.h"
 
@@ -76,8 +75,8 @@ bool aps_state_header(struct profile *profile, const char *label, const char *va
     int32_t count;
     if (same_text(label, "Application") && *value)
         profile->title = profile_string(profile, value);
-    if (same_text(label, "Number of ranks") && parse_index(value, &count) && count <= MAX_RANKS)
-        profile->rank_count = count;
+    if (same_text(label, "Number of ranks") && parse_index(value, &count))
+        profile_set_rank_count(profile, count);
     for (size_t i = 0; i < COUNT_OF(items); i++)
         if (!strcasecmp(label, items[i][0])) {
             if (items[i][1] && *value)

@@ -54,11 +54,6 @@ static double number(const struct chart *chart, const char *column)
     return ungrouped_number(cell(chart, column));
 }
 
-static bool parse_rank(const char *text, int32_t *rank)
-{
-    return parse_index(text, rank) && *rank < MAX_RANKS;
-}
-
 static struct figures *state(const struct chart *chart, struct subject subject, int32_t rank)
 {
     struct profile *profile = chart->reading->profile;

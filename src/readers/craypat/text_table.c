@@ -137,11 +137,10 @@ static bool is_rank(struct pat_row *row)
 {
     int32_t rank;
     const char *rest = scan_numbered(row->name, "pe.", &rank);
-    if (!rest || rank >= MAX_RANKS ||
-        (*rest && !is_numbered(rest, ".thread.", &row->thread) &&
-         !is_numbered(rest, ".th.", &row->thread)))
+    if (!rest || (*rest && !is_numbered(rest, ".thread.", &row->thread) &&
+                  !is_numbered(rest, ".th.", &row->thread)))
         return false;
-    row->rank = rank;
+    row->rank = capped_rank((uint64_t)rank);
     return true;
 }
 

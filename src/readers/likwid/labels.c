@@ -1,7 +1,6 @@
 /* What the labels of LIKWID's rows and columns mean. */
 #include "block.h"
 
-#include "prentice/bounds.h"
 #include "prentice/text.h"
 
 #include <string.h>
@@ -38,7 +37,7 @@ int32_t likwid_column_rank(const char *column)
     const char *colon = likwid_host_end(column);
     uint64_t rank;
     const char *rest = colon ? scan_unsigned(colon + 1, &rank) : NULL;
-    return rest && *rest == ':' && rank < MAX_RANKS ? (int32_t)rank : NO_RANK;
+    return rest && *rest == ':' ? capped_rank(rank) : NO_RANK;
 }
 
 void likwid_state_machine(struct profile *profile, const char *key, const char *value)

@@ -3,7 +3,6 @@
 #include "../printout.h"
 #include "forms.h"
 
-#include "prentice/bounds.h"
 #include "prentice/text.h"
 
 #include <string.h>
@@ -73,9 +72,8 @@ bool linaro_state_header(struct profile *profile, const char *label, const char 
     }
     if (same_text(label, "Executable") && *value)
         profile->title = profile_string(profile, value);
-    if ((same_text(label, "Tasks") || same_text(label, "Processes")) &&
-        scan_grouped(value, &count) && count >= 1 && count <= MAX_RANKS)
-        profile->rank_count = (int32_t)count;
+    if ((same_text(label, "Tasks") || same_text(label, "Processes")) && scan_grouped(value, &count))
+        profile_set_rank_count(profile, count);
     for (size_t i = 0; i < COUNT_OF(items); i++)
         if (same_text(label, items[i].label)) {
             if (*value)

@@ -9,7 +9,6 @@
  * each node, so stacks have no rank. Only the MPI statistics know a minimum and maximum. */
 #include "measures.h"
 
-#include "prentice/bounds.h"
 #include "prentice/reader.h"
 #include "prentice/structured.h"
 #include "prentice/text.h"
@@ -82,9 +81,7 @@ static void start_profile(struct map_file *map, const struct xml_element *elemen
 {
     struct profile *profile = map->profile;
     map->sample_count = map_attribute_number(element, "numSamples");
-    double ranks = map_attribute_number(element, "targetProcs");
-    if (ranks >= 1 && ranks <= MAX_RANKS)
-        profile->rank_count = (int32_t)ranks;
+    profile_set_rank_count(profile, map_attribute_number(element, "targetProcs"));
     const char *target = xml_attribute(element, "target");
     profile->title = target ? profile_string(profile, base_name(target)) : NULL;
     const char *chosen = xml_attribute(element, "profiledRanks");

@@ -4,7 +4,6 @@
  *      "samples": {"metrics": {NAME: {"means": [...]}}, "activity": {THREADS: {KIND: [...]}}}}
  *
  * It has metrics over time, and no functions. Any value may be null. */
-#include "prentice/bounds.h"
 #include "prentice/reader.h"
 #include "prentice/structured.h"
 #include "prentice/text.h"
@@ -73,9 +72,7 @@ static void state_info(struct profile *profile, const cJSON *info)
         if (cJSON_IsString(value) && *value->valuestring)
             profile_fact(profile, facts[i][1], facts[i][2], "%s", value->valuestring);
     }
-    double ranks = number(member(info, "number_of_processes"));
-    if (ranks >= 1 && ranks <= MAX_RANKS)
-        profile->rank_count = (int32_t)ranks;
+    profile_set_rank_count(profile, number(member(info, "number_of_processes")));
     double nodes = number(member(info, "number_of_nodes"));
     if (known(nodes))
         profile_fact(profile, "run", "nodes", "%s", format_exact(nodes).text);

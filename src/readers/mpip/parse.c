@@ -80,8 +80,7 @@ static void read_header(struct parser *parser, char *line)
             profile_fact(profile, facts[i].section, facts[i].key, "%s", value);
     if (!strcmp(key, "Command"))
         profile->title = profile_string(profile, base_name(fields_at(&parser->words, 0)));
-    if (!strcmp(key, "MPI Task Assignment") &&
-        mpip_parse_rank(fields_at(&parser->words, 0), &rank)) {
+    if (!strcmp(key, "MPI Task Assignment") && parse_rank(fields_at(&parser->words, 0), &rank)) {
         mpip_count_rank(profile, rank);
         if (words > 1)
             profile_set_host(profile, rank, fields_at(&parser->words, 1));

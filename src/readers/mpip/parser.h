@@ -27,7 +27,6 @@ struct section {
 };
 
 const struct section *mpip_find_section(const char *title); /* or null */
-bool mpip_parse_rank(const char *text, int32_t *rank);
 void mpip_count_rank(struct profile *profile, int32_t rank);
 /* After the last row. */
 void mpip_check_rank_count(const struct parser *parser);

@@ -17,11 +17,6 @@ static double number(const struct parser *parser, size_t index)
     return parse_number(word(parser, index), &value) ? value : UNKNOWN;
 }
 
-bool mpip_parse_rank(const char *text, int32_t *rank)
-{
-    return parse_index(text, rank) && *rank < MAX_RANKS;
-}
-
 static struct figures *run_figures(const struct parser *parser, enum subject_kind kind,
                                    int32_t rank)
 {
@@ -56,7 +51,7 @@ static bool read_task_row(struct parser *parser, const char *line)
         parser->whole_run_time = number(parser, 1);
         return true;
     }
-    if (!mpip_parse_rank(word(parser, 0), &rank))
+    if (!parse_rank(word(parser, 0), &rank))
         return false;
     mpip_count_rank(parser->report.profile, rank);
     state_run_time(parser, rank);
@@ -83,9 +78,9 @@ void mpip_check_rank_count(const struct parser *parser)
 static void state_extremes(const struct parser *parser)
 {
     int32_t rank;
-    if (mpip_parse_rank(word(parser, 3), &rank))
+    if (parse_rank(word(parser, 3), &rank))
         run_figures(parser, SUBJECT_RUN, rank)->total = number(parser, 1);
-    if (mpip_parse_rank(word(parser, 4), &rank))
+    if (parse_rank(word(parser, 4), &rank))
         run_figures(parser, SUBJECT_RUN, rank)->mpi = number(parser, 2);
 }
 
@@ -224,7 +219,7 @@ static bool read_rank_row(struct parser *parser, const char *line)
         sum->value = value;
         sum->calls = calls;
         sum->has_closing_row = true;
-    } else if (mpip_parse_rank(word(parser, 2), &rank)) {
+    } else if (parse_rank(word(parser, 2), &rank)) {
         uint32_t index = (uint32_t)(site - parser->report.sites.items);
         vec_push(&parser->report.rows, (struct site_row){index, rank, quantity, value, calls});
         mpip_count_rank(parser->report.profile, rank);
@@ -244,8 +239,8 @@ static bool read_concise_row(struct parser *parser, const char *line)
     if (!site || !isfinite(value))
         return false;
     struct site_sum *sum = &site->sums[parser->section->quantity];
-    if (!mpip_parse_rank(word(parser, 6), &sum->max_rank) ||
-        !mpip_parse_rank(word(parser, 7), &sum->min_rank))
+    if (!parse_rank(word(parser, 6), &sum->max_rank) ||
+        !parse_rank(word(parser, 7), &sum->min_rank))
         return false;
     sum->value = value;
     sum->tasks = number(parser, 2);

@@ -53,7 +53,7 @@ static const char *setting(struct nsys_session *session, const char *table, cons
     return sql_row(session->sql, row) ? sql_text(row, 0) : NULL;
 }
 
-static int32_t parse_rank(const char *text)
+static int32_t rank_in_value(const char *text)
 {
     uint64_t rank;
     const char *rest = text ? scan_unsigned(text, &rank) : NULL;
@@ -67,7 +67,7 @@ static int32_t rank_in_environment(struct nsys_session *session)
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         for (const char *entry = environment; entry; entry = strchr(entry, ';')) {
             entry += *entry == ';';
-            int32_t rank = parse_rank(after_prefix(entry, variables[i]));
+            int32_t rank = rank_in_value(after_prefix(entry, variables[i]));
             if (rank != NO_RANK)
                 return rank;
         }
@@ -79,7 +79,7 @@ static int32_t note_ranks(struct nsys_session *session, sqlite3_stmt *rows)
 {
     int32_t lowest = NO_RANK;
     while (sql_row(session->sql, rows)) {
-        int32_t rank = parse_rank(sql_text(rows, 1));
+        int32_t rank = rank_in_value(sql_text(rows, 1));
         if (rank == NO_RANK)
             continue;
         map_put(&session->rank_of_process, nsys_process(sqlite3_column_int64(rows, 0)),

@@ -15,6 +15,7 @@ struct parser {
     struct profile *profile;
     struct marshal marshal;
     uint32_t metric, location;
+    bool name_is_too_long;
 };
 
 static enum match probe_binary(const struct probe *probe)
@@ -28,12 +29,14 @@ static enum match probe_binary(const struct probe *probe)
     return tuple && bytes[2] == 3 ? MATCH_SURE : MATCH_NONE;
 }
 
-static bool read_text(struct marshal *marshal, struct marshal_cursor *cursor, char *copy)
+static bool read_text(struct parser *parser, struct marshal_cursor *cursor, char *copy)
 {
+    struct marshal *marshal = &parser->marshal;
     struct marshal_text text;
     if (!marshal_string(marshal, cursor, &text))
         return false;
-    if (text.length > MAX_NAME_BYTES)
+    parser->name_is_too_long = text.length > MAX_NAME_BYTES;
+    if (parser->name_is_too_long)
         return marshal_fail(marshal, cursor);
     memcpy(copy, text.bytes, text.length);
     copy[text.length] = '\0';
@@ -51,10 +54,10 @@ static uint32_t read_key(struct parser *parser, struct marshal_cursor *cursor)
 
     char file[MAX_NAME_BYTES + 1], name[MAX_NAME_BYTES + 1];
     double line;
-    if (!read_text(marshal, key.items, file) || !marshal_number(marshal, key.items, &line))
+    if (!read_text(parser, key.items, file) || !marshal_number(marshal, key.items, &line))
         return NO_ID;
     bool is_code = marshal_peek(marshal, key.items) == 'c';
-    if (!(is_code ? marshal_skip(marshal, key.items) : read_text(marshal, key.items, name)))
+    if (!(is_code ? marshal_skip(marshal, key.items) : read_text(parser, key.items, name)))
         return NO_ID;
     function =
         pstats_function(parser->profile, file, line > 0 && line <= INT32_MAX ? (int32_t)line : 0,
@@ -129,6 +132,10 @@ static bool read_binary(struct reading *reading)
         while (marshal_dict_continues(marshal, &functions))
             read_function(&parser, &cursor);
     marshal_free(marshal);
+    if (parser.name_is_too_long)
+        return input_error(reading->input,
+                           "the name before byte %u is longer than the limit of %d bytes",
+                           marshal->failed_at, MAX_NAME_BYTES);
     if (marshal->failed)
         return input_error(reading->input, "this Python profile is %s at byte %u; record it again",
                            marshal->ran_out ? "cut short" : "damaged", marshal->failed_at);

@@ -68,6 +68,42 @@ Test(limits, a_range_of_ranks_past_the_limit_is_refused)
     }
 }
 
+Test(limits, a_rank_or_a_count_past_the_limit_is_refused_and_not_passed_over)
+{
+    static const char *const cases[][3] = {
+        {"itac/synthetic-functions.txt", "Process 1\"", "Process 2000000\""},
+        {"itac/synthetic-functions.txt", "Process 1\"", "Process 99999999999\""},
+        {"map/synthetic-export.json", "processes\": 4", "processes\": 1048577"},
+        {"craypat/synthetic-job-log.txt", "pe.700", "pe.2000000"},
+        {"mpip/synthetic-verbose.mpiP", "   1         10", "2000000 10 0 0\n   1         10"},
+        {"aps/synthetic-summary.txt", "ranks               : 4", "ranks               : 2000000"},
+        {"likwid/synthetic-mpirun.txt", "n02:1:0", "n02:2000000:0"},
+        {"perf-report/synthetic-report.txt", "16 processes", "2000000 processes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *path =
+            scratch_replace(cases[i][0], fixture_path(cases[i][0]), cases[i][1], cases[i][2]);
+        expect_refusal(run_prentice(path), "more than 1048576 ranks");
+    }
+}
+
+#ifndef __SANITIZE_ADDRESS__ /* which needs terabytes of addresses */
+Test(limits, a_lack_of_memory_in_a_library_is_not_blamed_on_the_file)
+{
+    struct buffer json = {0};
+    buffer_add(&json, "\"number_of_processes\": 4, \"filler\": [");
+    while (json.length < 12 << 20)
+        buffer_add(&json, "0,0,0,0,0,0,0,0,\n");
+    buffer_add(&json, "0]");
+    scratch_replace("map.json", fixture_path("map/synthetic-export.json"),
+                    "\"number_of_processes\": 4", json.data);
+    free(json.data);
+    const char *arguments[] = {"sh", "-c", "ulimit -v 200000; exec \"$0\" map.json",
+                               PRENTICE_BINARY, NULL};
+    expect_refusal(run_program(arguments, NULL), "prentice: out of memory");
+}
+#endif
+
 Test(limits, a_huge_rank_number_does_not_make_up_the_ranks_before_it)
 {
     const char *clean = fixture_path("mpip/synthetic-verbose.mpiP");
