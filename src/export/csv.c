@@ -40,7 +40,9 @@ static bool is_plain(const char *text)
     return !*at && !strchr("=+-@", *text);
 }
 
-static void add_text(struct csv_writer *writer, const char *text)
+/* A spreadsheet that splits on semicolons does not heed a quote in the middle of its field, so the
+ * parts of a text are guarded too. Code is spared that, for the sake of `for (i=0;i<n;++i)`. */
+static void add_text(struct csv_writer *writer, const char *text, enum cell_kind kind)
 {
     struct buffer *out = &writer->text;
     if (is_plain(text)) {
@@ -60,6 +62,8 @@ static void add_text(struct csv_writer *writer, const char *text)
         if (*text == '"')
             buffer_add_char(out, '"');
         buffer_add_char(out, *text);
+        if (kind != CELL_CODE && strchr(";\t\n", *text) && text[1] && strchr("=+-@", text[1]))
+            buffer_add_char(out, '\'');
     }
     if (quoted)
         buffer_add_char(out, '"');
@@ -74,7 +78,7 @@ static void add_path(struct csv_writer *writer, const struct table *table, size_
             buffer_add_char(&writer->joined, ';');
         buffer_add(&writer->joined, writer->path.names.items[i]);
     }
-    add_text(writer, buffer_text(&writer->joined));
+    add_text(writer, buffer_text(&writer->joined), CELL_PATH);
 }
 
 static void add_cell(struct csv_writer *writer, const struct table *table, size_t row,
@@ -86,7 +90,7 @@ static void add_cell(struct csv_writer *writer, const struct table *table, size_
     }
     struct datum datum = datum_of(table_row(table, row), column);
     if (datum.text)
-        add_text(writer, datum.text);
+        add_text(writer, datum.text, column->kind);
     else
         buffer_add(&writer->text, datum.number.text);
 }
@@ -118,7 +122,7 @@ static void write_header(struct csv_export *csv, const struct table *table)
     for (size_t i = 0; i < csv->keys.all.count; i++) {
         if (i)
             buffer_add_char(&writer->text, ',');
-        add_text(writer, csv->keys.all.items[i].text);
+        add_text(writer, csv->keys.all.items[i].text, CELL_TEXT);
     }
     buffer_add_char(&writer->text, '\n');
     write_block(csv, 0, 0);

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_INDENTED_LEVELS = 40 };
 
@@ -19,6 +20,8 @@ static bool needs_escape(const char *text, const char *at)
 {
     if (*at == '_')
         return at == text || !isalnum((unsigned char)at[-1]) || !isalnum((unsigned char)at[1]);
+    if (*at == '.') /* "www." starts a link */
+        return at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0;
     return strchr("\\`*[]|~$#!", *at) || (*at == ':' && at[1] == '/');
 }
 

@@ -99,6 +99,13 @@ Test(formats, csv_neutralises_formulas_but_not_numbers)
                                                "-5,-1.5\n");
 }
 
+Test(formats, csv_neutralises_formulas_after_a_semicolon)
+{
+    struct table *table = made_table(VIEW_FLAT, "name delta");
+    made_row(table, "main;=1+1;leaf;")->delta = 1;
+    expect_screen(exported(table, EXPORT_CSV), "name,delta\n\"main;'=1+1;leaf;\",1\n");
+}
+
 static struct table *two_tables(void)
 {
     struct table *first = made_table(VIEW_TABLES, "name printed");
@@ -200,6 +207,13 @@ Test(formats, markdown_escapes_markup)
                   "| ---: | --- |\n"
                   "| 1.00 s | MPI_Wait |\n"
                   "| 2.00 s | &emsp;\\_\\_f&lt;a\\|b&gt;(\\*p, \\[x\\](y)) &amp; \\`z\\` |\n");
+}
+
+Test(formats, markdown_makes_no_link_of_a_web_address)
+{
+    struct table *table = made_table(VIEW_FLAT, "name");
+    made_row(table, "WWW.example.org http://example.org");
+    cr_expect(strstr(exported(table, EXPORT_MARKDOWN), "WWW\\.example.org http\\://example.org"));
 }
 
 Test(formats, markdown_holds_a_picture_as_code)
