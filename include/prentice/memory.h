@@ -11,6 +11,8 @@
 /* When memory runs out, `restore` runs (to give the terminal back), a message is printed and the
  * program exits with status 1. Check counts read from a file before allocating by them. */
 void memory_on_exhaustion(void (*restore)(void));
+/* Names the one unfinished file that is removed then, or none. The path is not copied. */
+void memory_remove_on_exhaustion(const char *path);
 _Noreturn void memory_exhausted(void);
 
 NEVER_NULL void *xmalloc(size_t size);

@@ -91,6 +91,7 @@ struct table {
     bool is_excerpt; /* of a few ranks; `mean` is then the report's own, or unknown */
     /* `source`: where the file was found, or null; then `notes` say where it was looked for. */
     const char *source_path;
+    VEC(const char *) quoted_files; /* all whose text is in the rows */
 
     struct table *next; /* `tables`: the report's next table, with columns of its own */
     struct arena arena;

@@ -15,15 +15,24 @@ struct arena_block {
 };
 
 static void (*restore_terminal)(void);
+static const char *_Atomic unfinished_file;
 
 void memory_on_exhaustion(void (*restore)(void))
 {
     restore_terminal = restore;
 }
 
+void memory_remove_on_exhaustion(const char *path)
+{
+    unfinished_file = path;
+}
+
 void memory_exhausted(void)
 {
     flockfile(stderr); /* for good: of several threads that run out, only the first goes on */
+    const char *unfinished = unfinished_file;
+    if (unfinished)
+        unlink(unfinished);
     if (restore_terminal)
         restore_terminal();
     fputs("prentice: out of memory; raise `ulimit -v`, or open the report on a node with more\n",

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,11 +84,31 @@ static bool write_to(int fd, const struct table *table, const struct export_opti
     return written;
 }
 
+static int length_of_directory(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* The allocated path at the end of a chain of links. Unlike with realpath(), it need not exist. */
+static char *follow_links(const char *path)
+{
+    enum { MOST_LINKS = 40 };
+    char *target = xstrdup(path), link[PATH_MAX];
+    ssize_t length;
+    for (int i = 0; i < MOST_LINKS && (length = readlink(target, link, sizeof link)) > 0; i++) {
+        char *next = xformat("%.*s%.*s", link[0] == '/' ? 0 : length_of_directory(target), target,
+                             (int)length, link);
+        free(target);
+        target = next;
+    }
+    return target;
+}
+
 /* Unlike mkstemp(), this lets the umask and the directory's default ACL decide the mode. */
 static int create_beside(const char *target, char **temporary)
 {
-    const char *slash = strrchr(target, '/');
-    int directory_length = slash ? (int)(slash + 1 - target) : 0;
+    int directory_length = length_of_directory(target);
     for (int attempt = 0;; attempt++) {
         *temporary =
             xformat("%.*s.prentice-%ld-%d", directory_length, target, (long)getpid(), attempt);
@@ -102,21 +123,21 @@ static int create_beside(const char *target, char **temporary)
 static bool write_and_rename(const struct table *table, const struct export_options *options,
                              const char *path, const struct stat *old, struct error *error)
 {
-    char *resolved = realpath(path, NULL); /* a link stays a link */
-    const char *target = resolved ? resolved : path;
-    char *temporary;
+    char *target = follow_links(path), *temporary;
     int fd = create_beside(target, &temporary);
     bool done = fd >= 0 || fail_to_write(error, path);
     if (done) {
+        memory_remove_on_exhaustion(temporary);
         if (old)
             fchmod(fd, old->st_mode & 0777);
         done = write_to(fd, table, options, path, error) &&
                (rename(temporary, target) == 0 || fail_to_write(error, path));
         if (!done)
             unlink(temporary);
+        memory_remove_on_exhaustion(NULL);
     }
     free(temporary);
-    free(resolved);
+    free(target);
     return done;
 }
 
@@ -153,12 +174,13 @@ bool export_to_file(const struct table *table, const struct export_options *opti
                     const char *path, const struct profile *const *profiles, size_t profile_count,
                     struct error *error)
 {
-    struct stat target, source;
+    struct stat target;
     if (stat(path, &target) != 0)
-        return replace_file(table, options, path, NULL, error);
+        return errno == ENOENT ? replace_file(table, options, path, NULL, error)
+                               : fail_to_write(error, path);
     bool is_regular = S_ISREG(target.st_mode);
-    bool is_source =
-        table->source_path && stat(table->source_path, &source) == 0 && same_file(&source, &target);
+    bool is_source = is_among(&target, &table->source_path, table->source_path != NULL) ||
+                     is_among(&target, table->quoted_files.items, table->quoted_files.count);
     if (is_regular && (is_source || is_input(&target, profiles, profile_count)))
         return fail(error, "%s: is an input, and is never replaced; export to another file", path);
 

@@ -24,6 +24,7 @@ struct file {
     const char *path;
     const char *plain_path; /* as it would be called if it were whole, open and not gzipped */
     struct file *next_part; /* of the same process's report */
+    struct file *next_twin; /* the same report in a form that is not read */
     bool named;             /* on the command line */
     bool is_directory;
     bool is_stream; /* can be read only once, so `input` is kept */
@@ -67,7 +68,9 @@ struct catalog {
     size_t
         batch_count; /* families are found directory by directory, and again if there are several */
     size_t inputs_kept;
-    VEC(const char *) empty_paths; /* a message for each directory PATH that holds no report */
+    VEC(const char *) named_paths;
+    /* A message for each directory PATH that holds no report, and each that cannot be searched. */
+    VEC(const char *) empty_paths;
     VEC(struct run *) runs;
     bool has_loaded;
 };
@@ -75,7 +78,8 @@ struct catalog {
 bool scan_paths(struct catalog *catalog, const struct load_request *request,
                 struct progress *progress, struct error *error);
 
-/* Leaves one file in the batch for each report, and sets `plain_path` and `next_part`. */
+/* Leaves one file in the batch for each report, and sets `plain_path`, `next_part` and `next_twin`.
+ */
 void companions_fold(struct catalog *catalog, struct files *batch, struct progress *progress);
 
 /* Sorts the files by family and, within each, by rank or name. Sets `family` and `named_rank`. */

@@ -130,8 +130,13 @@ void companions_fold(struct catalog *catalog, struct files *batch, struct progre
     }
     for (size_t i = 0; i < batch->count; i++) {
         struct file *file = batch->items[i];
-        if (*file_at(&all, file->plain_path, strlen(file->plain_path)) == file)
+        struct file *chosen = *file_at(&all, file->plain_path, strlen(file->plain_path));
+        if (chosen == file) {
             batch->items[kept++] = file;
+        } else {
+            file->next_twin = chosen->next_twin;
+            chosen->next_twin = file;
+        }
     }
     batch->count = kept;
     fold_parts(catalog, batch, &all, progress);

@@ -149,11 +149,21 @@ static void fill_in_defaults(const struct run *run, struct profile *profile)
         profile->recorded_at = run->summary.modified_at;
 }
 
-static void keep_named_files(const struct catalog *catalog, struct profile *profile)
+static void keep_twins(const struct file *file, struct profile *profile)
 {
-    for (size_t i = 0; i < catalog->files.count; i++)
-        if (catalog->files.items[i]->named)
-            profile_keep_file(profile, catalog->files.items[i]->path);
+    for (const struct file *part = file; part; part = part->next_part)
+        for (const struct file *twin = part->next_twin; twin; twin = twin->next_twin)
+            profile_keep_file(profile, twin->path);
+}
+
+/* An unnamed report of another run is not kept: it may be the last export of this one. */
+static void keep_unread_files(const struct catalog *catalog, const struct run *run,
+                              struct profile *profile)
+{
+    for (size_t i = 0; i < run->files.count; i++)
+        keep_twins(run->files.items[i], profile);
+    for (size_t i = 0; i < catalog->named_paths.count; i++)
+        profile_keep_file(profile, catalog->named_paths.items[i]);
     if (catalog->executable)
         profile_keep_file(profile, catalog->executable);
 }
@@ -167,7 +177,7 @@ static struct profile *load_run(struct catalog *catalog, struct run *run, struct
     fill_in_defaults(run, profile);
     warn_of_other_runs(catalog, run, profile);
     warn_of_passed_over(catalog, profile);
-    keep_named_files(catalog, profile);
+    keep_unread_files(catalog, run, profile);
     struct error cause = {0};
     if (profile_finish(profile, &cause))
         return profile;
@@ -221,6 +231,7 @@ void catalog_free(struct catalog *catalog)
     free(catalog->files.items);
     free(catalog->runs.items);
     free(catalog->readers.items);
+    free(catalog->named_paths.items);
     free(catalog->empty_paths.items);
     arena_free(&catalog->arena);
     free(catalog);

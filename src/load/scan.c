@@ -32,6 +32,7 @@ struct directory {
     VEC(struct entry) entries;
     const struct reader *claimant;
     bool is_new;
+    int failure; /* errno, if it cannot be listed */
 };
 
 struct directories {
@@ -180,13 +181,24 @@ static bool is_worth_searching(const struct directory *directory)
 static void add_subdirectory(struct scan *scan, struct files *batch, struct directories *below,
                              struct directory directory)
 {
-    list_directory(scan, &directory);
+    if (!list_directory(scan, &directory))
+        directory.failure = errno;
     if (directory.claimant)
         add_claimed(scan, batch, &directory);
     if (is_worth_searching(&directory))
         vec_push(below, directory);
     else
         free(directory.entries.items);
+}
+
+static void note_unreadable(struct catalog *catalog, const struct directories *below)
+{
+    for (size_t i = 0; i < below->count; i++)
+        if (below->items[i].failure)
+            vec_push(&catalog->empty_paths,
+                     arena_format(&catalog->arena,
+                                  "%s: cannot open it: %s; any report in it is left out",
+                                  below->items[i].path, strerror(below->items[i].failure)));
 }
 
 /* Looks at a directory's files. Unless one is a report, its subdirectories join `queue`, which is
@@ -212,9 +224,14 @@ static void search_directory(struct scan *scan, const struct directory *director
             add_subdirectory(scan, &batch, &below,
                              (struct directory){.path = path, .status = status});
     }
-    for (size_t i = 0; i < batch.count; i++)
+    bool directories_are_reports = false;
+    for (size_t i = 0; i < batch.count; i++) {
         batch.items[i]->place = place;
+        directories_are_reports |= batch.items[i]->is_directory;
+    }
     bool found = detect_batch(scan, &batch) > CLOSED_RICHNESS;
+    if (!found || directories_are_reports)
+        note_unreadable(scan->catalog, &below);
     for (size_t i = 0; i < below.count; i++)
         if (found)
             free(below.items[i].entries.items);
@@ -321,15 +338,14 @@ static void scan_sorted(struct scan *scan, const char *const *paths, size_t coun
 bool scan_paths(struct catalog *catalog, const struct load_request *request,
                 struct progress *progress, struct error *error)
 {
-    const char **paths = xcalloc(request->path_count + 1, sizeof *paths);
     for (size_t i = 0; i < request->path_count; i++)
-        paths[i] = tidy_path(&catalog->arena, request->paths[i]);
+        vec_push(&catalog->named_paths, tidy_path(&catalog->arena, request->paths[i]));
+    const char **paths = catalog->named_paths.items;
     sort_items(paths, request->path_count, sizeof *paths, compare_paths, NULL);
 
     struct scan scan = {.catalog = catalog, .progress = progress, .error = error};
     scan_sorted(&scan, paths, request->path_count);
     strings_free(&scan.seen);
     free(scan.known.items);
-    free(paths);
     return error->kind == ERROR_NONE;
 }

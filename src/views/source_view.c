@@ -147,11 +147,13 @@ static void add_texts(struct request *request, struct table *table)
     struct map sought = {0};
     for (size_t i = 0; i < table->row_count; i++) {
         struct source_row *row = table_edit_row(table, i);
-        if (!row->row.file || (sought.entries.count >= MOST_FILES_SOUGHT &&
-                               map_get(&sought, (uintptr_t)row->row.file) == NO_ID))
+        bool is_new = map_get(&sought, (uintptr_t)row->row.file) == NO_ID;
+        if (!row->row.file || (is_new && sought.entries.count >= MOST_FILES_SOUGHT))
             continue;
         map_put(&sought, (uintptr_t)row->row.file, 0);
         const struct source_file *found = source_find(viewer_sources(request), row->row.file);
+        if (found && is_new)
+            vec_push(&table->quoted_files, table_keep(table, found->path));
         if (found && (size_t)row->row.line <= found->line_count)
             row->text = table_keep(table, found->lines[row->row.line - 1]);
     }

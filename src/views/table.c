@@ -55,6 +55,7 @@ void table_free(struct table *table)
         next = table->next;
         free(table->notes.items);
         free(table->warnings.items);
+        free(table->quoted_files.items);
         free(table->columns.items);
         free(table->rows);
         arena_free(&table->arena);

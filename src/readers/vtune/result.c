@@ -10,6 +10,7 @@
 #include "prentice/text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -57,9 +58,9 @@ struct input *intel_open_file(struct reading *reading, const char *directory, co
 {
     char *path = xformat("%s/%s", directory, name);
     struct stat status;
-    struct input *input = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size
-                              ? input_open(path, reading->progress, reading->error)
-                              : NULL;
+    bool is_there =
+        stat(path, &status) == 0 ? S_ISREG(status.st_mode) && status.st_size : errno == EACCES;
+    struct input *input = is_there ? input_open(path, reading->progress, reading->error) : NULL;
     profile_keep_file(reading->profile, path);
     free(path);
     return input;

@@ -141,6 +141,18 @@ Test(command, output_keeps_a_link_and_the_mode_and_takes_its_format_from_the_nam
     cr_expect_eq(count_hidden_files(), 0);
 }
 
+Test(command, output_follows_a_link_to_a_file_that_is_not_there_yet)
+{
+    cr_assert_eq(symlink("../dated/out.csv", scratch_path("links/second")), 0);
+    cr_assert_eq(symlink("links/second", scratch_path("latest.csv")), 0);
+    const char *target = scratch_path("dated/out.csv");
+    expect_outcome(run_prentice("run.folded", "-o", "latest.csv"), 0, "");
+    cr_expect(starts_with(read_whole_file(target, NULL), "name,group,"));
+
+    cr_assert_eq(symlink("loop", scratch_path("loop")), 0);
+    expect_refusal(run_prentice("run.folded", "-o", "loop"), "loop: cannot write");
+}
+
 Test(command, output_never_replaces_an_input)
 {
     cr_assert_eq(symlink("run.folded", scratch_path("alias")), 0);

@@ -4,9 +4,11 @@
 #include "support/rewrite.h"
 
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -195,6 +197,39 @@ Test(load, a_directory_without_a_report_is_searched_two_levels_down)
     export = solve_by_rank("top/a");
     expect_ranks(export, 1, "0=20");
     expect_no_warning(export);
+}
+
+static struct outcome run_without_access_to(const char *closed, const char *path)
+{
+    /* Programs that root starts from here on are bound by permissions. */
+    prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+    prctl(PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH);
+    cr_assert(chmod(scratch_path(closed), 0) == 0);
+    bool is_open = run_program((const char *[]){"ls", closed, NULL}, NULL).status == 0;
+    struct outcome outcome = run_prentice("--export", "json", path);
+    cr_assert(chmod(scratch_path(closed), 0700) == 0);
+    if (is_open)
+        cr_skip_test("permissions do not bind this user");
+    return outcome;
+}
+
+Test(load, a_directory_that_may_hold_a_rank_and_cannot_be_read_is_named)
+{
+    write_stacks("run/rank0/stacks.txt", 10);
+    write_stacks("run/rank1/stacks.txt", 20);
+    write_stacks("run/rank2/stacks.txt", 30);
+    cr_expect(has_warning(parse_outcome(run_without_access_to("run/rank2", "run")),
+                          "run/rank2: cannot open it: Permission denied"));
+
+    write_stacks("run/own.txt", 40);
+    expect_no_warning(parse_outcome(run_without_access_to("run/rank2", "run")));
+
+    write_stacks("lone/sub/stacks.txt", 10);
+    expect_refusal(run_without_access_to("lone/sub", "lone"), "lone/sub: cannot open it");
+
+    const char *copy[] = {"cp", "-R", fixture_path("vtune/synthetic-r000hs"), "result", NULL};
+    cr_assert_eq(run_program(copy, NULL).status, 0);
+    expect_refusal(run_without_access_to("result/sqlite-db", "result"), "Permission denied");
 }
 
 Test(load, what_holds_no_report_gets_one_message)

@@ -84,6 +84,26 @@ Test(harmless, an_export_replaces_no_part_of_a_report)
     arena_free(&arena);
 }
 
+Test(harmless, an_export_replaces_no_copy_of_a_report_that_was_passed_over)
+{
+    scratch_write("run/p.folded", "main;a 1\nmain;b 2\n");
+    scratch_write("run/p.folded.gz", "unread");
+    expect_kept("run", "run/p.folded.gz");
+    expect_kept("run/p.folded run/p.folded.gz", "run/p.folded.gz");
+    for (int i = 0; i < 2; i++)
+        cr_expect_eq(run_words("run/p.folded -o run/export.folded").status, 0);
+}
+
+Test(harmless, an_export_replaces_no_source_file_that_it_quotes)
+{
+    scratch_write("tide.c", "int a;\n");
+    scratch_write("wave.h", "int b;\n");
+    scratch_write("calls.out", "# callgrind format\nevents: Ir\nfl=tide.c\nfn=split\n1 90\n"
+                               "fi=wave.h\n1 10\ntotals: 100\n");
+    expect_kept("calls.out --view source --function split", "tide.c");
+    expect_kept("calls.out --view source --function split", "wave.h");
+}
+
 static double total_now(const struct profile *profile, struct error *error)
 {
     struct viewer *viewer = viewer_new(profile, NULL, 0);
