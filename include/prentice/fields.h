@@ -47,6 +47,9 @@ struct csv {
 
 /* Takes the commonest of , ; and tab outside quotes in a header line. */
 struct csv csv_from_header(const char *header);
+/* Takes the decimal mark that most numbers show in the lines after the current one, as far as they
+ * have been read ahead. Call it at a header, since the first rows may not show the mark. */
+void csv_look_ahead(struct csv *csv, const struct input *input);
 /* Undoes quoting. */
 size_t split_csv(struct fields *fields, const char *line, const struct csv *csv);
 /* The next row that has a non-empty field; a quoted field may span lines. False at the end. */

@@ -25,7 +25,8 @@ int64_t input_modified_at(const struct input *input);
 char *input_line(struct input *input);
 size_t input_line_length(const struct input *input);
 uint64_t input_line_number(const struct input *input);
-/* Whether the last line had no line ending, and so may be cut short. */
+/* Whether the last line had no line ending, or a killed job broke it off, and so may be cut short.
+ */
 bool input_line_unterminated(const struct input *input);
 /* The next call gives the last line again, with any changes made to it. */
 void input_unread(struct input *input);

@@ -31,6 +31,13 @@ static bool spreadsheet_would_run(const char *text)
     return text[0] == '\t' || (first && strchr("=+-@", first) && !parse_number(text, &number));
 }
 
+/* Real frames are called "@plt" or "-[View draw]", and can call nothing without ( or |. */
+static bool part_would_run(const char *part)
+{
+    return *part == '=' ||
+           (*part && strchr("+-@", *part) && strcspn(part, "(|") < strcspn(part, ";\t\n"));
+}
+
 /* Whether the text needs no quotes, escapes or guard. Most names do not. */
 static bool is_plain(const char *text)
 {
@@ -62,7 +69,7 @@ static void add_text(struct csv_writer *writer, const char *text, enum cell_kind
         if (*text == '"')
             buffer_add_char(out, '"');
         buffer_add_char(out, *text);
-        if (kind != CELL_CODE && strchr(";\t\n", *text) && text[1] && strchr("=+-@", text[1]))
+        if (kind != CELL_CODE && strchr(";\t\n", *text) && part_would_run(text + 1))
             buffer_add_char(out, '\'');
     }
     if (quoted)

@@ -1,4 +1,5 @@
 #include "input/splitting.h"
+#include "input/state.h"
 #include "prentice/bounds.h"
 #include "prentice/number.h"
 #include "prentice/text.h"
@@ -187,4 +188,32 @@ const char *csv_number(struct csv *csv, const char *field, double *value)
                              : csv->decimal_comma && !csv->decimal_point &&
                                    !digits[strspn(digits, "0123456789.")];
     return comma ? scan_with_comma(field, digits, '.', value) : scan_grouped(field, value);
+}
+
+void csv_look_ahead(struct csv *csv, const struct input *input)
+{
+    enum { MOST_BYTES = 16 << 10 };
+    const struct lines *lines = &input->lines;
+    char *ahead = xstrndup(buffer_text(&lines->text) + lines->next, MOST_BYTES), *position;
+    struct buffer cleaned = {0};
+    struct fields fields = {0};
+    size_t commas = 0, points = 0;
+    for (char *line = strtok_r(ahead, "\r\n", &position); line;
+         line = strtok_r(NULL, "\r\n", &position)) {
+        clean_line(&cleaned, line, strlen(line));
+        size_t count = split_csv(&fields, buffer_text(&cleaned), csv);
+        for (size_t i = 0; count > 1 && i < count; i++) {
+            struct csv shown = {.delimiter = csv->delimiter};
+            double value;
+            const char *rest = csv_number(&shown, fields.items[i], &value);
+            bool is_number = rest && (!*rest || same_text(skip_blanks(rest), "%"));
+            commas += is_number && shown.decimal_comma;
+            points += is_number && shown.decimal_point;
+        }
+    }
+    csv->decimal_comma |= commas > points;
+    csv->decimal_point |= points > commas;
+    fields_free(&fields);
+    free(cleaned.data);
+    free(ahead);
 }

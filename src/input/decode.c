@@ -4,7 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ESCAPE = 0x1b, NO_BREAK_SPACE = 0xa0, BYTE_ORDER_MARK = 0xfeff, REPLACEMENT = 0xfffd };
+enum {
+    ESCAPE = 0x1b,
+    NO_BREAK_SPACE = 0xa0,
+    NARROW_NO_BREAK_SPACE = 0x202f,
+    BYTE_ORDER_MARK = 0xfeff,
+    REPLACEMENT = 0xfffd
+};
 
 /* A shorter run of NULs is something that a program printed, not a lost block of the file. */
 enum { LOST_BLOCK_BYTES = 128 };
@@ -134,6 +140,19 @@ static bool skip_nuls(struct buffer *out, const char **cursor, const char *end)
     return !is_lost;
 }
 
+const char *find_kill_message(const char *text, size_t length)
+{
+    static const char *const messages[] = {"slurmstepd: error: ", "srun: Job step aborted",
+                                           "=>> PBS: job killed"};
+    const char *first = NULL;
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        const char *found = memmem(text, length, messages[i], strlen(messages[i]));
+        if (found && (!first || found < first))
+            first = found;
+    }
+    return first;
+}
+
 bool clean_line(struct buffer *out, const char *line, size_t length)
 {
     const char *at = line, *end = line + length;
@@ -154,8 +173,9 @@ bool clean_line(struct buffer *out, const char *line, size_t length)
             is_whole &= skip_nuls(out, &at, end);
         } else {
             uint32_t code_point = text_next(&at);
+            bool is_space = code_point == NO_BREAK_SPACE || code_point == NARROW_NO_BREAK_SPACE;
             if (code_point != BYTE_ORDER_MARK)
-                buffer_add_code_point(out, code_point == NO_BREAK_SPACE ? ' ' : code_point);
+                buffer_add_code_point(out, is_space ? ' ' : code_point);
         }
     }
 }

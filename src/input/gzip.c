@@ -40,20 +40,8 @@ void inflater_free(struct inflater *inflater)
     free(inflater);
 }
 
-static bool start_member(struct input *input)
-{
-    struct inflater *inflater = input->inflater;
-    if (inflater->stream.avail_in == 0 || *inflater->stream.next_in == 0)
-        return false; /* tapes and some archivers pad with zeros */
-    if (*inflater->stream.next_in != GZIP_MAGIC) {
-        input_warn(input, xformat("%s: what follows the gzip data was not read", input->name));
-        return false;
-    }
-    inflater->between_members = false;
-    return inflateReset(&inflater->stream) == Z_OK;
-}
-
-static bool inflate_some(struct input *input)
+/* Whether there are stored bytes to inflate. */
+static bool fetch(struct input *input)
 {
     struct inflater *inflater = input->inflater;
     z_stream *stream = &inflater->stream;
@@ -62,6 +50,31 @@ static bool inflate_some(struct input *input)
         stream->avail_in = (uInt)stored_read(input, inflater->block, sizeof inflater->block);
         inflater->fetched += stream->avail_in;
     }
+    return stream->avail_in > 0;
+}
+
+static bool start_member(struct input *input)
+{
+    struct inflater *inflater = input->inflater;
+    z_stream *stream = &inflater->stream;
+    bool is_padded = false; /* tapes and some archivers end a file with zeros */
+    for (; fetch(input) && *stream->next_in == 0; stream->next_in++, stream->avail_in--)
+        is_padded = true;
+    if (stream->avail_in == 0)
+        return false;
+    if (is_padded || *stream->next_in != GZIP_MAGIC) {
+        input_warn(input, xformat("%s: what follows the gzip data was not read", input->name));
+        return false;
+    }
+    inflater->between_members = false;
+    return inflateReset(stream) == Z_OK;
+}
+
+static bool inflate_some(struct input *input)
+{
+    struct inflater *inflater = input->inflater;
+    z_stream *stream = &inflater->stream;
+    fetch(input);
     if (inflater->between_members && !start_member(input))
         return false;
     switch (inflate(stream, Z_NO_FLUSH)) {

@@ -29,6 +29,19 @@ static bool read_head(struct input *input)
     return !input_failed(input);
 }
 
+/* Some formats are gzip themselves, and `gzip -r` packs those again. */
+static bool take_off_outer_gzip(struct input *input)
+{
+    struct stored inner = {.is_nameless = true, .modified = input->stored.modified};
+    inner.fd = input_take_descriptor(input, &inner.size);
+    if (inner.fd < 0)
+        return false;
+    inner.counted = inner.size;
+    stored_close(&input->stored);
+    input->stored = inner;
+    return read_head(input);
+}
+
 struct input *input_from_stored(const char *name, const char *path, struct stored stored,
                                 struct progress *progress, struct error *error)
 {
@@ -38,7 +51,8 @@ struct input *input_from_stored(const char *name, const char *path, struct store
                             .error = error,
                             .stored = stored,
                             .head = xmalloc(HEAD_BYTES + 1)};
-    if (!read_head(input)) {
+    if (!read_head(input) ||
+        (is_gzip(input->head, input->head_size) && !take_off_outer_gzip(input))) {
         input_close(input);
         return NULL;
     }

@@ -38,6 +38,36 @@ static size_t find_plain_end(const struct buffer *text, size_t from)
     return from;
 }
 
+static void extend_plain(struct lines *lines, size_t from)
+{
+    lines->plain_end = lines->job_was_killed ? from : find_plain_end(&lines->text, from);
+}
+
+/* Only the end of a file is searched, which keeps the search off the cost of reading. */
+static bool ends_with_kill_message(const struct input *input)
+{
+    enum { SEARCHED_BYTES = 16 << 10 };
+    const struct buffer *text = &input->lines.text;
+    size_t length = text->length < SEARCHED_BYTES ? text->length : SEARCHED_BYTES;
+    return !input->stored.child && input->stored.size - input->stored.offset < SEARCHED_BYTES &&
+           length && find_kill_message(text->data + text->length - length, length);
+}
+
+/* A killed job's output stops anywhere, and the message goes on in the same line. Returns the
+ * length of the output's part. A label or a time before the message is the message's own. */
+static size_t without_kill_message(struct input *input, const char *line, size_t length)
+{
+    const char *message = find_kill_message(line, length);
+    if (!message || message == skip_blanks(line) ||
+        (message - line >= 2 && message[-1] == ' ' && strchr(":]>", message[-2])) ||
+        strchr("]>:", message[-1]))
+        return length;
+    input_warn(input, xformat("%s:%llu: the job was killed while it wrote this line; a report that "
+                              "it was writing is cut short",
+                              input->name, (unsigned long long)input->lines.number + 1));
+    return (size_t)(message - line);
+}
+
 void lines_reset(struct lines *lines)
 {
     free(lines->text.data);
@@ -62,7 +92,8 @@ static bool refill(struct input *input)
         input_error(input, "the line is longer than the limit of %d MiB", MAX_LINE_BYTES >> 20);
     }
     lines->at_end = input_failed(input) || !decode_block(input);
-    lines->plain_end = find_plain_end(&lines->text, lines->plain_end);
+    lines->job_was_killed |= !lines->at_end && ends_with_kill_message(input);
+    extend_plain(lines, lines->plain_end);
     return !lines->at_end;
 }
 
@@ -126,7 +157,7 @@ static __attribute__((noinline)) char *next_line_with_care(struct input *input)
     bool is_plain = lines->next + length <= lines->plain_end;
     lines->next += length + ending;
     if (lines->plain_end < lines->next)
-        lines->plain_end = find_plain_end(&lines->text, lines->next);
+        extend_plain(lines, lines->next);
     if (!is_plain) {
         line[length] = '\0';
         if (!clean_line(&lines->cleaned, line, length))
@@ -138,8 +169,10 @@ static __attribute__((noinline)) char *next_line_with_care(struct input *input)
     }
     if (length + ending == 0) /* only a colour code followed the last line */
         return lines->line = NULL;
-    lines->unterminated = ending == 0;
-    return hand_out(lines, line, length);
+    size_t own_length =
+        lines->job_was_killed && !is_plain ? without_kill_message(input, line, length) : length;
+    lines->unterminated = ending == 0 || own_length < length;
+    return hand_out(lines, line, own_length);
 }
 
 char *input_line(struct input *input)

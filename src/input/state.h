@@ -27,7 +27,8 @@ struct lines {
     size_t next;        /* where the next line starts */
     size_t plain_end;   /* from `next` up to here, nothing needs cleaning */
     bool at_end;
-    uint32_t surrogate; /* the first half of a UTF-16 pair, or 0 */
+    bool job_was_killed; /* the text ends with a batch system's message, so every line needs care */
+    uint32_t surrogate;  /* the first half of a UTF-16 pair, or 0 */
     struct buffer cleaned;
 
     char *line;
@@ -82,6 +83,8 @@ bool decode_block(struct input *input);
 /* Drops escape sequences, byte order marks and NULs, makes no-break spaces plain, and takes what
  * is not UTF-8 as Latin-1. False if so many NULs follow each other that data must be lost. */
 bool clean_line(struct buffer *out, const char *line, size_t length);
+/* Where a batch system's message about ending the job starts, or null. */
+const char *find_kill_message(const char *text, size_t length);
 void lines_reset(struct lines *lines);
 
 #endif

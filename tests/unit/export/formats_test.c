@@ -102,8 +102,8 @@ Test(formats, csv_neutralises_formulas_but_not_numbers)
 Test(formats, csv_neutralises_formulas_after_a_semicolon)
 {
     struct table *table = made_table(VIEW_FLAT, "name delta");
-    made_row(table, "main;=1+1;leaf;")->delta = 1;
-    expect_screen(exported(table, EXPORT_CSV), "name,delta\n\"main;'=1+1;leaf;\",1\n");
+    made_row(table, "main;=1+1;@plt;+f(x);")->delta = 1;
+    expect_screen(exported(table, EXPORT_CSV), "name,delta\n\"main;'=1+1;@plt;'+f(x);\",1\n");
 }
 
 static struct table *two_tables(void)

@@ -157,6 +157,51 @@ Test(input, gzip_members_follow_each_other)
     expect_lines(both, "one\ntwo\n");
 }
 
+Test(input, what_follows_zeros_in_gzip_is_a_warning)
+{
+    struct buffer both = rewrite_gzip("one\n", 4), second = rewrite_gzip("two\n", 4);
+    for (int i = 0; i < 100000; i++)
+        buffer_add_char(&both, '\0');
+    buffer_add_bytes(&both, second.data, second.length);
+    free(second.data);
+    struct input *input = input_open(scratch_write_buffer("file", both), NULL, &error);
+    expect_rest(input, "one\n");
+    cr_expect(input_warning(input) && strstr(input_warning(input), "was not read"));
+    input_close(input);
+}
+
+Test(input, gzip_may_be_packed_once_more)
+{
+    struct buffer text = long_text(), once = rewrite_gzip(text.data, text.length);
+    expect_lines(rewrite_gzip(once.data, once.length), text.data);
+    free(once.data);
+    free(text.data);
+}
+
+#define KILLED "slurmstepd: error: *** JOB 7 ON n1 CANCELLED ***\n"
+
+Test(input, a_line_ends_where_a_killed_job_broke_it_off)
+{
+    expect_lines(BYTES("a 1\r\nb 2" KILLED "next\n"), "a 1\nb 2next\n");
+    struct buffer text = long_text(), want = long_text();
+    buffer_add(&text, "solve 12" KILLED);
+    buffer_add(&want, "solve 12");
+    struct input *input = input_open(scratch_write_buffer("job.out", text), NULL, &error);
+    expect_rest(input, want.data);
+    cr_expect(input_warning(input) && strstr(input_warning(input), "the job was killed"));
+    input_close(input);
+    free(want.data);
+}
+
+Test(input, a_kill_message_on_its_own_line_cuts_nothing)
+{
+    static const char text[] = "a 1\n" KILLED "  " KILLED " 0: " KILLED "[12:00] " KILLED;
+    struct input *input = input_from_memory("log", text, strlen(text), &error);
+    expect_rest(input, text);
+    cr_expect_null(input_warning(input));
+    input_close(input);
+}
+
 Test(input, gzip_that_is_cut_or_damaged_is_an_error)
 {
     struct buffer text = long_text(), packed = rewrite_gzip(text.data, text.length);
