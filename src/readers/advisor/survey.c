@@ -23,7 +23,7 @@ struct survey {
     struct fields header, row, words;
     VEC(size_t) header_ends; /* in text, where each header ends */
     struct buffer scratch;
-    size_t name_column;
+    size_t name_column, named_columns;
     uint32_t loop;  /* the last row that is no version, or NO_ID if that was never run */
     bool *loop_has; /* for each column, whether that row gave a counter */
     size_t rows;
@@ -72,14 +72,19 @@ static void set_header(struct survey *survey, const char *line)
 {
     survey->is_csv = !starts_with(strstr(line, name_header) + strlen(name_header), "  ");
     survey->csv = survey->is_csv ? csv_from_header(line) : (struct csv){.delimiter = ','};
-    if (survey->is_csv)
+    if (survey->is_csv) {
         split_csv(&survey->header, line, &survey->csv);
-    else
+        csv_look_ahead(&survey->csv, survey->reading->input);
+    } else {
         split_gaps(&survey->header, line);
+    }
     for (size_t i = 0, end = 0; !survey->is_csv && i < survey->header.count; i++) {
         end = end_of_word(line, end, survey->header.items[i]);
         vec_push(&survey->header_ends, end);
     }
+    for (size_t i = 0; i < survey->header.count; i++)
+        if (*survey->header.items[i])
+            survey->named_columns = i + 1;
     survey->name_column = fields_find(&survey->header, name_header);
     survey->loop_has = xcalloc(survey->header.count, sizeof(bool));
 }
@@ -128,6 +133,30 @@ static double seconds_in(struct survey *survey, const char *header)
     double seconds = 0;
     const char *unit = *text == '<' ? "s" : csv_number(&survey->csv, text, &seconds);
     return same_text(unit, "s") || same_text(unit, "") ? seconds : UNKNOWN;
+}
+
+/* Nothing ends the table, and a program's own numbers may follow it. */
+static bool is_row(struct survey *survey)
+{
+    const char *name = fields_at(&survey->row, survey->name_column);
+    const char *self = cell(survey, "Self Time"), *total = cell(survey, "Total Time");
+    double number;
+    if (parse_number(name, &number))
+        return false;
+    if (strstr(name, "[loop") || same_text(self, "n/a") ||
+        (survey->is_csv && survey->row.count >= survey->named_columns))
+        return true;
+    bool has_time =
+        known(seconds_in(survey, "Self Time")) || known(seconds_in(survey, "Total Time"));
+    return has_time && (survey->is_csv || ends_with(self, "s") || ends_with(total, "s"));
+}
+
+/* Text and tabs lose their empty last cells with the trailing blanks. */
+static bool lacks_cells(const struct survey *survey)
+{
+    if (survey->is_csv && survey->csv.delimiter != '\t')
+        return survey->row.count < survey->named_columns;
+    return !*cell(survey, "Self Time") && !*cell(survey, "Total Time");
 }
 
 static const char *unit_of(const char *header, const char *suffix)
@@ -230,9 +259,14 @@ static bool read_rows(struct survey *survey)
                          input_name(reading->input));
             break;
         }
-        if (survey->row.count < survey->header.count && input_line_unterminated(reading->input))
+        bool is_torn =
+            survey->row.count < survey->header.count && input_line_unterminated(reading->input) &&
+            (survey->row.count > 1 || strchr("0123456789\"", *fields_at(&survey->row, 0)));
+        bool belongs = !is_torn && is_row(survey), is_short = belongs && lacks_cells(survey);
+        if (is_torn || is_short)
             profile_warn(profile, "%s is cut short", input_name(reading->input));
-        else
+        survey->row.count -= is_short; /* its last cell may be a part of one */
+        if (belongs)
             state_row(survey, time, location);
     }
     /* Without --show-functions, a loop's total holds time that is no row's self. */

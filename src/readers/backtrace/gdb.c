@@ -85,13 +85,21 @@ static bool is_said_by_gdb(const char *text)
            starts_with(text, "Thread 1 (") || starts_with(text, "[Inferior 1 ");
 }
 
+static size_t count_lines_left_of(const char *text, size_t margin)
+{
+    size_t count = 0;
+    for (const char *line = text; *line; line = strchr(line, '\n') + 1)
+        count += *line != '\n' && strspn(line, " \t") < margin;
+    return count;
+}
+
 /* A changelog or a manual quotes a backtrace indented, and is mostly other text. */
 static enum match probe_gdb(const struct probe *probe)
 {
     if (!strstr(probe->text, "#0 "))
         return MATCH_NONE;
     bool by_gdb = probe->at_start && starts_with(skip_blanks(probe->text), "#0  ");
-    size_t lines = 0, frames = 0, margin = SIZE_MAX, frame_margin = SIZE_MAX;
+    size_t lines = 0, frames = 0, frame_margin = SIZE_MAX;
     for (const char *line = probe->text; *line; line = strchr(line, '\n') + 1) {
         uint64_t level;
         size_t indent = strspn(line, " \t");
@@ -104,11 +112,12 @@ static enum match probe_gdb(const struct probe *probe)
             frame_margin = indent < frame_margin ? indent : frame_margin;
         }
         lines++;
-        margin = indent < margin ? indent : margin;
         by_gdb = by_gdb || is_said_by_gdb(text);
     }
     bool is_mostly_frames = 2 * frames >= lines;
-    if (!frames || (!is_mostly_frames && (frame_margin > margin || !strstr(probe->text, "#0  "))))
+    /* A mail may have a few words of its own around what gdb said. */
+    bool is_quoted = count_lines_left_of(probe->text, frame_margin) > (by_gdb ? lines / 10 : 0);
+    if (!frames || (!is_mostly_frames && (is_quoted || !strstr(probe->text, "#0  "))))
         return MATCH_NONE;
     return by_gdb ? MATCH_SURE : MATCH_WEAK;
 }

@@ -81,9 +81,8 @@ static bool parse_header(struct layout *layout, const char *header)
 static const char *plain_cell(struct layout *layout, const char *field)
 {
     double value;
-    const char *rest = layout->csv.delimiter == ',' || !strchr(field, ',')
-                           ? NULL
-                           : csv_number(&layout->csv, field, &value);
+    bool is_localised = strpbrk(field, layout->csv.decimal_comma ? ",. " : ", ") != NULL;
+    const char *rest = is_localised ? csv_number(&layout->csv, field, &value) : NULL;
     return rest ? arena_format(layout->parser->arena, "%s%s", format_exact(value).text,
                                skip_blanks(rest))
                 : pat_cell(layout->parser, field);
@@ -157,6 +156,7 @@ static void parse_rows(struct layout *layout)
 void pat_parse_csv(struct pat_parser *parser, struct pat_table *table, const char *header)
 {
     struct layout layout = {.parser = parser, .table = table, .csv = csv_from_header(header)};
+    csv_look_ahead(&layout.csv, parser->input);
     if (parse_header(&layout, header))
         parse_rows(&layout);
     fields_free(&layout.fields);

@@ -106,4 +106,5 @@ const struct reader gmon_reader = {
     .advice = GPROF_ADVICE,
     .probe = probe_gmon,
     .read = read_gmon,
+    .finish = gprof_finish,
 };

@@ -39,5 +39,6 @@ void gprof_propagate(struct gprof_report *report);
 
 /* Reads the text in `input` as the file of `reading`. */
 bool gprof_read_text(struct reading *reading, struct input *input);
+bool gprof_finish(struct reading *reading);
 
 #endif

@@ -32,7 +32,7 @@ struct parser {
     uint32_t metric, location;
     enum table table;
     double scale, sample_seconds, flat_percent, flat_rows;
-    bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle;
+    bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle, has_cut_row;
     bool after_blank; /* that ends the flat profile, unless the copy is double spaced */
     uint64_t strange_line, damaged_line; /* a strange line is damage if more rows follow it */
 
@@ -193,6 +193,10 @@ static bool read_flat_row(struct parser *parser, char *text)
         return false;
     if (known(calls)) /* sprof leaves the total per call blank */
         take_decimal(&text, &per_call);
+    if (!text[strspn(text, "0123456789. ")]) { /* cut before its name */
+        parser->has_cut_row = true;
+        return false;
+    }
     struct symbol symbol = {0};
     cut_index(text, true, &symbol.index);
     name_symbol(parser, text, &symbol);
@@ -400,6 +404,46 @@ static void warn_of_damage(const struct parser *parser)
     else if (parser->flat_percent > 0 && parser->flat_percent < 100 - rounding)
         profile_warn(profile, "%s is cut short or filtered: its rows cover %.0f%% of the time",
                      name, parser->flat_percent);
+    else if (parser->has_cut_row)
+        profile_warn(profile, "%s is cut short within a row", name);
+}
+
+struct gprof_run {
+    VEC(int32_t) flat_ranks; /* whose files have no call graph */
+    size_t graph_count;
+};
+
+static void remember_tables(struct reading *reading, bool has_graph)
+{
+    if (!reading->state)
+        reading->state = xcalloc(1, sizeof(struct gprof_run));
+    struct gprof_run *run = reading->state;
+    if (has_graph)
+        run->graph_count++;
+    else
+        vec_push(&run->flat_ranks, reading->rank);
+}
+
+/* Beside ranks that have a call graph, the totals of one that has none would count as 0. */
+bool gprof_finish(struct reading *reading)
+{
+    struct gprof_run *run = reading->state;
+    if (!run)
+        return true;
+    size_t count = run->graph_count ? run->flat_ranks.count : 0;
+    bool are_few = count <= run->graph_count;
+    for (size_t i = 0; are_few && i < count; i++)
+        profile_drop_rank(reading->profile, run->flat_ranks.items[i]);
+    if (count)
+        profile_warn(
+            reading->profile,
+            "%zu of %zu files have no call graph (the first is that of rank %d), so they are "
+            "cut short or were printed with -p: %s",
+            count, count + run->graph_count, run->flat_ranks.items[0],
+            are_few ? "their ranks are left out" : "totals and callers are too low");
+    free(run->flat_ranks.items);
+    free(run);
+    return true;
 }
 
 bool gprof_read_text(struct reading *reading, struct input *input)
@@ -424,6 +468,7 @@ bool gprof_read_text(struct reading *reading, struct input *input)
         state_report(&parser);
         describe_run(&parser);
         warn_of_damage(&parser);
+        remember_tables(reading, parser.has_graph);
     }
     free(parser.report.functions.items);
     free(parser.report.arcs.items);
@@ -446,4 +491,5 @@ const struct reader gprof_reader = {
     .advice = GPROF_ADVICE,
     .probe = probe_text,
     .read = read_text,
+    .finish = gprof_finish,
 };

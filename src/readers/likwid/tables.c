@@ -279,13 +279,22 @@ static bool starts_csv(const char *line)
     return rest && *rest && strchr(",;\t\"", *rest);
 }
 
+static void choose_csv(struct parser *parser, const char *line)
+{
+    struct csv csv = csv_from_header(line);
+    if (csv.delimiter == parser->csv.delimiter)
+        return;
+    parser->csv = csv;
+    csv_look_ahead(&parser->csv, parser->file.log.reading->input);
+}
+
 bool likwid_read_tables(struct reading *reading)
 {
     struct parser parser = {.file = {.log = {.reading = reading}}, .profile = reading->profile};
     for (char *line; (line = input_line(reading->input));) {
         line = trim(line);
         if (starts_csv(line))
-            parser.csv = csv_from_header(line);
+            choose_csv(&parser, line);
         if (*line == '|' || starts_with(line, "+-"))
             read_boxed_line(&parser, line);
         else if (parser.csv.delimiter && strchr(line, parser.csv.delimiter))

@@ -47,6 +47,7 @@ static void read_pair(struct profile *profile, struct csv *csv, char *name, cons
 bool linaro_read_csv(struct reading *reading, const char *header)
 {
     struct csv csv = csv_from_header(header);
+    csv_look_ahead(&csv, reading->input);
     struct fields fields = {0};
     while (csv_row(&fields, reading->input, &csv))
         if (fields.count >= 2)

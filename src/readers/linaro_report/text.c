@@ -146,7 +146,8 @@ bool linaro_read_text(struct reading *reading)
     bool more = true;
     for (char *line; more && (line = input_line(reading->input));) {
         line = trim(line);
-        bool cut = input_line_unterminated(reading->input) && may_be_cut(line);
+        bool lacks_unit = strstr(line, " memory usage:") && is_digit(line[strlen(line) - 1]);
+        bool cut = (lacks_unit || input_line_unterminated(reading->input)) && may_be_cut(line);
         if (*line && !cut) {
             char *plain = without_markup(line), *copy = xstrdup(plain);
             more = read_line(&page, plain, copy);

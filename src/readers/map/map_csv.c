@@ -131,6 +131,8 @@ static bool read_functions(struct reading *reading)
     const char *line;
     while ((line = input_line(list.input)) && !is_header(&list.header, line, &list.csv))
         continue;
+    if (line)
+        csv_look_ahead(&list.csv, list.input);
     bool ok = line ? read_rows(&list)
                    : input_error(list.input, "no header with depth, Self, Total and Function, as "
                                              "map --export-functions writes it");

@@ -5,14 +5,15 @@
 
 #include <string.h>
 
-enum { NARROW_NO_BREAK_SPACE = 0x202f, RIGHT_QUOTE = 0x2019 };
+enum { RIGHT_QUOTE = 0x2019 };
 
 /* Two blanks stand before each column. One is not enough, as it may group digits. */
 static bool keeps_to_rule(const char *line, const struct ruler *ruler)
 {
     size_t next = 1;
     for (size_t column = 0; *line && next < ruler->starts.count; column++) {
-        bool is_blank_here = text_next(&line) == ' ';
+        bool is_blank_here = *line == ' ' || *line == '\t';
+        text_next(&line);
         if (!is_blank_here && column + 2 >= ruler->starts.items[next])
             return false;
         next += column + 1 == ruler->starts.items[next];
@@ -39,7 +40,7 @@ char nsys_decimal_mark(const char *cell)
 static bool is_grouping(uint32_t code_point)
 {
     return code_point == ',' || code_point == '.' || code_point == ' ' || code_point == '\'' ||
-           code_point == NARROW_NO_BREAK_SPACE || code_point == RIGHT_QUOTE;
+           code_point == RIGHT_QUOTE;
 }
 
 double nsys_printed_number(const char *cell, char decimal_mark)

@@ -362,7 +362,7 @@ static void split_ruled_row(struct parser *parser, const char *line)
 
 static void continue_table(struct parser *parser, char *line)
 {
-    char *text = line + strspn(line, " ");
+    char *text = line + strspn(line, " \t");
     bool is_spacing =
         !*text && (!parser->table.report || (parser->double_spaced && !parser->after_blank));
     parser->double_spaced |= !*text && !parser->table.report;
@@ -403,7 +403,7 @@ static void start_ruled(struct parser *parser, const char *rule)
 
 static void start_table(struct parser *parser, char *line)
 {
-    char *text = line + strspn(line, " ");
+    char *text = line + strspn(line, " \t");
     parser->csv = (struct csv){.delimiter = ','};
     parser->double_spaced = false;
     const char *above = buffer_text(&parser->previous);
@@ -418,6 +418,7 @@ static void start_table(struct parser *parser, char *line)
     } else if (expects_table(parser, text) && strpbrk(text, ",;\t") && *text != '[' &&
                !strstr(text, ": ")) {
         parser->csv = csv_from_header(text);
+        csv_look_ahead(&parser->csv, parser->input);
         split_csv(&parser->header, text, &parser->csv);
         while (parser->header.count && !*parser->header.items[parser->header.count - 1])
             parser->header.count--;

@@ -323,11 +323,22 @@ static bool find_row(struct report *report, const char *line)
     return ends_with(fields_at(&report->fields, 0), "%");
 }
 
+static void warn_if_unterminated(struct reading *reading)
+{
+    if (input_line_unterminated(reading->input))
+        profile_warn(reading->profile, "%s: ends within its last row, so it may be cut short",
+                     input_name(reading->input));
+}
+
 static void take_table_line(struct report *report, const char *line)
 {
     struct reading *reading = report->reading;
-    if (!find_row(report, line))
+    size_t branches = report->section.graphs.branches.count;
+    if (!find_row(report, line)) {
+        if (report->section.graphs.branches.count > branches)
+            warn_if_unterminated(reading);
         return;
+    }
     struct report_row row = {.function = NO_ID, .line = NO_ID};
     if (report->table != NO_ID) {
         profile_table_row(reading->profile, report->table,
@@ -340,9 +351,7 @@ static void take_table_line(struct report *report, const char *line)
         return;
     }
     report->any_row = true;
-    if (input_line_unterminated(reading->input))
-        profile_warn(reading->profile, "%s: ends within its last row, so it may be cut short",
-                     input_name(reading->input));
+    warn_if_unterminated(reading);
 }
 
 /* "Samples: 8K of event 'cycles', 4000 Hz, Event count (approx.): 5917824742 lost: 0/0" */

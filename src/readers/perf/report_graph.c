@@ -49,7 +49,7 @@ static const char *after_marker(const char *text, double *percent)
 {
     *percent = UNKNOWN;
     if (starts_with(text, "---"))
-        return skip_blanks(text + 3);
+        return text[3] == '-' ? NULL : skip_blanks(text + 3);
     const char *rest =
         starts_with(text, "--") ? scan_percent(skip_blanks(text + 2), percent) : NULL;
     return rest && starts_with(rest, "--") ? skip_blanks(rest + 2) : NULL;

@@ -91,9 +91,12 @@ static void read_data_size(struct timer_file *file, char *line)
     double size;
     if (file->rank_is_open && file->log.rank != NO_RANK && split_key_value(line, &key, &value)) {
         const char *unit = scan_number(value, &size);
-        if (unit)
+        bool is_whole = unit && *unit;
+        if (is_whole)
             profile_counter(profile, NULL, file->log.rank, "data segment", size, skip_blanks(unit));
-        if (file->log.rank == 0)
+        else
+            printout_bad_line(&file->log);
+        if (is_whole && file->log.rank == 0)
             profile_fact(profile, "run", "data segment", "%s on rank 0", value);
     }
     file->rank_is_open = false;

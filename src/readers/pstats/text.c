@@ -16,6 +16,7 @@ struct parser {
     enum table table;
     uint32_t subject; /* the function whose callers or callees are being listed */
     struct map seen_functions, seen_arcs;
+    struct map with_callers, with_callees; /* the functions that each table lists */
     double stated_calls, stated_seconds, calls, seconds;
     double promised_rows; /* of a reduced list */
     bool reduced;
@@ -145,6 +146,8 @@ static void read_arc_row(struct parser *parser, char *text)
     if (arrow) {
         *arrow = '\0';
         parser->subject = parse_function(profile, trim(text));
+        if (parser->subject != NO_ID)
+            map_put(callers ? &parser->with_callers : &parser->with_callees, parser->subject, 0);
         text = arrow + 3;
     }
     double calls, times[2] = {UNKNOWN, UNKNOWN};
@@ -224,6 +227,20 @@ static void state_whole(const struct parser *parser)
     profile->thresholded = profile->thresholded || parser->reduced || incomplete;
 }
 
+static void check_arcs(const struct parser *parser)
+{
+    size_t callers = parser->with_callers.entries.count,
+           callees = parser->with_callees.entries.count;
+    size_t listed = callers > callees ? callers : callees;
+    if (listed && listed < parser->seen_functions.entries.count)
+        profile_warn(
+            parser->reading->profile,
+            "%s lists the %s of only %zu of its %zu functions, so the call tree is wrong in "
+            "places: it is cut short, or was printed with a restriction",
+            input_name(parser->reading->input), callers > callees ? "callers" : "callees", listed,
+            parser->seen_functions.entries.count);
+}
+
 static bool read_text(struct reading *reading)
 {
     struct parser parser = {.reading = reading,
@@ -243,6 +260,9 @@ static bool read_text(struct reading *reading)
                      (unsigned long long)input_line_number(reading->input));
     bool has_rows = parser.seen_functions.entries.count > 0;
     state_whole(&parser);
+    check_arcs(&parser);
+    map_free(&parser.with_callers);
+    map_free(&parser.with_callees);
     map_free(&parser.seen_functions);
     map_free(&parser.seen_arcs);
     return has_rows ||

@@ -21,7 +21,8 @@ struct parser {
     struct summary_parser summary;
     struct sheet *sheet; /* the one that rows go to, or null */
     size_t indent;       /* of its header */
-    char delimiter[16];  /* "" in text */
+    size_t header_tabs;
+    char delimiter[16]; /* "" in text */
     bool in_csv_summary;
     bool interrupted; /* by a line that is no row; the table may yet go on */
     struct ruler ruler;
@@ -72,13 +73,23 @@ bool vtune_is_header(const char *line)
 
 static size_t indent_of(const char *line)
 {
-    return strspn(line, " ");
+    return strspn(line, " \t");
+}
+
+/* Where tabs divide the cells, only as many as stood before the header are indentation. */
+static size_t indent_of_row(const struct parser *parser, const char *line)
+{
+    if (*parser->delimiter != '\t')
+        return indent_of(line);
+    size_t tabs = strspn(line, "\t");
+    tabs = tabs < parser->header_tabs ? tabs : parser->header_tabs;
+    return tabs + strspn(line + tabs, " ");
 }
 
 static void split_delimited(struct parser *parser, const char *line)
 {
     const char *delimiter = parser->delimiter;
-    line += indent_of(line);
+    line += indent_of_row(parser, line);
     if (!delimiter[1]) {
         split_csv(&parser->cells, line, &(struct csv){.delimiter = *delimiter});
         return;
@@ -95,7 +106,10 @@ static void split_delimited(struct parser *parser, const char *line)
 
 static struct csv number_style(const struct parser *parser)
 {
-    return (struct csv){.delimiter = *parser->delimiter ? *parser->delimiter : (char)','};
+    struct csv csv = {.delimiter = *parser->delimiter ? *parser->delimiter : (char)','};
+    if (strlen(parser->delimiter) == 1)
+        csv_look_ahead(&csv, parser->input);
+    return csv;
 }
 
 /* As the command line has it. False if it was so already. */
@@ -173,12 +187,21 @@ static bool is_row(struct parser *parser, const char *line)
     if (indent_of(line) < parser->indent)
         return false;
     if (sheet->kind == SHEET_GPROF)
-        return !strstr(line, "Index by function name");
+        return !strstr(line, "Index by function name") &&
+               (!input_line_unterminated(parser->input) || has_last);
     if (sheet->kind == SHEET_LINES && sheet_column(sheet, "Source") != NO_COLUMN)
         return isdigit((unsigned char)*fields_at(cells, 0));
     const char *time = fields_at(cells, sheet_time_column(sheet));
     return has_last && (!*time || isdigit((unsigned char)*time) || strchr("N[", *time)) &&
            (!sheet->title || strstr(skip_blanks(line), "  "));
+}
+
+static bool is_part_of_row(struct parser *parser)
+{
+    const struct fields *cells = &parser->cells;
+    double number;
+    return is_digit(*fields_at(cells, 1)) && !parse_number(fields_at(cells, 0), &number) &&
+           has_time(parser);
 }
 
 /* Numbers are right-aligned, so a row that ends in one is as long as the header. */
@@ -216,9 +239,11 @@ static bool continue_sheet(struct parser *parser, const char *line)
         return false;
     }
     parser->interrupted = !whole && !sheet->title;
-    sheet->cut_short |= whole && was_interrupted;
-    const char *text = line + indent_of(line);
-    size_t indent = indent_of(line) + (*text == '"' ? indent_of(text + 1) : 0);
+    /* An editor may have given a cut row its line ending. */
+    sheet->cut_short |=
+        whole ? was_interrupted : parser->interrupted && !was_interrupted && is_part_of_row(parser);
+    size_t indent = indent_of_row(parser, line);
+    indent += line[indent] == '"' ? indent_of(line + indent + 1) : 0;
     /* In the GUI's lists, the rows under an unfolded one repeat parts of its time. */
     bool repeats = sheet->from_gui && sheet->kind != SHEET_TOP_DOWN && sheet->indents.count &&
                    indent > sheet->indents.items[0];
@@ -243,6 +268,7 @@ static bool start_csv(struct parser *parser, const char *line)
         length--;
     memcpy(parser->delimiter, rest, length);
     parser->delimiter[length] = '\0';
+    parser->header_tabs = strspn(line, "\t");
     parser->in_csv_summary = strstr(line, summary_header) != NULL;
     parser->summary.csv = number_style(parser);
     parser->sheet = NULL;
@@ -306,6 +332,10 @@ static void text_summary_line(struct parser *parser, const char *line)
     }
     /* Old versions give the platform as a table without colons. */
     const char *colon = strstr(text, ": "), *gap = strstr(text, "  ");
+    if (colon && input_line_unterminated(parser->input) &&
+        strchr("0123456789.,", text[strlen(text) - 1]))
+        parser->report->summary.ends_in_number |=
+            parser->summary.in_metrics || starts_with(text, "Elapsed Time");
     const char *end = parser->summary.in_platform && gap && (!colon || gap < colon) ? gap : colon;
     buffer_clear(&parser->scratch);
     buffer_add_bytes(&parser->scratch, text, end ? (size_t)(end - text) : strlen(text));

@@ -199,6 +199,9 @@ static void state_summary(struct profile *profile, const struct summary *summary
             free(program);
         }
     }
+    if (summary->ends_in_number)
+        profile_warn(profile,
+                     "the summary ends within a line, so its last figure may be cut short");
     if (summary->repeated)
         profile_warn(profile, "the log holds several summaries, of other nodes or runs; only the "
                               "first is shown");

@@ -36,7 +36,8 @@ struct summary {
     VEC(struct counter) counters;
     VEC(struct fact) facts;
     VEC(struct note) notes;
-    bool repeated; /* the file holds further summaries, which were passed over */
+    bool repeated;       /* the file holds further summaries, which were passed over */
+    bool ends_in_number; /* with no line ending, so digits may be missing */
 };
 
 /* Strings are in the pool that parsing was given. */

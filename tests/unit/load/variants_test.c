@@ -246,8 +246,14 @@ static struct buffer indented(const char *text)
     return rewrite_lines(text, "    ", "\n");
 }
 
+static struct buffer indented_by_a_tab(const char *text)
+{
+    return rewrite_lines(text, "\t", "\n");
+}
+
 Test(variants, pasted_from_a_terminal)
 {
+    expect_variant(indented_by_a_tab);
     expect_variant(coloured);
     expect_variant(indented);
 }
@@ -274,6 +280,14 @@ static struct buffer after_long_output(const char *text)
     return amid_steps(text, 2500);
 }
 
+static struct buffer before_numbers_and_a_rule(const char *text)
+{
+    struct buffer out = rewrite_lines(text, "", "\n");
+    buffer_add(&out,
+               "\n  10   0.25   0.01   1530.7\n\nJobID        Elapsed\n------------ ----------\n");
+    return out;
+}
+
 static struct buffer labelled_by_srun(const char *text)
 {
     return rewrite_lines(text, "0: ", "\n");
@@ -294,6 +308,7 @@ Test(variants, program_output)
 {
     expect_variant(amid_output, .may_warn = true);
     expect_variant(after_long_output, .may_warn = true);
+    expect_variant(before_numbers_and_a_rule, .may_warn = true);
 }
 
 static void add_cell(struct buffer *out, const char *cell, char delimiter)

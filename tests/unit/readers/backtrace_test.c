@@ -1,5 +1,6 @@
 #include "support/edit.h"
 #include "support/harness.h"
+#include "support/rewrite.h"
 
 #define GDB fixture_path("backtrace/synthetic-gdb.txt")
 #define GDB4HPC fixture_path("backtrace/synthetic-gdb4hpc.txt")
@@ -149,4 +150,11 @@ Test(backtrace, a_structure_among_the_arguments_takes_several_lines)
         TREE(scratch_write("bt", "#0  mix (sea={\n  depth = 3,\n  name = 0x40 \"a) at b:1\"\n"
                                  "}, step=2) at mix.c:7\n#1  0x0040 in main () at a.c:9\n"));
     expect_text(row_where(tree, "path", "main;mix"), "file", "mix.c");
+}
+
+Test(backtrace, gdb_output_may_be_indented_within_a_mail)
+{
+    struct buffer mail = rewrite_lines(read_whole_file(GDB, NULL), "    ", "\n");
+    buffer_add(&mail, "Regards\n");
+    cr_expect_eq(row_count(TREE(scratch_write_buffer("mail.txt", mail))), row_count(TREE(GDB)));
 }
