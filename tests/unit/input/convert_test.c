@@ -105,9 +105,10 @@ Test(convert, the_program_dies_with_us, .timeout = 60)
     cr_expect(wait(&status) > 0 && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 __attribute__((weak)) int
 __gcclibcxx_demangle_callback(const char *, void (*)(const char *, size_t, void *), void *);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* f(A<int, int>, A<A<int, int>, A<int, int>>, ...): each parameter is twice the one before. */
 static char *demangle_doubling(const char *steps)

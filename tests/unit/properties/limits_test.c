@@ -149,6 +149,7 @@ Test(limits, a_gzip_bomb_of_short_lines_is_refused_by_its_growth, .timeout = 120
 Test(limits, a_large_report_that_packs_very_well_opens, .timeout = 120)
 {
     enum { MEBIBYTES = (FREELY_INFLATED_BYTES >> 20) + 16, LINE_BYTES = 4096 };
+    enum { LINES = MEBIBYTES * ((1 << 20) / LINE_BYTES) };
     struct buffer line = {0};
     for (int i = 0; line.length < LINE_BYTES - 64; i++)
         buffer_format(&line, "level_%d_of_the_solver;", i);
@@ -157,8 +158,7 @@ Test(limits, a_large_report_that_packs_very_well_opens, .timeout = 120)
     buffer_add(&line, " 1\n");
     write_repeating_gzip("spin.folded.gz", line.data, MEBIBYTES);
     free(line.data);
-    expect_number(row_at(export_json("spin.folded.gz"), 0), "self",
-                  MEBIBYTES * ((1 << 20) / LINE_BYTES));
+    expect_number(row_at(export_json("spin.folded.gz"), 0), "self", LINES);
 }
 
 Test(limits, a_name_of_megabytes_is_exported_whole)

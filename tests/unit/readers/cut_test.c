@@ -45,7 +45,9 @@ Test(cut, half_a_last_line_is_no_data)
 {
     const char *path = cut_at("vtune/synthetic-gprof-cc.txt", "0                  main   ", "");
     cr_expect_null(find_row(expect_warning("flat", path, "cut short"), "name", "[Unknown]"));
-    path = cut_at("vtune/synthetic-summary.txt", "5.0% from DP FP", "");
+    path = scratch_write("summary.txt",
+                         "Collection and Platform Info\n    Application Command Line: tide\n\n"
+                         "Summary\n-------\nElapsed Time:       14.");
     expect_warning("counters", path, "last figure");
     expect_warning("flat", cut_at("perf/synthetic-report.txt", "vance", ""), "may be cut short");
 
