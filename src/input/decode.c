@@ -140,19 +140,6 @@ static bool skip_nuls(struct buffer *out, const char **cursor, const char *end)
     return !is_lost;
 }
 
-const char *find_kill_message(const char *text, size_t length)
-{
-    static const char *const messages[] = {"slurmstepd: error: ", "srun: Job step aborted",
-                                           "=>> PBS: job killed"};
-    const char *first = NULL;
-    for (size_t i = 0; i < COUNT_OF(messages); i++) {
-        const char *found = memmem(text, length, messages[i], strlen(messages[i]));
-        if (found && (!first || found < first))
-            first = found;
-    }
-    return first;
-}
-
 bool clean_line(struct buffer *out, const char *line, size_t length)
 {
     const char *at = line, *end = line + length;

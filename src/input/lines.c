@@ -43,31 +43,6 @@ static void extend_plain(struct lines *lines, size_t from)
     lines->plain_end = lines->job_was_killed ? from : find_plain_end(&lines->text, from);
 }
 
-/* Only the end of a file is searched, which keeps the search off the cost of reading. */
-static bool ends_with_kill_message(const struct input *input)
-{
-    enum { SEARCHED_BYTES = 16 << 10 };
-    const struct buffer *text = &input->lines.text;
-    size_t length = text->length < SEARCHED_BYTES ? text->length : SEARCHED_BYTES;
-    return !input->stored.child && input->stored.size - input->stored.offset < SEARCHED_BYTES &&
-           length && find_kill_message(text->data + text->length - length, length);
-}
-
-/* A killed job's output stops anywhere, and the message goes on in the same line. Returns the
- * length of the output's part. A label or a time before the message is the message's own. */
-static size_t without_kill_message(struct input *input, const char *line, size_t length)
-{
-    const char *message = find_kill_message(line, length);
-    if (!message || message == skip_blanks(line) ||
-        (message - line >= 2 && message[-1] == ' ' && strchr(":]>", message[-2])) ||
-        strchr("]>:", message[-1]))
-        return length;
-    input_warn(input, xformat("%s:%llu: the job was killed while it wrote this line; a report that "
-                              "it was writing is cut short",
-                              input->name, (unsigned long long)input->lines.number + 1));
-    return (size_t)(message - line);
-}
-
 void lines_reset(struct lines *lines)
 {
     free(lines->text.data);

@@ -83,8 +83,11 @@ bool decode_block(struct input *input);
 /* Drops escape sequences, byte order marks and NULs, makes no-break spaces plain, and takes what
  * is not UTF-8 as Latin-1. False if so many NULs follow each other that data must be lost. */
 bool clean_line(struct buffer *out, const char *line, size_t length);
-/* Where a batch system's message about ending the job starts, or null. */
-const char *find_kill_message(const char *text, size_t length);
 void lines_reset(struct lines *lines);
+
+/* Whether the text read so far is the input's end, and says that the job was killed. */
+bool ends_with_kill_message(const struct input *input);
+/* The length of the line up to a kill message that broke it off, which is a warning. */
+size_t without_kill_message(struct input *input, const char *line, size_t length);
 
 #endif

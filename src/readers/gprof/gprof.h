@@ -39,6 +39,8 @@ void gprof_propagate(struct gprof_report *report);
 
 /* Reads the text in `input` as the file of `reading`. */
 bool gprof_read_text(struct reading *reading, struct input *input);
+
+void gprof_note_file(struct reading *reading, bool has_graph);
 bool gprof_finish(struct reading *reading);
 
 #endif

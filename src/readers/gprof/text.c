@@ -408,44 +408,6 @@ static void warn_of_damage(const struct parser *parser)
         profile_warn(profile, "%s is cut short within a row", name);
 }
 
-struct gprof_run {
-    VEC(int32_t) flat_ranks; /* whose files have no call graph */
-    size_t graph_count;
-};
-
-static void remember_tables(struct reading *reading, bool has_graph)
-{
-    if (!reading->state)
-        reading->state = xcalloc(1, sizeof(struct gprof_run));
-    struct gprof_run *run = reading->state;
-    if (has_graph)
-        run->graph_count++;
-    else
-        vec_push(&run->flat_ranks, reading->rank);
-}
-
-/* Beside ranks that have a call graph, the totals of one that has none would count as 0. */
-bool gprof_finish(struct reading *reading)
-{
-    struct gprof_run *run = reading->state;
-    if (!run)
-        return true;
-    size_t count = run->graph_count ? run->flat_ranks.count : 0;
-    bool are_few = count <= run->graph_count;
-    for (size_t i = 0; are_few && i < count; i++)
-        profile_drop_rank(reading->profile, run->flat_ranks.items[i]);
-    if (count)
-        profile_warn(
-            reading->profile,
-            "%zu of %zu files have no call graph (the first is that of rank %d), so they are "
-            "cut short or were printed with -p: %s",
-            count, count + run->graph_count, run->flat_ranks.items[0],
-            are_few ? "their ranks are left out" : "totals and callers are too low");
-    free(run->flat_ranks.items);
-    free(run);
-    return true;
-}
-
 bool gprof_read_text(struct reading *reading, struct input *input)
 {
     struct parser parser = {.reading = reading,
@@ -468,7 +430,7 @@ bool gprof_read_text(struct reading *reading, struct input *input)
         state_report(&parser);
         describe_run(&parser);
         warn_of_damage(&parser);
-        remember_tables(reading, parser.has_graph);
+        gprof_note_file(reading, parser.has_graph);
     }
     free(parser.report.functions.items);
     free(parser.report.arcs.items);

@@ -1,0 +1,41 @@
+/* A killed job's output stops anywhere, and the batch system's message goes on in the same line. */
+#include "input/state.h"
+
+#include <string.h>
+
+static const char *find_kill_message(const char *text, size_t length)
+{
+    static const char *const messages[] = {"slurmstepd: error: ", "srun: Job step aborted",
+                                           "=>> PBS: job killed"};
+    const char *first = NULL;
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        const char *found = memmem(text, length, messages[i], strlen(messages[i]));
+        if (found && (!first || found < first))
+            first = found;
+    }
+    return first;
+}
+
+/* Only the end of a file is searched, which keeps the search off the cost of reading. */
+bool ends_with_kill_message(const struct input *input)
+{
+    enum { SEARCHED_BYTES = 16 << 10 };
+    const struct buffer *text = &input->lines.text;
+    size_t length = text->length < SEARCHED_BYTES ? text->length : SEARCHED_BYTES;
+    return !input->stored.child && input->stored.size - input->stored.offset < SEARCHED_BYTES &&
+           length && find_kill_message(text->data + text->length - length, length);
+}
+
+/* A label or a time before the message is the message's own. */
+size_t without_kill_message(struct input *input, const char *line, size_t length)
+{
+    const char *message = find_kill_message(line, length);
+    if (!message || message == skip_blanks(line) ||
+        (message - line >= 2 && message[-1] == ' ' && strchr(":]>", message[-2])) ||
+        strchr("]>:", message[-1]))
+        return length;
+    input_warn(input, xformat("%s:%llu: the job was killed while it wrote this line; a report that "
+                              "it was writing is cut short",
+                              input->name, (unsigned long long)input->lines.number + 1));
+    return (size_t)(message - line);
+}
