@@ -122,7 +122,7 @@ static const char *skip_escape(const char *at)
     return (at[1] == '(' || at[1] == ')') && at[2] ? at + 3 : NULL; /* character sets */
 }
 
-static bool is_in_number(char byte)
+bool is_in_number(char byte)
 {
     return (byte >= '0' && byte <= '9') || byte == '.';
 }

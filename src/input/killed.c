@@ -27,7 +27,7 @@ bool ends_with_kill_message(const struct input *input)
 }
 
 /* A label or a time before the message is the message's own. */
-size_t without_kill_message(struct input *input, const char *line, size_t length)
+size_t without_kill_message(struct input *input, char *line, size_t length)
 {
     const char *message = find_kill_message(line, length);
     if (!message || message == skip_blanks(line) ||
@@ -37,5 +37,11 @@ size_t without_kill_message(struct input *input, const char *line, size_t length
     input_warn(input, xformat("%s:%llu: the job was killed while it wrote this line; a report that "
                               "it was writing is cut short",
                               input->name, (unsigned long long)input->lines.number + 1));
-    return (size_t)(message - line);
+    size_t kept = (size_t)(message - line);
+    if (!is_in_number(line[kept - 1]))
+        return kept;
+    /* It may lack digits, and must not be read as a number. */
+    static const char replacement[] = "\xef\xbf\xbd";
+    memcpy(line + kept, replacement, sizeof replacement);
+    return kept + strlen(replacement);
 }

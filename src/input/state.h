@@ -80,6 +80,7 @@ void inflater_free(struct inflater *inflater);
 enum encoding encoding_of(const unsigned char *bytes, size_t size);
 /* Appends about a block of text to the lines' buffer. False at the end. */
 bool decode_block(struct input *input);
+bool is_in_number(char byte);
 /* Drops escape sequences, byte order marks and NULs, makes no-break spaces plain, and takes what
  * is not UTF-8 as Latin-1. False if so many NULs follow each other that data must be lost. */
 bool clean_line(struct buffer *out, const char *line, size_t length);
@@ -87,7 +88,7 @@ void lines_reset(struct lines *lines);
 
 /* Whether the text read so far is the input's end, and says that the job was killed. */
 bool ends_with_kill_message(const struct input *input);
-/* The length of the line up to a kill message that broke it off, which is a warning. */
-size_t without_kill_message(struct input *input, const char *line, size_t length);
+/* Takes off a kill message that broke into the line, with a warning. Returns the new length. */
+size_t without_kill_message(struct input *input, char *line, size_t length);
 
 #endif

@@ -78,8 +78,7 @@ struct catalog {
 bool scan_paths(struct catalog *catalog, const struct load_request *request,
                 struct progress *progress, struct error *error);
 
-/* Leaves one file in the batch for each report, and sets `plain_path`, `next_part` and `next_twin`.
- */
+/* Leaves one file in the batch for each report. Sets `plain_path`, `next_part` and `next_twin`. */
 void companions_fold(struct catalog *catalog, struct files *batch, struct progress *progress);
 
 /* Sorts the files by family and, within each, by rank or name. Sets `family` and `named_rank`. */

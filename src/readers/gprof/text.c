@@ -193,7 +193,9 @@ static bool read_flat_row(struct parser *parser, char *text)
         return false;
     if (known(calls)) /* sprof leaves the total per call blank */
         take_decimal(&text, &per_call);
-    if (!text[strspn(text, "0123456789. ")]) { /* cut before its name */
+    bool lacks_name = !text[strspn(text, "0123456789. ")] ||
+                      (is_digit(*text) && input_line_unterminated(parser->input));
+    if (lacks_name) {
         parser->has_cut_row = true;
         return false;
     }

@@ -182,10 +182,10 @@ Test(input, gzip_may_be_packed_once_more)
 
 Test(input, a_line_ends_where_a_killed_job_broke_it_off)
 {
-    expect_lines(BYTES("a 1\r\nb 2" KILLED "next\n"), "a 1\nb 2next\n");
+    expect_lines(BYTES("a 1\r\nb" KILLED "next\n"), "a 1\nbnext\n");
     struct buffer text = long_text(), want = long_text();
     buffer_add(&text, "solve 12" KILLED);
-    buffer_add(&want, "solve 12");
+    buffer_add(&want, "solve 12\xef\xbf\xbd");
     struct input *input = input_open(scratch_write_buffer("job.out", text), NULL, &error);
     expect_rest(input, want.data);
     cr_expect(input_warning(input) && strstr(input_warning(input), "the job was killed"));

@@ -75,3 +75,10 @@ Test(cut, a_gprof_rank_without_its_call_graph_does_not_lower_the_totals)
     scratch_cut("run/gprof.2", whole, "Call graph");
     expect_warning("flat", "run", "totals and callers are too low");
 }
+
+Test(cut, a_count_that_a_kill_message_breaks_into_is_left_out)
+{
+    const char *path = scratch_write("job.out", "main;a 100\nmain;b 200\nmain;c 300\n"
+                                                "main;d 4=>> PBS: job killed: walltime\n");
+    cr_expect_null(find_row(expect_warning("flat", path, "job was killed"), "name", "d"));
+}
