@@ -45,11 +45,10 @@ static bool is_gap(char byte)
     return byte == ' ' || byte == '\t';
 }
 
+/* Form feeds too, so that each field starts where skip_blanks() would find it. */
 static char *skip_gap(char *at)
 {
-    while (is_gap(*at))
-        at++;
-    return at;
+    return at + (skip_blanks(at) - at);
 }
 
 size_t split_words(struct fields *fields, const char *line, size_t most)

@@ -35,6 +35,13 @@ Test(fields, blanks_gaps_and_separators)
     cr_expect_str_eq(value, "12:30:00");
 }
 
+Test(fields, form_feeds_between_gaps_are_no_field)
+{
+    cr_expect_eq(split_gaps(&fields, "a  \f\f\f  b c"), 2);
+    cr_expect_str_eq(fields_at(&fields, 1), "b c");
+    cr_expect_eq(split_words(&fields, "a \f\f b", 0), 2);
+}
+
 Test(fields, ruled_columns_count_characters)
 {
     cr_expect(is_rule("  --- ===", "-=", 7));

@@ -83,3 +83,14 @@ Test(advisor, a_row_that_is_cut_short_is_left_out)
     cr_expect_eq(row_count(flat), 1);
     cr_expect(has_warning(flat, "cut short"));
 }
+
+Test(advisor, form_feeds_in_a_row_do_not_move_its_cells)
+{
+    const char *path = scratch_write(
+        "survey.txt",
+        "ID  Function Call Sites and Loops  Self Time  Total Time  Module\n"
+        " 1  mix    \f\f\f\f\f\f\f\f\f\f\f\f\f\f\f\f\f\f\f\f       2.000s      3.000s    tide\n");
+    const cJSON *mix = row_where(export_json(path), "name", "mix");
+    expect_number(mix, "self", 2);
+    expect_number(mix, "total", 3);
+}
