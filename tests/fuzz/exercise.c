@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_RANKS_EXPORTED = 10000 };
+
 void require(bool holds, const char *fault)
 {
     if (holds)
@@ -81,6 +83,9 @@ static struct query random_query(const struct profile *profile, enum view view, 
         query.selection.function_id = random_below(random, profile->functions.count);
     if (view == VIEW_RANKS)
         query.chart = random_below(random, CHART_HEAT_MAP + 1);
+    /* A few bytes can state a million ranks, whose export would pass for a hang. */
+    if (profile->rank_count > MOST_RANKS_EXPORTED)
+        query.limit = MOST_RANKS_EXPORTED;
     if (view == VIEW_FLAT && !random_below(random, 4))
         query.grouping = random_below(random, GROUP_BY_FILE + 1);
     return query;

@@ -104,6 +104,19 @@ Test(limits, a_lack_of_memory_in_a_library_is_not_blamed_on_the_file)
 }
 #endif
 
+Test(limits, a_few_lines_may_state_as_many_ranks_as_the_limit, .timeout = 120)
+{
+    scratch_write("job.txt", "dbg all> bt\n"
+                             "tide{0..1048575}: #0  step at tide.c:20\n"
+                             "tide{0..1048575}: #1  main at tide.c:40\n"
+                             "dbg all>\n");
+    expect_number(row_where(export_json("--stat", "sum", "job.txt"), "name", "step"), "self",
+                  MAX_RANKS);
+    const cJSON *ranks = export_json("--view", "ranks", "--limit", "3", "job.txt");
+    expect_number(ranks, "ranks", MAX_RANKS);
+    cr_expect_eq(row_count(ranks), 3);
+}
+
 Test(limits, a_huge_rank_number_does_not_make_up_the_ranks_before_it)
 {
     const char *clean = fixture_path("mpip/synthetic-verbose.mpiP");
