@@ -125,6 +125,12 @@ bool parse_number(const char *text, double *value)
     return true;
 }
 
+static bool parse_unsigned(const char *text, uint64_t *value)
+{
+    const char *rest = scan_unsigned(skip_blanks(text), value);
+    return rest && is_blank(rest);
+}
+
 int32_t capped_rank(uint64_t number)
 {
     return number < MAX_RANKS ? (int32_t)number : MAX_RANKS;
@@ -133,8 +139,7 @@ int32_t capped_rank(uint64_t number)
 bool parse_rank(const char *text, int32_t *rank)
 {
     uint64_t number;
-    const char *rest = scan_unsigned(skip_blanks(text), &number);
-    if (!rest || !is_blank(rest))
+    if (!parse_unsigned(text, &number))
         return false;
     *rank = capped_rank(number);
     return true;
@@ -143,8 +148,7 @@ bool parse_rank(const char *text, int32_t *rank)
 bool parse_index(const char *text, int32_t *value)
 {
     uint64_t result;
-    const char *rest = scan_unsigned(skip_blanks(text), &result);
-    if (!rest || !is_blank(rest) || result > INT32_MAX)
+    if (!parse_unsigned(text, &result) || result > INT32_MAX)
         return false;
     *value = (int32_t)result;
     return true;

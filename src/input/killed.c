@@ -26,13 +26,19 @@ bool ends_with_kill_message(const struct input *input)
            length && find_kill_message(text->data + text->length - length, length);
 }
 
-/* A label or a time before the message is the message's own. */
+/* A label or a time before the message, with or without a blank, is the message's own. */
+static bool follows_label(const char *line, const char *message)
+{
+    const char *last = message - 1;
+    if (*last == ' ' && last > line)
+        last--;
+    return strchr(":]>", *last) != NULL;
+}
+
 size_t without_kill_message(struct input *input, char *line, size_t length)
 {
     const char *message = find_kill_message(line, length);
-    if (!message || message == skip_blanks(line) ||
-        (message - line >= 2 && message[-1] == ' ' && strchr(":]>", message[-2])) ||
-        strchr("]>:", message[-1]))
+    if (!message || message == skip_blanks(line) || follows_label(line, message))
         return length;
     input_warn(input, xformat("%s:%llu: the job was killed while it wrote this line; a report that "
                               "it was writing is cut short",
