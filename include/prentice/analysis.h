@@ -21,28 +21,29 @@ struct evidence evidence_of(const struct profile *profile, uint32_t metric);
 struct analysis;
 
 /* Copies the lens and borrows the profile. */
-struct analysis *analysis_new(const struct profile *profile, const struct lens *lens,
-                              struct error *error);
+struct analysis *analysis_new(const struct profile *profile,
+                              const struct analysis_settings *settings, struct error *error);
 void analysis_free(struct analysis *analysis);
-bool analysis_has_lens(const struct analysis *analysis, const struct lens *lens);
+bool analysis_has_settings(const struct analysis *analysis,
+                           const struct analysis_settings *settings);
 /* Where the calls that follow look for cancellation and put their errors. */
 void analysis_watch(struct analysis *analysis, const struct progress *progress,
                     struct error *error);
 
 /* What the figures stand on, for headers and notes. */
-struct basis {
+struct analysis_info {
     const struct profile *profile;
     const struct metric *metric;
     uint32_t metric_id;
     struct evidence evidence;
-    bool narrowed;           /* not all ranks and threads are selected */
-    bool reshaped;           /* by focus, hide or folding MPI */
-    bool lens_reaches_ranks; /* false where it is reshaped and no rank has paths of its own */
-    bool sum_as_printed;     /* the report gives sums and no rank count, so a mean is that sum */
-    size_t ranks;            /* selected and measured; 0 if the report gives no values per rank */
+    bool narrowed;             /* not all ranks and threads are selected */
+    bool reshaped;             /* by focus, hide or folding MPI */
+    bool settings_reach_ranks; /* false where it is reshaped and no rank has paths of its own */
+    bool sum_as_printed;       /* the report gives sums and no rank count, so a mean is that sum */
+    size_t ranks;              /* selected and measured; 0 if the report gives no values per rank */
 };
 
-const struct basis *analysis_basis(const struct analysis *analysis);
+const struct analysis_info *analysis_info_of(const struct analysis *analysis);
 
 struct flat_entry {
     const char *name;
@@ -52,9 +53,9 @@ struct flat_entry {
 
 struct flat {
     VEC(struct flat_entry) entries;
-    double whole_mean;     /* the base of percentages; unknown where groups overlap */
-    double whole;          /* the same under the chosen statistic, if that is a mean or a sum */
-    struct cost remainder; /* what no entry accounts for; unknown if there is none */
+    double percent_base_mean; /* the base of percentages; unknown where groups overlap */
+    double percent_base;      /* the same under the chosen statistic, if that is a mean or a sum */
+    struct cost remainder;    /* what no entry accounts for; unknown if there is none */
 };
 
 const struct flat *analysis_flat(struct analysis *analysis, enum grouping grouping);
@@ -89,21 +90,21 @@ struct presence analysis_node_presence(const struct analysis *analysis, uint32_t
 uint32_t calltree_find(const struct calltree *tree, path_id id); /* or NO_ID */
 
 /* A node that at most half of its parent's ranks reach. */
-struct parting {
+struct divergence {
     uint32_t node;
     double size;     /* ranks here */
     bool within_mpi; /* beneath an MPI call, where ranks differ by chance */
     bool enters_mpi; /* so these ranks may only be waiting for others */
 };
 
-struct partings {
-    VEC(struct parting) list; /* the likeliest cause of a hang first */
-    double all;               /* ranks at the fullest root */
+struct divergences {
+    VEC(struct divergence) list; /* the likeliest cause of a hang first */
+    double all;                  /* ranks at the fullest root */
 };
 
 /* The caller frees partings->list.items. */
-void find_partings(const struct analysis *analysis, const struct calltree *tree,
-                   struct partings *partings);
+void find_divergences(const struct analysis *analysis, const struct calltree *tree,
+                      struct divergences *divergences);
 
 struct line_entry {
     struct source_line place;
@@ -118,7 +119,7 @@ struct line_costs {
 const struct line_costs *analysis_lines(struct analysis *analysis);
 
 /* A caller of a function, a caller of that caller, and so on; or likewise callees. */
-struct relative {
+struct caller_entry {
     path_id id;
     uint32_t function, parent; /* the parent's index, or NO_ID; parents come first */
     uint32_t depth;            /* 1 for a direct one */
@@ -126,12 +127,12 @@ struct relative {
     double total, total_mean, calls;
 };
 
-struct relatives {
-    VEC(struct relative) rows;
+struct callers {
+    VEC(struct caller_entry) rows;
     bool estimated; /* beyond depth 1 */
 };
 
-struct relatives_request {
+struct callers_request {
     uint32_t function;
     bool callees;
     /* Whether the rows beyond this one are wanted. */
@@ -140,19 +141,20 @@ struct relatives_request {
 };
 
 /* The caller frees relatives->rows.items. */
-bool analysis_relatives(struct analysis *analysis, const struct relatives_request *request,
-                        struct relatives *relatives);
+bool analysis_callers(struct analysis *analysis, const struct callers_request *request,
+                      struct callers *callers);
 
 /* One thing's values on each selected rank, or each thread. */
-struct point {
+struct rank_value {
     int32_t rank, thread; /* the thread is ALL_THREADS for a whole rank */
     const char *host;
     double self, total, calls;
     double mpi; /* of the whole program only */
 };
 
-struct series {
-    VEC(struct point) points; /* by rank and thread; those that the report leaves out are absent */
+struct rank_values {
+    VEC(struct rank_value)
+    entries; /* by rank and thread; those that the report leaves out are absent */
 };
 
 enum target_kind { TARGET_PROGRAM, TARGET_FUNCTION, TARGET_PATH, TARGET_LINE };
@@ -167,13 +169,14 @@ struct target {
 };
 
 /* The caller frees series->points.items. */
-bool analysis_series(struct analysis *analysis, const struct target *target, struct series *series);
+bool analysis_rank_values(struct analysis *analysis, const struct target *target,
+                          struct rank_values *rank_values);
 
 /* The figures that the report prints for the whole run: `total` and `mpi`, as means over ranks. */
-struct figures analysis_stated_run(const struct analysis *analysis);
+struct figures analysis_reported_run(const struct analysis *analysis);
 /* The whole program's cost on its slowest rank or thread; the mean where ranks are not told apart.
  */
 bool analysis_run_time(struct analysis *analysis, double *time);
-const struct lens *analysis_lens(const struct analysis *analysis);
+const struct analysis_settings *analysis_settings_of(const struct analysis *analysis);
 
 #endif

@@ -56,9 +56,9 @@ void profile_add(struct profile *profile, uint32_t metric, uint32_t node, uint32
                  double self);
 /* A key that never gets a value, not even 0, has unknown self, total or calls; only the self of a
  * path is then 0. */
-void profile_tally(struct profile *profile, uint32_t metric, enum channel channel, uint32_t key,
-                   uint32_t location, double value);
-void profile_add_calls(struct profile *profile, enum calls_channel channel, uint32_t key,
+void profile_add_flat(struct profile *profile, uint32_t metric, enum value_kind value_kind,
+                      uint32_t key, uint32_t location, double value);
+void profile_add_calls(struct profile *profile, enum calls_kind value_kind, uint32_t key,
                        uint32_t location, double calls);
 
 /* Notes that the line calls the function, so that the source view can follow the call. */
@@ -75,14 +75,14 @@ void profile_add_run(struct profile *profile, uint32_t metric, const struct valu
 void profile_add_calls_run(struct profile *profile, const struct value_run *run);
 
 /* A reader that serves rows from the report itself stores its own row_source in
- * metric.rows[CHANNEL_PATH] or profile.calls[CALLS_PATH]. The profile destroys each one. */
+ * metric.rows[VALUES_PATH] or profile.calls[CALLS_PATH]. The profile destroys each one. */
 
 /* The figures printed for a subject, all unknown at first, to be filled in. `rank` is a number,
  * RANK_MEAN or RANK_SUM. The pointer holds until the next call. */
-struct figures *profile_state(struct profile *profile, uint32_t metric, struct subject subject,
-                              int32_t rank);
-struct figures *profile_state_thread(struct profile *profile, uint32_t metric,
-                                     struct subject subject, int32_t rank, int32_t thread);
+struct figures *profile_report(struct profile *profile, uint32_t metric, struct subject subject,
+                               int32_t rank);
+struct figures *profile_report_thread(struct profile *profile, uint32_t metric,
+                                      struct subject subject, int32_t rank, int32_t thread);
 
 /* `name` and `unit` may be null, and `rank` NO_RANK. */
 void profile_counter(struct profile *profile, const char *name, int32_t rank, const char *counter,

@@ -37,12 +37,12 @@ struct findings {
 
 /* Hands out an analysis of the run under any lens; null on failure. The last few stay valid. */
 struct analyses {
-    struct analysis *(*under)(void *context, const struct lens *lens);
+    struct analysis *(*under)(void *context, const struct analysis_settings *settings);
     void *context;
     const struct profile *profile;
 };
 
-bool find_problems(const struct analyses *analyses, const struct lens *lens,
+bool find_problems(const struct analyses *analyses, const struct analysis_settings *settings,
                    struct findings *findings);
 void findings_free(struct findings *findings);
 
@@ -52,7 +52,7 @@ struct efficiency {
     bool of_main_thread; /* the run has other threads, which are left out */
 };
 
-bool find_efficiency(const struct analyses *analyses, const struct lens *lens,
+bool find_efficiency(const struct analyses *analyses, const struct analysis_settings *settings,
                      struct efficiency *efficiency);
 
 #endif

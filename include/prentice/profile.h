@@ -97,17 +97,17 @@ enum combine { COMBINE_SUM, COMBINE_MIN, COMBINE_MAX };
 /* Whether a metric's paths have one column for all ranks together, and what that column is. */
 enum pooling { POOLED_NOT, POOLED_MEAN, POOLED_SUM };
 
-enum channel {
-    CHANNEL_PATH, /* self, by node */
-    CHANNEL_FUNCTION_SELF,
-    CHANNEL_FUNCTION_TOTAL,
-    CHANNEL_ARC,
-    CHANNEL_LINE_SELF,
-    CHANNEL_LINE_TOTAL,
-    CHANNEL_COUNT
+enum value_kind {
+    VALUES_PATH, /* self, by node */
+    VALUES_FUNCTION_SELF,
+    VALUES_FUNCTION_TOTAL,
+    VALUES_ARC,
+    VALUES_LINE_SELF,
+    VALUES_LINE_TOTAL,
+    VALUE_KIND_COUNT
 };
 
-enum calls_channel { CALLS_PATH, CALLS_FUNCTION, CALLS_ARC, CALLS_CHANNEL_COUNT };
+enum calls_kind { CALLS_PATH, CALLS_FUNCTION, CALLS_ARC, CALLS_KIND_COUNT };
 
 struct metric {
     const char *name;
@@ -122,16 +122,16 @@ struct metric {
     bool approximate;     /* its paths are not exact, and views that use them say so */
     bool is_wait;         /* time lost in waiting for other ranks or threads (a wait state) */
     double sample_weight; /* what one sample adds, in `unit`, if sampled; else 0 */
-    struct row_source *rows[CHANNEL_COUNT]; /* null where there is no such evidence */
+    struct row_source *rows[VALUE_KIND_COUNT]; /* null where there is no such evidence */
 };
 
 enum subject_kind {
-    SUBJECT_WHOLE,    /* `total` is the base of percentages, hidden rows included */
-    SUBJECT_RUN,      /* `total` is the run time, and `mpi` the part of it in MPI */
-    SUBJECT_FUNCTION, /* the spread is of `self` */
-    SUBJECT_NODE,     /* the spread is of `total` */
-    SUBJECT_CHAIN,    /* `total` and `calls` reached through the chain */
-    SUBJECT_LINE,     /* the spread is of `self` */
+    SUBJECT_PERCENT_BASE, /* `total` is the base of percentages, hidden rows included */
+    SUBJECT_RUN,          /* `total` is the run time, and `mpi` the part of it in MPI */
+    SUBJECT_FUNCTION,     /* the spread is of `self` */
+    SUBJECT_NODE,         /* the spread is of `total` */
+    SUBJECT_CHAIN,        /* `total` and `calls` reached through the chain */
+    SUBJECT_LINE,         /* the spread is of `self` */
 };
 
 struct subject {
@@ -150,7 +150,7 @@ struct figures {
     int32_t max_rank;
 };
 
-struct statement {
+struct reported_entry {
     uint32_t metric;
     struct subject subject;
     int32_t rank, thread;
@@ -205,8 +205,9 @@ struct profile {
     VEC(struct chain) chains;
     VEC(struct rank) ranks; /* those that the reports mention, in any order */
     VEC(struct location) locations;
-    struct row_source *calls[CALLS_CHANNEL_COUNT];
-    VEC(struct statement) statements; /* once finished: by metric, subject, rank and thread */
+    struct row_source *calls[CALLS_KIND_COUNT];
+    VEC(struct reported_entry)
+    reported_entries; /* once finished: by metric, subject, rank and thread */
     VEC(struct counter) counters;
     VEC(struct fact) facts;
     VEC(struct note) notes;
@@ -227,14 +228,14 @@ uint32_t profile_find_metric(const struct profile *profile, const char *name);  
 const struct rank *profile_find_rank(const struct profile *profile, int32_t number); /* or null */
 
 /* The statements about one subject: those over all ranks first, then by rank and thread. */
-struct statements {
-    const struct statement *items;
+struct reported_entries {
+    const struct reported_entry *items;
     size_t count;
 };
 
-struct statements profile_statements(const struct profile *profile, uint32_t metric,
-                                     struct subject subject);
-bool profile_states_any(const struct profile *profile, uint32_t metric, enum subject_kind kind);
+struct reported_entries profile_reported_entries(const struct profile *profile, uint32_t metric,
+                                                 struct subject subject);
+bool profile_reports_any(const struct profile *profile, uint32_t metric, enum subject_kind kind);
 
 /* Whether the metric is time, or stands for it as samples and cycles do. */
 bool is_time_metric(const struct metric *metric);

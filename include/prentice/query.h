@@ -34,7 +34,7 @@ typedef uint64_t path_id;
 #define NO_PATH ((path_id)0)
 
 /* The choices that change the numbers. */
-struct lens {
+struct analysis_settings {
     const char *metric;
     enum statistic statistic;
     const char *ranks;   /* "0,4-7" */
@@ -60,7 +60,7 @@ struct selection {
 
 struct query {
     enum view view;
-    struct lens lens;
+    struct analysis_settings settings;
     struct selection selection;
 
     const char *sort; /* a column's key; "-" before it reverses the column's usual direction */

@@ -32,10 +32,10 @@ bool listing_has(const struct listing *listing, const char *name);
 const char *listing_find_suffix(const struct listing *listing, const char *suffix); /* or null */
 
 /* What several files of one reader mean. */
-enum scope {
-    SCOPE_RUN,     /* each is a whole run: one is opened */
-    SCOPE_PROCESS, /* each covers one process: they are the ranks */
-    SCOPE_TABLES,  /* each holds other tables of one run: they are merged */
+enum file_role {
+    FILE_IS_RUN,       /* each is a whole run: one is opened */
+    FILE_IS_PROCESS,   /* each covers one process: they are the ranks */
+    FILE_HOLDS_TABLES, /* each holds other tables of one run: they are merged */
 };
 
 /* One call of a reader. The profile and `state` carry over from file to file of a run. */
@@ -49,21 +49,21 @@ struct reading {
     struct error *error;
     void *state; /* the reader's own; null at first */
 
-    /* SCOPE_PROCESS: the rank that the file's name or log label gives it. A reader whose file
-     * states a rank calls reading_state_rank() before it adds values. */
+    /* FILE_IS_PROCESS: the rank that the file's name or log label gives it. A reader whose file
+     * states a rank calls reading_set_rank() before it adds values. */
     int32_t rank;
-    bool rank_stated;
-    /* SCOPE_TABLES: the reader sets this, and adds nothing, if the file's header shows another run
-     * than the earlier files. The loader then offers it separately. */
+    bool rank_reported;
+    /* FILE_HOLDS_TABLES: the reader sets this, and adds nothing, if the file's header shows another
+     * run than the earlier files. The loader then offers it separately. */
     bool other_run;
 };
 
-void reading_state_rank(struct reading *reading, int32_t rank);
+void reading_set_rank(struct reading *reading, int32_t rank);
 
 struct reader {
     const char *format; /* as --format spells it; the forms of a format share it */
     const char *tool;   /* for people: "CrayPat" */
-    enum scope scope;
+    enum file_role file_role;
     /* Which of several reports opens: 90 paths per rank, 70 paths or arcs, 50 functions,
      * 30 counters, 10 a closed file that only gets advice. */
     int richness;
@@ -75,11 +75,11 @@ struct reader {
     /* Optional: added to `richness`, to order views of one run by their file names. */
     int (*preference)(const char *path);
     /* Optional: the rank that the file states, or NO_RANK. Asked only when names do not tell. */
-    int32_t (*stated_rank)(struct input *input);
+    int32_t (*reported_rank)(struct input *input);
     /* Optional: for a closed file, the allocated path that its readable export would have, judging
      * by the name alone; else null. If that is there too, it stands for both. */
     char *(*readable_twin)(const char *path);
-    /* Optional, for SCOPE_PROCESS: the length of the ending (".2", "-01") by which the name marks
+    /* Optional, for FILE_IS_PROCESS: the length of the ending (".2", "-01") by which the name marks
      * the file as one part of a process's report, else 0. All parts are read with the same rank. */
     size_t (*part_suffix)(const char *path, struct input *input);
 

@@ -83,7 +83,7 @@ struct table {
     char *rows;
     size_t row_size, row_count, row_capacity;
     size_t unlimited_count; /* rows before --limit */
-    double whole;           /* the base of percentages, under the chosen statistic */
+    double percent_base;    /* the base of percentages, under the chosen statistic */
 
     /* `ranks`: the key of the column that is charted, and that column's spread. */
     const char *charted;

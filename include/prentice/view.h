@@ -33,24 +33,24 @@ enum view view_default(const struct profile *profile, bool in_explorer);
 
 /* A place in the call tree: the ids of a row's ancestors, outermost first, then its own. Opening
  * all but the last shows the row. */
-struct trail {
+struct tree_position {
     VEC(path_id) steps;
 };
 
-enum trail_goal {
-    TRAIL_HOT_PATH,    /* from `from` (or the top), down the costliest children */
-    TRAIL_FUNCTION,    /* query.selection's path, or else its function's costliest one */
-    TRAIL_NEXT_MATCH,  /* the next row after `from`, folded or not, whose name matches */
-    TRAIL_PRIOR_MATCH, /* likewise backwards; both wrap round */
-    TRAIL_ODD_RANKS,   /* where the smallest group of ranks parts from the rest; after `from`, the
+enum tree_goal {
+    GOAL_HOT_PATH,    /* from `from` (or the top), down the costliest children */
+    GOAL_FUNCTION,    /* query.selection's path, or else its function's costliest one */
+    GOAL_NEXT_MATCH,  /* the next row after `from`, folded or not, whose name matches */
+    GOAL_PRIOR_MATCH, /* likewise backwards; both wrap round */
+    GOAL_ODD_RANKS,   /* where the smallest group of ranks parts from the rest; after `from`, the
                           next smallest */
 };
 
-/* Leaves `trail` empty if there is no such place. `pattern` is a regular expression; it ignores
- * case unless it has a capital. The caller frees trail->steps.items. */
-bool view_find_trail(struct viewer *viewer, const struct query *query, enum trail_goal goal,
-                     path_id from, const char *pattern, struct trail *trail,
-                     struct progress *progress, struct error *error);
+/* Leaves `tree_position` empty if there is no such place. `pattern` is a regular expression; it
+ * ignores case unless it has a capital. The caller frees trail->steps.items. */
+bool view_find_tree_position(struct viewer *viewer, const struct query *query, enum tree_goal goal,
+                             path_id from, const char *pattern, struct tree_position *tree_position,
+                             struct progress *progress, struct error *error);
 
 /* Rows of `overview` and `findings` start with this, which says where Enter leads. */
 struct linked_row {

@@ -9,18 +9,20 @@ static void gather_one(const void *context, size_t key, struct keys *keys)
     vec_push(&keys->list, (uint32_t)key);
 }
 
-struct measure *measure_each_key(struct analysis *analysis, const struct feed *feed, size_t count)
+struct rank_stats *rank_stats_of_each_key(struct analysis *analysis,
+                                          const struct metric_rows *metric_rows, size_t count)
 {
-    struct measure *measures = xcalloc(count, sizeof *measures);
-    if (feed->rows && !reduce_groups(&analysis->watch, &(struct reduction){feed, count, gather_one,
-                                                                           NULL, measures, NULL})) {
-        free(measures);
+    struct rank_stats *stats_list = xcalloc(count, sizeof *stats_list);
+    if (metric_rows->source &&
+        !reduce_groups(&analysis->watch, &(struct reduction){metric_rows, count, gather_one, NULL,
+                                                             stats_list, NULL})) {
+        free(stats_list);
         return NULL;
     }
     for (size_t key = 0; key < count; key++)
-        if (!feed_has(feed, (uint32_t)key))
-            measures[key] = unknown_measure();
-    return measures;
+        if (!metric_rows_has(metric_rows, (uint32_t)key))
+            stats_list[key] = unknown_rank_stats();
+    return stats_list;
 }
 
 static struct buckets arcs_by(const struct profile *profile, bool callee)
@@ -51,22 +53,25 @@ const struct graph *analysis_graph(struct analysis *analysis)
 {
     if (analysis->graph)
         return analysis->graph;
-    const struct profile *profile = analysis->basis.profile;
+    const struct profile *profile = analysis->info.profile;
     struct graph *graph = xcalloc(1, sizeof *graph);
     const struct {
-        struct measure **measures;
-        struct feed feed;
+        struct rank_stats **stats_list;
+        struct metric_rows metric_rows;
         size_t count;
     } parts[] = {
-        {&graph->self, metric_feed(analysis, CHANNEL_FUNCTION_SELF), profile->functions.count},
-        {&graph->total, metric_feed(analysis, CHANNEL_FUNCTION_TOTAL), profile->functions.count},
-        {&graph->calls, calls_feed(analysis, CALLS_FUNCTION), profile->functions.count},
-        {&graph->arc_total, metric_feed(analysis, CHANNEL_ARC), profile->arcs.count},
-        {&graph->arc_calls, calls_feed(analysis, CALLS_ARC), profile->arcs.count},
+        {&graph->self, analysis_metric_rows(analysis, VALUES_FUNCTION_SELF),
+         profile->functions.count},
+        {&graph->total, analysis_metric_rows(analysis, VALUES_FUNCTION_TOTAL),
+         profile->functions.count},
+        {&graph->calls, analysis_call_rows(analysis, CALLS_FUNCTION), profile->functions.count},
+        {&graph->arc_total, analysis_metric_rows(analysis, VALUES_ARC), profile->arcs.count},
+        {&graph->arc_calls, analysis_call_rows(analysis, CALLS_ARC), profile->arcs.count},
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        *parts[i].measures = measure_each_key(analysis, &parts[i].feed, parts[i].count);
-        if (!*parts[i].measures) {
+        *parts[i].stats_list =
+            rank_stats_of_each_key(analysis, &parts[i].metric_rows, parts[i].count);
+        if (!*parts[i].stats_list) {
             graph_free(graph);
             return NULL;
         }
@@ -81,7 +86,7 @@ bool graph_has_arc(const struct graph *graph, uint32_t arc)
     return known(graph->arc_total[arc].mean) || known(graph->arc_calls[arc].mean);
 }
 
-double graph_weight(const struct measure *measure)
+double graph_weight(const struct rank_stats *stats)
 {
-    return measure->mean > 0 ? measure->mean : 0;
+    return stats->mean > 0 ? stats->mean : 0;
 }

@@ -38,7 +38,7 @@ static void draw_up(struct draft *draft, const struct profile *profile, const st
             /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): draft_node() made it */
             draft->nodes.items[index].concurrent |= (node->flags & NODE_CONCURRENT) != 0;
             draft->node_of[i] = index;
-        } else if (!(paths->use[i] & USE_SELF) || !feed_has(&paths->self, i)) {
+        } else if (!(paths->use[i] & USE_SELF) || !metric_rows_has(&paths->self, i)) {
             draft->node_of[i] = NO_ID;
         } else {
             /* A hidden frame that nothing shown has called keeps its cost, as a remainder. */
@@ -116,11 +116,11 @@ struct summed_tree *analysis_calltree(struct analysis *analysis, bool by_line)
     if (!paths)
         return *held;
     struct draft draft = {0};
-    draw_up(&draft, analysis->basis.profile, paths, by_line);
+    draw_up(&draft, analysis->info.profile, paths, by_line);
     map_free(&draft.children);
     *held = xcalloc(1, sizeof **held);
     (*held)->tree.estimated = paths->estimated;
-    lay_out(&(*held)->tree, &draft, analysis->basis.profile, paths);
+    lay_out(&(*held)->tree, &draft, analysis->info.profile, paths);
     free(draft.nodes.items);
     free(draft.node_of);
     return *held;

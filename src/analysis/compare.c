@@ -27,11 +27,11 @@ void plain_name(const char *name, struct buffer *out)
     bool had_arguments = false;
     buffer_add(out, "");
     for (const char *at = name; *at && !had_arguments; at++) {
-        size_t whole = starts_with(at, "(anonymous namespace)") ? 21 : operator_length(at);
-        if (whole || (*at == '(' && same_text(at, "(sync)"))) {
-            whole = whole ? whole : strlen(at);
-            buffer_add_bytes(out, at, templates ? 0 : whole);
-            at += whole - 1;
+        size_t percent_base = starts_with(at, "(anonymous namespace)") ? 21 : operator_length(at);
+        if (percent_base || (*at == '(' && same_text(at, "(sync)"))) {
+            percent_base = percent_base ? percent_base : strlen(at);
+            buffer_add_bytes(out, at, templates ? 0 : percent_base);
+            at += percent_base - 1;
         } else if (*at == '<' && at != name) {
             templates++;
         } else if (templates) {

@@ -27,7 +27,7 @@ struct estimating {
     struct estimate *estimate;
     const struct profile *profile;
     const struct graph *graph;
-    double whole;
+    double total_weight;
     double *arc_weights;
     uint32_t *on_path; /* by function: the latest node, plus 1, whose path has it */
 };
@@ -115,7 +115,7 @@ static void expand(struct estimating *work, uint32_t node)
         size_t count = estimate->nodes.count;
         if (!is_followed(work, node, arc) || count >= MOST_NODES ||
             estimate->nodes.items[node].depth >= MOST_DEPTH ||
-            (count >= ROOMY_NODES && !(part > LEAST_SHARE * work->whole)))
+            (count >= ROOMY_NODES && !(part > LEAST_SHARE * work->total_weight)))
             continue;
         add_node(estimate, node, work->profile->arcs.items[arc].callee, part,
                  share * graph->arc_calls[arc].mean);
@@ -172,7 +172,7 @@ static void add_roots(struct estimating *work, const struct keys *by_total)
     const struct graph *graph = work->graph;
     bool *reached = xcalloc(work->profile->functions.count, sizeof *reached);
     bool *is_root = xcalloc(work->profile->functions.count, sizeof *is_root);
-    double left = work->whole;
+    double left = work->total_weight;
     for (int round = UNCALLED; round <= UNACCOUNTED; round++)
         for (size_t i = 0; i < by_total->list.count; i++) {
             uint32_t function = by_total->list.items[i];
@@ -180,7 +180,7 @@ static void add_roots(struct estimating *work, const struct keys *by_total)
             amount = fmin(round == UNACCOUNTED ? amount - called : amount, left);
             bool wanted = round == UNCALLED    ? !known(called)
                           : round == UNREACHED ? !reached[function]
-                                               : amount > 10 * LEAST_SHARE * work->whole;
+                                               : amount > 10 * LEAST_SHARE * work->total_weight;
             if (!wanted || is_root[function] || work->estimate->nodes.count >= MOST_NODES)
                 continue;
             is_root[function] = true;
@@ -189,7 +189,7 @@ static void add_roots(struct estimating *work, const struct keys *by_total)
                      known(called) ? UNKNOWN : graph->calls[function].mean);
             left -= amount;
         }
-    if (left > 1e-9 * work->whole)
+    if (left > 1e-9 * work->total_weight)
         add_node(work->estimate, NO_ID, NO_ID, left, UNKNOWN);
     free(reached);
     free(is_root);
@@ -197,7 +197,7 @@ static void add_roots(struct estimating *work, const struct keys *by_total)
 
 bool estimate_paths(struct analysis *analysis, struct paths *paths)
 {
-    const struct profile *profile = analysis->basis.profile;
+    const struct profile *profile = analysis->info.profile;
     struct estimating work = {.profile = profile, .graph = analysis_graph(analysis)};
     if (!work.graph)
         return false;
@@ -206,7 +206,7 @@ bool estimate_paths(struct analysis *analysis, struct paths *paths)
     work.arc_weights = weigh_arcs(profile, work.graph);
     struct keys by_total = {0};
     for (uint32_t i = 0; i < profile->functions.count; i++) {
-        work.whole += graph_weight(&work.graph->self[i]);
+        work.total_weight += graph_weight(&work.graph->self[i]);
         if (known(work.graph->self[i].mean) || known(work.graph->total[i].mean))
             vec_push(&by_total.list, i);
     }
@@ -225,12 +225,12 @@ bool estimate_paths(struct analysis *analysis, struct paths *paths)
     paths->estimated = true;
     paths->nodes = estimate->nodes.items;
     paths->count = (uint32_t)estimate->nodes.count;
-    paths->self = paths->calls = (struct feed){.scope = &analysis->scope,
-                                               .rows = &estimate->self.source,
-                                               .divisor = 1,
-                                               .pooling = POOLED_MEAN,
-                                               .ranks = analysis->basis.ranks};
-    paths->calls.rows = &estimate->calls.source;
+    paths->self = paths->calls = (struct metric_rows){.rank_selection = &analysis->rank_selection,
+                                                      .source = &estimate->self.source,
+                                                      .divisor = 1,
+                                                      .pooling = POOLED_MEAN,
+                                                      .ranks = analysis->info.ranks};
+    paths->calls.source = &estimate->calls.source;
     return true;
 }
 

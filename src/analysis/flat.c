@@ -36,7 +36,7 @@ static bool is_dropped(const struct analysis *analysis, const struct function *f
 
 static void assign_buckets(struct flattening *work)
 {
-    const struct profile *profile = work->analysis->basis.profile;
+    const struct profile *profile = work->analysis->info.profile;
     struct map by_name = {0};
     work->bucket_of = xcalloc(profile->functions.count, sizeof *work->bucket_of);
     for (size_t i = 0; i < profile->functions.count; i++) {
@@ -59,9 +59,9 @@ static void assign_buckets(struct flattening *work)
 
 static bool has_own_functions(const struct analysis *analysis)
 {
-    const struct basis *basis = &analysis->basis;
-    return basis->metric->rows[CHANNEL_FUNCTION_SELF] ||
-           profile_states_any(basis->profile, basis->metric_id, SUBJECT_FUNCTION);
+    const struct analysis_info *info = &analysis->info;
+    return info->metric->rows[VALUES_FUNCTION_SELF] ||
+           profile_reports_any(info->profile, info->metric_id, SUBJECT_FUNCTION);
 }
 
 static bool start_from_tree(struct flattening *work)
@@ -69,7 +69,7 @@ static bool start_from_tree(struct flattening *work)
     struct analysis *analysis = work->analysis;
     work->from_tree = uses_tree_alone(analysis) ||
                       (has_usable_paths(analysis) &&
-                       !(analysis->basis.metric->approximate && has_own_functions(analysis)));
+                       !(analysis->info.metric->approximate && has_own_functions(analysis)));
     if (!work->from_tree) {
         work->costs = xcalloc(work->names.count, sizeof *work->costs);
         for (size_t i = 0; i < work->names.count; i++)
@@ -84,7 +84,7 @@ static bool start_from_tree(struct flattening *work)
         uint32_t function = summed->tree.nodes[i].function;
         bucket_of_node[i] = function == NO_ID ? NO_ID : work->bucket_of[function];
     }
-    work->costs = fold_tree(analysis, summed, bucket_of_node, work->names.count);
+    work->costs = aggregate_tree(analysis, summed, bucket_of_node, work->names.count);
     free(bucket_of_node);
     return work->costs != NULL;
 }
@@ -96,60 +96,62 @@ static void gather_functions(const void *context, size_t bucket, struct keys *ke
         vec_push(&keys->list, functions->items[i]);
 }
 
-static bool bucket_has(const struct flattening *work, const struct feed *feed, size_t bucket)
+static bool bucket_has(const struct flattening *work, const struct metric_rows *metric_rows,
+                       size_t bucket)
 {
     for (uint32_t i = work->functions.first[bucket]; i < work->functions.first[bucket + 1]; i++)
-        if (feed_has(feed, work->functions.items[i]))
+        if (metric_rows_has(metric_rows, work->functions.items[i]))
             return true;
     return false;
 }
 
 enum field { FIELD_SELF, FIELD_TOTAL, FIELD_CALLS };
 
-static bool lay_tally(struct flattening *work, struct feed feed, enum field field)
+static bool overlay_flat_value(struct flattening *work, struct metric_rows metric_rows,
+                               enum field field)
 {
-    if (!feed.rows)
+    if (!metric_rows.source)
         return true;
-    struct measure *measures = xcalloc(work->names.count, sizeof *measures);
+    struct rank_stats *stats_list = xcalloc(work->names.count, sizeof *stats_list);
     bool done = reduce_groups(&work->analysis->watch,
-                              &(struct reduction){&feed, work->names.count, gather_functions,
-                                                  &work->functions, measures, NULL});
+                              &(struct reduction){&metric_rows, work->names.count, gather_functions,
+                                                  &work->functions, stats_list, NULL});
     for (size_t i = 0; done && i < work->names.count; i++) {
-        if (!bucket_has(work, &feed, i))
+        if (!bucket_has(work, &metric_rows, i))
             continue;
         if (field == FIELD_SELF) {
-            cost_set_self(&work->costs[i], &measures[i]);
-            cost_set_spread(&work->costs[i], &measures[i]);
+            cost_set_self(&work->costs[i], &stats_list[i]);
+            cost_set_spread(&work->costs[i], &stats_list[i]);
         } else if (field == FIELD_TOTAL) {
-            cost_set_total(&work->costs[i], &measures[i]);
+            cost_set_total(&work->costs[i], &stats_list[i]);
         } else {
-            work->costs[i].calls = measures[i].value;
+            work->costs[i].calls = stats_list[i].value;
         }
     }
-    free(measures);
+    free(stats_list);
     return done;
 }
 
 /* Functions of one bucket may call each other, so their tallied totals cannot be added. */
-static bool lay_tallies(struct flattening *work)
+static bool overlay_flat_values(struct flattening *work)
 {
     const struct analysis *analysis = work->analysis;
-    struct feed self = metric_feed(analysis, CHANNEL_FUNCTION_SELF);
-    struct feed total = metric_feed(analysis, CHANNEL_FUNCTION_TOTAL);
-    return (!self.rows && !total.rows) ||
-           (lay_tally(work, self, FIELD_SELF) &&
-            (work->grouping != GROUP_BY_FUNCTION || lay_tally(work, total, FIELD_TOTAL)) &&
-            lay_tally(work, calls_feed(analysis, CALLS_FUNCTION), FIELD_CALLS));
+    struct metric_rows self = analysis_metric_rows(analysis, VALUES_FUNCTION_SELF);
+    struct metric_rows total = analysis_metric_rows(analysis, VALUES_FUNCTION_TOTAL);
+    return (!self.source && !total.source) ||
+           (overlay_flat_value(work, self, FIELD_SELF) &&
+            (work->grouping != GROUP_BY_FUNCTION || overlay_flat_value(work, total, FIELD_TOTAL)) &&
+            overlay_flat_value(work, analysis_call_rows(analysis, CALLS_FUNCTION), FIELD_CALLS));
 }
 
 /* A bucket's printed figures are the sums of its functions'; their spread is unknown. */
 static void add_up_functions(struct flattening *work, const struct flat *by_function)
 {
-    enum statistic statistic = work->analysis->scope.statistic;
+    enum statistic statistic = work->analysis->rank_selection.statistic;
     for (size_t i = 0; i < work->names.count; i++) {
         struct cost fresh = unknown_cost();
-        cost_set_total(&fresh, &(struct measure){.value = work->costs[i].total,
-                                                 .mean = work->costs[i].total_mean});
+        cost_set_total(&fresh, &(struct rank_stats){.value = work->costs[i].total,
+                                                    .mean = work->costs[i].total_mean});
         work->costs[i] = fresh;
     }
     for (size_t i = 0; i < by_function->entries.count; i++) {
@@ -164,19 +166,19 @@ static void add_up_functions(struct flattening *work, const struct flat *by_func
     }
 }
 
-static void lay_statements(struct flattening *work)
+static void overlay_reported(struct flattening *work)
 {
     struct analysis *analysis = work->analysis;
-    const struct basis *basis = &analysis->basis;
-    if (!profile_states_any(basis->profile, basis->metric_id, SUBJECT_FUNCTION))
+    const struct analysis_info *info = &analysis->info;
+    if (!profile_reports_any(info->profile, info->metric_id, SUBJECT_FUNCTION))
         return;
     if (work->grouping != GROUP_BY_FUNCTION) {
         add_up_functions(work, analysis->flats[GROUP_BY_FUNCTION]);
         return;
     }
     for (size_t i = 0; i < work->names.count; i++) {
-        apply_statements(analysis, (struct subject){SUBJECT_FUNCTION, work->functions.items[i]},
-                         &work->costs[i]);
+        apply_reported(analysis, (struct subject){SUBJECT_FUNCTION, work->functions.items[i]},
+                       &work->costs[i]);
         if (analysis->focus && known(work->costs[i].self_mean))
             work->costs[i].self_pct = work->costs[i].total_pct = UNKNOWN;
     }
@@ -184,12 +186,12 @@ static void lay_statements(struct flattening *work)
 
 static double under_statistic(const struct analysis *analysis, double mean)
 {
-    const struct basis *basis = &analysis->basis;
-    double ranks = basis->ranks ? (double)basis->ranks : (double)basis->profile->rank_count;
-    if (analysis->scope.statistic == STAT_MEAN || ranks == 1 || basis->sum_as_printed)
+    const struct analysis_info *info = &analysis->info;
+    double ranks = info->ranks ? (double)info->ranks : (double)info->profile->rank_count;
+    if (analysis->rank_selection.statistic == STAT_MEAN || ranks == 1 || info->sum_as_printed)
         return mean;
-    bool countable = basis->ranks || (!basis->narrowed && ranks > 0);
-    return analysis->scope.statistic == STAT_SUM && countable ? mean * ranks : UNKNOWN;
+    bool countable = info->ranks || (!info->narrowed && ranks > 0);
+    return analysis->rank_selection.statistic == STAT_SUM && countable ? mean * ranks : UNKNOWN;
 }
 
 static struct flat *collect(const struct flattening *work)
@@ -206,20 +208,21 @@ static struct flat *collect(const struct flattening *work)
                  (struct flat_entry){work->names.items[i], function, work->costs[i]});
         listed = add_known(listed, work->costs[i].self_mean);
     }
-    flat->whole_mean =
-        by_function ? by_function->whole_mean : find_whole(analysis, work->from_tree, listed);
-    flat->whole = under_statistic(analysis, flat->whole_mean);
-    if (!by_function && analysis->basis.metric->groups_overlap)
-        find_group_wholes(analysis, work->from_tree, flat);
+    flat->percent_base_mean = by_function ? by_function->percent_base_mean
+                                          : find_percent_base(analysis, work->from_tree, listed);
+    flat->percent_base = under_statistic(analysis, flat->percent_base_mean);
+    if (!by_function && analysis->info.metric->groups_overlap)
+        find_group_percent_bases(analysis, work->from_tree, flat);
     for (size_t i = 0; i < flat->entries.count; i++) {
         struct flat_entry *entry = &flat->entries.items[i];
-        cost_set_percentages(&entry->cost, whole_for(analysis, entry->function, flat->whole_mean));
+        cost_set_percentages(&entry->cost,
+                             percent_base_for(analysis, entry->function, flat->percent_base_mean));
     }
     flat->remainder = unknown_cost();
-    if (flat->whole_mean - listed > LEAST_REMAINDER * flat->whole_mean) {
-        flat->remainder.self_mean = flat->whole_mean - listed;
+    if (flat->percent_base_mean - listed > LEAST_REMAINDER * flat->percent_base_mean) {
+        flat->remainder.self_mean = flat->percent_base_mean - listed;
         flat->remainder.self = under_statistic(analysis, flat->remainder.self_mean);
-        cost_set_percentages(&flat->remainder, flat->whole_mean);
+        cost_set_percentages(&flat->remainder, flat->percent_base_mean);
     }
     return flat;
 }
@@ -230,7 +233,7 @@ const struct flat *analysis_flat(struct analysis *analysis, enum grouping groupi
         return analysis->flats[grouping];
     if (grouping != GROUP_BY_FUNCTION && !analysis_flat(analysis, GROUP_BY_FUNCTION))
         return NULL;
-    if (analysis->basis.metric->groups_overlap && grouping > GROUP_BY_GROUP) {
+    if (analysis->info.metric->groups_overlap && grouping > GROUP_BY_GROUP) {
         fail(analysis->watch.error, "this metric's groups overlap in time, so its functions cannot "
                                     "be added up by module or file");
         return NULL;
@@ -238,9 +241,9 @@ const struct flat *analysis_flat(struct analysis *analysis, enum grouping groupi
     struct flattening work = {.analysis = analysis, .grouping = grouping};
     assign_buckets(&work);
     bool alone = uses_tree_alone(analysis);
-    if (start_from_tree(&work) && (alone || lay_tallies(&work))) {
+    if (start_from_tree(&work) && (alone || overlay_flat_values(&work))) {
         if (!alone)
-            lay_statements(&work);
+            overlay_reported(&work);
         analysis->flats[grouping] = collect(&work);
     }
     free(work.bucket_of);

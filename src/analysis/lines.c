@@ -32,7 +32,7 @@ struct source_line line_of_node(const struct analysis *analysis, uint32_t node)
     uint32_t function = tree->nodes[node].function;
     if (function == NO_ID)
         return (struct source_line){NO_ID, 0, NULL};
-    const char *own_file = analysis->basis.profile->functions.items[function].file;
+    const char *own_file = analysis->info.profile->functions.items[function].file;
     return (struct source_line){function, frame->line, frame->file ? frame->file : own_file};
 }
 
@@ -65,7 +65,7 @@ static bool list_from_paths(struct analysis *analysis, struct listing *listing)
         entry_of[i] = place.line ? entry_for(listing, place) : NO_ID;
     }
     size_t count = listing->lines->entries.count;
-    struct cost *costs = count ? fold_tree(analysis, summed, entry_of, count) : NULL;
+    struct cost *costs = count ? aggregate_tree(analysis, summed, entry_of, count) : NULL;
     for (size_t i = 0; costs && i < count; i++) {
         listing->lines->entries.items[i].cost = costs[i];
         listing->lines->entries.items[i].cost.calls = UNKNOWN;
@@ -82,26 +82,26 @@ static bool is_wanted(const struct analysis *analysis, const struct source_line 
 {
     if (place->function == NO_ID)
         return place->line && !analysis->focus;
-    const struct function *function = &analysis->basis.profile->functions.items[place->function];
+    const struct function *function = &analysis->info.profile->functions.items[place->function];
     return place->line && !is_hidden(analysis, function) &&
            (!analysis->focus || pattern_matches(analysis->focus, function->name));
 }
 
-static bool lay_tallies_and_statements(struct analysis *analysis, struct listing *listing)
+static bool overlay_flat_and_reported(struct analysis *analysis, struct listing *listing)
 {
-    const struct profile *profile = analysis->basis.profile;
-    struct feed self_feed = metric_feed(analysis, CHANNEL_LINE_SELF);
-    struct feed total_feed = metric_feed(analysis, CHANNEL_LINE_TOTAL);
-    struct measure *self = measure_each_key(analysis, &self_feed, profile->lines.count);
-    struct measure *total = measure_each_key(analysis, &total_feed, profile->lines.count);
+    const struct profile *profile = analysis->info.profile;
+    struct metric_rows self_rows = analysis_metric_rows(analysis, VALUES_LINE_SELF);
+    struct metric_rows total_rows = analysis_metric_rows(analysis, VALUES_LINE_TOTAL);
+    struct rank_stats *self = rank_stats_of_each_key(analysis, &self_rows, profile->lines.count);
+    struct rank_stats *total = rank_stats_of_each_key(analysis, &total_rows, profile->lines.count);
     bool done = self && total;
     for (uint32_t i = 0; done && i < profile->lines.count; i++) {
         if (!is_wanted(analysis, &profile->lines.items[i]))
             continue;
         struct subject subject = {SUBJECT_LINE, i};
-        struct cost stated = unknown_cost();
-        apply_statements(analysis, subject, &stated);
-        if (!(known(self[i].mean) || known(total[i].mean) || cost_is_known(&stated)))
+        struct cost reported = unknown_cost();
+        apply_reported(analysis, subject, &reported);
+        if (!(known(self[i].mean) || known(total[i].mean) || cost_is_known(&reported)))
             continue;
         uint32_t id = entry_for(listing, profile->lines.items[i]);
         struct cost *cost = &listing->lines->entries.items[id].cost;
@@ -113,7 +113,7 @@ static bool lay_tallies_and_statements(struct analysis *analysis, struct listing
         }
         if (known(total[i].mean))
             cost_set_total(cost, &total[i]);
-        apply_statements(analysis, subject, cost);
+        apply_reported(analysis, subject, cost);
     }
     free(self);
     free(total);
@@ -127,8 +127,8 @@ const struct line_costs *analysis_lines(struct analysis *analysis)
         return analysis->lines;
     struct listing listing = {.lines = xcalloc(1, sizeof *listing.lines)};
     bool done = !has_usable_paths(analysis) || list_from_paths(analysis, &listing);
-    if (done && !(analysis->basis.reshaped && listing.lines->entries.count))
-        done = lay_tallies_and_statements(analysis, &listing);
+    if (done && !(analysis->info.reshaped && listing.lines->entries.count))
+        done = overlay_flat_and_reported(analysis, &listing);
     index_free(&listing.index);
     if (!done) {
         free(listing.lines->entries.items);
@@ -137,8 +137,8 @@ const struct line_costs *analysis_lines(struct analysis *analysis)
     }
     for (size_t i = 0; i < listing.lines->entries.count; i++) {
         struct line_entry *entry = &listing.lines->entries.items[i];
-        cost_set_percentages(&entry->cost,
-                             whole_for(analysis, entry->place.function, flat->whole_mean));
+        cost_set_percentages(&entry->cost, percent_base_for(analysis, entry->place.function,
+                                                            flat->percent_base_mean));
     }
     return analysis->lines = listing.lines;
 }

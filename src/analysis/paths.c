@@ -25,7 +25,7 @@ path_id function_path_id(const struct profile *profile, path_id parent, uint32_t
 
 static uint8_t *mark_functions(const struct analysis *analysis)
 {
-    const struct profile *profile = analysis->basis.profile;
+    const struct profile *profile = analysis->info.profile;
     uint8_t *marks = xcalloc(profile->functions.count, 1);
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.items[i];
@@ -41,8 +41,8 @@ static uint8_t *mark_functions(const struct analysis *analysis)
 static void mark_downwards(const struct analysis *analysis, struct paths *paths)
 {
     enum { IN_PATTERN = 1, IN_SUBTREE = 2, APART = 4 };
-    const struct profile *profile = analysis->basis.profile;
-    path_id wanted = analysis->lens.focus_path;
+    const struct profile *profile = analysis->info.profile;
+    path_id wanted = analysis->settings.focus_path;
     uint8_t *marks = mark_functions(analysis), *inside = xcalloc(paths->count, 1);
     path_id *ids = xcalloc(wanted ? paths->count : 0, sizeof *ids);
     for (uint32_t i = 0; i < paths->count; i++) {
@@ -51,7 +51,7 @@ static void mark_downwards(const struct analysis *analysis, struct paths *paths)
         bool under_mpi = !top && paths->use[node->parent] & USE_IN_MPI;
         bool remainder = node->function == NO_ID;
         unsigned mark = remainder ? 0 : marks[node->function];
-        bool shown = !(mark & MARK_HIDDEN) && !(under_mpi && analysis->lens.fold_mpi);
+        bool shown = !(mark & MARK_HIDDEN) && !(under_mpi && analysis->settings.fold_mpi);
         paths->frame[i] = shown ? i : top ? NO_ID : paths->frame[node->parent];
         inside[i] = top ? 0 : inside[node->parent];
         if (!analysis->focus || mark & MARK_FOCUSED)
@@ -80,16 +80,16 @@ static void mark_downwards(const struct analysis *analysis, struct paths *paths)
 /* Keeps only the nodes that have evidence in this metric, or lead to some. */
 static bool mark_upwards(const struct analysis *analysis, struct paths *paths)
 {
-    const struct basis *basis = &analysis->basis;
-    bool stated =
-        !paths->estimated && profile_states_any(basis->profile, basis->metric_id, SUBJECT_NODE);
+    const struct analysis_info *info = &analysis->info;
+    bool reported =
+        !paths->estimated && profile_reports_any(info->profile, info->metric_id, SUBJECT_NODE);
     bool *needed = xcalloc(paths->count, sizeof *needed), any = false;
     for (uint32_t i = paths->count; i-- > 0;) {
         needed[i] |= paths->use[i] & USE_SELF &&
-                     (feed_has(&paths->self, i) || feed_has(&paths->calls, i) ||
-                      (stated && profile_statements(basis->profile, basis->metric_id,
-                                                    (struct subject){SUBJECT_NODE, i})
-                                     .count));
+                     (metric_rows_has(&paths->self, i) || metric_rows_has(&paths->calls, i) ||
+                      (reported && profile_reported_entries(info->profile, info->metric_id,
+                                                            (struct subject){SUBJECT_NODE, i})
+                                       .count));
         if (!needed[i]) {
             paths->use[i] = 0;
             continue;
@@ -106,18 +106,18 @@ static bool mark_upwards(const struct analysis *analysis, struct paths *paths)
 
 static bool take_paths(struct analysis *analysis, struct paths *paths)
 {
-    const struct basis *basis = &analysis->basis;
+    const struct analysis_info *info = &analysis->info;
     if (has_usable_paths(analysis)) {
-        paths->nodes = basis->profile->nodes.items;
-        paths->count = (uint32_t)basis->profile->nodes.count;
-        paths->self = metric_feed(analysis, CHANNEL_PATH);
-        paths->calls = calls_feed(analysis, CALLS_PATH);
+        paths->nodes = info->profile->nodes.items;
+        paths->count = (uint32_t)info->profile->nodes.count;
+        paths->self = analysis_metric_rows(analysis, VALUES_PATH);
+        paths->calls = analysis_call_rows(analysis, CALLS_PATH);
         return true;
     }
-    if (basis->evidence.arcs)
+    if (info->evidence.arcs)
         return estimate_paths(analysis, paths);
     return fail(analysis->watch.error,
-                basis->evidence.paths
+                info->evidence.paths
                     ? "this report's call tree holds no values of the selected ranks"
                     : "this report holds no call tree");
 }
@@ -134,10 +134,10 @@ struct paths *analysis_paths(struct analysis *analysis)
     paths->use = xcalloc(paths->count, sizeof *paths->use);
     paths->frame = xcalloc(paths->count, sizeof *paths->frame);
     mark_downwards(analysis, paths);
-    if (!mark_upwards(analysis, paths) && (analysis->focus || analysis->lens.focus_path)) {
+    if (!mark_upwards(analysis, paths) && (analysis->focus || analysis->settings.focus_path)) {
         if (analysis->focus)
             fail(analysis->watch.error, "no call path goes through a function that matches '%s'",
-                 analysis->lens.focus);
+                 analysis->settings.focus);
         fail(analysis->watch.error, "the call path in focus is not in this tree");
         paths_free(paths);
         return NULL;

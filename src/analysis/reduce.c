@@ -9,13 +9,13 @@
 /* Below this many values, starting threads costs more than it saves. */
 enum { WORTH_THREADS = 1 << 20 };
 
-void row_reader_init(struct row_reader *reader, const struct feed *feed)
+void row_reader_init(struct row_reader *reader, const struct metric_rows *metric_rows)
 {
     *reader = (struct row_reader){
-        .feed = feed,
-        .width = feed->scope->width,
-        .spare = xcalloc(feed->scope->width, sizeof(double)),
-        .scratch = xmalloc(feed->rows ? feed->rows->scratch_size : 0),
+        .metric_rows = metric_rows,
+        .width = metric_rows->rank_selection->width,
+        .spare = xcalloc(metric_rows->rank_selection->width, sizeof(double)),
+        .scratch = xmalloc(metric_rows->source ? metric_rows->source->scratch_size : 0),
     };
 }
 
@@ -29,22 +29,23 @@ void row_reader_free(struct row_reader *reader)
 static bool add_through_spare(struct row_reader *reader, uint32_t key, double *sums,
                               struct error *error)
 {
-    const struct row_source *rows = reader->feed->rows;
+    const struct row_source *rows = reader->metric_rows->source;
     memset(reader->spare, 0, reader->width * sizeof *reader->spare);
     if (!rows->add(rows, key, reader->spare, reader->scratch, error))
         return false;
     if (sums)
-        row_combine(reader->feed->combine, sums, reader->spare, reader->width);
+        row_combine(reader->metric_rows->combine, sums, reader->spare, reader->width);
     return true;
 }
 
 bool row_reader_add(struct row_reader *reader, uint32_t key, double *sums, struct error *error)
 {
-    const struct row_source *rows = reader->feed->rows;
-    if (!feed_has(reader->feed, key))
+    const struct row_source *rows = reader->metric_rows->source;
+    if (!metric_rows_has(reader->metric_rows, key))
         return true;
-    return reader->feed->combine == COMBINE_SUM ? rows->add(rows, key, sums, reader->scratch, error)
-                                                : add_through_spare(reader, key, sums, error);
+    return reader->metric_rows->combine == COMBINE_SUM
+               ? rows->add(rows, key, sums, reader->scratch, error)
+               : add_through_spare(reader, key, sums, error);
 }
 
 struct lane {
@@ -64,14 +65,15 @@ struct team {
     double *parts[MAX_THREADS_USED];
 };
 
-static void team_init(struct team *team, const struct watch *watch, const struct feed *feed,
-                      size_t rows)
+static void team_init(struct team *team, const struct watch *watch,
+                      const struct metric_rows *metric_rows, size_t rows)
 {
     team->watch = watch;
-    team->lane_count = rows * feed->scope->width < WORTH_THREADS ? 1 : parallel_width();
+    team->lane_count =
+        rows * metric_rows->rank_selection->width < WORTH_THREADS ? 1 : parallel_width();
     for (size_t i = 0; i < team->lane_count; i++) {
-        row_reader_init(&team->lanes[i].reader, feed);
-        team->lanes[i].sums = xcalloc(feed->scope->width, sizeof(double));
+        row_reader_init(&team->lanes[i].reader, metric_rows);
+        team->lanes[i].sums = xcalloc(metric_rows->rank_selection->width, sizeof(double));
     }
 }
 
@@ -105,11 +107,11 @@ static void reduce_group(void *context, size_t lane_index, size_t group)
     lane->keys.list.count = 0;
     job->gather(job->context, group, &lane->keys);
 
-    double *sums = job->measures ? lane->sums : NULL;
+    double *sums = job->stats_list ? lane->sums : NULL;
     bool any = false;
     for (size_t i = 0; i < lane->keys.list.count && may_go_on(team, lane); i++) {
         uint32_t key = lane->keys.list.items[i];
-        if (!feed_has(job->feed, key))
+        if (!metric_rows_has(job->metric_rows, key))
             continue;
         if (!any && sums)
             memset(sums, 0, lane->reader.width * sizeof *sums);
@@ -118,20 +120,20 @@ static void reduce_group(void *context, size_t lane_index, size_t group)
                      : add_through_spare(&lane->reader, key, sums, &lane->error)))
             team->failed = true;
         if (job->key_sums)
-            job->key_sums[key] = row_sum(job->feed, direct ? sums : lane->reader.spare);
+            job->key_sums[key] = row_sum(job->metric_rows, direct ? sums : lane->reader.spare);
         any = true;
     }
     if (!sums)
         return;
     if (!any)
         memset(sums, 0, lane->reader.width * sizeof *sums);
-    job->measures[group] = measure_row(job->feed, sums, lane->reader.spare);
+    job->stats_list[group] = rank_stats_of_row(job->metric_rows, sums, lane->reader.spare);
 }
 
 bool reduce_groups(const struct watch *watch, const struct reduction *reduction)
 {
     struct team team = {.reduction = reduction};
-    team_init(&team, watch, reduction->feed, reduction->group_count * 4);
+    team_init(&team, watch, reduction->metric_rows, reduction->group_count * 4);
     parallel_run(team.lane_count, reduction->group_count, reduce_group, &team);
     return team_finish(&team);
 }
@@ -147,15 +149,17 @@ static void reduce_part(void *context, size_t lane_index, size_t part)
             team->failed = true;
 }
 
-double *reduce_keys(const struct watch *watch, const struct feed *feed, const struct keys *keys)
+double *reduce_keys(const struct watch *watch, const struct metric_rows *metric_rows,
+                    const struct keys *keys)
 {
     struct team team = {.keys = keys};
-    team_init(&team, watch, feed, keys->list.count);
+    team_init(&team, watch, metric_rows, keys->list.count);
     for (size_t part = 0; part < MAX_THREADS_USED; part++)
-        team.parts[part] = xcalloc(feed->scope->width, sizeof(double));
+        team.parts[part] = xcalloc(metric_rows->rank_selection->width, sizeof(double));
     parallel_run(team.lane_count, MAX_THREADS_USED, reduce_part, &team);
     for (size_t part = 1; part < MAX_THREADS_USED; part++) {
-        row_combine(feed->combine, team.parts[0], team.parts[part], feed->scope->width);
+        row_combine(metric_rows->combine, team.parts[0], team.parts[part],
+                    metric_rows->rank_selection->width);
         free(team.parts[part]);
     }
     if (team_finish(&team))

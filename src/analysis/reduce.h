@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_REDUCE_H
 #define ANALYSIS_REDUCE_H
 
-#include "analysis/measure.h"
+#include "analysis/rank_stats.h"
 
 struct watch {
     const struct progress *progress;
@@ -16,30 +16,31 @@ struct keys {
 
 /* One thread's room for reading the rows of a feed. */
 struct row_reader {
-    const struct feed *feed;
+    const struct metric_rows *metric_rows;
     size_t width;
     double *spare; /* a row, free for other use between calls */
     void *scratch;
 };
 
-void row_reader_init(struct row_reader *reader, const struct feed *feed);
+void row_reader_init(struct row_reader *reader, const struct metric_rows *metric_rows);
 void row_reader_free(struct row_reader *reader);
 /* Combines the key's row into `sums`. */
 bool row_reader_add(struct row_reader *reader, uint32_t key, double *sums, struct error *error);
 
 /* Measures groups of keys, each as the combination of its rows. */
 struct reduction {
-    const struct feed *feed;
+    const struct metric_rows *metric_rows;
     size_t group_count;
     /* Appends a group's keys. Several threads call it at once. */
     void (*gather)(const void *context, size_t group, struct keys *keys);
     const void *context;
-    struct measure *measures; /* by group; may be null */
-    double *key_sums;         /* by key, each in at most one group: its row_sum(); may be null */
+    struct rank_stats *stats_list; /* by group; may be null */
+    double *key_sums; /* by key, each in at most one group: its row_sum(); may be null */
 };
 
 bool reduce_groups(const struct watch *watch, const struct reduction *reduction);
 /* The allocated combination of the keys' rows; null on failure. */
-double *reduce_keys(const struct watch *watch, const struct feed *feed, const struct keys *keys);
+double *reduce_keys(const struct watch *watch, const struct metric_rows *metric_rows,
+                    const struct keys *keys);
 
 #endif

@@ -8,7 +8,7 @@
 struct walk {
     struct analysis *analysis;
     const struct calltree *tree;
-    struct node_measures *measures;
+    struct node_stats *stats_list;
     struct row_reader reader;
     double **open; /* by node: the rows of its finished children, or null */
     VEC(double *) unused;
@@ -26,8 +26,9 @@ static double *fresh_row(struct walk *walk)
 static struct presence presence_in(struct walk *walk, const double *row)
 {
     struct analysis *analysis = walk->analysis;
-    const struct units *ranks = &analysis->scope.ranks;
-    const double *values = row_by_unit(walk->reader.feed, ranks, row, walk->reader.spare);
+    const struct participants *ranks = &analysis->rank_selection.ranks;
+    const double *values =
+        row_by_participant(walk->reader.metric_rows, ranks, row, walk->reader.spare);
     struct rank_set set = {0};
     for (size_t i = 0; i < ranks->list.count; i++) {
         if (!(values[i] > 0))
@@ -50,16 +51,16 @@ static struct presence presence_in(struct walk *walk, const double *row)
 static bool finish_node(struct walk *walk, uint32_t node)
 {
     const struct watch *watch = &walk->analysis->watch;
-    const struct feed *feed = walk->reader.feed;
+    const struct metric_rows *metric_rows = walk->reader.metric_rows;
     double *row = walk->open[node] ? walk->open[node] : (walk->open[node] = fresh_row(walk));
     walk->keys.list.count = 0;
     gather_members(walk->analysis->paths, walk->tree, node, USE_SELF, &walk->keys);
     for (size_t i = 0; i < walk->keys.list.count; i++)
         if (!row_reader_add(&walk->reader, walk->keys.list.items[i], row, watch->error))
             return false;
-    walk->measures->total[node] = measure_row(feed, row, walk->reader.spare);
-    if (walk->measures->presence)
-        walk->measures->presence[node] = presence_in(walk, row);
+    walk->stats_list->total[node] = rank_stats_of_row(metric_rows, row, walk->reader.spare);
+    if (walk->stats_list->presence)
+        walk->stats_list->presence[node] = presence_in(walk, row);
 
     walk->open[node] = NULL;
     uint32_t parent = walk->tree->nodes[node].concurrent ? NO_ID : walk->tree->nodes[node].parent;
@@ -67,25 +68,25 @@ static bool finish_node(struct walk *walk, uint32_t node)
         walk->open[parent] = row;
     } else {
         if (parent != NO_ID)
-            row_combine(feed->combine, walk->open[parent], row, walk->reader.width);
+            row_combine(metric_rows->combine, walk->open[parent], row, walk->reader.width);
         vec_push(&walk->unused, row);
     }
     return progress_continue(watch->progress, watch->error);
 }
 
-static bool measure_totals(struct analysis *analysis, struct node_measures *measures)
+static bool measure_totals(struct analysis *analysis, struct node_stats *stats_list)
 {
     const struct calltree *tree = &analysis->by_function->tree;
-    const struct feed *feed = &analysis->paths->self;
-    bool with_presence = analysis->basis.profile->stopped_job && feed->pooling == POOLED_NOT;
-    if (feed_sum_gives_all(feed) && !with_presence)
+    const struct metric_rows *metric_rows = &analysis->paths->self;
+    bool with_presence = analysis->info.profile->stopped_job && metric_rows->pooling == POOLED_NOT;
+    if (sum_gives_all_stats(metric_rows) && !with_presence)
         return true;
-    measures->total = xcalloc(tree->count, sizeof *measures->total);
+    stats_list->total = xcalloc(tree->count, sizeof *stats_list->total);
     if (with_presence)
-        measures->presence = xcalloc(tree->count, sizeof *measures->presence);
-    struct walk walk = {.analysis = analysis, .tree = tree, .measures = measures};
+        stats_list->presence = xcalloc(tree->count, sizeof *stats_list->presence);
+    struct walk walk = {.analysis = analysis, .tree = tree, .stats_list = stats_list};
     walk.open = xcalloc(tree->count, sizeof *walk.open);
-    row_reader_init(&walk.reader, feed);
+    row_reader_init(&walk.reader, metric_rows);
     bool done = true;
     for (uint32_t node = tree->count; done && node-- > 0;)
         done = finish_node(&walk, node);
@@ -112,36 +113,36 @@ static void gather_calls(const void *context, size_t node, struct keys *keys)
     gather_members(analysis->paths, &analysis->by_function->tree, (uint32_t)node, USE_FRAME, keys);
 }
 
-static bool measure_own(struct analysis *analysis, const struct feed *feed,
+static bool measure_own(struct analysis *analysis, const struct metric_rows *metric_rows,
                         void (*gather)(const void *, size_t, struct keys *), double **values)
 {
-    if (feed_sum_gives_value(feed) || !feed->rows)
+    if (sum_gives_value(metric_rows) || !metric_rows->source)
         return true;
     size_t count = analysis->by_function->tree.count;
-    struct measure *measures = xcalloc(count, sizeof *measures);
-    bool done = reduce_groups(&analysis->watch,
-                              &(struct reduction){feed, count, gather, analysis, measures, NULL});
+    struct rank_stats *stats_list = xcalloc(count, sizeof *stats_list);
+    bool done = reduce_groups(&analysis->watch, &(struct reduction){metric_rows, count, gather,
+                                                                    analysis, stats_list, NULL});
     *values = xcalloc(count, sizeof **values);
     for (size_t i = 0; i < count; i++)
-        (*values)[i] = measures[i].value;
-    free(measures);
+        (*values)[i] = stats_list[i].value;
+    free(stats_list);
     return done;
 }
 
 /* A printed tree with a remainder at the top brings its own whole, which need not be that of the
  * report's other tables. */
-static double whole_of_tree(const struct analysis *analysis)
+static double percent_base_of_tree(const struct analysis *analysis)
 {
     const struct summed_tree *summed = analysis->by_function;
-    double whole = analysis->flats[GROUP_BY_FUNCTION]->whole_mean, sum = 0;
+    double percent_base = analysis->flats[GROUP_BY_FUNCTION]->percent_base_mean, sum = 0;
     bool has_remainder = false;
     for (uint32_t i = 0; i < summed->tree.count; i = summed->tree.nodes[i].end) {
         sum += summed->total[i];
         has_remainder |= summed->tree.nodes[i].function == NO_ID;
     }
-    bool own = has_remainder && analysis->basis.metric->pooling && !analysis->basis.reshaped &&
-               !analysis->basis.metric->groups_overlap;
-    return own ? measure_sum(&analysis->paths->self, sum).mean : whole;
+    bool own = has_remainder && analysis->info.metric->pooling && !analysis->info.reshaped &&
+               !analysis->info.metric->groups_overlap;
+    return own ? rank_stats_of_sum(&analysis->paths->self, sum).mean : percent_base;
 }
 
 struct summed_tree *analysis_summed_tree(struct analysis *analysis)
@@ -152,7 +153,7 @@ struct summed_tree *analysis_summed_tree(struct analysis *analysis)
         return summed;
     uint32_t *no_bucket = memset(xcalloc(summed->tree.count, sizeof *no_bucket), 0xff,
                                  summed->tree.count * sizeof *no_bucket);
-    struct cost *nothing = fold_tree(analysis, summed, no_bucket, 0);
+    struct cost *nothing = aggregate_tree(analysis, summed, no_bucket, 0);
     free(no_bucket);
     free(nothing);
     return summed->self ? summed : NULL;
@@ -161,36 +162,36 @@ struct summed_tree *analysis_summed_tree(struct analysis *analysis)
 const struct calltree *analysis_tree(struct analysis *analysis)
 {
     const struct summed_tree *summed = analysis_summed_tree(analysis);
-    if (!summed || analysis->node_measures)
+    if (!summed || analysis->node_stats)
         return summed ? &summed->tree : NULL;
-    struct node_measures *measures = xcalloc(1, sizeof *measures);
-    if (!measure_totals(analysis, measures) ||
-        !measure_own(analysis, &analysis->paths->self, gather_self, &measures->self) ||
-        !measure_own(analysis, &analysis->paths->calls, gather_calls, &measures->calls)) {
-        node_measures_free(measures);
+    struct node_stats *stats_list = xcalloc(1, sizeof *stats_list);
+    if (!measure_totals(analysis, stats_list) ||
+        !measure_own(analysis, &analysis->paths->self, gather_self, &stats_list->self) ||
+        !measure_own(analysis, &analysis->paths->calls, gather_calls, &stats_list->calls)) {
+        node_stats_free(stats_list);
         return NULL;
     }
-    measures->whole_mean = whole_of_tree(analysis);
-    analysis->node_measures = measures;
+    stats_list->percent_base_mean = percent_base_of_tree(analysis);
+    analysis->node_stats = stats_list;
     return &summed->tree;
 }
 
-void node_measures_free(struct node_measures *measures)
+void node_stats_free(struct node_stats *stats_list)
 {
-    if (!measures)
+    if (!stats_list)
         return;
-    free(measures->total);
-    free(measures->self);
-    free(measures->calls);
-    free(measures->presence);
-    free(measures);
+    free(stats_list->total);
+    free(stats_list->self);
+    free(stats_list->calls);
+    free(stats_list->presence);
+    free(stats_list);
 }
 
-uint32_t stated_node(const struct analysis *analysis, uint32_t node)
+uint32_t reported_node(const struct analysis *analysis, uint32_t node)
 {
     const struct calltree *tree = &analysis->by_function->tree;
     uint32_t first = tree->nodes[node].first_member;
-    bool unchanged = !analysis->basis.reshaped && !tree->estimated &&
+    bool unchanged = !analysis->info.reshaped && !tree->estimated &&
                      tree->nodes[node + 1].first_member == first + 1;
     return unchanged ? tree->members[first] : NO_ID;
 }
@@ -198,34 +199,36 @@ uint32_t stated_node(const struct analysis *analysis, uint32_t node)
 struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node)
 {
     const struct summed_tree *summed = analysis->by_function;
-    const struct node_measures *measures = analysis->node_measures;
+    const struct node_stats *stats_list = analysis->node_stats;
     const struct paths *paths = analysis->paths;
     struct cost cost = unknown_cost();
-    struct measure total =
-        measures->total ? measures->total[node] : measure_sum(&paths->self, summed->total[node]);
+    struct rank_stats total = stats_list->total
+                                  ? stats_list->total[node]
+                                  : rank_stats_of_sum(&paths->self, summed->total[node]);
     cost_set_total(&cost, &total);
     cost_set_spread(&cost, &total);
     if (known(summed->self[node])) {
-        struct measure self = summed->tree.nodes[node].end == node + 1
-                                  ? total
-                                  : measure_sum(&paths->self, summed->self[node]);
+        struct rank_stats self = summed->tree.nodes[node].end == node + 1
+                                     ? total
+                                     : rank_stats_of_sum(&paths->self, summed->self[node]);
         cost_set_self(&cost, &self);
-        if (measures->self)
-            cost.self = measures->self[node];
+        if (stats_list->self)
+            cost.self = stats_list->self[node];
     }
     if (known(summed->calls[node]))
-        cost.calls = measures->calls ? measures->calls[node]
-                                     : measure_sum(&paths->calls, summed->calls[node]).value;
-    uint32_t stated = stated_node(analysis, node);
-    if (stated != NO_ID)
-        apply_statements(analysis, (struct subject){SUBJECT_NODE, stated}, &cost);
-    cost_set_percentages(
-        &cost, whole_for(analysis, summed->tree.nodes[node].function, measures->whole_mean));
+        cost.calls = stats_list->calls
+                         ? stats_list->calls[node]
+                         : rank_stats_of_sum(&paths->calls, summed->calls[node]).value;
+    uint32_t reported = reported_node(analysis, node);
+    if (reported != NO_ID)
+        apply_reported(analysis, (struct subject){SUBJECT_NODE, reported}, &cost);
+    cost_set_percentages(&cost, percent_base_for(analysis, summed->tree.nodes[node].function,
+                                                 stats_list->percent_base_mean));
     return cost;
 }
 
 struct presence analysis_node_presence(const struct analysis *analysis, uint32_t node)
 {
-    const struct presence *presence = analysis->node_measures->presence;
+    const struct presence *presence = analysis->node_stats->presence;
     return presence ? presence[node] : (struct presence){NULL, UNKNOWN};
 }

@@ -97,20 +97,20 @@ static void add_path_id(struct buffer *out, const char *option, path_id path)
         buffer_format(out, " --%s %" PRIx64, option, path);
 }
 
-static void add_lens(const struct lens *lens, struct buffer *out)
+static void add_settings(const struct analysis_settings *settings, struct buffer *out)
 {
-    add_option(out, "metric", lens->metric);
-    if (lens->statistic != STAT_MEAN)
-        add_option(out, "stat", export_statistic_word(lens->statistic));
-    add_option(out, "ranks", lens->ranks);
-    if (!same_text(lens->threads, "all"))
-        add_option(out, "threads", lens->threads);
-    if (lens->by != BY_RANK)
-        add_option(out, "by", export_across_word(lens->by));
-    add_option(out, "focus", lens->focus);
-    add_path_id(out, "focus-path", lens->focus_path);
-    add_option(out, "hide", lens->hide);
-    add_flag(out, "fold-mpi", lens->fold_mpi);
+    add_option(out, "metric", settings->metric);
+    if (settings->statistic != STAT_MEAN)
+        add_option(out, "stat", export_statistic_word(settings->statistic));
+    add_option(out, "ranks", settings->ranks);
+    if (!same_text(settings->threads, "all"))
+        add_option(out, "threads", settings->threads);
+    if (settings->by != BY_RANK)
+        add_option(out, "by", export_across_word(settings->by));
+    add_option(out, "focus", settings->focus);
+    add_path_id(out, "focus-path", settings->focus_path);
+    add_option(out, "hide", settings->hide);
+    add_flag(out, "fold-mpi", settings->fold_mpi);
 }
 
 static void add_selection(const struct selection *selection, struct buffer *out)
@@ -146,7 +146,7 @@ void export_ask_for_stacks(struct query *query)
 void export_query_options(const struct query *query, struct buffer *out)
 {
     add_option(out, "view", view_info(query->view)->name);
-    add_lens(&query->lens, out);
+    add_settings(&query->settings, out);
     add_selection(&query->selection, out);
     add_option(out, "sort", query->sort);
     add_option(out, "filter", query->filter);

@@ -32,8 +32,8 @@ struct input *convert_stream(const char *const *arguments, const char *name,
         child_free(child);
         return NULL;
     }
-    return input_from_stored(name, NULL, (struct stored){.fd = -1, .child = child}, progress,
-                             error);
+    return input_from_byte_source(name, NULL, (struct byte_source){.fd = -1, .child = child},
+                                  progress, error);
 }
 
 struct input *convert_to_file(const char *const *arguments, const char *output, const char *name,
@@ -51,12 +51,14 @@ struct input *convert_to_file(const char *const *arguments, const char *output, 
     char *path = xformat("%s/%s", child_directory(child), output);
     if (error->kind == ERROR_NONE && access(path, F_OK) != 0)
         child_fail(child, "wrote no output", error);
-    struct stored stored = {.fd = -1};
-    bool ok = error->kind == ERROR_NONE && stored_open(&stored, path, name, progress, error);
-    stored.child = child;
-    struct input *input = ok ? input_from_stored(name, path, stored, progress, error) : NULL;
+    struct byte_source byte_source = {.fd = -1};
+    bool ok =
+        error->kind == ERROR_NONE && byte_source_open(&byte_source, path, name, progress, error);
+    byte_source.child = child;
+    struct input *input =
+        ok ? input_from_byte_source(name, path, byte_source, progress, error) : NULL;
     if (!ok)
-        stored_close(&stored);
+        byte_source_close(&byte_source);
     free(path);
     return input;
 }

@@ -47,7 +47,7 @@ static bool fetch(struct input *input)
     z_stream *stream = &inflater->stream;
     if (stream->avail_in == 0) {
         stream->next_in = inflater->block;
-        stream->avail_in = (uInt)stored_read(input, inflater->block, sizeof inflater->block);
+        stream->avail_in = (uInt)byte_source_read(input, inflater->block, sizeof inflater->block);
         inflater->fetched += stream->avail_in;
     }
     return stream->avail_in > 0;

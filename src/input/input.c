@@ -12,14 +12,15 @@
 
 static size_t read_inflated(struct input *input, void *bytes, size_t size)
 {
-    return input->inflater ? inflater_read(input, bytes, size) : stored_read(input, bytes, size);
+    return input->inflater ? inflater_read(input, bytes, size)
+                           : byte_source_read(input, bytes, size);
 }
 
 static bool read_head(struct input *input)
 {
     inflater_free(input->inflater);
     input->inflater = NULL;
-    input->head_size = stored_read(input, input->head, HEAD_BYTES);
+    input->head_size = byte_source_read(input, input->head, HEAD_BYTES);
     if (is_gzip(input->head, input->head_size)) {
         input->inflater = inflater_new(input->head, input->head_size);
         input->head_size = inflater_read(input, input->head, HEAD_BYTES);
@@ -32,24 +33,25 @@ static bool read_head(struct input *input)
 /* Some formats are gzip themselves, and `gzip -r` packs those again. */
 static bool take_off_outer_gzip(struct input *input)
 {
-    struct stored inner = {.is_nameless = true, .modified = input->stored.modified};
+    struct byte_source inner = {.is_nameless = true, .modified = input->byte_source.modified};
     inner.fd = input_take_descriptor(input, &inner.size);
     if (inner.fd < 0)
         return false;
     inner.counted = inner.size;
-    stored_close(&input->stored);
-    input->stored = inner;
+    byte_source_close(&input->byte_source);
+    input->byte_source = inner;
     return read_head(input);
 }
 
-struct input *input_from_stored(const char *name, const char *path, struct stored stored,
-                                struct progress *progress, struct error *error)
+struct input *input_from_byte_source(const char *name, const char *path,
+                                     struct byte_source byte_source, struct progress *progress,
+                                     struct error *error)
 {
     struct input *input = xmalloc(sizeof *input);
     *input = (struct input){.name = xstrdup(name),
                             .progress = progress,
                             .error = error,
-                            .stored = stored,
+                            .byte_source = byte_source,
                             .head = xmalloc(HEAD_BYTES + 1)};
     if (!read_head(input) ||
         (is_gzip(input->head, input->head_size) && !take_off_outer_gzip(input))) {
@@ -64,21 +66,22 @@ struct input *input_from_stored(const char *name, const char *path, struct store
 struct input *input_open(const char *path, struct progress *progress, struct error *error)
 {
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-    struct stored stored;
-    if (!stored_open(&stored, path, name, progress, error)) {
-        stored_close(&stored);
+    struct byte_source byte_source;
+    if (!byte_source_open(&byte_source, path, name, progress, error)) {
+        byte_source_close(&byte_source);
         return NULL;
     }
-    return input_from_stored(name, stored.is_nameless ? NULL : path, stored, progress, error);
+    return input_from_byte_source(name, byte_source.is_nameless ? NULL : path, byte_source,
+                                  progress, error);
 }
 
 struct input *input_from_memory(const char *name, const void *bytes, size_t size,
                                 struct error *error)
 {
-    struct stored stored = {.fd = -1, .memory = xmalloc(size + 1), .size = size};
+    struct byte_source byte_source = {.fd = -1, .memory = xmalloc(size + 1), .size = size};
     if (size)
-        memcpy(stored.memory, bytes, size);
-    return input_from_stored(name, NULL, stored, NULL, error);
+        memcpy(byte_source.memory, bytes, size);
+    return input_from_byte_source(name, NULL, byte_source, NULL, error);
 }
 
 void input_close(struct input *input)
@@ -87,7 +90,7 @@ void input_close(struct input *input)
         return;
     if (input->plain_is_temporary)
         unlink(input->plain_path);
-    stored_close(&input->stored);
+    byte_source_close(&input->byte_source);
     inflater_free(input->inflater);
     lines_reset(&input->lines);
     free(input->all.data);
@@ -102,7 +105,7 @@ void input_attach(struct input *input, struct progress *progress, struct error *
 {
     input->progress = progress;
     input->error = error;
-    input->stored.counted = 0;
+    input->byte_source.counted = 0;
 }
 
 const char *input_name(const struct input *input)
@@ -112,7 +115,7 @@ const char *input_name(const struct input *input)
 
 int64_t input_modified_at(const struct input *input)
 {
-    return input->stored.modified.tv_sec;
+    return input->byte_source.modified.tv_sec;
 }
 
 const unsigned char *input_head(const struct input *input, size_t *size)
@@ -141,18 +144,18 @@ bool input_rewind(struct input *input)
     input->position = 0;
     lines_reset(&input->lines);
     if (past_head)
-        return stored_rewind(input) && read_head(input);
+        return byte_source_rewind(input) && read_head(input);
     return !input_failed(input);
 }
 
 bool input_skip_to_tail(struct input *input, uint64_t size)
 {
-    struct stored *stored = &input->stored;
-    if (input->inflater || (stored->fd < 0 && !stored->memory))
+    struct byte_source *byte_source = &input->byte_source;
+    if (input->inflater || (byte_source->fd < 0 && !byte_source->memory))
         return false;
-    if (stored->size > size && stored->size - size > stored->offset + 1) {
+    if (byte_source->size > size && byte_source->size - size > byte_source->offset + 1) {
         /* An even offset keeps UTF-16 in step. */
-        input->position = stored->offset = (stored->size - size) & ~(uint64_t)1;
+        input->position = byte_source->offset = (byte_source->size - size) & ~(uint64_t)1;
         lines_reset(&input->lines);
         input_line(input);
     }
@@ -168,7 +171,7 @@ const unsigned char *input_all_bytes(struct input *input, size_t most, size_t *s
 {
     struct buffer *all = &input->all;
     buffer_clear(all);
-    if (!input->inflater && input->stored.size > most)
+    if (!input->inflater && input->byte_source.size > most)
         refuse_size(input, most);
     if (!input_rewind(input))
         return NULL;
@@ -224,9 +227,9 @@ static bool copy_inflated(struct input *input, int fd, uint64_t *size)
 int input_take_descriptor(struct input *input, uint64_t *size)
 {
     int fd;
-    if (input->stored.fd >= 0 && !input->inflater) {
-        *size = input->stored.size;
-        fd = fcntl(input->stored.fd, F_DUPFD_CLOEXEC, 0);
+    if (input->byte_source.fd >= 0 && !input->inflater) {
+        *size = input->byte_source.size;
+        fd = fcntl(input->byte_source.fd, F_DUPFD_CLOEXEC, 0);
         if (fd < 0)
             input_fail(input, "cannot keep it open: %s", strerror(errno));
     } else {

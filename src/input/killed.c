@@ -22,8 +22,9 @@ bool ends_with_kill_message(const struct input *input)
     enum { SEARCHED_BYTES = 16 << 10 };
     const struct buffer *text = &input->lines.text;
     size_t length = text->length < SEARCHED_BYTES ? text->length : SEARCHED_BYTES;
-    return !input->stored.child && input->stored.size - input->stored.offset < SEARCHED_BYTES &&
-           length && find_kill_message(text->data + text->length - length, length);
+    return !input->byte_source.child &&
+           input->byte_source.size - input->byte_source.offset < SEARCHED_BYTES && length &&
+           find_kill_message(text->data + text->length - length, length);
 }
 
 /* A label or a time before the message, with or without a blank, is the message's own. */

@@ -16,7 +16,7 @@ struct sql {
     struct input *input;
     sqlite3 *database;
     VEC(char *) programs; /* views, and tables that are virtual or compute a column */
-    VEC(sqlite3_stmt *) statements;
+    VEC(sqlite3_stmt *) reported_entries;
 };
 
 static bool fail_sql(struct sql *sql, int code)
@@ -150,13 +150,13 @@ void sql_close(struct sql *sql)
 {
     if (!sql)
         return;
-    for (size_t i = 0; i < sql->statements.count; i++)
-        sqlite3_finalize(sql->statements.items[i]);
+    for (size_t i = 0; i < sql->reported_entries.count; i++)
+        sqlite3_finalize(sql->reported_entries.items[i]);
     sqlite3_close(sql->database);
     for (size_t i = 0; i < sql->programs.count; i++)
         free(sql->programs.items[i]);
     free(sql->programs.items);
-    free(sql->statements.items);
+    free(sql->reported_entries.items);
     free(sql);
 }
 
@@ -181,26 +181,26 @@ struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...)
         memory_exhausted();
     va_end(arguments);
 
-    sqlite3_stmt *statement = NULL;
-    int code = sqlite3_prepare_v2(sql->database, text, -1, &statement, NULL);
+    sqlite3_stmt *reported_entry = NULL;
+    int code = sqlite3_prepare_v2(sql->database, text, -1, &reported_entry, NULL);
     free(text);
     if (code == SQLITE_OK)
-        vec_push(&sql->statements, statement);
+        vec_push(&sql->reported_entries, reported_entry);
     else
         fail_sql(sql, code);
-    return statement;
+    return reported_entry;
 }
 
-bool sql_row(struct sql *sql, struct sqlite3_stmt *statement)
+bool sql_row(struct sql *sql, struct sqlite3_stmt *reported_entry)
 {
-    if (!statement || input_failed(sql->input) ||
+    if (!reported_entry || input_failed(sql->input) ||
         !progress_continue(sql->input->progress, sql->input->error))
         return false;
-    int code = sqlite3_step(statement);
+    int code = sqlite3_step(reported_entry);
     return code == SQLITE_ROW || (code != SQLITE_DONE && fail_sql(sql, code));
 }
 
-const char *sql_text(struct sqlite3_stmt *statement, int column)
+const char *sql_text(struct sqlite3_stmt *reported_entry, int column)
 {
-    return (const char *)sqlite3_column_text(statement, column);
+    return (const char *)sqlite3_column_text(reported_entry, column);
 }

@@ -10,7 +10,7 @@
 enum { HEAD_BYTES = 64 << 10, BLOCK_BYTES = 256 << 10 };
 
 /* Bytes as they are kept: in a file, in memory, or on their way from a converter. */
-struct stored {
+struct byte_source {
     int fd; /* or -1 */
     unsigned char *memory;
     struct child *child; /* with `fd` set, it has ended and only holds the file's directory */
@@ -45,7 +45,7 @@ struct input {
     struct error *error;
     char *warning;
 
-    struct stored stored;
+    struct byte_source byte_source;
     struct inflater *inflater; /* null unless gzipped */
     /* The first inflated bytes are kept, so that a small file is read only once. */
     unsigned char *head;
@@ -57,19 +57,20 @@ struct input {
     struct buffer all;
 };
 
-/* Takes over `stored`, even on failure. `path` names a file with those bytes, or is null. */
-struct input *input_from_stored(const char *name, const char *path, struct stored stored,
-                                struct progress *progress, struct error *error);
+/* Takes over `byte_source`, even on failure. `path` names a file with those bytes, or is null. */
+struct input *input_from_byte_source(const char *name, const char *path,
+                                     struct byte_source byte_source, struct progress *progress,
+                                     struct error *error);
 /* Fails with "NAME: message". */
 bool input_fail(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes over the text. The first warning stays. */
 void input_warn(struct input *input, char *text);
 
-bool stored_open(struct stored *stored, const char *path, const char *name,
-                 struct progress *progress, struct error *error);
-size_t stored_read(struct input *input, void *bytes, size_t size);
-bool stored_rewind(struct input *input);
-void stored_close(struct stored *stored);
+bool byte_source_open(struct byte_source *byte_source, const char *path, const char *name,
+                      struct progress *progress, struct error *error);
+size_t byte_source_read(struct input *input, void *bytes, size_t size);
+bool byte_source_rewind(struct input *input);
+void byte_source_close(struct byte_source *byte_source);
 
 bool is_gzip(const unsigned char *bytes, size_t size);
 /* `bytes` are the stored bytes that have been read already: HEAD_BYTES at most. */

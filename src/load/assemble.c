@@ -7,7 +7,7 @@
 
 static bool is_empty(const struct profile *profile)
 {
-    return !(profile->functions.count || profile->lines.count || profile->statements.count ||
+    return !(profile->functions.count || profile->lines.count || profile->reported_entries.count ||
              profile->counters.count || profile->tables.count || profile->facts.count ||
              profile->notes.count);
 }
@@ -105,7 +105,7 @@ static bool take_file(struct assembly *assembly, size_t index, size_t turn)
     reading->index = turn;
     reading->count = assembly->run->files.count;
     reading->rank = outcome->rank;
-    reading->rank_stated = reading->other_run = false;
+    reading->rank_reported = reading->other_run = false;
     uint64_t bytes_before = reading->progress ? reading->progress->bytes_done : 0;
     read_file(assembly, file);
     for (struct file *part = file->next_part; part && assembly->error.kind == ERROR_NONE;
@@ -121,7 +121,7 @@ static bool take_file(struct assembly *assembly, size_t index, size_t turn)
         reading->progress->bytes_done = bytes_before + size_with_parts(file);
     }
 
-    *outcome = (struct outcome){.rank = reading->rank, .rank_stated = reading->rank_stated};
+    *outcome = (struct outcome){.rank = reading->rank, .rank_reported = reading->rank_reported};
     if (reading->other_run && assembly->read_count)
         assembly->leaving[index] = true;
     else if (assembly->error.kind != ERROR_NONE)
@@ -197,7 +197,7 @@ static void take_files(struct assembly *assembly, size_t leader)
 /* The first table decides which run is merged, and that must be the best file's run. */
 static bool left_best_file_out(const struct assembly *assembly, size_t *leader)
 {
-    if (assembly->run->reader->scope != SCOPE_TABLES || *leader != 0)
+    if (assembly->run->reader->file_role != FILE_HOLDS_TABLES || *leader != 0)
         return false;
     *leader = best_file(assembly->run);
     return assembly->leaving[*leader];

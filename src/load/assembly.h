@@ -10,7 +10,7 @@ enum { FILES_NAMED = 8 }; /* in warnings; the rest are only counted */
 /* What became of one file. */
 struct outcome {
     int32_t rank;
-    bool rank_stated;
+    bool rank_reported;
     const char *failure; /* null if it was read */
 };
 
@@ -31,7 +31,7 @@ struct assembly {
 
 static inline bool is_per_process(const struct assembly *assembly)
 {
-    return assembly->run->reader->scope == SCOPE_PROCESS;
+    return assembly->run->reader->file_role == FILE_IS_PROCESS;
 }
 
 /* False, with the reading's error set, if the reader or its input failed. */

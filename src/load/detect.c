@@ -110,7 +110,7 @@ static bool detect_file(struct catalog *catalog, struct file *file, uint64_t loo
 
 static bool is_one_process(const struct file *file)
 {
-    return file->detection.reader && file->detection.reader->scope == SCOPE_PROCESS &&
+    return file->detection.reader && file->detection.reader->file_role == FILE_IS_PROCESS &&
            !file->detection.several_ranks && !file->is_directory;
 }
 

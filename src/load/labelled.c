@@ -59,7 +59,7 @@ static void read_ranks_of_log(struct assembly *assembly, const struct file *file
     reading->count = count;
     for (size_t i = 0; i < count; i++) {
         reading->index = i;
-        reading->rank_stated = false;
+        reading->rank_reported = false;
         read_rank_output(assembly, file, &log->ranks.items[i]);
         if (assembly->error.kind == ERROR_CANCELLED)
             return;

@@ -85,10 +85,10 @@ static void warn_of_other_runs(const struct catalog *catalog, const struct run *
             profile_warn(profile, "%s", other->problem);
             continue;
         }
-        could_be_ranks |= other->reader == run->reader && run->reader->scope == SCOPE_PROCESS &&
-                          !other->is_split_off;
+        could_be_ranks |= other->reader == run->reader &&
+                          run->reader->file_role == FILE_IS_PROCESS && !other->is_split_off;
         /* Merged tables may have nothing in their names in common. */
-        size_t names = other->reader->scope == SCOPE_TABLES ? other->files.count : 1;
+        size_t names = other->reader->file_role == FILE_HOLDS_TABLES ? other->files.count : 1;
         for (size_t j = 0; j < names; j++)
             if (++count <= OTHERS_NAMED)
                 buffer_format(&list, "%s%s (%s)", count > 1 ? ", " : "",

@@ -22,7 +22,7 @@ static void drop_failed_ranks(struct assembly *assembly)
         uint32_t holder = map_get(&assembly->file_by_rank, (uint64_t)outcome->rank);
         if (outcome->failure && (holder == NO_ID || holder == i))
             profile_drop_rank(profile, outcome->rank);
-        if (assembly->run->files.count > 1 && !outcome->rank_stated)
+        if (assembly->run->files.count > 1 && !outcome->rank_reported)
             raise_rank_count(profile, outcome->rank);
     }
 }
@@ -79,15 +79,15 @@ void assembly_account_for_ranks(struct assembly *assembly)
     if (run->files.count == 1 && !assembly->ranks_from_labels)
         return;
 
-    size_t stated = 0;
+    size_t reported = 0;
     for (size_t i = 0; i < run->files.count; i++)
-        stated += assembly->outcomes[i].rank_stated;
+        reported += assembly->outcomes[i].rank_reported;
     for (size_t i = 0; i < profile->ranks.count; i++)
         raise_rank_count(profile, profile->ranks.items[i].number);
     const char *origin = "a guess, from the numeric order of the file names";
     if (assembly->ranks_from_labels)
         origin = "from the labels in the job log";
-    else if (stated >= assembly->read_count)
+    else if (reported >= assembly->read_count)
         origin = "as the files state them";
     else if (run->ranks_from_names)
         origin = "from the numbers in the file names";

@@ -14,7 +14,7 @@ static struct run *new_run(struct catalog *catalog, const struct reader *reader)
 
 static bool reads_alike(const struct reader *a, const struct reader *b)
 {
-    return a->read == b->read && a->scope == b->scope;
+    return a->read == b->read && a->file_role == b->file_role;
 }
 
 static void add_to_run(struct run *run, struct file *file)
@@ -35,7 +35,7 @@ static struct run *run_for(struct catalog *catalog, size_t first_run, const stru
 static bool is_rank_file(const struct file *file)
 {
     const struct reader *reader = file->detection.reader;
-    return reader && reader->scope == SCOPE_PROCESS && !file->detection.several_ranks;
+    return reader && reader->file_role == FILE_IS_PROCESS && !file->detection.several_ranks;
 }
 
 /* An empty or unreadable file among the ranks' files is a rank that is unknown. So is one that
@@ -77,7 +77,7 @@ static void group_others(struct catalog *catalog)
         struct file *file = catalog->files.items[i];
         if (file->in_run || !file->detection.reader)
             continue;
-        if (file->detection.reader->scope == SCOPE_TABLES)
+        if (file->detection.reader->file_role == FILE_HOLDS_TABLES)
             vec_push(&tables, file);
         else
             add_to_run(new_run(catalog, file->detection.reader), file);
@@ -93,8 +93,8 @@ static void group_others(struct catalog *catalog)
 }
 
 /* Whether every file of the run states a rank that is not yet in `ranks`, which then gains them. */
-static bool states_new_ranks(struct catalog *catalog, const struct run *run, struct map *ranks,
-                             struct progress *progress)
+static bool names_new_ranks(struct catalog *catalog, const struct run *run, struct map *ranks,
+                            struct progress *progress)
 {
     for (size_t i = 0; i < run->files.count; i++) {
         struct file *file = run->files.items[i];
@@ -102,10 +102,10 @@ static bool states_new_ranks(struct catalog *catalog, const struct run *run, str
             continue;
         const struct reader *reader = file->detection.reader;
         struct error ignored = {0};
-        struct input *input = reader->stated_rank && !file->is_directory
+        struct input *input = reader->reported_rank && !file->is_directory
                                   ? file_open(catalog, file, progress, &ignored)
                                   : NULL;
-        int32_t rank = input ? reader->stated_rank(input) : NO_RANK;
+        int32_t rank = input ? reader->reported_rank(input) : NO_RANK;
         file_release(file, input);
         if (rank == NO_RANK || map_get(ranks, (uint64_t)rank) != NO_ID)
             return false;
@@ -117,7 +117,8 @@ static bool states_new_ranks(struct catalog *catalog, const struct run *run, str
 static bool may_join(const struct catalog *catalog, const struct run *run)
 {
     return run->files.count && !run->files.items[0]->detection.several_ranks &&
-           run->reader->scope == SCOPE_PROCESS && (catalog->as_ranks || !run->ranks_from_names);
+           run->reader->file_role == FILE_IS_PROCESS &&
+           (catalog->as_ranks || !run->ranks_from_names);
 }
 
 static void join(struct run *run, struct run *other)
@@ -142,7 +143,7 @@ static void join_reader_runs(struct catalog *catalog, const struct reader *reade
     struct map ranks = {0};
     bool joins = runs.count > 1;
     for (size_t i = 0; joins && !catalog->as_ranks && i < runs.count; i++)
-        joins = states_new_ranks(catalog, runs.items[i], &ranks, progress);
+        joins = names_new_ranks(catalog, runs.items[i], &ranks, progress);
     for (size_t i = 1; joins && i < runs.count; i++)
         join(runs.items[0], runs.items[i]);
     if (joins)
@@ -215,7 +216,7 @@ static void summarise(struct catalog *catalog, struct run *run)
 
 static bool has_ranks(const struct run *run)
 {
-    return run->reader->scope == SCOPE_PROCESS &&
+    return run->reader->file_role == FILE_IS_PROCESS &&
            (run->files.count > 1 || run->files.items[0]->detection.several_ranks);
 }
 
@@ -247,7 +248,7 @@ bool runs_group(struct catalog *catalog, struct progress *progress, struct error
     }
     group_others(catalog);
     for (size_t i = 0; i < catalog->readers.count; i++)
-        if (catalog->as_ranks || catalog->readers.items[i]->stated_rank)
+        if (catalog->as_ranks || catalog->readers.items[i]->reported_rank)
             join_reader_runs(catalog, catalog->readers.items[i], progress);
 
     size_t kept = 0;

@@ -1,5 +1,5 @@
 /* Which group a function belongs to, where the report does not say. */
-#include "model/building.h"
+#include "model/builder_private.h"
 
 #include "prentice/text.h"
 

@@ -25,11 +25,11 @@ static uint64_t order_of(uint32_t metric, struct subject subject)
 
 static size_t first_from(const struct profile *profile, uint64_t order)
 {
-    size_t low = 0, high = profile->statements.count;
+    size_t low = 0, high = profile->reported_entries.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        const struct statement *statement = &profile->statements.items[middle];
-        if (order_of(statement->metric, statement->subject) < order)
+        const struct reported_entry *reported_entry = &profile->reported_entries.items[middle];
+        if (order_of(reported_entry->metric, reported_entry->subject) < order)
             low = middle + 1;
         else
             high = middle;
@@ -37,18 +37,18 @@ static size_t first_from(const struct profile *profile, uint64_t order)
     return low;
 }
 
-struct statements profile_statements(const struct profile *profile, uint32_t metric,
-                                     struct subject subject)
+struct reported_entries profile_reported_entries(const struct profile *profile, uint32_t metric,
+                                                 struct subject subject)
 {
-    if (!profile->statements.count)
-        return (struct statements){0};
+    if (!profile->reported_entries.count)
+        return (struct reported_entries){0};
     uint64_t order = order_of(metric, subject);
     size_t first = first_from(profile, order);
-    return (struct statements){profile->statements.items + first,
-                               first_from(profile, order + 1) - first};
+    return (struct reported_entries){profile->reported_entries.items + first,
+                                     first_from(profile, order + 1) - first};
 }
 
-bool profile_states_any(const struct profile *profile, uint32_t metric, enum subject_kind kind)
+bool profile_reports_any(const struct profile *profile, uint32_t metric, enum subject_kind kind)
 {
     return first_from(profile, order_of(metric, (struct subject){kind, 0})) <
            first_from(profile, order_of(metric, (struct subject){kind, NO_ID}));

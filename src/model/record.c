@@ -1,6 +1,6 @@
 #include "model/record.h"
 
-#include "prentice/vector.h"
+#include "prentice/simd.h"
 
 /* Adding this rounds a small number to a whole one, and leaves it in the low bits of the sum. */
 #define TO_LOW_BITS 0x1.8p52

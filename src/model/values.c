@@ -1,5 +1,5 @@
 /* Measured values and printed figures. */
-#include "model/building.h"
+#include "model/builder_private.h"
 
 #include "prentice/bounds.h"
 
@@ -49,27 +49,27 @@ static void add_run(struct profile *profile, struct row_source **place, const st
     keep_memory_bounded(profile->builder);
 }
 
-void profile_tally(struct profile *profile, uint32_t metric, enum channel channel, uint32_t key,
-                   uint32_t location, double value)
+void profile_add_flat(struct profile *profile, uint32_t metric, enum value_kind value_kind,
+                      uint32_t key, uint32_t location, double value)
 {
-    add_value(profile, &profile->metrics.items[metric].rows[channel], key, location, value);
+    add_value(profile, &profile->metrics.items[metric].rows[value_kind], key, location, value);
 }
 
 void profile_add(struct profile *profile, uint32_t metric, uint32_t node, uint32_t location,
                  double self)
 {
-    profile_tally(profile, metric, CHANNEL_PATH, node, location, self);
+    profile_add_flat(profile, metric, VALUES_PATH, node, location, self);
 }
 
-void profile_add_calls(struct profile *profile, enum calls_channel channel, uint32_t key,
+void profile_add_calls(struct profile *profile, enum calls_kind value_kind, uint32_t key,
                        uint32_t location, double calls)
 {
-    add_value(profile, &profile->calls[channel], key, location, calls);
+    add_value(profile, &profile->calls[value_kind], key, location, calls);
 }
 
 void profile_add_run(struct profile *profile, uint32_t metric, const struct value_run *run)
 {
-    add_run(profile, &profile->metrics.items[metric].rows[CHANNEL_PATH], run);
+    add_run(profile, &profile->metrics.items[metric].rows[VALUES_PATH], run);
 }
 
 void profile_add_calls_run(struct profile *profile, const struct value_run *run)
@@ -77,31 +77,31 @@ void profile_add_calls_run(struct profile *profile, const struct value_run *run)
     add_run(profile, &profile->calls[CALLS_PATH], run);
 }
 
-struct figures *profile_state_thread(struct profile *profile, uint32_t metric,
-                                     struct subject subject, int32_t rank, int32_t thread)
+struct figures *profile_report_thread(struct profile *profile, uint32_t metric,
+                                      struct subject subject, int32_t rank, int32_t thread)
 {
     if (rank != RANK_MEAN && rank != RANK_SUM)
         builder_rank(profile, rank);
     uint64_t hash = hash_mix(hash_mix(metric, subject.kind), subject.id);
     hash = hash_mix(hash, map_pair((uint32_t)rank, (uint32_t)thread));
-    struct index *index = &profile->builder->statements;
+    struct index *index = &profile->builder->reported_entries;
     struct index_search search = index_search(index, hash);
     for (uint32_t id; (id = index_next(index, &search)) != NO_ID;) {
-        struct statement *held = &profile->statements.items[id];
+        struct reported_entry *held = &profile->reported_entries.items[id];
         if (held->metric == metric && held->subject.kind == subject.kind &&
             held->subject.id == subject.id && held->rank == rank && held->thread == thread)
             return &held->figures;
     }
-    if (!builder_has_room(profile, profile->statements.count, MAX_NODES, "printed rows"))
-        return &profile->statements.items[0].figures;
-    index_insert(index, hash, (uint32_t)profile->statements.count);
-    vec_push(&profile->statements,
-             (struct statement){metric, subject, rank, thread, unknown_figures()});
-    return &profile->statements.items[profile->statements.count - 1].figures;
+    if (!builder_has_room(profile, profile->reported_entries.count, MAX_NODES, "printed rows"))
+        return &profile->reported_entries.items[0].figures;
+    index_insert(index, hash, (uint32_t)profile->reported_entries.count);
+    vec_push(&profile->reported_entries,
+             (struct reported_entry){metric, subject, rank, thread, unknown_figures()});
+    return &profile->reported_entries.items[profile->reported_entries.count - 1].figures;
 }
 
-struct figures *profile_state(struct profile *profile, uint32_t metric, struct subject subject,
-                              int32_t rank)
+struct figures *profile_report(struct profile *profile, uint32_t metric, struct subject subject,
+                               int32_t rank)
 {
-    return profile_state_thread(profile, metric, subject, rank, ALL_THREADS);
+    return profile_report_thread(profile, metric, subject, rank, ALL_THREADS);
 }

@@ -5,7 +5,7 @@
  * There is no signature, and a line of program output can look like a path of one frame. */
 #include "prentice/reader.h"
 #include "prentice/text.h"
-#include "readers/text_cache.h"
+#include "readers/common/text_cache.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -366,7 +366,7 @@ static bool finish_folded(struct reading *reading)
 const struct reader folded_reader = {
     .format = "folded",
     .tool = "Folded stacks",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 70,
     .advice = {[LACK_RANKS] = "write one file for each rank, such as stacks.$SLURM_PROCID.folded, "
                               "and open their directory",

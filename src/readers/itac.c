@@ -5,7 +5,7 @@
  *
  * Times with a decimal point are seconds; whole numbers are ticks, taken to be nanoseconds.
  * "All_Processes" lines are sums, used only if there are no others. The trace itself is closed. */
-#include "printout.h"
+#include "readers/common/printout.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -57,8 +57,8 @@ static void tally_row(struct profile *profile, const struct row *row)
 {
     uint32_t time = profile_metric(profile, "time", "s");
     uint32_t where = profile_location(profile, row->rank, 0);
-    profile_tally(profile, time, CHANNEL_FUNCTION_SELF, row->function, where, row->self);
-    profile_tally(profile, time, CHANNEL_FUNCTION_TOTAL, row->function, where, row->total);
+    profile_add_flat(profile, time, VALUES_FUNCTION_SELF, row->function, where, row->self);
+    profile_add_flat(profile, time, VALUES_FUNCTION_TOTAL, row->function, where, row->total);
     profile_add_calls(profile, CALLS_FUNCTION, row->function, where, row->calls);
 }
 
@@ -88,13 +88,13 @@ static bool read_line(struct function_profile *file, const char *line)
     return true;
 }
 
-static void state_sums(const struct function_profile *file)
+static void emit_sums(const struct function_profile *file)
 {
     struct profile *profile = file->reading->profile;
     uint32_t time = profile_metric(profile, "time", "s");
     for (size_t i = 0; i < file->sums.count; i++) {
         const struct row *row = &file->sums.items[i];
-        struct figures *figures = profile_state(
+        struct figures *figures = profile_report(
             profile, time, (struct subject){SUBJECT_FUNCTION, row->function}, RANK_SUM);
         figures->calls = row->calls;
         figures->self = row->self;
@@ -109,7 +109,7 @@ static bool read_profile(struct reading *reading)
     for (char *line; read && (line = input_line(reading->input));)
         read = read_line(&file, skip_blanks(line));
     if (!file.has_ranks)
-        state_sums(&file);
+        emit_sums(&file);
     profile_warn(reading->profile,
                  "the reader of ITAC's function profile is untested on real files%s",
                  file.has_ticks ? "; it takes a tick to be 1 ns" : "");
@@ -122,7 +122,7 @@ static bool read_profile(struct reading *reading)
 const struct reader itac_reader = {
     .format = "itac",
     .tool = "Intel Trace Analyzer",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 50,
     .advice = {[LACK_RANKS] = "traceanalyzer --cli --functionprofile --tgroup=ID -o FILE app.stf"},
     .probe = probe,
@@ -156,7 +156,7 @@ static bool advise_on_trace(struct reading *reading)
 const struct reader itac_trace_reader = {
     .format = "itac",
     .tool = "Intel Trace Analyzer",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 10,
     .probe = probe_trace,
     .preference = prefer_trace,

@@ -17,8 +17,8 @@ const char *listing_find_suffix(const struct listing *listing, const char *suffi
     return NULL;
 }
 
-void reading_state_rank(struct reading *reading, int32_t rank)
+void reading_set_rank(struct reading *reading, int32_t rank)
 {
     reading->rank = rank;
-    reading->rank_stated = true;
+    reading->rank_reported = true;
 }

@@ -9,7 +9,7 @@
  * -U chooses and orders the columns. Wide numbers push a row out of line, so fields are counted:
  * `errors` is blank when 0, and so is the total's usecs/call in old versions. The decimal mark
  * follows the locale. A process that mixes ABIs has a table for each. */
-#include "printout.h"
+#include "readers/common/printout.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -132,11 +132,11 @@ static enum column time_column(const struct layout *layout)
 static void tally(struct profile *profile, uint32_t metric, uint32_t call, uint32_t where,
                   double value)
 {
-    profile_tally(profile, metric, CHANNEL_FUNCTION_SELF, call, where, value);
-    profile_tally(profile, metric, CHANNEL_FUNCTION_TOTAL, call, where, value);
+    profile_add_flat(profile, metric, VALUES_FUNCTION_SELF, call, where, value);
+    profile_add_flat(profile, metric, VALUES_FUNCTION_TOTAL, call, where, value);
 }
 
-static void state_row(struct table *table, const struct row *row)
+static void emit_row(struct table *table, const struct row *row)
 {
     struct profile *profile = table->log->reading->profile;
     const bool *has = table->layout.has;
@@ -172,8 +172,8 @@ static void add_to_whole(const struct table *table, double seconds)
     if (!table->layout.has[time_column(&table->layout)])
         return;
     struct figures *whole =
-        profile_state(profile, profile_metric(profile, "time", "s"),
-                      (struct subject){.kind = SUBJECT_WHOLE}, table->log->rank);
+        profile_report(profile, profile_metric(profile, "time", "s"),
+                       (struct subject){.kind = SUBJECT_PERCENT_BASE}, table->log->rank);
     whole->total = add_known(whole->total, seconds);
 }
 
@@ -211,7 +211,7 @@ static void read_rows(struct table *table)
             check_total(table, &row);
             return;
         } else if (!input_line_unterminated(input)) {
-            state_row(table, &row);
+            emit_row(table, &row);
         }
     }
     add_to_whole(table, table->seconds);
@@ -245,7 +245,7 @@ static bool read_tables(struct reading *reading)
 const struct reader strace_reader = {
     .format = "strace",
     .tool = "strace",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 50,
     .advice = {[LACK_TREE] = "perf record -g -e raw_syscalls:sys_enter ./app",
                [LACK_LINES] = "perf record -g ./app",

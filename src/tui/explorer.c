@@ -62,13 +62,13 @@ static bool functions_have_ranks(const struct profile *profile, const char *metr
     if (id >= profile->metrics.count)
         return false;
     const struct metric *metric = &profile->metrics.items[id];
-    if ((metric->rows[CHANNEL_PATH] && metric->pooling == POOLED_NOT) ||
-        metric->rows[CHANNEL_FUNCTION_SELF] || metric->rows[CHANNEL_FUNCTION_TOTAL])
+    if ((metric->rows[VALUES_PATH] && metric->pooling == POOLED_NOT) ||
+        metric->rows[VALUES_FUNCTION_SELF] || metric->rows[VALUES_FUNCTION_TOTAL])
         return true;
-    for (size_t i = 0; i < profile->statements.count; i++) {
-        const struct statement *statement = &profile->statements.items[i];
-        if (statement->metric == id && statement->subject.kind == SUBJECT_FUNCTION &&
-            statement->rank >= 0)
+    for (size_t i = 0; i < profile->reported_entries.count; i++) {
+        const struct reported_entry *reported_entry = &profile->reported_entries.items[i];
+        if (reported_entry->metric == id && reported_entry->subject.kind == SUBJECT_FUNCTION &&
+            reported_entry->rank >= 0)
             return true;
     }
     return false;
@@ -113,7 +113,7 @@ const struct job *explorer_task(const struct explorer *explorer)
 void explorer_settle(struct explorer *explorer)
 {
     if (run_profile(&explorer->run))
-        find_filled_views(&explorer->run, explorer->state.lens.metric);
+        find_filled_views(&explorer->run, explorer->state.settings.metric);
     layout_arrange(explorer);
     if (!run_profile(&explorer->run))
         return;
@@ -144,7 +144,7 @@ static void run_action(struct explorer *explorer, const struct action *action)
         return;
     }
     action->run(explorer);
-    explorer->sheet.opened_by = action;
+    explorer->popup.opened_by = action;
 }
 
 void explorer_key_press(struct explorer *explorer, struct press press)
@@ -156,14 +156,14 @@ void explorer_key_press(struct explorer *explorer, struct press press)
             explorer_redraw(explorer);
         else if (!key_is_mouse(press.key))
             prompt_key(explorer, press.key);
-    } else if (!explorer->sheet.title || !sheet_key(explorer, press, action)) {
-        sheet_close(&explorer->sheet);
+    } else if (!explorer->popup.title || !popup_key(explorer, press, action)) {
+        popup_close(&explorer->popup);
         if (action)
             run_action(explorer, action);
         else if (key_is_mouse(press.key) && run_profile(&explorer->run))
             mouse_press(explorer, press);
     }
-    if (!run_profile(&explorer->run) && !explorer_task(explorer) && !explorer->sheet.title)
+    if (!run_profile(&explorer->run) && !explorer_task(explorer) && !explorer->popup.title)
         run_pick(explorer);
     explorer_settle(explorer);
 }

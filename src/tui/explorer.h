@@ -10,9 +10,9 @@
 #include "tui/job.h"
 #include "tui/paint.h"
 #include "tui/panes/pane.h"
+#include "tui/popup.h"
 #include "tui/prompt.h"
 #include "tui/run.h"
-#include "tui/sheet.h"
 
 #include <regex.h>
 
@@ -56,7 +56,7 @@ struct explorer {
     struct pane panes[VIEW_COUNT];
     struct layout layout;
     struct prompt prompt;
-    struct sheet sheet;
+    struct popup popup;
     struct search search;
     const char *export_path;
 
@@ -115,15 +115,16 @@ size_t header_warning_count(const struct explorer *explorer);
 /* mouse.c */
 void mouse_press(struct explorer *explorer, struct press press);
 
-/* search.c and seek.c */
+/* search.c and search_job.c */
 void search_ask(struct explorer *explorer);
 void search_again(struct explorer *explorer, int direction);
 void search_free(struct search *search);
 void search_highlight(const struct search *search, struct canvas *canvas, struct rect line);
 bool pattern_compile(regex_t *compiled, const char *pattern, struct error *error);
 void pattern_add_literal(struct buffer *out, const char *text);
-void seek_trail(struct explorer *explorer, struct pane *pane, enum trail_goal goal, path_id from);
-void seek_match(struct explorer *explorer, struct pane *pane, int direction, bool is_new);
+void search_tree_position(struct explorer *explorer, struct pane *pane, enum tree_goal goal,
+                          path_id from);
+void search_match(struct explorer *explorer, struct pane *pane, int direction, bool is_new);
 
 /* menus.c */
 void menu_metric(struct explorer *explorer);
@@ -135,30 +136,30 @@ void sort_by(struct explorer *explorer, const char *key); /* again reverses it *
 void sort_reverse(struct explorer *explorer);
 void sort_step(struct explorer *explorer, int direction);
 
-/* steer.c */
-void steer_filter(struct explorer *explorer);
-void steer_ranks(struct explorer *explorer);
-void steer_threads(struct explorer *explorer);
-void steer_across(struct explorer *explorer);
-void steer_focus(struct explorer *explorer);
-void steer_focus_pattern(struct explorer *explorer);
-void steer_hide(struct explorer *explorer);
-void steer_fold_mpi(struct explorer *explorer);
-void steer_threshold(struct explorer *explorer);
-void steer_short_names(struct explorer *explorer);
-void steer_reset(struct explorer *explorer);
+/* filters.c */
+void filters_filter(struct explorer *explorer);
+void filters_ranks(struct explorer *explorer);
+void filters_threads(struct explorer *explorer);
+void filters_across(struct explorer *explorer);
+void filters_focus(struct explorer *explorer);
+void filters_focus_pattern(struct explorer *explorer);
+void filters_hide(struct explorer *explorer);
+void filters_fold_mpi(struct explorer *explorer);
+void filters_threshold(struct explorer *explorer);
+void filters_short_names(struct explorer *explorer);
+void filters_reset(struct explorer *explorer);
 /* The run's ranks on the host, as a list; null if there are none. */
 const char *ranks_of_host(struct explorer *explorer, const char *host);
 
-/* share.c */
-void share_export(struct explorer *explorer);
-void share_copy(struct explorer *explorer);
-void share_text(struct explorer *explorer, const char *text, size_t length);
-void share_command_line(struct explorer *explorer);
+/* export.c */
+void export_to_chosen_file(struct explorer *explorer);
+void export_to_clipboard(struct explorer *explorer);
+void export_text_to_clipboard(struct explorer *explorer, const char *text, size_t length);
+void export_show_command_line(struct explorer *explorer);
 
-/* sources.c */
-void sources_edit(struct explorer *explorer);
-void sources_ask_directory(struct explorer *explorer);
+/* editor.c */
+void editor_open(struct explorer *explorer);
+void ask_source_directory(struct explorer *explorer);
 
 /* pages.c */
 void page_help(struct explorer *explorer);

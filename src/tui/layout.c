@@ -15,7 +15,7 @@ enum {
 static bool is_worth_linking(const struct explorer *explorer, enum view view)
 {
     const struct profile *profile = run_profile(&explorer->run);
-    bool has_spread = profile->ranks.count > 1 || explorer->state.scope.by == BY_THREAD;
+    bool has_spread = profile->ranks.count > 1 || explorer->state.chart_ranks.by == BY_THREAD;
     if (view == VIEW_RANKS && !(has_spread && explorer->run.functions_have_ranks))
         return false;
     return explorer_has(explorer, view);

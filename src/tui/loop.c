@@ -50,7 +50,7 @@ static bool can_deliver(struct explorer *explorer, struct press press)
     if (explorer->prompt.question && press.key != PRESS_ENTER)
         return true;
     const struct action *action = keymap_action(&explorer->keymap, press.key);
-    if (explorer->sheet.title && action &&
+    if (explorer->popup.title && action &&
         (action->run_with == pane_act || action->run == state_back))
         return true;
     return explorer_is_ready(explorer);
@@ -115,8 +115,8 @@ static void interrupt(struct loop *loop)
         explorer->done = true;
     } else if (explorer->prompt.question) {
         deliver(loop, (struct press){.key = PRESS_ESCAPE});
-    } else if (explorer->sheet.title) {
-        sheet_close(&explorer->sheet);
+    } else if (explorer->popup.title) {
+        popup_close(&explorer->popup);
     } else if (explorer_task(explorer)) {
         explorer_say(explorer, explorer_task(explorer)->kind->is_precious
                                    ? "No longer waiting for the export"
@@ -221,7 +221,7 @@ static void explorer_free(struct explorer *explorer)
     if (explorer->catalog)
         catalog_free(explorer->catalog);
     keymap_free(&explorer->keymap);
-    sheet_close(&explorer->sheet);
+    popup_close(&explorer->popup);
     search_free(&explorer->search);
     free(explorer->prompt.text.data);
     free(explorer->history.items);

@@ -6,7 +6,8 @@
 static void choose_metric(struct explorer *explorer, size_t index)
 {
     state_remember(explorer);
-    explorer->state.lens.metric = explorer_keep(explorer, explorer->sheet.items.items[index].value);
+    explorer->state.settings.metric =
+        explorer_keep(explorer, explorer->popup.items.items[index].value);
 }
 
 static int metric_depth(const struct profile *profile, const struct metric *metric)
@@ -25,16 +26,16 @@ void menu_metric(struct explorer *explorer)
         explorer_say(explorer, "This report has no metric");
         return;
     }
-    struct sheet *sheet = sheet_open(explorer, "Metric", choose_metric);
-    const char *chosen = explorer->state.lens.metric;
+    struct popup *popup = popup_open(explorer, "Metric", choose_metric);
+    const char *chosen = explorer->state.settings.metric;
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const struct metric *metric = &profile->metrics.items[i];
         const char *about = metric->description ? metric->description : metric->title;
         char *label = xformat("%*s%s", 2 * metric_depth(profile, metric), "", metric->name);
         char *text = xformat("%-8s %s", metric->unit ? metric->unit : "", about ? about : "");
-        sheet_add(sheet, label, text, explorer_keep(explorer, metric->name));
+        popup_add(popup, label, text, explorer_keep(explorer, metric->name));
         if (chosen ? same_text(chosen, metric->name) : i == profile->main_metric)
-            sheet->cursor = i;
+            popup->cursor = i;
         free(label);
         free(text);
     }
@@ -43,7 +44,7 @@ void menu_metric(struct explorer *explorer)
 static void choose_statistic(struct explorer *explorer, size_t index)
 {
     state_remember(explorer);
-    explorer->state.lens.statistic = (enum statistic)index;
+    explorer->state.settings.statistic = (enum statistic)index;
 }
 
 void menu_statistic(struct explorer *explorer)
@@ -54,10 +55,10 @@ void menu_statistic(struct explorer *explorer)
         [STAT_MIN] = "The least on any rank",
         [STAT_MAX] = "The most on any rank",
     };
-    struct sheet *sheet = sheet_open(explorer, "Statistic over the ranks", choose_statistic);
+    struct popup *popup = popup_open(explorer, "Statistic over the ranks", choose_statistic);
     for (size_t i = 0; i < COUNT_OF(helps); i++)
-        sheet_add(sheet, export_statistic_word(i), helps[i], NULL);
-    sheet->cursor = explorer->state.lens.statistic;
+        popup_add(popup, export_statistic_word(i), helps[i], NULL);
+    popup->cursor = explorer->state.settings.statistic;
 }
 
 static void choose_grouping(struct explorer *explorer, size_t index)
@@ -75,10 +76,10 @@ void menu_grouping(struct explorer *explorer)
         [GROUP_BY_MODULE] = "The executable and each library",
         [GROUP_BY_FILE] = "Each source file",
     };
-    struct sheet *sheet = sheet_open(explorer, "Group the flat profile by", choose_grouping);
+    struct popup *popup = popup_open(explorer, "Group the flat profile by", choose_grouping);
     for (size_t i = 0; i < COUNT_OF(helps); i++)
-        sheet_add(sheet, export_grouping_word(i), helps[i], NULL);
-    sheet->cursor = explorer->state.grouping;
+        popup_add(popup, export_grouping_word(i), helps[i], NULL);
+    popup->cursor = explorer->state.grouping;
 }
 
 bool column_can_sort(const struct column *column)
@@ -115,7 +116,7 @@ void sort_by(struct explorer *explorer, const char *key)
 
 static void choose_sort(struct explorer *explorer, size_t index)
 {
-    sort_by(explorer, explorer->sheet.items.items[index].value);
+    sort_by(explorer, explorer->popup.items.items[index].value);
 }
 
 void menu_sort(struct explorer *explorer)
@@ -123,14 +124,14 @@ void menu_sort(struct explorer *explorer)
     const struct table *table = sortable_table(explorer);
     if (!table)
         return;
-    struct sheet *sheet = sheet_open(explorer, "Sort by (the same again reverses)", choose_sort);
+    struct popup *popup = popup_open(explorer, "Sort by (the same again reverses)", choose_sort);
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
         if (!column_can_sort(column))
             continue;
         if (same_text(column->key, table->sort))
-            sheet->cursor = sheet->items.count;
-        sheet_add(sheet, column->title && *column->title ? column->title : column->key,
+            popup->cursor = popup->items.count;
+        popup_add(popup, column->title && *column->title ? column->title : column->key,
                   column->help ? column->help : "", explorer_keep(explorer, column->key));
     }
 }

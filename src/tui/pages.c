@@ -5,15 +5,15 @@
 
 void page_help(struct explorer *explorer)
 {
-    struct sheet *sheet = sheet_open(explorer, "Keys", NULL);
+    struct popup *popup = popup_open(explorer, "Keys", NULL);
     struct buffer keys = {0};
     for (const struct action *action = actions; action->name; action++) {
         if (action == actions || !same_text(action->section, action[-1].section))
-            sheet_add(sheet, action->section, NULL, NULL);
+            popup_add(popup, action->section, NULL, NULL);
         buffer_clear(&keys);
         keymap_add_keys(&explorer->keymap, action->name, SIZE_MAX, &keys);
         if (keys.length)
-            sheet_add(sheet, keys.data, action->help, NULL);
+            popup_add(popup, keys.data, action->help, NULL);
     }
     free(keys.data);
 }
@@ -32,15 +32,15 @@ static bool add_cell(const struct table *table, const struct row *row, const str
     return true;
 }
 
-static void add_path(struct sheet *sheet, const struct table *table, const struct row *row)
+static void add_path(struct popup *popup, const struct table *table, const struct row *row)
 {
     enum { MOST_FRAMES = 500 };
     if (!table->is_tree || row->parent == NO_ID)
         return;
-    sheet_add(sheet, "Above it", NULL, NULL);
+    popup_add(popup, "Above it", NULL, NULL);
     for (int i = 0; row->parent != NO_ID && i < MOST_FRAMES; i++) {
         row = table_row(table, row->parent);
-        sheet_add(sheet, "", row->name ? row->name : "", NULL);
+        popup_add(popup, "", row->name ? row->name : "", NULL);
     }
 }
 
@@ -63,7 +63,7 @@ void page_details(struct explorer *explorer)
     const struct row *row = pane_row(explorer, pane);
     if (!row)
         return;
-    struct sheet *sheet = sheet_open(explorer, "This row", NULL);
+    struct popup *popup = popup_open(explorer, "This row", NULL);
     struct buffer text = {0};
     for (int texts = 1; texts >= 0; texts--)
         for (size_t i = 0; i < table->columns.count; i++) {
@@ -71,39 +71,39 @@ void page_details(struct explorer *explorer)
             buffer_clear(&text);
             if (column_is_text(column) == texts && !repeats_title(table, i) &&
                 add_cell(table, row, column, &text))
-                sheet_add(sheet, column->title && *column->title ? column->title : column->key,
+                popup_add(popup, column->title && *column->title ? column->title : column->key,
                           buffer_text(&text), NULL);
         }
     free(text.data);
-    add_path(sheet, table, row);
-    sheet->to_copy = explorer_keep(explorer, row->name);
+    add_path(popup, table, row);
+    popup->to_copy = explorer_keep(explorer, row->name);
 }
 
-static void add_list(struct sheet *sheet, const char *heading, const char *const *texts,
+static void add_list(struct popup *popup, const char *heading, const char *const *texts,
                      size_t count)
 {
     if (count)
-        sheet_add(sheet, heading, NULL, NULL);
+        popup_add(popup, heading, NULL, NULL);
     for (size_t i = 0; i < count; i++)
-        sheet_add(sheet, "-", texts[i], NULL);
+        popup_add(popup, "-", texts[i], NULL);
 }
 
 void page_warnings(struct explorer *explorer)
 {
-    struct sheet *sheet = sheet_open(explorer, "Warnings and notes", NULL);
+    struct popup *popup = popup_open(explorer, "Warnings and notes", NULL);
     for (size_t i = 0; i < explorer->run.profiles.count; i++) {
         const struct profile *profile = explorer->run.profiles.items[i];
-        add_list(sheet, i ? "A baseline" : "The report", profile->warnings.items,
+        add_list(popup, i ? "A baseline" : "The report", profile->warnings.items,
                  profile->warnings.count);
     }
     struct buffer notes = {0};
     pane_add_notes(explorer, explorer_focus(explorer), "\n", &notes);
     if (notes.length)
-        add_list(sheet, "This view", (const char *const[]){notes.data}, 1);
+        add_list(popup, "This view", (const char *const[]){notes.data}, 1);
     free(notes.data);
-    add_list(sheet, "Configuration", explorer->config_faults.items, explorer->config_faults.count);
-    if (!sheet->items.count) {
-        sheet_close(sheet);
+    add_list(popup, "Configuration", explorer->config_faults.items, explorer->config_faults.count);
+    if (!popup->items.count) {
+        popup_close(popup);
         explorer_say(explorer, "No warnings or notes");
     }
 }

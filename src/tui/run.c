@@ -104,7 +104,7 @@ static void report_failure(struct explorer *explorer, const struct error *error)
         return;
     }
     explorer_complain(explorer, "%s", error->message);
-    if (!has_run && !explorer->sheet.title)
+    if (!has_run && !explorer->popup.title)
         run_pick(explorer);
 }
 
@@ -277,7 +277,7 @@ void run_pick(struct explorer *explorer)
     size_t shared = shared_directory(explorer->catalog);
     char *title = xformat("Pick a run%s%.*s", shared ? " in " : "", (int)shared,
                           catalog_run(explorer->catalog, 0)->label);
-    struct sheet *sheet = sheet_open(explorer, title, choose_run);
+    struct popup *popup = popup_open(explorer, title, choose_run);
     free(title);
     for (size_t i = 0; i < catalog_count(explorer->catalog); i++) {
         const struct run_summary *run = catalog_run(explorer->catalog, i);
@@ -287,8 +287,8 @@ void run_pick(struct explorer *explorer)
         if (localtime_r(&modified, &parts))
             strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts);
         char *text = xformat("%s  %s", date, run->tool ? run->tool : run->format);
-        sheet_add(sheet, run->label + shared, text, NULL);
+        popup_add(popup, run->label + shared, text, NULL);
         free(text);
     }
-    sheet->cursor = explorer->run.index;
+    popup->cursor = explorer->run.index;
 }

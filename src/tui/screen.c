@@ -110,11 +110,11 @@ static void draw_key_bar(struct explorer *explorer, struct canvas *canvas, bool 
         {"open", "choose"}, {"back", "close"}, {"quit", "quit"}, {0}};
     static const struct hint page[] = {{"back", "close"}, {"page-down", "more"}, {0}};
     static const struct hint copy[] = {{"back", "close"}, {"copy", "copy"}, {0}};
-    const struct sheet *sheet = &explorer->sheet;
-    if (sheet->title)
+    const struct popup *popup = &explorer->popup;
+    if (popup->title)
         draw_hints(explorer, canvas,
-                   sheet->choose    ? menu
-                   : sheet->to_copy ? copy
+                   popup->choose    ? menu
+                   : popup->to_copy ? copy
                                     : page,
                    0, canvas->width + 2);
     else if (loading)
@@ -159,9 +159,9 @@ void screen_draw(struct explorer *explorer)
         draw_loading(&canvas, layout->body, loading, progress);
     else
         draw_panes(explorer, &canvas);
-    if (explorer->sheet.title) {
+    if (explorer->popup.title) {
         int top = smaller(1, layout->body.y);
-        sheet_draw(&explorer->sheet, &canvas,
+        popup_draw(&explorer->popup, &canvas,
                    (struct rect){0, top, layout->width, layout->height - 1 - top});
     }
     int cursor_x = draw_last_line(explorer, &canvas, loading != NULL);

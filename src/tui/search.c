@@ -54,11 +54,11 @@ static void return_to_origin(struct explorer *explorer)
     explorer->search.highlights = false;
 }
 
-static void seek(struct explorer *explorer, int direction, bool is_new)
+static void search(struct explorer *explorer, int direction, bool is_new)
 {
     explorer->search.highlights = true;
 
-    seek_match(explorer, explorer_focus(explorer), direction, is_new);
+    search_match(explorer, explorer_focus(explorer), direction, is_new);
 }
 
 static void change(struct explorer *explorer, const char *text)
@@ -68,7 +68,7 @@ static void change(struct explorer *explorer, const char *text)
         return;
     set_pattern(explorer, text);
     if (explorer->search.pattern)
-        seek(explorer, 1, true);
+        search(explorer, 1, true);
 }
 
 static bool accept(struct explorer *explorer, const char *text)
@@ -79,7 +79,7 @@ static bool accept(struct explorer *explorer, const char *text)
     explorer->state = found;
     /* Looking again from the match stays there, and says so if there is none. */
     if (explorer->search.pattern)
-        seek(explorer, 1, text != NULL);
+        search(explorer, 1, text != NULL);
     return true;
 }
 
@@ -94,7 +94,7 @@ void search_ask(struct explorer *explorer)
 void search_again(struct explorer *explorer, int direction)
 {
     if (explorer->search.pattern)
-        seek(explorer, direction, false);
+        search(explorer, direction, false);
     else
         explorer_say(explorer, "No search yet; %s starts one", explorer_key(explorer, "search"));
 }

@@ -37,7 +37,7 @@ void state_start(struct explorer *explorer)
     struct state *state = &explorer->state;
     *state = (struct state){
         .linked = VIEW_COUNT,
-        .lens = query->lens,
+        .settings = query->settings,
         .selection = query->selection,
         .threshold = query->threshold,
         .grouping = query->grouping,
@@ -47,8 +47,9 @@ void state_start(struct explorer *explorer)
         .range_start = -1,
     };
     if (!options->by_given && is_threaded_single_rank(profile))
-        state->lens.by = BY_THREAD;
-    state->scope = (struct scope){state->lens.ranks, state->lens.threads, state->lens.by};
+        state->settings.by = BY_THREAD;
+    state->chart_ranks =
+        (struct chart_ranks){state->settings.ranks, state->settings.threads, state->settings.by};
     if (explorer->run.profiles.count > 1)
         state->flame.colours = FLAME_BY_CHANGE;
     for (size_t i = 0; i < VIEW_COUNT; i++) {

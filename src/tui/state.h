@@ -37,7 +37,7 @@ struct place {
 };
 
 /* The ranks pane goes on showing the ranks among which the others were narrowed. */
-struct scope {
+struct chart_ranks {
     const char *ranks, *threads;
     enum across by;
 };
@@ -47,8 +47,8 @@ struct state {
     enum view focus;  /* the pane that takes keys */
     enum view linked; /* chosen to go under the tab's pane; VIEW_COUNT for whatever suits */
     bool maximised;
-    struct lens lens;
-    struct scope scope;
+    struct analysis_settings settings;
+    struct chart_ranks chart_ranks;
     struct selection selection;
     bool selected_for_self; /* picked from a list of self costs, so its own lines matter most */
     double threshold;

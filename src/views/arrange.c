@@ -1,5 +1,5 @@
 /* Which of a table's rows are shown, and in what order. A list is a tree of one level. */
-#include "views/building.h"
+#include "views/request.h"
 
 #include "prentice/pattern.h"
 
@@ -119,7 +119,7 @@ static void apply_threshold(const struct request *request, struct table *table, 
             needed[row->parent] = true;
     }
     bool overlapping =
-        request->analysis && analysis_basis(request->analysis)->metric->groups_overlap;
+        request->analysis && analysis_info_of(request->analysis)->metric->groups_overlap;
     struct map remainders = {0};
     for (size_t i = 0; i < count; i++) {
         struct row hidden = *table_row(table, i);
@@ -138,7 +138,7 @@ static void apply_threshold(const struct request *request, struct table *table, 
         }
         if (!overlapping)
             add_to_remainder(table, map_get(&remainders, hidden.parent), i,
-                             query->lens.statistic <= STAT_SUM);
+                             query->settings.statistic <= STAT_SUM);
     }
     map_free(&remainders);
     free(small);

@@ -32,28 +32,28 @@ static bool periods_may_differ(const struct viewer *viewer)
     return false;
 }
 
-bool common_lens(struct request *request, struct lens *lens)
+bool common_settings(struct request *request, struct analysis_settings *settings)
 {
     const struct profile *profile = request->profile;
-    *lens = request->query->lens;
+    *settings = request->query->settings;
     if (viewer_run_count(request->viewer) < 2)
         return fail_usage(request->error, "there is nothing to compare with: give --baseline PATH");
     if (!request_analysis(request))
         return false;
-    const struct metric *metric = analysis_basis(request->analysis)->metric;
+    const struct metric *metric = analysis_info_of(request->analysis)->metric;
     size_t lacking = first_run_without(request->viewer, metric);
     bool unlike =
         !lacking && same_text(metric->name, "samples") && periods_may_differ(request->viewer);
     uint32_t time =
-        lens->metric || !(lacking || unlike) ? NO_ID : profile_find_metric(profile, "time");
+        settings->metric || !(lacking || unlike) ? NO_ID : profile_find_metric(profile, "time");
     if (time != NO_ID && !first_run_without(request->viewer, &profile->metrics.items[time])) {
-        lens->metric = "time";
+        settings->metric = "time";
         return true;
     }
     if (unlike)
         buffer_add(&request->warning, "the runs may have been sampled at different rates, and then "
                                       "their samples cannot be compared");
-    lens->metric = metric->name;
+    settings->metric = metric->name;
     if (!lacking)
         return true;
     const struct profile *other = viewer_profile(request->viewer, lacking);
@@ -66,11 +66,12 @@ bool common_lens(struct request *request, struct lens *lens)
                 other->metrics.count ? "instead" : "at all");
 }
 
-bool measure_run_time(struct request *request, size_t run, const struct lens *lens, double *time)
+bool measure_run_time(struct request *request, size_t run, const struct analysis_settings *settings,
+                      double *time)
 {
     const struct profile *profile = viewer_profile(request->viewer, run);
-    uint32_t id = profile_find_metric(profile, lens->metric);
-    struct lens own = *lens;
+    uint32_t id = profile_find_metric(profile, settings->metric);
+    struct analysis_settings own = *settings;
     bool threaded = profile->locations.count && evidence_of(profile, id).threads;
     own.by = threaded && is_time_metric(&profile->metrics.items[id]) ? BY_THREAD : BY_RANK;
     struct analysis *analysis = viewer_analysis(request, run, &own);
@@ -87,16 +88,16 @@ bool blame_run(const struct request *request, size_t run)
     return false;
 }
 
-bool comparison_init(struct request *request, const struct lens *lens,
+bool comparison_init(struct request *request, const struct analysis_settings *settings,
                      struct comparison *comparison)
 {
     const size_t run = 1;
     *comparison = (struct comparison){.other = viewer_profile(request->viewer, run)};
-    request->analysis = comparison->analysis = viewer_analysis(request, 0, lens);
+    request->analysis = comparison->analysis = viewer_analysis(request, 0, settings);
     if (!comparison->analysis)
         return false;
-    struct lens same = *lens;
-    same.metric = analysis_basis(comparison->analysis)->metric->name;
+    struct analysis_settings same = *settings;
+    same.metric = analysis_info_of(comparison->analysis)->metric->name;
     comparison->flat = analysis_flat(comparison->analysis, GROUP_BY_FUNCTION);
     if (!comparison->flat)
         return false;
@@ -105,9 +106,9 @@ bool comparison_init(struct request *request, const struct lens *lens,
         comparison->other_flat = analysis_flat(comparison->other_analysis, GROUP_BY_FUNCTION);
     if (!comparison->other_flat)
         return blame_run(request, run);
-    if (analysis_basis(comparison->analysis)->sum_as_printed !=
-            analysis_basis(comparison->other_analysis)->sum_as_printed &&
-        lens->statistic != STAT_SUM &&
+    if (analysis_info_of(comparison->analysis)->sum_as_printed !=
+            analysis_info_of(comparison->other_analysis)->sum_as_printed &&
+        settings->statistic != STAT_SUM &&
         request->profile->rank_count + comparison->other->rank_count > 1)
         return fail(request->error,
                     "one report gives only sums over an unknown number of ranks, so "
@@ -132,7 +133,7 @@ bool comparison_if_possible(struct request *request, struct comparison *comparis
 {
     *comparison = (struct comparison){0};
     return viewer_run_count(request->viewer) > 1 &&
-           shrug_off(request, comparison_init(request, &request->query->lens, comparison));
+           shrug_off(request, comparison_init(request, &request->query->settings, comparison));
 }
 
 void comparison_free(struct comparison *comparison)
@@ -216,7 +217,8 @@ static bool translate_path(struct request *request, struct comparison *compariso
 }
 
 /* Lines move from run to run, so they are not compared. */
-void baseline_series(struct request *request, const struct target *target, struct series *series)
+void baseline_rank_values(struct request *request, const struct target *target,
+                          struct rank_values *rank_values)
 {
     struct comparison comparison = {0};
     struct target same = *target;
@@ -229,7 +231,8 @@ void baseline_series(struct request *request, const struct target *target, struc
     } else if (found && target->kind == TARGET_PATH) {
         found = translate_path(request, &comparison, &same);
     }
-    if (found && !shrug_off(request, analysis_series(comparison.other_analysis, &same, series)))
-        series->points.count = 0;
+    if (found &&
+        !shrug_off(request, analysis_rank_values(comparison.other_analysis, &same, rank_values)))
+        rank_values->entries.count = 0;
     comparison_free(&comparison);
 }

@@ -3,7 +3,7 @@
 #define VIEWS_BASELINE_H
 
 #include "prentice/compare.h"
-#include "views/building.h"
+#include "views/request.h"
 
 struct comparison {
     const struct profile *other;
@@ -13,14 +13,15 @@ struct comparison {
 };
 
 /* The query's lens, with a metric that all the runs have. False, with the reason, if none does. */
-bool common_lens(struct request *request, struct lens *lens);
+bool common_settings(struct request *request, struct analysis_settings *settings);
 /* How long a run took: the cost of its busiest thread, since a sum over threads is no duration. */
-bool measure_run_time(struct request *request, size_t run, const struct lens *lens, double *time);
+bool measure_run_time(struct request *request, size_t run, const struct analysis_settings *settings,
+                      double *time);
 /* Marks the error as a baseline's, if `run` is one. Returns false. */
 bool blame_run(const struct request *request, size_t run);
 
 /* Compares the run with its first baseline. Free the comparison even if this fails. */
-bool comparison_init(struct request *request, const struct lens *lens,
+bool comparison_init(struct request *request, const struct analysis_settings *settings,
                      struct comparison *comparison);
 /* With the first baseline, for views that also work without one. False, with a warning in place of
  * an error, if there is nothing to compare with. */
@@ -35,6 +36,7 @@ double cost_of_unmatched(const struct profile *profile, uint32_t match);
 void compare_flat_rows(struct request *request, struct table *table);
 void compare_tree_rows(struct request *request, struct table *table, const struct calltree *tree);
 /* The first baseline's values for the same target; none if it lacks them. */
-void baseline_series(struct request *request, const struct target *target, struct series *series);
+void baseline_rank_values(struct request *request, const struct target *target,
+                          struct rank_values *rank_values);
 
 #endif

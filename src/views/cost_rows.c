@@ -1,5 +1,5 @@
 /* The columns that the flat profile and the call tree share. */
-#include "views/building.h"
+#include "views/request.h"
 
 #define AT(member) offsetof(struct cost_row, member)
 
@@ -85,7 +85,7 @@ struct table *cost_table_new(const struct request *request, bool is_tree)
 {
     static const char *const spread_keys[] = {"min", "max", "max_rank", "imb", "imb_pct", NULL};
     static const char *const share_keys[] = {"self", "total", NULL};
-    const struct basis *basis = analysis_basis(request->analysis);
+    const struct analysis_info *info = analysis_info_of(request->analysis);
     bool with_ranks = is_tree && request->profile->stopped_job;
     struct table *table = table_new(sizeof(struct cost_row), is_tree ? tree_lead : flat_lead,
                                     is_tree ? COUNT_OF(tree_lead) : COUNT_OF(flat_lead));
@@ -100,16 +100,17 @@ struct table *cost_table_new(const struct request *request, bool is_tree)
         table_add_columns(table, place_in_tree, COUNT_OF(place_in_tree));
     list_data_order(table);
 
-    if (request->profile->stopped_job || (basis->ranks == 1 && request->query->lens.by == BY_RANK))
+    if (request->profile->stopped_job ||
+        (info->ranks == 1 && request->query->settings.by == BY_RANK))
         table_keep_for_data(table, spread_keys);
-    if (with_ranks && basis->evidence.ranks)
+    if (with_ranks && info->evidence.ranks)
         table_keep_for_data(table, share_keys);
-    if (basis->metric->groups_overlap) {
+    if (info->metric->groups_overlap) {
         table_note(table, "Groups overlap in time: each percentage is of its own group.");
         for (size_t i = 0; i < table->columns.count; i++)
             if (same_text(table->columns.items[i].key, "group"))
                 table->columns.items[i].drop_order = 1;
-    } else if (!basis->metric->without_calls && has_concurrent_paths(request->profile)) {
+    } else if (!info->metric->without_calls && has_concurrent_paths(request->profile)) {
         table_note(table,
                    "Device streams run beside the host: their rows are not part of the 100%%.");
     }

@@ -1,5 +1,5 @@
 /* Counters and derived figures, in the report's order. */
-#include "views/building.h"
+#include "views/request.h"
 
 struct counter_row {
     struct row row;
@@ -21,13 +21,14 @@ static const struct column columns[] = {
 static const struct column thread_column = {
     "thread", "Thread", "Where it is given per thread", CELL_INDEX, AT(row.thread), FOR_ALL, 0};
 
-struct counter_choice choose_counters(const struct lens *lens)
+struct counter_choice choose_counters(const struct analysis_settings *settings)
 {
     struct counter_choice choice = {0};
-    if (lens->ranks)
-        rank_set_parse(&choice.ranks, lens->ranks);
-    if (lens->threads)
-        rank_set_parse(&choice.threads, same_text(lens->threads, "main") ? "0" : lens->threads);
+    if (settings->ranks)
+        rank_set_parse(&choice.ranks, settings->ranks);
+    if (settings->threads)
+        rank_set_parse(&choice.threads,
+                       same_text(settings->threads, "main") ? "0" : settings->threads);
     return choice;
 }
 
@@ -59,7 +60,7 @@ struct table *build_counters(struct request *request)
 {
     const struct profile *profile = request->profile;
     const struct query *query = request->query;
-    bool by_thread = query->lens.by == BY_THREAD;
+    bool by_thread = query->settings.by == BY_THREAD;
     const char *name =
         has_counters_of(profile, query->selection.function) ? query->selection.function : NULL;
     struct table *table = table_new(sizeof(struct counter_row), columns, 2);
@@ -67,7 +68,7 @@ struct table *build_counters(struct request *request)
         table_add_columns(table, &thread_column, 1);
     table_add_columns(table, columns + 2, COUNT_OF(columns) - 2);
     table->title = name ? arena_format(&table->arena, "Counters of %s", name) : "Counters";
-    struct counter_choice choice = choose_counters(&query->lens);
+    struct counter_choice choice = choose_counters(&query->settings);
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
         if ((counter->thread != ALL_THREADS && !by_thread) ||

@@ -65,8 +65,8 @@ static void add_rows(struct table *table, const struct profile *profile,
 static void note_whole(struct table *table, const struct request *request,
                        const struct comparison *comparison)
 {
-    const char *unit = analysis_basis(comparison->analysis)->metric->unit;
-    double now = comparison->flat->whole, before = comparison->other_flat->whole;
+    const char *unit = analysis_info_of(comparison->analysis)->metric->unit;
+    double now = comparison->flat->percent_base, before = comparison->other_flat->percent_base;
     if (known(now) && before > 0)
         table_note(table, "The whole program went from %s to %s (%+.1f%%).",
                    format_amount(before, unit).text, format_amount(now, unit).text,
@@ -84,10 +84,10 @@ struct table *build_diff(struct request *request)
     static const char *const order[] = {"delta", "self", "base", "name", NULL};
     static const char *const data_order[] = {"name",      "base",   "self", "delta",
                                              "delta_pct", "status", NULL};
-    struct lens lens;
+    struct analysis_settings settings;
     struct comparison comparison = {0};
     struct table *table = NULL;
-    if (common_lens(request, &lens) && comparison_init(request, &lens, &comparison) &&
+    if (common_settings(request, &settings) && comparison_init(request, &settings, &comparison) &&
         (comparison.other_flat->entries.count ||
          fail(request->error, "the baseline holds no costs of functions"))) {
         table = table_new(sizeof(struct diff_row), columns, COUNT_OF(columns));
@@ -95,7 +95,7 @@ struct table *build_diff(struct request *request)
             arena_format(&table->arena, "Change against %s",
                          comparison.other->title ? comparison.other->title : "the baseline");
         table->data_order = data_order;
-        table->whole = comparison.flat->whole;
+        table->percent_base = comparison.flat->percent_base;
         note_whole(table, request, &comparison);
         add_rows(table, request->profile, &comparison);
     }
@@ -107,11 +107,11 @@ bool view_slowdown(struct viewer *viewer, const struct query *query, double *per
                    struct error *error)
 {
     struct request request = request_of(viewer, query, NULL, error);
-    struct lens lens;
+    struct analysis_settings settings;
     double times[2] = {UNKNOWN, UNKNOWN};
-    bool done = common_lens(&request, &lens);
+    bool done = common_settings(&request, &settings);
     for (size_t run = 0; done && run < 2; run++)
-        done = measure_run_time(&request, run, &lens, &times[run]) &&
+        done = measure_run_time(&request, run, &settings, &times[run]) &&
                (times[run] > 0 || fail(error, "the %s does not say how long the whole program took",
                                        run ? "baseline" : "report"));
     request_free(&request);

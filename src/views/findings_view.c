@@ -1,4 +1,4 @@
-#include "views/building.h"
+#include "views/request.h"
 
 struct finding_row {
     struct linked_row linked;
@@ -47,7 +47,7 @@ void link_finding(const struct request *request, const struct finding *finding,
     linked->row.file = finding->file;
     linked->row.line = finding->line;
     linked->row.path = finding->path;
-    linked->evidence = evidence_for(request->profile, request->query->lens.metric, finding);
+    linked->evidence = evidence_for(request->profile, request->query->settings.metric, finding);
 }
 
 struct table *build_findings(struct request *request)

@@ -12,15 +12,15 @@ struct table *build_flat(struct request *request)
         request_analysis(request) ? analysis_flat(request->analysis, grouping) : NULL;
     if (!flat)
         return NULL;
-    const struct basis *basis = analysis_basis(request->analysis);
+    const struct analysis_info *info = analysis_info_of(request->analysis);
     struct table *table = cost_table_new(request, false);
     table->title = titles[grouping];
     for (size_t i = 0; i < table->columns.count; i++)
         if (table->columns.items[i].kind == CELL_NAME)
             table->columns.items[i].title = headings[grouping];
-    table->whole = flat->whole;
-    if (basis->reshaped && (basis->evidence.paths || basis->evidence.arcs))
-        note_tree_quality(request, table, !basis->evidence.paths);
+    table->percent_base = flat->percent_base;
+    if (info->reshaped && (info->evidence.paths || info->evidence.arcs))
+        note_tree_quality(request, table, !info->evidence.paths);
     for (size_t i = 0; i < flat->entries.count; i++) {
         const struct flat_entry *entry = &flat->entries.items[i];
         struct row *row =
@@ -30,8 +30,8 @@ struct table *build_flat(struct request *request)
             row->flags |= ROW_MPI;
     }
     if (known(flat->remainder.self_mean)) {
-        const char *name = request->query->lens.hide ? "(hidden, or not in the report's rows)"
-                                                     : "(not in the report's rows)";
+        const char *name = request->query->settings.hide ? "(hidden, or not in the report's rows)"
+                                                         : "(not in the report's rows)";
         cost_table_add(table, request->profile, NO_ID, name, &flat->remainder)->row.flags |=
             ROW_REMAINDER;
     }

@@ -1,5 +1,5 @@
 /* The words that say what a table is. */
-#include "views/building.h"
+#include "views/request.h"
 
 #include <stdlib.h>
 
@@ -25,53 +25,53 @@ void describe_run_size(const struct profile *profile, struct buffer *out)
                       host_count == 1 ? "" : "s");
 }
 
-static void describe_ranks(const struct request *request, const struct basis *basis,
+static void describe_ranks(const struct request *request, const struct analysis_info *info,
                            struct buffer *out)
 {
     static const char *const statistics[] = {"mean", "sum", "minimum", "maximum"};
     enum { LONGEST_LIST = 40 };
-    const struct lens *lens = analysis_lens(request->analysis);
+    const struct analysis_settings *settings = analysis_settings_of(request->analysis);
     bool lists_ranks = request->query->view == VIEW_RANKS;
-    bool some = basis->narrowed && lens->ranks;
+    bool some = info->narrowed && settings->ranks;
     int32_t number;
-    bool one = some && parse_index(lens->ranks, &number);
-    if (basis->sum_as_printed && lens->statistic <= STAT_SUM)
+    bool one = some && parse_index(settings->ranks, &number);
+    if (info->sum_as_printed && settings->statistic <= STAT_SUM)
         buffer_add(out, ", sum over the run as printed");
     else if (!lists_ranks && request->profile->rank_count != 1 && !one)
-        buffer_format(out, ", %s of %s", statistics[lens->statistic], some ? "" : "all ranks");
+        buffer_format(out, ", %s of %s", statistics[settings->statistic], some ? "" : "all ranks");
     else if (some)
         buffer_add(out, ", ");
     if (some) {
 
-        buffer_format(out, "rank%s %.*s%s", one ? "" : "s", LONGEST_LIST, lens->ranks,
-                      text_width(lens->ranks) > LONGEST_LIST ? "..." : "");
+        buffer_format(out, "rank%s %.*s%s", one ? "" : "s", LONGEST_LIST, settings->ranks,
+                      text_width(settings->ranks) > LONGEST_LIST ? "..." : "");
     }
-    if (!basis->evidence.threads)
+    if (!info->evidence.threads)
         return;
-    if (same_text(lens->threads, "main"))
+    if (same_text(settings->threads, "main"))
         buffer_add(out, ", main thread");
-    else if (lens->threads && !same_text(lens->threads, "all"))
-        buffer_format(out, ", thread%s %s", parse_index(lens->threads, &number) ? "" : "s",
-                      lens->threads);
-    else if (request->profile->locations.count && !(lists_ranks && lens->by == BY_THREAD))
+    else if (settings->threads && !same_text(settings->threads, "all"))
+        buffer_format(out, ", thread%s %s", parse_index(settings->threads, &number) ? "" : "s",
+                      settings->threads);
+    else if (request->profile->locations.count && !(lists_ranks && settings->by == BY_THREAD))
         buffer_add(out, ", threads summed");
-    if (lens->by == BY_THREAD)
+    if (settings->by == BY_THREAD)
         buffer_add(out, lists_ranks ? ", by thread" : ", imbalance by thread");
 }
 
 static void describe_filters(const struct query *query, const struct table *table,
                              struct buffer *out)
 {
-    const struct lens *lens = &query->lens;
-    if (lens->focus)
-        buffer_format(out, ", focus /%s/", lens->focus);
-    if (lens->focus_path)
+    const struct analysis_settings *settings = &query->settings;
+    if (settings->focus)
+        buffer_format(out, ", focus /%s/", settings->focus);
+    if (settings->focus_path)
         buffer_add(out, ", one subtree");
-    if ((lens->focus || lens->focus_path) && known(table->whole))
-        buffer_format(out, " (100%% = %s)", format_amount(table->whole, table->unit).text);
-    if (lens->hide)
-        buffer_format(out, ", hiding /%s/", lens->hide);
-    if (lens->fold_mpi)
+    if ((settings->focus || settings->focus_path) && known(table->percent_base))
+        buffer_format(out, " (100%% = %s)", format_amount(table->percent_base, table->unit).text);
+    if (settings->hide)
+        buffer_format(out, ", hiding /%s/", settings->hide);
+    if (settings->fold_mpi)
         buffer_add(out, ", MPI folded");
     if (query->filter)
         buffer_format(out, ", filter /%s/", query->filter);
@@ -84,28 +84,29 @@ static void describe_filters(const struct query *query, const struct table *tabl
 void describe_table(const struct request *request, struct table *table)
 {
     const struct profile *profile = request->profile;
-    const struct basis *basis = request->analysis ? analysis_basis(request->analysis) : NULL;
+    const struct analysis_info *info =
+        request->analysis ? analysis_info_of(request->analysis) : NULL;
     table->view = request->query->view;
     table->format = profile->format;
     table->rank_count = profile->rank_count;
-    const struct metric *metric = basis ? basis->metric
+    const struct metric *metric = info ? info->metric
                                   : profile->metrics.count
                                       ? &profile->metrics.items[profile->main_metric]
                                       : NULL;
-    for (size_t i = 0; request->query->lens.by == BY_THREAD && i < table->columns.count; i++)
+    for (size_t i = 0; request->query->settings.by == BY_THREAD && i < table->columns.count; i++)
         if (table->columns.items[i].kind == CELL_STRIP)
             table->columns.items[i].title = "Threads";
     struct buffer text = {0};
-    if (table->metric || basis)
+    if (table->metric || info)
         buffer_add(&text, table->metric ? table->metric : metric->name);
     if (metric && !table->metric) {
         table->metric = metric->name;
         table->unit = metric->unit;
     }
-    if (basis)
-        describe_ranks(request, basis, &text);
-    else if (request->query->lens.ranks)
-        buffer_format(&text, ", ranks %s", request->query->lens.ranks);
+    if (info)
+        describe_ranks(request, info, &text);
+    else if (request->query->settings.ranks)
+        buffer_format(&text, ", ranks %s", request->query->settings.ranks);
     describe_filters(request->query, table, &text);
     const char *choices = after_prefix(buffer_text(&text), ", ");
     table->choices = table_keep(table, choices ? choices : buffer_text(&text));
@@ -131,18 +132,18 @@ void describe_table(const struct request *request, struct table *table)
 
 void note_tree_quality(const struct request *request, struct table *table, bool estimated)
 {
-    const struct basis *basis = analysis_basis(request->analysis);
+    const struct analysis_info *info = analysis_info_of(request->analysis);
     if (estimated)
         table_note(table, "An estimate: the report has arcs and no full call paths, so a function "
                           "is taken to cost the same for every caller.");
-    else if (basis->metric->approximate)
+    else if (info->metric->approximate)
         table_note(table, "The report's call paths are approximate.");
 }
 
 void use_metric_alone(const struct request *request, struct table *table)
 {
     const struct profile *profile = request->profile;
-    const char *name = request->query->lens.metric;
+    const char *name = request->query->settings.metric;
     uint32_t id = name ? profile_find_metric(profile, name) : profile->main_metric;
     if (id >= profile->metrics.count)
         return;

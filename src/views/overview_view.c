@@ -1,5 +1,5 @@
 /* The run on one page. */
-#include "views/building.h"
+#include "views/request.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,7 +85,7 @@ static bool has_key(const struct page *page, const char *key)
     return false;
 }
 
-static void add_stated_facts(struct page *page, const char *section)
+static void add_reported_facts(struct page *page, const char *section)
 {
     const struct profile *profile = page->request->profile;
     page->section = section;
@@ -109,19 +109,19 @@ static void add_run(struct page *page, const struct flat *flat)
                buffer_text(&size),
                view_is_filled(profile, NULL, VIEW_RANKS) ? VIEW_RANKS : VIEW_COUNT);
     free(size.data);
-    if (flat && known(flat->whole) && !profile->stopped_job) {
-        const struct metric *metric = analysis_basis(page->request->analysis)->metric;
-        add_number(page, metric->name, flat->whole, format_amount(flat->whole, metric->unit).text,
-                   VIEW_FLAT);
+    if (flat && known(flat->percent_base) && !profile->stopped_job) {
+        const struct metric *metric = analysis_info_of(page->request->analysis)->metric;
+        add_number(page, metric->name, flat->percent_base,
+                   format_amount(flat->percent_base, metric->unit).text, VIEW_FLAT);
     }
-    add_stated_facts(page, "run");
+    add_reported_facts(page, "run");
 }
 
 static bool add_efficiency(struct page *page)
 {
     struct analyses analyses = request_analyses(page->request);
     struct efficiency efficiency;
-    if (!find_efficiency(&analyses, &page->request->query->lens, &efficiency))
+    if (!find_efficiency(&analyses, &page->request->query->settings, &efficiency))
         return false;
     const struct {
         const char *key, *meaning;
@@ -157,7 +157,7 @@ static double by_imbalance(const struct cost *cost)
 static void add_entry(struct page *page, const struct flat_entry *entry, bool of_imbalance)
 {
     const struct cost *cost = &entry->cost;
-    const char *unit = analysis_basis(page->request->analysis)->metric->unit;
+    const char *unit = analysis_info_of(page->request->analysis)->metric->unit;
     double value = of_imbalance ? cost->imb : cost->self;
     struct buffer text = {0};
     if (known(value))
@@ -165,7 +165,7 @@ static void add_entry(struct page *page, const struct flat_entry *entry, bool of
     if (known(of_imbalance ? cost->imb_pct : cost->self_pct))
         buffer_format(&text, "%8s",
                       format_percent(of_imbalance ? cost->imb_pct : cost->self_pct).text);
-    if (of_imbalance && cost->max_rank >= 0 && page->request->query->lens.by == BY_RANK)
+    if (of_imbalance && cost->max_rank >= 0 && page->request->query->settings.by == BY_RANK)
         buffer_format(&text, "  most on rank %d", cost->max_rank);
     struct fact_row *row = add_number(page, entry->name, value, buffer_text(&text),
                                       of_imbalance && cost->strip.count ? VIEW_RANKS : VIEW_FLAT);
@@ -221,7 +221,7 @@ static void add_other_facts(struct page *page)
     for (size_t i = 0; i < profile->facts.count; i++) {
         const char *section = profile->facts.items[i].section;
         if (!same_text(section, "run") && map_get(&done, (uintptr_t)section) == NO_ID)
-            add_stated_facts(page, section);
+            add_reported_facts(page, section);
         map_put(&done, (uintptr_t)section, 0);
     }
     map_free(&done);
@@ -252,9 +252,9 @@ static void add_contents(struct page *page, struct evidence has)
                              : NULL,
                 has.paths || has.arcs ? VIEW_TREE : VIEW_CALLERS, LACK_TREE);
     add_holding(page, "values per rank",
-                !view_is_filled(profile, page->request->query->lens.metric, VIEW_RANKS) ? NULL
-                : profile->locations.count || profile->rank_count == 1                  ? "yes"
-                                                                                        : "some",
+                !view_is_filled(profile, page->request->query->settings.metric, VIEW_RANKS) ? NULL
+                : profile->locations.count || profile->rank_count == 1                      ? "yes"
+                                                                       : "some",
                 VIEW_RANKS, LACK_RANKS);
     add_holding(page, "source lines", has.lines ? "yes" : NULL, VIEW_SOURCE, LACK_LINES);
     add_holding(page, "counters", profile->counters.count ? "yes" : NULL, VIEW_COUNTERS,
@@ -280,7 +280,7 @@ static bool fill(struct page *page)
     if (request->profile->metrics.count) {
         if (!request_analysis(request))
             return false;
-        has = analysis_basis(request->analysis)->evidence;
+        has = analysis_info_of(request->analysis)->evidence;
         if (has.functions && !(flat = analysis_flat(request->analysis, GROUP_BY_FUNCTION)))
             return false;
     }

@@ -53,7 +53,7 @@ static struct counter wanted_counter(const struct request *request)
 {
     const struct profile *profile = request->profile;
     const struct selection *selection = &request->query->selection;
-    const char *metric = request->query->lens.metric;
+    const char *metric = request->query->settings.metric;
     if (selection->counter)
         return (struct counter){.counter = selection->counter, .name = selection->function};
     if (is_counter_named(profile, metric) && profile_find_metric(profile, metric) == NO_ID)
@@ -68,25 +68,26 @@ static struct counter wanted_counter(const struct request *request)
     return (struct counter){0};
 }
 
-static struct rank_row *add_point(struct table *table, const struct point *point)
+static struct rank_row *add_rank_value(struct table *table, const struct rank_value *rank_value)
 {
     struct rank_row *row = table_add_row(table);
-    row->row.rank = point->rank;
-    row->row.thread = point->thread;
-    row->host = point->host;
-    row->self = point->self;
-    row->total = point->total;
-    row->calls = point->calls;
-    row->mpi = point->mpi;
-    row->compute = point->total - point->mpi;
+    row->row.rank = rank_value->rank;
+    row->row.thread = rank_value->thread;
+    row->host = rank_value->host;
+    row->self = rank_value->self;
+    row->total = rank_value->total;
+    row->calls = rank_value->calls;
+    row->mpi = rank_value->mpi;
+    row->compute = rank_value->total - rank_value->mpi;
     return row;
 }
 
-static struct point unknown_point(const struct profile *profile, int32_t rank, int32_t thread)
+static struct rank_value unknown_rank_value(const struct profile *profile, int32_t rank,
+                                            int32_t thread)
 {
     const struct rank *held = profile_find_rank(profile, rank);
-    return (struct point){rank,    thread, held ? held->host : NULL, UNKNOWN, UNKNOWN,
-                          UNKNOWN, UNKNOWN};
+    return (struct rank_value){rank,    thread, held ? held->host : NULL, UNKNOWN, UNKNOWN,
+                               UNKNOWN, UNKNOWN};
 }
 
 static void measure_charted(struct table *table)
@@ -113,8 +114,8 @@ static void measure_charted(struct table *table)
 
 static bool list_counter(struct request *request, struct table *table, struct counter wanted)
 {
-    struct counter_choice choice = choose_counters(&request->query->lens);
-    bool by_thread = request->query->lens.by == BY_THREAD;
+    struct counter_choice choice = choose_counters(&request->query->settings);
+    bool by_thread = request->query->settings.by == BY_THREAD;
     struct map seen = {0};
     for (size_t i = 0; i < request->profile->counters.count; i++) {
         const struct counter *counter = &request->profile->counters.items[i];
@@ -130,9 +131,10 @@ static bool list_counter(struct request *request, struct table *table, struct co
             continue;
         }
         map_put(&seen, key, 0);
-        struct point point = unknown_point(request->profile, counter->rank, counter->thread);
-        point.self = point.total = counter->value;
-        add_point(table, &point);
+        struct rank_value rank_value =
+            unknown_rank_value(request->profile, counter->rank, counter->thread);
+        rank_value.self = rank_value.total = counter->value;
+        add_rank_value(table, &rank_value);
         table->metric = counter->counter;
         table->unit = counter->unit ? counter->unit : "count";
     }
@@ -158,10 +160,10 @@ static bool choose_target(struct request *request, struct table *table, struct t
     const char *function = target->function == NO_ID
                                ? NULL
                                : function_label(table, request->profile, target->function);
-    if (selection->line > 0 && analysis_basis(request->analysis)->evidence.lines) {
+    if (selection->line > 0 && analysis_info_of(request->analysis)->evidence.lines) {
         target->kind = TARGET_LINE;
         buffer_format(name, "%s:%d", target->file ? base_name(target->file) : "line", target->line);
-    } else if (target->path != NO_PATH && analysis_basis(request->analysis)->evidence.paths) {
+    } else if (target->path != NO_PATH && analysis_info_of(request->analysis)->evidence.paths) {
         target->kind = TARGET_PATH;
         buffer_add(name, function                ? function
                          : selection->path_names ? selection->path_names
@@ -196,25 +198,25 @@ static void add_base(struct request *request, struct table *table, const struct 
 {
     static const struct column base_column = {
         "base", "Base", "The charted value in the baseline", CELL_AMOUNT, AT(base), FOR_ALL, 1};
-    struct series series = {0};
-    baseline_series(request, target, &series);
+    struct rank_values rank_values = {0};
+    baseline_rank_values(request, target, &rank_values);
     table_add_columns(table, &base_column, 1);
     for (size_t i = 0, at = 0; i < table->row_count; i++) {
         struct rank_row *row = table_edit_row(table, i);
-        const struct point *points = series.points.items;
-        while (at < series.points.count &&
-               (points[at].rank < row->row.rank ||
-                (points[at].rank == row->row.rank && points[at].thread < row->row.thread)))
+        const struct rank_value *entries = rank_values.entries.items;
+        while (at < rank_values.entries.count &&
+               (entries[at].rank < row->row.rank ||
+                (entries[at].rank == row->row.rank && entries[at].thread < row->row.thread)))
             at++;
-        if (at == series.points.count || points[at].rank != row->row.rank ||
-            points[at].thread != row->row.thread)
+        if (at == rank_values.entries.count || entries[at].rank != row->row.rank ||
+            entries[at].thread != row->row.thread)
             row->base = UNKNOWN;
         else
-            row->base = same_text(table->charted, "self")    ? points[at].self
-                        : same_text(table->charted, "total") ? points[at].total
-                                                             : points[at].mpi;
+            row->base = same_text(table->charted, "self")    ? entries[at].self
+                        : same_text(table->charted, "total") ? entries[at].total
+                                                             : entries[at].mpi;
     }
-    free(series.points.items);
+    free(rank_values.entries.items);
 }
 
 /* The few ranks that a summary names are its extremes, and their mean is not the run's. */
@@ -224,7 +226,7 @@ static double printed_mean(const struct request *request, const struct table *ta
     const struct flat *flat = analysis_flat(request->analysis, GROUP_BY_FUNCTION);
     bool of_self = same_text(table->charted, "self");
     if (target->kind == TARGET_PROGRAM && same_text(table->charted, "total"))
-        return analysis_stated_run(request->analysis).total;
+        return analysis_reported_run(request->analysis).total;
     for (size_t i = 0; flat && target->kind == TARGET_FUNCTION && i < flat->entries.count; i++)
         if (flat->entries.items[i].function == target->function)
             return of_self ? flat->entries.items[i].cost.self_mean
@@ -235,19 +237,21 @@ static double printed_mean(const struct request *request, const struct table *ta
 static bool list_costs(struct request *request, struct table *table)
 {
     struct target target;
-    struct series series = {0};
+    struct rank_values rank_values = {0};
     struct buffer name = {0};
     bool done = request_analysis(request) && choose_target(request, table, &target, &name) &&
-                analysis_series(request->analysis, &target, &series);
-    const struct lens *lens = &request->query->lens;
-    if (done && !series.points.count && (lens->focus || lens->focus_path || lens->hide))
+                analysis_rank_values(request->analysis, &target, &rank_values);
+    const struct analysis_settings *settings = &request->query->settings;
+    if (done && !rank_values.entries.count &&
+        (settings->focus || settings->focus_path || settings->hide))
         done = fail(request->error, "nothing of %s is left under this focus and hiding", name.data);
-    if (done && !analysis_basis(request->analysis)->lens_reaches_ranks)
+    if (done && !analysis_info_of(request->analysis)->settings_reach_ranks)
         table_note(table, "This report has no call paths per rank, so focus and hiding do not "
                           "change these values.");
-    if (done && !series.points.count) {
-        char *what = xformat("values of single %s for %s",
-                             request->query->lens.by == BY_THREAD ? "threads" : "ranks", name.data);
+    if (done && !rank_values.entries.count) {
+        char *what =
+            xformat("values of single %s for %s",
+                    request->query->settings.by == BY_THREAD ? "threads" : "ranks", name.data);
         done = refuse_for_lack(request, LACK_RANKS, what);
         free(what);
     }
@@ -256,12 +260,12 @@ static bool list_costs(struct request *request, struct table *table)
             table_add_columns(table, program_columns, COUNT_OF(program_columns));
             table_keep_for_data(table, (const char *[]){"self", NULL});
         }
-        for (size_t i = 0; i < series.points.count; i++)
-            add_point(table, &series.points.items[i]);
+        for (size_t i = 0; i < rank_values.entries.count; i++)
+            add_rank_value(table, &rank_values.entries.items[i]);
         table->charted = key_to_chart(table, target.kind);
         measure_charted(table);
-        const struct basis *basis = analysis_basis(request->analysis);
-        table->is_excerpt = !basis->ranks && !basis->narrowed &&
+        const struct analysis_info *info = analysis_info_of(request->analysis);
+        table->is_excerpt = !info->ranks && !info->narrowed &&
                             table->row_count < (size_t)request->profile->rank_count;
         if (table->is_excerpt)
             table->mean = printed_mean(request, table, &target);
@@ -269,10 +273,10 @@ static bool list_costs(struct request *request, struct table *table)
             add_base(request, table, &target);
         table->title = arena_format(&table->arena, "%s by %s%s: %s",
                                     table_column(table, table->charted)->title,
-                                    request->query->lens.by == BY_THREAD ? "thread" : "rank",
+                                    request->query->settings.by == BY_THREAD ? "thread" : "rank",
                                     target.kind == TARGET_PATH ? ", one call path" : "", name.data);
     }
-    free(series.points.items);
+    free(rank_values.entries.items);
     free(name.data);
     return done;
 }
@@ -290,12 +294,13 @@ static void mark_unknown_ranks(const struct request *request, struct table *tabl
         if ((!chosen->ranges.count || rank_set_has(chosen, rank)) && !rank_set_has(&listed, rank))
             vec_push(&missing, rank);
     size_t present = rank_set_size(&listed);
-    if (missing.count && request->query->lens.by == BY_RANK) {
+    if (missing.count && request->query->settings.by == BY_RANK) {
         table_note(table, "The report gives %zu of these %zu ranks; the others are unknown.",
                    present, present + missing.count);
         for (size_t i = 0; missing.count <= present && i < missing.count; i++) {
-            struct point point = unknown_point(profile, missing.items[i], ALL_THREADS);
-            add_point(table, &point);
+            struct rank_value rank_value =
+                unknown_rank_value(profile, missing.items[i], ALL_THREADS);
+            add_rank_value(table, &rank_value);
         }
     }
     free(missing.items);
@@ -307,8 +312,8 @@ struct table *build_ranks(struct request *request)
     static const char *const order[] = {"rank", "thread", NULL};
     struct table *table = table_new(sizeof(struct rank_row), columns, COUNT_OF(columns));
     struct rank_set chosen = {0};
-    if (request->query->lens.ranks)
-        rank_set_parse(&chosen, request->query->lens.ranks);
+    if (request->query->settings.ranks)
+        rank_set_parse(&chosen, request->query->settings.ranks);
     struct counter counter = wanted_counter(request);
     bool done =
         counter.counter ? list_counter(request, table, counter) : list_costs(request, table);

@@ -25,14 +25,14 @@ static const struct column columns[] = {
 struct sized_run {
     size_t run;
     int32_t ranks;
-    double whole;
+    double percent_base;
     double *self; /* by entry of the study's flat profile */
 };
 
 /* The functions are the largest run's, since those that stop scaling may appear only there. */
 struct study {
     struct request *request;
-    struct lens lens;
+    struct analysis_settings settings;
     bool threads_differ;
     const struct profile *largest;
     const struct flat *flat;
@@ -43,7 +43,7 @@ struct study {
 
 static const struct flat *flat_of(struct study *study, size_t run)
 {
-    struct analysis *analysis = viewer_analysis(study->request, run, &study->lens);
+    struct analysis *analysis = viewer_analysis(study->request, run, &study->settings);
     const struct flat *flat = analysis ? analysis_flat(analysis, GROUP_BY_FUNCTION) : NULL;
     if (!flat)
         blame_run(study->request, run);
@@ -68,11 +68,12 @@ static bool measure_run(struct study *study, struct sized_run *sized)
             study->shown[i] = match < AMBIGUOUS_ID ? flat->entries.items[match].function : NO_ID;
     }
     matching_free(&matching);
-    sized->whole = flat->whole_mean;
-    struct lens all_threads = study->lens;
-    all_threads.threads = study->request->query->lens.threads;
-    return (known(sized->whole) && study->lens.statistic != STAT_MAX && !study->threads_differ) ||
-           measure_run_time(study->request, sized->run, &all_threads, &sized->whole);
+    sized->percent_base = flat->percent_base_mean;
+    struct analysis_settings all_threads = study->settings;
+    all_threads.threads = study->request->query->settings.threads;
+    return (known(sized->percent_base) && study->settings.statistic != STAT_MAX &&
+            !study->threads_differ) ||
+           measure_run_time(study->request, sized->run, &all_threads, &sized->percent_base);
 }
 
 static int compare_sizes(const void *a, const void *b, void *context)
@@ -87,11 +88,11 @@ static int compare_sizes(const void *a, const void *b, void *context)
 static struct scaling_row figures_of(const struct study *study, uint32_t entry, size_t run)
 {
     const struct sized_run *first = &study->runs[0], *sized = &study->runs[run];
-    double base = entry == NO_ID ? first->whole : first->self[entry];
+    double base = entry == NO_ID ? first->percent_base : first->self[entry];
     double growth = (double)sized->ranks / first->ranks;
     bool weak = study->request->query->weak_scaling;
     struct scaling_row row = {.ranks = sized->ranks};
-    row.self = entry == NO_ID ? sized->whole : sized->self[entry];
+    row.self = entry == NO_ID ? sized->percent_base : sized->self[entry];
     double ratio = base > 0 && row.self > 0 ? base / row.self : UNKNOWN;
     row.speedup = weak ? ratio * growth : ratio;
     row.efficiency = row.speedup / growth;
@@ -136,11 +137,11 @@ static void note_worst(const struct study *study, struct table *table, const uin
 {
     enum { MOST_NAMED = 3 };
     const struct sized_run *largest = &study->runs[study->count - 1];
-    const char *unit = analysis_basis(study->request->analysis)->metric->unit;
+    const char *unit = analysis_info_of(study->request->analysis)->metric->unit;
     struct buffer names = {0};
     for (size_t i = 0; i < study->flat->entries.count && i < MOST_NAMED; i++) {
         double lost = figures_of(study, by_loss[i], study->count - 1).lost;
-        if (!(lost > 0.02 * largest->whole))
+        if (!(lost > 0.02 * largest->percent_base))
             break;
         buffer_add(&names, i ? ", " : "");
         plain_name(study->flat->entries.items[by_loss[i]].name, &names);
@@ -194,11 +195,11 @@ static bool line_up(struct study *study)
         study->threads_differ |= all_measured && profile->locations.count / profile->ranks.count !=
                                                      first->locations.count / first->ranks.count;
     }
-    study->lens.by = BY_RANK;
-    if (study->threads_differ && all_measured && !study->lens.threads)
-        study->lens.threads = "main";
+    study->settings.by = BY_RANK;
+    if (study->threads_differ && all_measured && !study->settings.threads)
+        study->settings.threads = "main";
     sort_items(study->runs, study->count, sizeof *study->runs, compare_sizes, study);
-    if (study->lens.statistic == STAT_SUM || study->lens.statistic == STAT_MIN)
+    if (study->settings.statistic == STAT_SUM || study->settings.statistic == STAT_MIN)
         return fail_usage(request->error,
                           "scaling compares times per rank: use --stat mean or max");
     return study->runs[0].ranks != study->runs[study->count - 1].ranks ||
@@ -210,7 +211,7 @@ struct table *build_scaling(struct request *request)
 {
     struct study study = {.request = request, .count = viewer_run_count(request->viewer)};
     study.runs = xcalloc(study.count, sizeof *study.runs);
-    if (common_lens(request, &study.lens) && line_up(&study)) {
+    if (common_settings(request, &study.settings) && line_up(&study)) {
         study.largest = viewer_profile(request->viewer, study.runs[study.count - 1].run);
         study.flat = flat_of(&study, study.runs[study.count - 1].run);
     }

@@ -1,5 +1,5 @@
 /* Finding the function or call path that a query names. */
-#include "views/building.h"
+#include "views/request.h"
 
 #include <string.h>
 

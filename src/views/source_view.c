@@ -1,5 +1,5 @@
 /* The lines of one function, or the hot lines of the whole program, with their text. */
-#include "views/building.h"
+#include "views/request.h"
 
 #include "prentice/source.h"
 
@@ -177,7 +177,7 @@ static struct table *source_table_new(const struct request *request, uint32_t fu
     if (function != NO_ID)
         table_keep_for_data(table, (const char *[]){"name", NULL});
     if (request->profile->stopped_job ||
-        (analysis_basis(request->analysis)->ranks == 1 && request->query->lens.by == BY_RANK))
+        (analysis_info_of(request->analysis)->ranks == 1 && request->query->settings.by == BY_RANK))
         table_keep_for_data(table, (const char *[]){"imb", "imb_pct", NULL});
     return table;
 }
@@ -204,7 +204,7 @@ struct table *build_source(struct request *request)
         return NULL;
     const struct flat *flat = analysis_flat(request->analysis, GROUP_BY_FUNCTION);
     struct table *table = source_table_new(request, function);
-    table->whole = flat->whole;
+    table->percent_base = flat->percent_base;
     for (size_t i = 0; i < lines->entries.count; i++)
         if (function == NO_ID || lines->entries.items[i].place.function == function)
             add_line(table, request->profile, &lines->entries.items[i]);

@@ -1,4 +1,4 @@
-#include "views/building.h"
+#include "views/request.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@ struct table *table_new(size_t row_size, const struct column *columns, size_t co
 {
     struct table *table = xcalloc(1, sizeof *table);
     table->row_size = row_size;
-    table->whole = table->min = table->mean = table->max = UNKNOWN;
+    table->percent_base = table->min = table->mean = table->max = UNKNOWN;
     table_add_columns(table, columns, column_count);
     return table;
 }

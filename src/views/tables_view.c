@@ -1,5 +1,5 @@
 /* The report's tables that no other view shows, each with its own columns. */
-#include "views/building.h"
+#include "views/request.h"
 
 struct printed_row {
     struct row row;

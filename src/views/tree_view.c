@@ -16,8 +16,8 @@ static uint32_t add_node(const struct request *request, struct table *table,
     struct cost cost = analysis_node_cost(request->analysis, index);
     if (node->function == NO_ID && is_negligible(&cost))
         return NO_ID;
-    const char *remainder = request->query->lens.hide && node->parent == NO_ID ? "(hidden)"
-                            : tree->estimated                                  ? "(not followed)"
+    const char *remainder = request->query->settings.hide && node->parent == NO_ID ? "(hidden)"
+                            : tree->estimated ? "(not followed)"
                                               : "(not in the report's rows)";
     struct cost_row *row =
         cost_table_add(table, request->profile, node->function, remainder, &cost);
@@ -45,7 +45,7 @@ struct table *build_tree(struct request *request)
         return NULL;
     struct table *table = cost_table_new(request, true);
     table->title = request->query->view == VIEW_FLAME ? "Flame graph" : "Call tree";
-    table->whole = analysis_flat(request->analysis, GROUP_BY_FUNCTION)->whole;
+    table->percent_base = analysis_flat(request->analysis, GROUP_BY_FUNCTION)->percent_base;
     note_tree_quality(request, table, tree->estimated);
 
     VEC(uint32_t) row_at_depth = {0};

@@ -1,5 +1,5 @@
 /* What is kept from one table to the next. */
-#include "views/building.h"
+#include "views/request.h"
 
 #include "prentice/source.h"
 
@@ -20,7 +20,7 @@ struct viewer {
     struct run *runs;
     size_t run_count;
     struct findings findings;
-    struct analysis *findings_lens; /* never computes: it only remembers their lens */
+    struct analysis *findings_settings; /* never computes: it only remembers their lens */
     struct source_finder *sources;
     struct buffer source_dirs; /* those that `sources` was made for, joined */
 };
@@ -51,7 +51,7 @@ void viewer_free(struct viewer *viewer)
     if (viewer->sources)
         source_finder_free(viewer->sources);
     findings_free(&viewer->findings);
-    analysis_free(viewer->findings_lens);
+    analysis_free(viewer->findings_settings);
     free(viewer->source_dirs.data);
     free(viewer->runs);
     free(viewer);
@@ -67,16 +67,17 @@ const struct profile *viewer_profile(const struct viewer *viewer, size_t run)
     return viewer->runs[run].profile;
 }
 
-struct analysis *viewer_analysis(struct request *request, size_t run, const struct lens *lens)
+struct analysis *viewer_analysis(struct request *request, size_t run,
+                                 const struct analysis_settings *settings)
 {
     struct analysis **kept = request->viewer->runs[run].analyses;
     size_t at = 0;
-    while (at < KEPT_ANALYSES && !(kept[at] && analysis_has_lens(kept[at], lens)))
+    while (at < KEPT_ANALYSES && !(kept[at] && analysis_has_settings(kept[at], settings)))
         at++;
     struct analysis *analysis =
         at < KEPT_ANALYSES
             ? kept[at]
-            : analysis_new(viewer_profile(request->viewer, run), lens, request->error);
+            : analysis_new(viewer_profile(request->viewer, run), settings, request->error);
     if (!analysis)
         return NULL;
     if (at == KEPT_ANALYSES)
@@ -89,12 +90,12 @@ struct analysis *viewer_analysis(struct request *request, size_t run, const stru
 
 struct analysis *request_analysis(struct request *request)
 {
-    return request->analysis = viewer_analysis(request, 0, &request->query->lens);
+    return request->analysis = viewer_analysis(request, 0, &request->query->settings);
 }
 
-static struct analysis *analysis_under(void *request, const struct lens *lens)
+static struct analysis *analysis_under(void *request, const struct analysis_settings *settings)
 {
-    return viewer_analysis(request, 0, lens);
+    return viewer_analysis(request, 0, settings);
 }
 
 struct analyses request_analyses(struct request *request)
@@ -105,18 +106,18 @@ struct analyses request_analyses(struct request *request)
 const struct findings *viewer_findings(struct request *request)
 {
     struct viewer *viewer = request->viewer;
-    const struct lens *lens = &request->query->lens;
-    if (viewer->findings_lens && analysis_has_lens(viewer->findings_lens, lens))
+    const struct analysis_settings *settings = &request->query->settings;
+    if (viewer->findings_settings && analysis_has_settings(viewer->findings_settings, settings))
         return &viewer->findings;
     findings_free(&viewer->findings);
-    analysis_free(viewer->findings_lens);
+    analysis_free(viewer->findings_settings);
     viewer->findings = (struct findings){0};
-    viewer->findings_lens = NULL;
+    viewer->findings_settings = NULL;
     struct analyses analyses = request_analyses(request);
-    if (!find_problems(&analyses, lens, &viewer->findings))
+    if (!find_problems(&analyses, settings, &viewer->findings))
         return NULL;
     if (request->profile->metrics.count)
-        viewer->findings_lens = analysis_new(request->profile, lens, request->error);
+        viewer->findings_settings = analysis_new(request->profile, settings, request->error);
     return &viewer->findings;
 }
 

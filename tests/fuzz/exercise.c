@@ -56,21 +56,21 @@ static void export_and_check(const struct table *table, const struct query *quer
     free(text);
 }
 
-static struct lens random_lens(const struct profile *profile, uint64_t *random)
+static struct analysis_settings random_settings(const struct profile *profile, uint64_t *random)
 {
-    struct lens lens = query_default().lens;
+    struct analysis_settings settings = query_default().settings;
     if (random_below(random, 2))
-        return lens;
+        return settings;
     if (profile->metrics.count)
-        lens.metric = profile->metrics.items[random_below(random, profile->metrics.count)].name;
-    lens.statistic = random_below(random, STAT_MAX + 1);
-    lens.by = random_below(random, 4) ? BY_RANK : BY_THREAD;
-    lens.ranks = random_below(random, 4) ? NULL : "0";
-    lens.threads = random_below(random, 4) ? NULL : "main";
-    lens.focus = random_below(random, 4) ? NULL : "[el]";
-    lens.hide = random_below(random, 4) ? NULL : "[mM]";
-    lens.fold_mpi = random_below(random, 2);
-    return lens;
+        settings.metric = profile->metrics.items[random_below(random, profile->metrics.count)].name;
+    settings.statistic = random_below(random, STAT_MAX + 1);
+    settings.by = random_below(random, 4) ? BY_RANK : BY_THREAD;
+    settings.ranks = random_below(random, 4) ? NULL : "0";
+    settings.threads = random_below(random, 4) ? NULL : "main";
+    settings.focus = random_below(random, 4) ? NULL : "[el]";
+    settings.hide = random_below(random, 4) ? NULL : "[mM]";
+    settings.fold_mpi = random_below(random, 2);
+    return settings;
 }
 
 static struct query random_query(const struct profile *profile, enum view view, uint64_t *random)
@@ -94,11 +94,11 @@ static struct query random_query(const struct profile *profile, enum view view, 
 void exercise_profile(const struct profile *profile, uint64_t seed)
 {
     struct viewer *viewer = viewer_new(profile, &profile, 1);
-    struct lens lens = random_lens(profile, &seed);
+    struct analysis_settings settings = random_settings(profile, &seed);
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         struct error error = {0};
         struct query query = random_query(profile, view, &seed);
-        query.lens = lens;
+        query.settings = settings;
         struct table *table = view_build(viewer, &query, NULL, &error);
         require(table || error.message[0], "a view fails with no message");
         if (!table)

@@ -1,5 +1,5 @@
 /* Running the rules, and putting what they find in order. */
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/rule_context.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,14 +19,14 @@ static bool has_mpi_internals(const struct profile *profile)
     return false;
 }
 
-static bool is_waiting(const struct inquiry *inquiry, uint32_t function)
+static bool is_waiting(const struct rule_context *context, uint32_t function)
 {
-    for (size_t i = 0; i < inquiry->findings->list.count; i++)
-        if (inquiry->findings->list.items[i].kind == FINDING_WAIT &&
-            inquiry->findings->list.items[i].function == function)
+    for (size_t i = 0; i < context->findings->list.count; i++)
+        if (context->findings->list.items[i].kind == FINDING_WAIT &&
+            context->findings->list.items[i].function == function)
             return true;
-    return is_idling(&inquiry->profile->functions.items[function]) ||
-           (inquiry->metric->groups_overlap && !does_work(inquiry, function));
+    return is_idling(&context->profile->functions.items[function]) ||
+           (context->metric->groups_overlap && !does_work(context, function));
 }
 
 /* "[unknown]" and "[Others]" are no place in the code; "[loop in f at f.c:9]" is one. */
@@ -35,56 +35,56 @@ static bool is_placeholder(const char *name)
     return *name == '[' && strncasecmp(name, "[loop", 5) != 0;
 }
 
-static bool find_hotspot(struct inquiry *inquiry)
+static bool find_hotspot(struct rule_context *context)
 {
     const struct flat_entry *hottest = NULL;
-    for (size_t i = 0; i < inquiry->flat->entries.count; i++) {
-        const struct flat_entry *entry = &inquiry->flat->entries.items[i];
+    for (size_t i = 0; i < context->flat->entries.count; i++) {
+        const struct flat_entry *entry = &context->flat->entries.items[i];
         if (entry->cost.self_pct >= DOMINANT_PERCENT && !is_placeholder(entry->name) &&
-            !is_waiting(inquiry, entry->function) &&
+            !is_waiting(context, entry->function) &&
             (!hottest || entry->cost.self_mean > hottest->cost.self_mean ||
              (!known(entry->cost.self_mean) && entry->cost.self_pct > hottest->cost.self_pct)))
             hottest = entry;
     }
-    double ranks = fmax(inquiry->profile->rank_count, 1);
-    if (!hottest || inquiry->flat->entries.count < 2 ||
-        hottest->cost.self_mean * ranks < FEWEST_SAMPLES * sample_weight(inquiry->metric))
+    double ranks = fmax(context->profile->rank_count, 1);
+    if (!hottest || context->flat->entries.count < 2 ||
+        hottest->cost.self_mean * ranks < FEWEST_SAMPLES * sample_weight(context->metric))
         return true;
-    struct finding *finding = add_finding(inquiry, FINDING_HOTSPOT, hottest->function, UNKNOWN);
+    struct finding *finding = add_finding(context, FINDING_HOTSPOT, hottest->function, UNKNOWN);
     struct buffer text = {0};
-    add_name(inquiry, hottest->function, &text);
-    bool done = add_line(inquiry, finding, false, &text);
+    add_name(context, hottest->function, &text);
+    bool done = add_line(context, finding, false, &text);
     buffer_format(&text, " alone takes %.0f%% of the ", hottest->cost.self_pct);
-    if (inquiry->metric->groups_overlap)
-        buffer_format(&text, "%s ", inquiry->profile->functions.items[hottest->function].group);
-    buffer_format(&text, "%s%s", inquiry->main_thread_alone ? "main thread's " : "",
-                  inquiry->metric->name);
+    if (context->metric->groups_overlap)
+        buffer_format(&text, "%s ", context->profile->functions.items[hottest->function].group);
+    buffer_format(&text, "%s%s", context->main_thread_alone ? "main thread's " : "",
+                  context->metric->name);
     if (known(hottest->cost.self_mean))
         buffer_format(&text, " (%s)",
-                      format_amount(hottest->cost.self_mean, inquiry->metric->unit).text);
+                      format_amount(hottest->cost.self_mean, context->metric->unit).text);
     buffer_add(&text, ".");
-    finding->text = keep_text(inquiry, &text);
+    finding->text = keep_text(context, &text);
     return done;
 }
 
-static bool find_odd_ranks(struct inquiry *inquiry)
+static bool find_odd_ranks(struct rule_context *context)
 {
     enum { LONGEST_LIST = 40 };
-    const struct calltree *tree = analysis_tree(inquiry->analysis);
-    struct partings partings = {0};
+    const struct calltree *tree = analysis_tree(context->analysis);
+    struct divergences divergences = {0};
     if (!tree)
         return false;
-    find_partings(inquiry->analysis, tree, &partings);
-    if (partings.list.count) {
-        const struct parting *odd = &partings.list.items[0];
+    find_divergences(context->analysis, tree, &divergences);
+    if (divergences.list.count) {
+        const struct divergence *odd = &divergences.list.items[0];
         const struct tree_node *node = &tree->nodes[odd->node];
-        const char *ranks = analysis_node_presence(inquiry->analysis, odd->node).rank_set;
-        struct finding *finding = add_finding(inquiry, FINDING_NOTE, node->function, UNKNOWN);
+        const char *ranks = analysis_node_presence(context->analysis, odd->node).rank_set;
+        struct finding *finding = add_finding(context, FINDING_NOTE, node->function, UNKNOWN);
         struct buffer text = {0};
         finding->path = node->id;
-        finding->rank_set = arena_strdup(&inquiry->findings->arena, ranks);
+        finding->rank_set = arena_strdup(&context->findings->arena, ranks);
         const char *plural = odd->size == 1 ? "" : "s";
-        buffer_format(&text, "Of %s %s, ", format_count(partings.all).text,
+        buffer_format(&text, "Of %s %s, ", format_count(divergences.all).text,
                       ranks ? "ranks" : "stacks");
         if (ranks)
             buffer_format(&text, "only rank%s %.*s%s", plural, LONGEST_LIST, ranks,
@@ -92,86 +92,88 @@ static bool find_odd_ranks(struct inquiry *inquiry)
         else
             buffer_format(&text, "only %s", format_count(odd->size).text);
         buffer_format(&text, " %s in ", *plural ? "are" : "is");
-        add_name(inquiry, node->function, &text);
+        add_name(context, node->function, &text);
         if (node->parent != NO_ID && tree->nodes[node->parent].function != NO_ID) {
             buffer_add(&text, " under ");
-            add_name(inquiry, tree->nodes[node->parent].function, &text);
+            add_name(context, tree->nodes[node->parent].function, &text);
         }
         buffer_add(&text, ": the smallest group that differs is where to look first.");
-        finding->text = keep_text(inquiry, &text);
+        finding->text = keep_text(context, &text);
     }
-    free(partings.list.items);
+    free(divergences.list.items);
     return true;
 }
 
-static bool look_at(struct inquiry *inquiry, struct lens lens, bool main_alone, bool by_thread)
+static bool look_at(struct rule_context *context, struct analysis_settings settings,
+                    bool main_alone, bool by_thread)
 {
-    inquiry->main_thread_alone = main_alone;
-    lens.threads = main_alone ? "main" : lens.threads;
-    lens.by = by_thread ? BY_THREAD : BY_RANK;
-    return inquiry_look(inquiry, &lens);
+    context->main_thread_alone = main_alone;
+    settings.threads = main_alone ? "main" : settings.threads;
+    settings.by = by_thread ? BY_THREAD : BY_RANK;
+    return rule_context_use(context, &settings);
 }
 
-static bool apply_rules(struct inquiry *inquiry, const struct lens *asked)
+static bool apply_rules(struct rule_context *context, const struct analysis_settings *asked)
 {
-    const struct profile *profile = inquiry->profile;
-    struct lens lens = *asked;
-    lens.statistic = STAT_MEAN;
-    lens.by = BY_RANK;
-    struct analysis *analysis = inquiry->analyses->under(inquiry->analyses->context, &lens);
+    const struct profile *profile = context->profile;
+    struct analysis_settings settings = *asked;
+    settings.statistic = STAT_MEAN;
+    settings.by = BY_RANK;
+    struct analysis *analysis = context->analyses->under(context->analyses->context, &settings);
     if (!analysis)
         return false;
-    struct basis basis = *analysis_basis(analysis);
+    struct analysis_info info = *analysis_info_of(analysis);
     if (profile->stopped_job) {
-        lens.statistic = STAT_SUM;
-        return !basis.evidence.paths || (inquiry_look(inquiry, &lens) && find_odd_ranks(inquiry));
+        settings.statistic = STAT_SUM;
+        return !info.evidence.paths ||
+               (rule_context_use(context, &settings) && find_odd_ranks(context));
     }
-    if (basis.metric->combine != COMBINE_SUM)
+    if (info.metric->combine != COMBINE_SUM)
         return true;
-    lens.fold_mpi |= basis.evidence.ranks && has_mpi_internals(profile);
+    settings.fold_mpi |= info.evidence.ranks && has_mpi_internals(profile);
 
-    if (same_text(lens.threads, "all"))
-        lens.threads = NULL;
+    if (same_text(settings.threads, "all"))
+        settings.threads = NULL;
     struct thread_use use = {0};
-    if (basis.evidence.threads && !lens.threads && !measure_threads(inquiry, &lens, &use))
+    if (info.evidence.threads && !settings.threads && !measure_threads(context, &settings, &use))
         return false;
     /* Sums over threads are not wall time, and only the main thread waits in MPI. */
-    bool main_alone = use.main_leads && basis.ranks &&
-                      ((basis.ranks > 1 && use.others_matter) || use.mostly_idle);
-    bool by_thread = basis.evidence.threads && basis.ranks == 1 && !main_alone;
-    inquiry->threads_matter = use.others_matter;
-    if (!look_at(inquiry, lens, main_alone, by_thread))
+    bool main_alone =
+        use.main_leads && info.ranks && ((info.ranks > 1 && use.others_matter) || use.mostly_idle);
+    bool by_thread = info.evidence.threads && info.ranks == 1 && !main_alone;
+    context->threads_matter = use.others_matter;
+    if (!look_at(context, settings, main_alone, by_thread))
         return false;
     if (use.mostly_idle)
-        report_idle_threads(inquiry, &use);
-    if (!(inquiry->run > 0) || basis.metric->is_wait)
-        return find_hotspot(inquiry);
+        report_idle_threads(context, &use);
+    if (!(context->run > 0) || info.metric->is_wait)
+        return find_hotspot(context);
 
-    size_t before = inquiry->findings->list.count;
-    if (!find_imbalance(inquiry))
+    size_t before = context->findings->list.count;
+    if (!find_imbalance(context))
         return false;
     /* A main thread that spins for its own slow workers looks as busy as any other. */
-    if (main_alone && basis.ranks > 1 && inquiry->findings->list.count == before &&
-        !(look_at(inquiry, lens, false, false) && find_imbalance(inquiry)))
+    if (main_alone && info.ranks > 1 && context->findings->list.count == before &&
+        !(look_at(context, settings, false, false) && find_imbalance(context)))
         return false;
-    if (use.others_matter && basis.ranks > 1 &&
-        !(look_at(inquiry, lens, false, true) && find_imbalance(inquiry)))
+    if (use.others_matter && info.ranks > 1 &&
+        !(look_at(context, settings, false, true) && find_imbalance(context)))
         return false;
-    if (use.others_matter && basis.ranks > 1 && !look_at(inquiry, lens, main_alone, by_thread))
+    if (use.others_matter && info.ranks > 1 && !look_at(context, settings, main_alone, by_thread))
         return false;
-    return find_printed_imbalance(inquiry) && find_measured_waits(inquiry) && find_hotspot(inquiry);
+    return find_printed_imbalance(context) && find_measured_waits(context) && find_hotspot(context);
 }
 
-static void add_observations(struct inquiry *inquiry)
+static void add_observations(struct rule_context *context)
 {
-    for (size_t i = 0; i < inquiry->profile->notes.count; i++) {
-        const struct note *note = &inquiry->profile->notes.items[i];
+    for (size_t i = 0; i < context->profile->notes.count; i++) {
+        const struct note *note = &context->profile->notes.items[i];
         struct buffer text = {0};
         bool titled = note->title && *note->title;
-        buffer_format(&text, "%s says: %s%s%s", inquiry->profile->tool, titled ? note->title : "",
+        buffer_format(&text, "%s says: %s%s%s", context->profile->tool, titled ? note->title : "",
                       titled && note->text && *note->text ? ". " : "",
                       note->text ? note->text : "");
-        add_finding(inquiry, FINDING_NOTE, NO_ID, UNKNOWN)->text = keep_text(inquiry, &text);
+        add_finding(context, FINDING_NOTE, NO_ID, UNKNOWN)->text = keep_text(context, &text);
     }
 }
 
@@ -194,14 +196,14 @@ static int compare_findings(const void *a, const void *b, void *context)
     return 0;
 }
 
-bool find_problems(const struct analyses *analyses, const struct lens *lens,
+bool find_problems(const struct analyses *analyses, const struct analysis_settings *settings,
                    struct findings *findings)
 {
-    struct inquiry inquiry = {
+    struct rule_context context = {
         .analyses = analyses, .profile = analyses->profile, .findings = findings};
-    if (analyses->profile->metrics.count && !apply_rules(&inquiry, lens))
+    if (analyses->profile->metrics.count && !apply_rules(&context, settings))
         return false;
-    add_observations(&inquiry);
+    add_observations(&context);
     size_t count = findings->list.count;
     struct finding *as_found = xcalloc(count, sizeof *as_found);
     for (size_t i = 0; i < count; i++)

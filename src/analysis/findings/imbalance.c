@@ -1,5 +1,5 @@
 /* Which imbalances are causes, and which waiting mirrors them. */
-#include "analysis/findings/survey.h"
+#include "analysis/findings/imbalance_search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,21 +8,23 @@ enum { MOST_CAUSES = 5 };
 /* Differences below this come from the operating system. */
 static const double LEAST_SECONDS = 1e-3;
 
-static double excess_on(const struct survey *survey, const double *values, const bool *slow)
+static double excess_on(const struct imbalance_search *search, const double *values,
+                        const bool *slow)
 {
-    struct contrast contrast = contrast_of(values, slow, survey->program.points.count);
+    struct contrast contrast = contrast_of(values, slow, search->program.entries.count);
     return contrast.in - contrast.out;
 }
 
 /* The share of a function's excess that the slow ranks do not make up for elsewhere. */
-static double share_not_cancelled(const struct survey *survey, const struct cause *cause)
+static double share_not_cancelled(const struct imbalance_search *search, const struct cause *cause)
 {
-    size_t count = survey->program.points.count;
-    if (!survey->work || cause->function == NO_ID ||
-        survey->inquiry->profile->functions.items[cause->function].is_mpi)
+    size_t count = search->program.entries.count;
+    if (!search->work || cause->function == NO_ID ||
+        search->context->profile->functions.items[cause->function].is_mpi)
         return 1;
-    struct contrast work = contrast_of(survey->work, cause->shape.slow, count);
-    double share = (work.in - work.out) / (cause->shape.contrast.in - cause->shape.contrast.out);
+    struct contrast work = contrast_of(search->work, cause->outliers.slow, count);
+    double share =
+        (work.in - work.out) / (cause->outliers.contrast.in - cause->outliers.contrast.out);
     double error = share / contrast_strength(&work, count);
     if (share >= 0.75 || (share >= 0.4 && share + 2 * error >= 1))
         return 1;
@@ -31,32 +33,33 @@ static double share_not_cancelled(const struct survey *survey, const struct caus
 
 /* Threads often have different jobs, and only shared work can be out of balance. In an OpenMP
  * program of one rank, all work is meant to be shared. */
-static bool is_shared(const struct survey *survey, const struct cause *cause)
+static bool is_shared(const struct imbalance_search *search, const struct cause *cause)
 {
-    const struct inquiry *inquiry = survey->inquiry;
-    return !survey->by_thread || (inquiry->has_openmp && inquiry->profile->rank_count == 1) ||
+    const struct rule_context *context = search->context;
+    return !search->by_thread || (context->has_openmp && context->profile->rank_count == 1) ||
            (cause->function != NO_ID &&
             cause->values[cause->lowest] > cause->values[cause->highest] / 100);
 }
 
 /* Whether the causes so far make up half of this one's excess. */
-static bool is_explained(const struct survey *survey, const struct cause *cause)
+static bool is_explained(const struct imbalance_search *search, const struct cause *cause)
 {
     double explained = 0;
-    for (size_t i = 0; i < survey->causes.count; i++)
-        explained += excess_on(survey, survey->causes.items[i].values, cause->shape.slow);
-    bool spread_by_noise = survey->causes.count && cause->shape.pattern == PATTERN_SCATTERED;
+    for (size_t i = 0; i < search->causes.count; i++)
+        explained += excess_on(search, search->causes.items[i].values, cause->outliers.slow);
+    bool spread_by_noise = search->causes.count && cause->outliers.pattern == PATTERN_SCATTERED;
     return explained >=
-           (spread_by_noise ? 0.05 : 0.5) * excess_on(survey, cause->values, cause->shape.slow);
+           (spread_by_noise ? 0.05 : 0.5) * excess_on(search, cause->values, cause->outliers.slow);
 }
 
-static void consider(struct survey *survey, uint32_t function, const double *values)
+static void consider(struct imbalance_search *search, uint32_t function, const double *values)
 {
-    const struct inquiry *inquiry = survey->inquiry;
-    size_t count = survey->program.points.count;
-    struct sample sample = {survey->program.points.items, survey->numbers, values, count,
-                            sample_weight(inquiry->metric)};
-    struct cause cause = {.function = function, .shape = shape_of(&sample), .order = NO_ID};
+    const struct rule_context *context = search->context;
+    size_t count = search->program.entries.count;
+    struct observations observed = {search->program.entries.items, search->numbers, values, count,
+                                    sample_weight(context->metric)};
+    struct cause cause = {
+        .function = function, .outliers = find_outliers(&observed), .order = NO_ID};
     cause.values = xcalloc(count, sizeof *values);
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
@@ -64,21 +67,21 @@ static void consider(struct survey *survey, uint32_t function, const double *val
         cause.lowest = values[i] < values[cause.lowest] ? i : cause.lowest;
         cause.highest = values[i] > values[cause.highest] ? i : cause.highest;
     }
-    if (cause.shape.significant && is_shared(survey, &cause) &&
-        (function != NO_ID || !is_explained(survey, &cause)))
+    if (cause.outliers.significant && is_shared(search, &cause) &&
+        (function != NO_ID || !is_explained(search, &cause)))
         cause.cost =
-            (values[cause.highest] - sum / (double)count) * share_not_cancelled(survey, &cause);
-    if (cause.cost >= LEAST_COST * inquiry->run &&
-        cause.cost > (same_text(inquiry->metric->unit, "s") ? LEAST_SECONDS : 0))
-        vec_push(&survey->causes, cause);
+            (values[cause.highest] - sum / (double)count) * share_not_cancelled(search, &cause);
+    if (cause.cost >= LEAST_COST * context->run &&
+        cause.cost > (same_text(context->metric->unit, "s") ? LEAST_SECONDS : 0))
+        vec_push(&search->causes, cause);
     else
         cause_free(&cause);
 }
 
 /* An instrumented OpenMP barrier ends a construct of its own file. */
-static bool may_wait_for(const struct survey *survey, uint32_t wait, uint32_t cause)
+static bool may_wait_for(const struct imbalance_search *search, uint32_t wait, uint32_t cause)
 {
-    const struct function *functions = survey->inquiry->profile->functions.items;
+    const struct function *functions = search->context->profile->functions.items;
     return cause == NO_ID || !starts_with(functions[wait].name, "!$omp") ||
            !starts_with(functions[cause].name, "!$omp") ||
            functions[wait].file == functions[cause].file;
@@ -86,26 +89,26 @@ static bool may_wait_for(const struct survey *survey, uint32_t wait, uint32_t ca
 
 /* The cause whose slow ranks wait least, most clearly; the costliest among equals. The wait is set
  * against all the extra work of those ranks, so that a small cause cannot claim a small wait. */
-static const struct cause *mirrored_cause(const struct survey *survey, uint32_t function,
+static const struct cause *mirrored_cause(const struct imbalance_search *search, uint32_t function,
                                           const double *values)
 {
-    size_t count = survey->program.points.count;
+    size_t count = search->program.entries.count;
     const struct cause *best = NULL;
     double clearest = 0;
-    for (size_t i = 0; i < survey->causes.count; i++) {
-        const struct cause *cause = &survey->causes.items[i];
+    for (size_t i = 0; i < search->causes.count; i++) {
+        const struct cause *cause = &search->causes.items[i];
         double excess = 0;
-        for (size_t other = 0; other < survey->causes.count; other++)
-            if (survey->causes.items[other].function != NO_ID)
+        for (size_t other = 0; other < search->causes.count; other++)
+            if (search->causes.items[other].function != NO_ID)
                 excess += fmax(
-                    excess_on(survey, survey->causes.items[other].values, cause->shape.slow), 0);
-        excess = fmax(excess, cause->shape.contrast.in - cause->shape.contrast.out);
-        struct contrast wait = contrast_of(values, cause->shape.slow, count);
+                    excess_on(search, search->causes.items[other].values, cause->outliers.slow), 0);
+        excess = fmax(excess, cause->outliers.contrast.in - cause->outliers.contrast.out);
+        struct contrast wait = contrast_of(values, cause->outliers.slow, count);
         double share = (wait.out - wait.in) / excess, clarity = -contrast_strength(&wait, count);
         if (clarity > (share > 0.5   ? 0
                        : share > 0.2 ? 1
                                      : 4) &&
-            clarity > 1.5 * clearest && may_wait_for(survey, function, cause->function)) {
+            clarity > 1.5 * clearest && may_wait_for(search, function, cause->function)) {
             best = cause;
             clearest = clarity;
         }
@@ -113,16 +116,16 @@ static const struct cause *mirrored_cause(const struct survey *survey, uint32_t 
     return best;
 }
 
-static void consider_wait(struct survey *survey, uint32_t function, const double *values)
+static void consider_wait(struct imbalance_search *search, uint32_t function, const double *values)
 {
-    const struct cause *cause = mirrored_cause(survey, function, values);
+    const struct cause *cause = mirrored_cause(search, function, values);
     if (!cause)
         return;
-    double count = (double)survey->program.points.count;
-    double waited = -excess_on(survey, values, cause->shape.slow);
-    double cost = waited * (count - (double)cause->shape.contrast.count) / count;
-    if (cost >= LEAST_COST * survey->inquiry->run / 2)
-        report_wait(survey, function, cause, waited, cost);
+    double count = (double)search->program.entries.count;
+    double waited = -excess_on(search, values, cause->outliers.slow);
+    double cost = waited * (count - (double)cause->outliers.contrast.count) / count;
+    if (cost >= LEAST_COST * search->context->run / 2)
+        report_wait(search, function, cause, waited, cost);
 }
 
 /* Together, a cause's waits cost no more than it does. */
@@ -145,23 +148,24 @@ static int compare_causes(const void *a, const void *b, void *context)
                               : (x->function > y->function) - (x->function < y->function);
 }
 
-bool find_imbalance(struct inquiry *inquiry)
+bool find_imbalance(struct rule_context *context)
 {
-    if (!analysis_basis(inquiry->analysis)->lens_reaches_ranks)
+    if (!analysis_info_of(context->analysis)->settings_reach_ranks)
         return true;
-    struct survey survey;
-    bool done = survey_start(&survey, inquiry) && survey_visit(&survey, false, consider);
-    if (done && survey.work)
-        consider(&survey, NO_ID, survey.work);
-    sort_items(survey.causes.items, survey.causes.count, sizeof(struct cause), compare_causes,
+    struct imbalance_search search;
+    bool done = imbalance_search_start(&search, context) &&
+                imbalance_search_visit(&search, false, consider);
+    if (done && search.work)
+        consider(&search, NO_ID, search.work);
+    sort_items(search.causes.items, search.causes.count, sizeof(struct cause), compare_causes,
                NULL);
-    while (survey.causes.count > MOST_CAUSES)
-        cause_free(&survey.causes.items[--survey.causes.count]);
-    for (size_t i = 0; done && i < survey.causes.count; i++)
-        done = report_cause(&survey, &survey.causes.items[i]);
-    done = done && (!survey.causes.count || survey_visit(&survey, true, consider_wait));
-    for (size_t i = 0; done && i < survey.causes.count; i++)
-        share_cost(inquiry->findings, &survey.causes.items[i]);
-    survey_free(&survey);
+    while (search.causes.count > MOST_CAUSES)
+        cause_free(&search.causes.items[--search.causes.count]);
+    for (size_t i = 0; done && i < search.causes.count; i++)
+        done = report_cause(&search, &search.causes.items[i]);
+    done = done && (!search.causes.count || imbalance_search_visit(&search, true, consider_wait));
+    for (size_t i = 0; done && i < search.causes.count; i++)
+        share_cost(context->findings, &search.causes.items[i]);
+    imbalance_search_free(&search);
     return done;
 }

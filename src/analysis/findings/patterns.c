@@ -1,11 +1,11 @@
 /* Naming a set of slow ranks: one rank, a host, every k-th rank, or a block. */
-#include "analysis/findings/shape.h"
+#include "analysis/findings/outliers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct trial {
-    const struct sample *sample;
+    const struct observations *observed;
     const bool *slow;
     size_t slow_count;
     bool *set; /* the regular set that is being tried */
@@ -20,12 +20,12 @@ struct host_tally {
  * tell anything, as with one host or one rank on each. */
 static size_t try_hosts(struct trial *trial, size_t *host_count)
 {
-    const struct sample *sample = trial->sample;
+    const struct observations *observed = trial->observed;
     struct map index = {0};
-    struct host_tally *hosts = xcalloc(sample->count, sizeof *hosts);
+    struct host_tally *hosts = xcalloc(observed->count, sizeof *hosts);
     bool all_known = true;
-    for (size_t i = 0; i < sample->count; i++) {
-        uintptr_t host = (uintptr_t)sample->points[i].host;
+    for (size_t i = 0; i < observed->count; i++) {
+        uintptr_t host = (uintptr_t)observed->entries[i].host;
         all_known = all_known && host;
         if (map_get(&index, host) == NO_ID)
             map_put(&index, host, (uint32_t)index.entries.count);
@@ -36,13 +36,14 @@ static size_t try_hosts(struct trial *trial, size_t *host_count)
     *host_count = index.entries.count;
     for (size_t i = 0; i < *host_count; i++)
         slow_hosts += 2 * hosts[i].slow > hosts[i].ranks;
-    for (size_t i = 0; i < sample->count; i++) {
-        const struct host_tally *host = &hosts[map_get(&index, (uintptr_t)sample->points[i].host)];
+    for (size_t i = 0; i < observed->count; i++) {
+        const struct host_tally *host =
+            &hosts[map_get(&index, (uintptr_t)observed->entries[i].host)];
         trial->set[i] = 2 * host->slow > host->ranks;
     }
     map_free(&index);
     free(hosts);
-    return all_known && *host_count > 1 && 2 * *host_count <= sample->count ? slow_hosts : 0;
+    return all_known && *host_count > 1 && 2 * *host_count <= observed->count ? slow_hosts : 0;
 }
 
 static bool try_one_host(struct trial *trial)
@@ -57,41 +58,41 @@ static bool try_few_hosts(struct trial *trial)
     return slow_hosts && 2 * slow_hosts <= host_count && trial->slow_count >= 4 * slow_hosts;
 }
 
-static uint32_t commonest(const struct map *tally)
+static uint32_t commonest(const struct map *flat_value)
 {
     const struct map_entry *best = NULL;
-    for (size_t i = 0; i < tally->entries.count; i++)
-        if (!best || tally->entries.items[i].value > best->value)
-            best = &tally->entries.items[i];
+    for (size_t i = 0; i < flat_value->entries.count; i++)
+        if (!best || flat_value->entries.items[i].value > best->value)
+            best = &flat_value->entries.items[i];
     return best ? (uint32_t)best->key : 0;
 }
 
-static void count_in(struct map *tally, int32_t key)
+static void count_in(struct map *flat_value, int32_t key)
 {
-    uint32_t count = map_get(tally, (uint64_t)key);
-    map_put(tally, (uint64_t)key, count == NO_ID ? 1 : count + 1);
+    uint32_t count = map_get(flat_value, (uint64_t)key);
+    map_put(flat_value, (uint64_t)key, count == NO_ID ? 1 : count + 1);
 }
 
 static bool try_stride(struct trial *trial)
 {
-    const struct sample *sample = trial->sample;
+    const struct observations *observed = trial->observed;
     struct map gaps = {0}, offsets = {0};
-    for (size_t i = 0, previous = SIZE_MAX; i < sample->count; i++) {
+    for (size_t i = 0, previous = SIZE_MAX; i < observed->count; i++) {
         if (trial->slow[i] && previous != SIZE_MAX)
-            count_in(&gaps, sample->numbers[i] - sample->numbers[previous]);
+            count_in(&gaps, observed->numbers[i] - observed->numbers[previous]);
         previous = trial->slow[i] ? i : previous;
     }
     int32_t stride = trial->stride = (int32_t)commonest(&gaps);
-    for (size_t i = 0; stride > 1 && i < sample->count; i++)
+    for (size_t i = 0; stride > 1 && i < observed->count; i++)
         if (trial->slow[i])
-            count_in(&offsets, sample->numbers[i] % stride);
+            count_in(&offsets, observed->numbers[i] % stride);
     int32_t offset = (int32_t)commonest(&offsets);
-    for (size_t i = 0; stride > 1 && i < sample->count; i++)
-        trial->set[i] = sample->numbers[i] % stride == offset;
+    for (size_t i = 0; stride > 1 && i < observed->count; i++)
+        trial->set[i] = observed->numbers[i] % stride == offset;
     map_free(&gaps);
     map_free(&offsets);
     /* Any two ranks far enough apart look like a stride. */
-    return stride > 1 && (trial->slow_count > 2 || 2 * (size_t)stride == sample->count);
+    return stride > 1 && (trial->slow_count > 2 || 2 * (size_t)stride == observed->count);
 }
 
 /* The interval with the most slow ranks over others. */
@@ -99,19 +100,19 @@ static bool try_block(struct trial *trial)
 {
     size_t first = 0, end = 0, start = 0;
     long best = 0, score = 0;
-    for (size_t i = 0; i < trial->sample->count; i++) {
+    for (size_t i = 0; i < trial->observed->count; i++) {
         if (score <= 0)
             score = 0, start = i;
         score += trial->slow[i] ? 1 : -1;
         if (score > best)
             best = score, first = start, end = i + 1;
     }
-    for (size_t i = 0; i < trial->sample->count; i++)
+    for (size_t i = 0; i < trial->observed->count; i++)
         trial->set[i] = i >= first && i < end;
     return end - first > 1;
 }
 
-void match_pattern(const struct sample *sample, struct shape *shape, double tolerance)
+void match_pattern(const struct observations *observed, struct outliers *outliers, double tolerance)
 {
     /* Whole hosts in a row are more likely a block of the program's domain than faulty machines. */
     static const struct {
@@ -123,32 +124,33 @@ void match_pattern(const struct sample *sample, struct shape *shape, double tole
         {PATTERN_STRIDE, try_stride},
         {PATTERN_HOST, try_few_hosts},
     };
-    size_t slow = shape->contrast.count, others = sample->count - slow;
+    size_t slow = outliers->contrast.count, others = observed->count - slow;
     if (slow == 1) {
-        shape->pattern = PATTERN_RANK;
+        outliers->pattern = PATTERN_RANK;
         return;
     }
-    struct trial trial = {sample, shape->slow, slow, xcalloc(sample->count, sizeof(bool)), 0};
+    struct trial trial = {observed, outliers->slow, slow, xcalloc(observed->count, sizeof(bool)),
+                          0};
     size_t slowest = 0;
-    for (size_t i = 0; i < sample->count; i++)
-        slowest = sample->values[i] > sample->values[slowest] ? i : slowest;
-    bool *best = xcalloc(sample->count, sizeof *best);
+    for (size_t i = 0; i < observed->count; i++)
+        slowest = observed->values[i] > observed->values[slowest] ? i : slowest;
+    bool *best = xcalloc(observed->count, sizeof *best);
     double allowed = floor(tolerance * (double)(slow < others ? slow : others)) + 1;
     for (size_t t = 0; t < COUNT_OF(trials); t++) {
         if (!trials[t].fill(&trial))
             continue;
         double misfits = 0;
-        for (size_t i = 0; i < sample->count; i++)
-            misfits += trial.set[i] != shape->slow[i];
+        for (size_t i = 0; i < observed->count; i++)
+            misfits += trial.set[i] != outliers->slow[i];
         if (misfits >= allowed || !trial.set[slowest])
             continue;
         allowed = misfits / 2;
-        shape->pattern = trials[t].pattern;
-        shape->stride = trial.stride;
-        memcpy(best, trial.set, sample->count * sizeof *best);
+        outliers->pattern = trials[t].pattern;
+        outliers->stride = trial.stride;
+        memcpy(best, trial.set, observed->count * sizeof *best);
     }
-    if (shape->pattern != PATTERN_SCATTERED)
-        memcpy(shape->slow, best, sample->count * sizeof *best);
+    if (outliers->pattern != PATTERN_SCATTERED)
+        memcpy(outliers->slow, best, observed->count * sizeof *best);
     free(best);
     free(trial.set);
 }

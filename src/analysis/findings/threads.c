@@ -1,5 +1,5 @@
 /* What a threaded run's other threads do, beside the main ones. */
-#include "analysis/findings/inquiry.h"
+#include "analysis/findings/rule_context.h"
 
 #include <stdlib.h>
 
@@ -11,47 +11,51 @@ struct split {
 
 static bool split_of(struct analysis *analysis, const struct target *target, struct split *split)
 {
-    struct series series = {0};
-    bool done = analysis_series(analysis, target, &series);
+    struct rank_values rank_values = {0};
+    bool done = analysis_rank_values(analysis, target, &rank_values);
     *split = (struct split){0};
     double busiest = 0;
-    for (size_t i = 0; i < series.points.count; i++) {
-        const struct point *point = &series.points.items[i];
-        double value = known(point->self) ? point->self : known(point->total) ? point->total : 0;
-        *(point->thread ? &split->others : &split->main) += value;
-        *(point->thread ? &split->other_count : &split->main_count) += 1;
-        busiest = point->thread ? fmax(busiest, value) : busiest;
-        if (i + 1 == series.points.count || series.points.items[i + 1].rank != point->rank) {
+    for (size_t i = 0; i < rank_values.entries.count; i++) {
+        const struct rank_value *rank_value = &rank_values.entries.items[i];
+        double value = known(rank_value->self)    ? rank_value->self
+                       : known(rank_value->total) ? rank_value->total
+                                                  : 0;
+        *(rank_value->thread ? &split->others : &split->main) += value;
+        *(rank_value->thread ? &split->other_count : &split->main_count) += 1;
+        busiest = rank_value->thread ? fmax(busiest, value) : busiest;
+        if (i + 1 == rank_values.entries.count ||
+            rank_values.entries.items[i + 1].rank != rank_value->rank) {
             split->busiest_other += busiest;
             busiest = 0;
         }
     }
-    free(series.points.items);
+    free(rank_values.entries.items);
     return done;
 }
 
-bool measure_threads(struct inquiry *inquiry, const struct lens *lens, struct thread_use *use)
+bool measure_threads(struct rule_context *context, const struct analysis_settings *settings,
+                     struct thread_use *use)
 {
-    const struct profile *profile = inquiry->profile;
-    struct lens by_thread = *lens;
+    const struct profile *profile = context->profile;
+    struct analysis_settings by_thread = *settings;
     by_thread.by = BY_THREAD;
     struct split all, part;
     *use = (struct thread_use){0};
-    if (!inquiry_look(inquiry, &by_thread) ||
-        !split_of(inquiry->analysis, &(struct target){.self_only = true}, &all))
+    if (!rule_context_use(context, &by_thread) ||
+        !split_of(context->analysis, &(struct target){.self_only = true}, &all))
         return false;
-    if (!(all.main > 0 && all.other_count > 0) || inquiry->metric->groups_overlap)
+    if (!(all.main > 0 && all.other_count > 0) || context->metric->groups_overlap)
         return true;
     double idle = 0;
 
-    for (size_t i = 0; i < inquiry->flat->entries.count; i++) {
-        const struct flat_entry *entry = &inquiry->flat->entries.items[i];
+    for (size_t i = 0; i < context->flat->entries.count; i++) {
+        const struct flat_entry *entry = &context->flat->entries.items[i];
         const struct function *function = &profile->functions.items[entry->function];
         struct target target = {TARGET_FUNCTION, entry->function, .self_only = true};
 
         if (!is_idling(function) || !(entry->cost.self_pct > 0.1))
             continue;
-        if (!split_of(inquiry->analysis, &target, &part))
+        if (!split_of(context->analysis, &target, &part))
             return false;
         idle += part.others;
     }
@@ -61,22 +65,22 @@ bool measure_threads(struct inquiry *inquiry, const struct lens *lens, struct th
     use->run = all.main / all.main_count;
     use->utilisation = fmax(all.others - idle, 0) / all.other_count / use->run;
     /* Helper threads that sleep are meant to, and add nothing to the figures. */
-    use->mostly_idle = use->main_leads && all.others > 0 && inquiry->is_time &&
+    use->mostly_idle = use->main_leads && all.others > 0 && context->is_time &&
                        use->utilisation < 0.5 &&
-                       (inquiry->has_openmp || idle > 0.1 * (all.main + all.others));
+                       (context->has_openmp || idle > 0.1 * (all.main + all.others));
     return true;
 }
 
-void report_idle_threads(struct inquiry *inquiry, const struct thread_use *use)
+void report_idle_threads(struct rule_context *context, const struct thread_use *use)
 {
     double cost = use->run * (1 - use->utilisation) * (use->threads - 1) / use->threads;
     struct buffer text = {0};
     buffer_format(&text, "The %s thread%s beside the main one%s %s idle %.0f%% of the time: ",
                   format_count(use->threads - 1).text, use->threads == 2 ? "" : "s",
-                  inquiry->profile->rank_count > 1 ? " of each rank" : "",
+                  context->profile->rank_count > 1 ? " of each rank" : "",
                   use->threads == 2 ? "is" : "are", fmin(100 * (1 - use->utilisation), 99));
     buffer_add(&text, "keeping all busy could save up to ");
-    add_amount(inquiry, cost, &text);
+    add_amount(context, cost, &text);
     buffer_add(&text, ". --threads main shows the main thread alone.");
-    add_finding(inquiry, FINDING_IDLE, NO_ID, cost)->text = keep_text(inquiry, &text);
+    add_finding(context, FINDING_IDLE, NO_ID, cost)->text = keep_text(context, &text);
 }

@@ -39,7 +39,7 @@ static double typed_number(const struct xml_element *element, const char *name)
     return UNKNOWN;
 }
 
-static void state_totals(const struct digest *digest, const struct xml_element *element)
+static void emit_totals(const struct digest *digest, const struct xml_element *element)
 {
     static const struct {
         const char *attribute, *counter, *unit;
@@ -61,7 +61,7 @@ static void state_totals(const struct digest *digest, const struct xml_element *
     }
 }
 
-static void state_loop(const struct digest *digest, const struct xml_element *element)
+static void emit_loop(const struct digest *digest, const struct xml_element *element)
 {
     static const char *const columns[] = {"Rank", "Function",  "File",
                                           "Line", "Self Time", "Total Time"};
@@ -85,9 +85,9 @@ static bool take_element(void *context, const struct xml_element *element)
     const char *name = xml_attribute(element, "name");
     double roof = typed_number(element, "bandwidth");
     if (same_text(element->name, "Metrics"))
-        state_totals(digest, element);
+        emit_totals(digest, element);
     else if (same_text(element->name, "hotspot"))
-        state_loop(digest, element);
+        emit_loop(digest, element);
     else if (same_text(element->name, "roofItem") && name && known(roof))
         profile_counter(digest->profile, NULL, digest->rank, name, roof,
                         strstr(name, "Bandwidth") ? "GB/s"
@@ -210,7 +210,7 @@ static bool read_project(struct reading *reading)
 const struct reader advisor_directory_reader = {
     .format = "advisor",
     .tool = "Advisor",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 90,
     .advice = {[LACK_RANKS] = "srun advisor --collect=survey --project-dir=P -- ./app",
                [LACK_LINES] =

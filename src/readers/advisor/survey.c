@@ -55,7 +55,7 @@ static const char *skip_preamble(struct input *input, int32_t *rank)
     return NULL;
 }
 
-static int32_t stated_rank(struct input *input)
+static int32_t reported_rank(struct input *input)
 {
     int32_t rank;
     skip_preamble(input, &rank);
@@ -168,7 +168,7 @@ static const char *unit_of(const char *header, const char *suffix)
     return ends_with(header, "Efficiency") || ends_with(header, "Utilization") ? "%" : NULL;
 }
 
-static void state_counters(struct survey *survey, bool is_version)
+static void emit_counters(struct survey *survey, bool is_version)
 {
     struct profile *profile = survey->reading->profile;
     for (size_t column = 0; column < survey->header.count; column++) {
@@ -192,7 +192,7 @@ static void state_counters(struct survey *survey, bool is_version)
     }
 }
 
-static void state_remarks(struct survey *survey, const char *name)
+static void emit_remarks(struct survey *survey, const char *name)
 {
     static const char *const columns[] = {"Loop", "Type", "Vector ISA", "Why No Vectorization",
                                           "Issues"};
@@ -220,7 +220,7 @@ static uint32_t function_of_row(struct survey *survey, const char *name)
     return id;
 }
 
-static void state_row(struct survey *survey, uint32_t time, uint32_t location)
+static void emit_row(struct survey *survey, uint32_t time, uint32_t location)
 {
     struct profile *profile = survey->reading->profile;
     const char *name = fields_at(&survey->row, survey->name_column);
@@ -228,7 +228,7 @@ static void state_row(struct survey *survey, uint32_t time, uint32_t location)
     bool was_run = *name && (known(self) || known(total));
     if (*name == '-' || starts_with(name, "[child]-")) {
         if (was_run && survey->loop != NO_ID)
-            state_counters(survey, true);
+            emit_counters(survey, true);
         return;
     }
     survey->loop = was_run ? function_of_row(survey, name) : NO_ID;
@@ -237,14 +237,14 @@ static void state_row(struct survey *survey, uint32_t time, uint32_t location)
                      input_name(survey->reading->input));
     if (!was_run)
         return;
-    profile_tally(profile, time, CHANNEL_FUNCTION_SELF, survey->loop, location, self);
-    profile_tally(profile, time, CHANNEL_FUNCTION_TOTAL, survey->loop, location, total);
+    profile_add_flat(profile, time, VALUES_FUNCTION_SELF, survey->loop, location, self);
+    profile_add_flat(profile, time, VALUES_FUNCTION_TOTAL, survey->loop, location, total);
     survey->self_sum = add_known(survey->self_sum, self);
     survey->largest_total = fmax(survey->largest_total, total);
     survey->rows++;
-    state_counters(survey, false);
+    emit_counters(survey, false);
     if (survey->reading->index == 0)
-        state_remarks(survey, name);
+        emit_remarks(survey, name);
 }
 
 static bool read_rows(struct survey *survey)
@@ -267,10 +267,10 @@ static bool read_rows(struct survey *survey)
             profile_warn(profile, "%s is cut short", input_name(reading->input));
         survey->row.count -= is_short; /* its last cell may be a part of one */
         if (belongs)
-            state_row(survey, time, location);
+            emit_row(survey, time, location);
     }
     /* Without --show-functions, a loop's total holds time that is no row's self. */
-    profile_state(profile, time, (struct subject){SUBJECT_WHOLE, 0}, reading->rank)->total =
+    profile_report(profile, time, (struct subject){SUBJECT_PERCENT_BASE, 0}, reading->rank)->total =
         fmax(survey->self_sum, survey->largest_total);
     return survey->rows > 0;
 }
@@ -281,7 +281,7 @@ static bool read_survey(struct reading *reading)
     int32_t rank;
     const char *header = skip_preamble(reading->input, &rank);
     if (rank != NO_RANK)
-        reading_state_rank(reading, rank);
+        reading_set_rank(reading, rank);
     if (header)
         set_header(&survey, header);
     bool ok = header && survey.name_column != SIZE_MAX && read_rows(&survey);
@@ -299,13 +299,13 @@ static bool read_survey(struct reading *reading)
 const struct reader advisor_report_reader = {
     .format = "advisor",
     .tool = "Advisor",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 50,
     .advice = {[LACK_TREE] = "advisor --collect=survey --project-dir=P -- ./app (open P itself)",
                [LACK_LINES] = "advisor --collect=survey --project-dir=P -- ./app (open P itself)",
                [LACK_RANKS] = "srun advisor --collect=survey --project-dir=P -- ./app",
                [LACK_COUNTERS] = "advisor --collect=tripcounts --flop --project-dir=P -- ./app"},
     .probe = probe,
-    .stated_rank = stated_rank,
+    .reported_rank = reported_rank,
     .read = read_survey,
 };

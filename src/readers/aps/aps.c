@@ -3,7 +3,7 @@
  */
 #include "aps.h"
 
-#include "../printout.h"
+#include "readers/common/printout.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -58,7 +58,7 @@ static enum match probe(const struct probe *probe)
     return has_summary || probe_has_line(probe, "| ", is_chart_title) ? MATCH_SURE : MATCH_NONE;
 }
 
-bool aps_state_header(struct profile *profile, const char *label, const char *value)
+bool aps_emit_header(struct profile *profile, const char *label, const char *value)
 {
     static const char *const items[][3] = {
         {"Application", "run", "executable"},
@@ -161,23 +161,23 @@ static bool read_parts(struct reading *reading)
                 input_name(reading->input));
 }
 
-static void state_whole_run(struct profile *profile, const struct aps_run *run)
+static void emit_whole_run(struct profile *profile, const struct aps_run *run)
 {
     uint32_t time = profile_metric(profile, "time", "s");
     double lifetime = known(run->lifetime) ? run->lifetime : run->elapsed;
     for (size_t i = 0; i < run->hotspots.count && !run->has_function_times; i++) {
         const struct aps_hotspot *hotspot = &run->hotspots.items[i];
-        struct figures *figures = profile_state(
+        struct figures *figures = profile_report(
             profile, time, (struct subject){SUBJECT_FUNCTION, hotspot->function}, RANK_MEAN);
         figures->self = figures->total = hotspot->seconds;
         figures->self_pct = figures->total_pct = hotspot->percent;
     }
     if (!known(lifetime))
         return;
-    profile_state(profile, time, (struct subject){.kind = SUBJECT_WHOLE}, RANK_MEAN)->total =
-        lifetime;
+    profile_report(profile, time, (struct subject){.kind = SUBJECT_PERCENT_BASE}, RANK_MEAN)
+        ->total = lifetime;
     struct figures *figures =
-        profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN}, RANK_MEAN);
+        profile_report(profile, time, (struct subject){.kind = SUBJECT_RUN}, RANK_MEAN);
     figures->total = lifetime;
     figures->mpi = run->mpi;
 }
@@ -186,7 +186,7 @@ static bool finish(struct reading *reading)
 {
     struct aps_run *run = reading->state;
     if (run) {
-        state_whole_run(reading->profile, run);
+        emit_whole_run(reading->profile, run);
         strings_free(&run->parts_seen);
         free(run->hotspots.items);
         free(run);
@@ -197,7 +197,7 @@ static bool finish(struct reading *reading)
 const struct reader aps_report_reader = {
     .format = "aps",
     .tool = "Intel APS",
-    .scope = SCOPE_TABLES,
+    .file_role = FILE_HOLDS_TABLES,
     .richness = 50,
     .advice = APS_ADVICE,
     .probe = probe,
@@ -233,7 +233,7 @@ static bool advise_on_directory(struct reading *reading)
 const struct reader aps_directory_reader = {
     .format = "aps",
     .tool = "Intel APS",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 10,
     .claims_directory = claims_directory,
     .read = advise_on_directory,

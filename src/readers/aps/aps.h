@@ -32,7 +32,7 @@ struct aps_run {
 enum aps_part aps_part_of(const char *line);
 
 /* States an item of the summary's header by its label in the text. False for other labels. */
-bool aps_state_header(struct profile *profile, const char *label, const char *value);
+bool aps_emit_header(struct profile *profile, const char *label, const char *value);
 uint32_t aps_function(struct profile *profile, const char *name);
 
 /* Each reads from after the title up to the next one. */

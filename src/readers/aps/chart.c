@@ -12,8 +12,8 @@
  *
  * The function chart holds sums over the ranks. With -D, each "| RANK 3" heads that rank's own
  * function chart. The table of metrics has a header without the bar. */
-#include "../printout.h"
 #include "aps.h"
+#include "readers/common/printout.h"
 
 #include "prentice/bounds.h"
 #include "prentice/fields.h"
@@ -59,17 +59,17 @@ static struct figures *state(const struct chart *chart, struct subject subject, 
     struct profile *profile = chart->reading->profile;
     if (rank >= 0)
         profile_location(profile, rank, 0);
-    return profile_state(profile, profile_metric(profile, "time", "s"), subject, rank);
+    return profile_report(profile, profile_metric(profile, "time", "s"), subject, rank);
 }
 
-static void state_lifetime(const struct chart *chart, int32_t rank, double seconds)
+static void emit_lifetime(const struct chart *chart, int32_t rank, double seconds)
 {
     state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->total = seconds;
-    state(chart, (struct subject){.kind = SUBJECT_WHOLE}, rank)->total = seconds;
+    state(chart, (struct subject){.kind = SUBJECT_PERCENT_BASE}, rank)->total = seconds;
 }
 
 /* A column's unit is in its title: "Volume(MB)". */
-static void state_counters(const struct chart *chart, const char *name, int32_t rank)
+static void emit_counters(const struct chart *chart, const char *name, int32_t rank)
 {
     for (size_t i = 1; i < chart->header.count; i++) {
         const char *title = chart->header.items[i], *open = strchr(title, '(');
@@ -93,18 +93,18 @@ static void read_function_row(const struct chart *chart)
         figures->calls = number(chart, "Calls");
         chart->run->has_function_times |= chart->rank == NO_RANK;
     }
-    state_counters(chart, profile->functions.items[function].name, chart->rank);
+    emit_counters(chart, profile->functions.items[function].name, chart->rank);
 }
 
 static void read_rank_row(const struct chart *chart, int32_t rank)
 {
     profile_location(chart->reading->profile, rank, 0);
     if (chart->part == APS_RANK_TIMES) {
-        state_lifetime(chart, rank, number(chart, "LifeTime(sec)"));
+        emit_lifetime(chart, rank, number(chart, "LifeTime(sec)"));
         state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->mpi =
             number(chart, "MPITime(sec)");
     }
-    state_counters(chart, NULL, rank);
+    emit_counters(chart, NULL, rank);
 }
 
 /* The name is "MPI Time, s" or "MPI Time, % of Elapsed Time". */
@@ -175,7 +175,7 @@ static void read_barred_line(struct chart *chart, const char *text)
         if (!parse_rank(rank, &chart->rank))
             chart->part = APS_OTHER_CHART;
     } else if (lifetime && chart->rank != NO_RANK && scan_number(lifetime, &seconds)) {
-        state_lifetime(chart, chart->rank, seconds);
+        emit_lifetime(chart, chart->rank, seconds);
     } else if (mpi && chart->rank != NO_RANK && scan_number(mpi, &seconds)) {
         state(chart, (struct subject){.kind = SUBJECT_RUN}, chart->rank)->mpi = seconds;
     } else if (chart->has_average && chart->rank == NO_RANK) {

@@ -1,9 +1,9 @@
 /* APS's HTML summary. Its data is a JavaScript object: INFO, SUGGESTION, and a member for each
  * figure, some of them twice. The top functions, MPI_HOTSPOT_1 to _5, are in percent of the mean
  * elapsed time. */
-#include "../printout.h"
-#include "../web_page.h"
 #include "aps.h"
+#include "readers/common/printout.h"
+#include "readers/common/web_page.h"
 
 #include "prentice/bounds.h"
 #include "prentice/text.h"
@@ -26,7 +26,7 @@ static enum match probe(const struct probe *probe)
                : MATCH_NONE;
 }
 
-static void state_header(struct profile *profile, const cJSON *info)
+static void emit_header(struct profile *profile, const cJSON *info)
 {
     static const char *const labels[][2] = {
         {"APPLICATION_NAME", "Application"},
@@ -42,11 +42,11 @@ static void state_header(struct profile *profile, const cJSON *info)
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         const char *value = json_text_at(info, labels[i][0]);
         if (value)
-            aps_state_header(profile, labels[i][1], value);
+            aps_emit_header(profile, labels[i][1], value);
     }
 }
 
-static void state_note(struct profile *profile, const char *title, const char *html)
+static void emit_note(struct profile *profile, const char *title, const char *html)
 {
     if (!html)
         return;
@@ -55,13 +55,13 @@ static void state_note(struct profile *profile, const char *title, const char *h
     free(text);
 }
 
-static void state_hotspot(struct profile *profile, const cJSON *item, const char *name,
-                          double elapsed)
+static void emit_hotspot(struct profile *profile, const cJSON *item, const char *name,
+                         double elapsed)
 {
     uint32_t function = aps_function(profile, name);
     struct figures *figures =
-        profile_state(profile, profile_metric(profile, "time", "s"),
-                      (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
+        profile_report(profile, profile_metric(profile, "time", "s"),
+                       (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
     const char *source = json_text_at(item, "maxValueSource");
     const char *rank_text = source ? after_prefix(source, "Rank ") : NULL;
     double ranks = profile->rank_count;
@@ -90,7 +90,7 @@ static void list_range(struct profile *profile, const cJSON *item, const char *n
     add_table_row(profile, "Range over ranks or nodes", columns, cells, COUNT_OF(cells));
 }
 
-static void state_figure(struct profile *profile, const cJSON *item, const char *label)
+static void emit_figure(struct profile *profile, const cJSON *item, const char *label)
 {
     const char *formatted = json_text_at(item, "formattedValue"),
                *unit = json_text_at(item, "unit");
@@ -106,17 +106,17 @@ static void state_figure(struct profile *profile, const cJSON *item, const char 
     profile_counter(profile, is_vague ? full : NULL, NO_RANK, name, value, unit);
     if (known(value))
         list_range(profile, item, full ? full : label);
-    state_note(profile, label, json_text_at(item, "issue"));
+    emit_note(profile, label, json_text_at(item, "issue"));
     free(name);
 }
 
-static void state_run(struct profile *profile, double elapsed, double mpi)
+static void emit_run(struct profile *profile, double elapsed, double mpi)
 {
     uint32_t time = profile_metric(profile, "time", "s");
-    profile_state(profile, time, (struct subject){.kind = SUBJECT_WHOLE}, RANK_MEAN)->total =
-        elapsed;
+    profile_report(profile, time, (struct subject){.kind = SUBJECT_PERCENT_BASE}, RANK_MEAN)
+        ->total = elapsed;
     struct figures *run =
-        profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN}, RANK_MEAN);
+        profile_report(profile, time, (struct subject){.kind = SUBJECT_RUN}, RANK_MEAN);
     run->total = elapsed;
     run->mpi = mpi;
 }
@@ -131,9 +131,9 @@ static bool read_page(struct reading *reading)
     double elapsed = json_value(json_at(root, "ELAPSED_TIME.avgValue"));
     if (!known(elapsed))
         elapsed = json_value(json_at(root, "ELAPSED_TIME.value"));
-    state_header(profile, json_at(root, "INFO"));
-    state_run(profile, elapsed, json_value(json_at(root, "MPI_TIME.value")));
-    state_note(profile, "Summary", json_text_at(root, "SUGGESTION.TEXT"));
+    emit_header(profile, json_at(root, "INFO"));
+    emit_run(profile, elapsed, json_value(json_at(root, "MPI_TIME.value")));
+    emit_note(profile, "Summary", json_text_at(root, "SUGGESTION.TEXT"));
     const cJSON *item;
     cJSON_ArrayForEach(item, root)
     {
@@ -143,9 +143,9 @@ static bool read_page(struct reading *reading)
             strings_id(&seen, item->string, strlen(item->string)) < count)
             continue;
         if (starts_with(item->string, "MPI_HOTSPOT_"))
-            state_hotspot(profile, item, label, elapsed);
+            emit_hotspot(profile, item, label, elapsed);
         else
-            state_figure(profile, item, label);
+            emit_figure(profile, item, label);
     }
     strings_free(&seen);
     cJSON_Delete(root);
@@ -159,7 +159,7 @@ static bool read_page(struct reading *reading)
 const struct reader aps_html_reader = {
     .format = "aps",
     .tool = "Intel APS",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 45,
     .advice = APS_ADVICE,
     .probe = probe,

@@ -41,8 +41,8 @@ static void end_advice(struct summary *summary)
     buffer_clear(&summary->advice);
 }
 
-static void state_counter(const struct summary *summary, const char *label, double value,
-                          const char *unit)
+static void emit_counter(const struct summary *summary, const char *label, double value,
+                         const char *unit)
 {
     struct buffer headings = {0};
     for (size_t i = 0; i < summary->depth; i++)
@@ -51,7 +51,7 @@ static void state_counter(const struct summary *summary, const char *label, doub
     free(headings.data);
 }
 
-static void state_figure(struct summary *summary, const char *label, const char *text)
+static void emit_figure(struct summary *summary, const char *label, const char *text)
 {
     double value = UNKNOWN, percent = UNKNOWN;
     const char *rest = starts_with(text, "N/A") ? "" : scan_grouped(text, &value);
@@ -70,9 +70,9 @@ static void state_figure(struct summary *summary, const char *label, const char 
                  (struct aps_hotspot){function, same_text(unit, "s") ? value : UNKNOWN, percent});
     } else {
         char *share = xformat("%s (%% of Elapsed Time)", label);
-        state_counter(summary, label, value, unit);
+        emit_counter(summary, label, value, unit);
         if (known(percent))
-            state_counter(summary, share, percent, "%");
+            emit_counter(summary, share, percent, "%");
         free(share);
     }
     if (!strcasecmp(label, "Elapsed Time"))
@@ -87,13 +87,13 @@ static void read_line(struct summary *summary, char *line)
     size_t indent = (size_t)(skip_blanks(line) - line);
     char *label = trim(line), *value = label + strlen(label);
     split_key_value(label, &label, &value);
-    if (!*label || aps_state_header(summary->profile, label, value))
+    if (!*label || aps_emit_header(summary->profile, label, value))
         return;
     while (summary->depth && summary->headings[summary->depth - 1].indent >= indent)
         summary->depth--;
     summary->subject = profile_string(summary->profile, label);
     if (*value)
-        state_figure(summary, label, value);
+        emit_figure(summary, label, value);
     else if (summary->depth < MOST_HEADINGS)
         summary->headings[summary->depth++] = (struct heading){summary->subject, indent};
 }

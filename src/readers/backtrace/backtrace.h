@@ -2,8 +2,8 @@
 #ifndef READERS_BACKTRACE_H
 #define READERS_BACKTRACE_H
 
-#include "../stacks.h"
 #include "prentice/reader.h"
+#include "readers/common/stacks.h"
 
 struct dialect {
     const char *tool;

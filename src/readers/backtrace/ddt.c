@@ -76,7 +76,7 @@ static bool finish_log(struct log *log, struct input *input, bool ok)
         ok = input_error(input, "the log holds no stacks, as the job never stopped; for a hang, "
                                 "add --snapshot-interval=MINUTES to ddt --offline");
     if (ok)
-        stack_tree_state(&log->tree, log->profile);
+        stack_tree_emit(&log->tree, log->profile);
     if (ok && log->stops > 1)
         profile_warn(log->profile, "%s has the stacks of %zu stops: the last is shown",
                      input_name(input), log->stops);

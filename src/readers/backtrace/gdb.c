@@ -330,7 +330,7 @@ static bool read_gdb(struct reading *reading)
 const struct reader backtrace_reader = {
     .format = "backtrace",
     .tool = "gdb",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 70,
     .advice = {[LACK_RANKS] = "for each rank, gdb -batch -p PID -ex 'thread apply all bt' > "
                               "bt.RANK.txt",

@@ -205,14 +205,14 @@ static bool read_line(struct parser *parser, char *line)
     return true;
 }
 
-static void state_listing(const struct parser *parser)
+static void emit_listing(const struct parser *parser)
 {
     struct profile *profile = parser->reading->profile;
     const char *name = input_name(parser->reading->input);
     uint32_t launched = map_get(&parser->launched, (uintptr_t)parser->application);
     if (launched != NO_ID)
         profile->rank_count = (int32_t)launched;
-    stack_tree_state(&parser->tree, profile);
+    stack_tree_emit(&parser->tree, profile);
     if (parser->listings > 1)
         profile_warn(profile, "%s lists stacks %zu times: the last listing is shown", name,
                      parser->listings);
@@ -233,7 +233,7 @@ static bool read_session(struct reading *reading)
          (parser.listings || input_error(reading->input, "found no stacks; type 'bt' in gdb4hpc"));
     close_forks(&parser, 0);
     if (ok)
-        state_listing(&parser);
+        emit_listing(&parser);
     stack_tree_free(&parser.tree);
     free(parser.stack.items);
     free(parser.forks.items);

@@ -37,7 +37,7 @@ static bool read_job(struct reading *reading)
 const struct reader backtrace_job_reader = {
     .format = "backtrace",
     .tool = "debugger",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 90,
     .advice = {[LACK_LINES] = "compile with -g, and take the backtraces again"},
     .probe = probe_job,

@@ -278,10 +278,10 @@ static void warn_of_damage(const struct parser *parser)
                      (unsigned long long)parser->first_damaged_line);
     if (expects_trailer(parser) && !parser->ended)
         profile_warn(profile, "%s is cut short (it has no closing sum): costs are too low", name);
-    else if (expects_trailer(parser) && parser->stated_sum > 0 &&
-             fabs(parser->stated_sum - parser->sum) > parser->stated_sum * 1e-6)
+    else if (expects_trailer(parser) && parser->reported_sum > 0 &&
+             fabs(parser->reported_sum - parser->sum) > parser->reported_sum * 1e-6)
         profile_warn(profile, "%s is damaged: its costs add up to %s, but it states %s", name,
-                     format_count(parser->sum).text, format_count(parser->stated_sum).text);
+                     format_count(parser->sum).text, format_count(parser->reported_sum).text);
 }
 
 static bool read_callgrind(struct reading *reading)
@@ -291,7 +291,7 @@ static bool read_callgrind(struct reading *reading)
                             .position_count = 1,
                             .place.in.function = NO_ID,
                             .calls = UNKNOWN,
-                            .stated_sum = UNKNOWN};
+                            .reported_sum = UNKNOWN};
     bool ok = true;
     for (char *line; ok && (line = input_line(reading->input));)
         ok = read_line(&parser, line + (skip_blanks(line) - line));
@@ -314,7 +314,7 @@ static bool read_callgrind(struct reading *reading)
 const struct reader callgrind_reader = {
     .format = "callgrind",
     .tool = "Valgrind",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 70,
     .advice = {[LACK_TREE] = "valgrind --tool=callgrind ./app",
                [LACK_RANKS] = "srun valgrind --tool=callgrind "

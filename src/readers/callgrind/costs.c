@@ -47,21 +47,22 @@ static uint32_t line_at(const struct costs *costs, const struct place *place)
     return profile_line(costs->profile, place->in.function, place->file, place->line);
 }
 
-static void tally(const struct costs *costs, enum channel channel, uint32_t key,
+static void tally(const struct costs *costs, enum value_kind value_kind, uint32_t key,
                   const double *values)
 {
     for (size_t i = 0; i < costs->event_count; i++)
-        profile_tally(costs->profile, costs->metrics[i], channel, key, costs->location, values[i]);
+        profile_add_flat(costs->profile, costs->metrics[i], value_kind, key, costs->location,
+                         values[i]);
 }
 
 /* Most lines have no misses at all, and are left out of those metrics. */
-static void tally_line(const struct costs *costs, enum channel channel, uint32_t line,
+static void tally_line(const struct costs *costs, enum value_kind value_kind, uint32_t line,
                        const double *values, const double *unless_zero)
 {
     for (size_t i = 0; i < costs->event_count; i++)
         if (unless_zero[i] != 0)
-            profile_tally(costs->profile, costs->metrics[i], channel, line, costs->location,
-                          values[i]);
+            profile_add_flat(costs->profile, costs->metrics[i], value_kind, line, costs->location,
+                             values[i]);
 }
 
 static void add_line_total(struct costs *costs, bool inner, uint32_t line, const double *values)
@@ -69,7 +70,7 @@ static void add_line_total(struct costs *costs, bool inner, uint32_t line, const
     if (inner)
         add_to(costs, &costs->inner_lines, line, values);
     else
-        tally_line(costs, CHANNEL_LINE_TOTAL, line, values, values);
+        tally_line(costs, VALUES_LINE_TOTAL, line, values, values);
 }
 
 static void add_file_cost(struct costs *costs, const struct place *place, const double *values)
@@ -94,7 +95,7 @@ static void flush_pending(struct costs *costs)
         add_file_cost(costs, place, values);
     uint32_t line = line_at(costs, place);
     if (line != NO_ID)
-        tally_line(costs, CHANNEL_LINE_SELF, line, values, values);
+        tally_line(costs, VALUES_LINE_SELF, line, values, values);
     if (line != NO_ID && costs->has_calls)
         add_line_total(costs, place->in.inner, line, values);
     memset(costs->pending, 0, costs->event_count * sizeof(double));
@@ -140,45 +141,45 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
         add_to(costs, &costs->total, caller.function, values);
     if (line != NO_ID) {
         profile_line_call(costs->profile, line, callee.function, values[0]);
-        tally_line(costs, CHANNEL_LINE_SELF, line, zeros, values);
+        tally_line(costs, VALUES_LINE_SELF, line, zeros, values);
         add_line_total(costs, caller.inner, line, values);
     }
 }
 
 /* A total is at least the self of all levels. Only a cycle without levels can pass the whole. */
-static void state_functions(struct costs *costs)
+static void emit_functions(struct costs *costs)
 {
     for (size_t row = 0; row < costs->self.ids.count; row++) {
         uint32_t function = costs->self.ids.items[row];
         const double *self = row_of(costs, &costs->self, row);
-        tally(costs, CHANNEL_FUNCTION_SELF, function, self);
+        tally(costs, VALUES_FUNCTION_SELF, function, self);
         if (!costs->has_calls)
             continue;
         double *total = row_for(costs, &costs->total, function);
         for (size_t i = 0; i < costs->event_count; i++)
             total[i] = fmin(fmax(total[i], self[i]), costs->whole[i]);
-        tally(costs, CHANNEL_FUNCTION_TOTAL, function, total);
+        tally(costs, VALUES_FUNCTION_TOTAL, function, total);
     }
 }
 
-static void state_arcs(const struct costs *costs)
+static void emit_arcs(const struct costs *costs)
 {
     for (size_t row = 0; row < costs->arcs.ids.count; row++) {
         double *values = row_of(costs, &costs->arcs, row);
         for (size_t i = 0; i < costs->event_count; i++)
             values[i] = fmin(values[i], costs->whole[i]);
-        tally(costs, CHANNEL_ARC, costs->arcs.ids.items[row], values);
+        tally(costs, VALUES_ARC, costs->arcs.ids.items[row], values);
     }
 }
 
 /* On a line from which the recursion starts, the outermost call already holds the inner levels. */
-static void state_inner_lines(struct costs *costs)
+static void emit_inner_lines(struct costs *costs)
 {
     for (size_t row = 0; row < costs->inner_lines.ids.count; row++) {
         uint32_t line = costs->inner_lines.ids.items[row];
         const double *values = row_of(costs, &costs->inner_lines, row);
         if (*marks_of(costs, line) != (LINE_RECURSES | LINE_OUTER_CALLS))
-            tally_line(costs, CHANNEL_LINE_TOTAL, line, values, values);
+            tally_line(costs, VALUES_LINE_TOTAL, line, values, values);
     }
 }
 
@@ -198,12 +199,12 @@ static void choose_files(const struct costs *costs)
     free(best);
 }
 
-void costs_state(struct costs *costs)
+void costs_emit(struct costs *costs)
 {
     flush_pending(costs);
-    state_functions(costs);
-    state_arcs(costs);
-    state_inner_lines(costs);
+    emit_functions(costs);
+    emit_arcs(costs);
+    emit_inner_lines(costs);
     if (!costs->has_calls && costs->profile->identity == IDENTITY_NAME)
         choose_files(costs);
     costs->self.ids.count = costs->total.ids.count = costs->arcs.ids.count = 0;

@@ -45,7 +45,7 @@ void costs_add_self(struct costs *costs, const struct place *place, const double
 void costs_add_call(struct costs *costs, const struct place *place, struct activation callee,
                     double calls, const double *values);
 /* Gives the sums to the profile, and starts again from 0. */
-void costs_state(struct costs *costs);
+void costs_emit(struct costs *costs);
 void costs_free(struct costs *costs);
 
 #endif

@@ -86,7 +86,7 @@ static void read_description(const struct parser *parser, char *text)
 void callgrind_end_part(struct parser *parser)
 {
     parser->sum += parser->costs.whole[0];
-    costs_state(&parser->costs);
+    costs_emit(&parser->costs);
 }
 
 static void switch_thread(struct parser *parser, int32_t thread)
@@ -121,7 +121,7 @@ bool callgrind_read_header(struct parser *parser, const char *key, char *value)
                (!strcmp(key, "summary") && parser->in_body && !parser->by_callgrind)) {
         parser->ended = true;
         if (scan_number(value, &sum))
-            parser->stated_sum = add_known(parser->stated_sum, sum);
+            parser->reported_sum = add_known(parser->reported_sum, sum);
     }
     return true;
 }

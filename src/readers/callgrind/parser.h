@@ -47,7 +47,7 @@ struct parser {
 
     bool has_command, has_format_header, by_callgrind, has_fl, in_body, ended;
     int32_t thread;
-    double stated_sum, sum; /* of the first event */
+    double reported_sum, sum; /* of the first event */
     uint64_t first_damaged_line;
 };
 

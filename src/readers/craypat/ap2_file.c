@@ -186,7 +186,7 @@ void ap2_finish_run(struct ap2_run *run)
     struct profile *profile = run->profile;
     nest_metric(profile, "MPI Coll Bytes", "MPI Msg Bytes");
     nest_metric(profile, "MPI Coll Count", "MPI Msg Count");
-    ap2_state_extras(run);
+    ap2_emit_extras(run);
     if (run->ranks_read < (size_t)profile->rank_count)
         profile_warn(profile,
                      "only %zu of the run's %d ranks were read, and the figures cover those; the "

@@ -32,7 +32,7 @@ static void add_word(struct buffer *list, const char *word)
     buffer_add(list, word);
 }
 
-static void state_start(struct profile *profile, const char *value)
+static void emit_start(struct profile *profile, const char *value)
 {
     uint64_t seconds;
     if (!scan_unsigned(value, &seconds) || seconds > UINT32_MAX || profile->recorded_at)
@@ -56,7 +56,7 @@ static void take_fact(struct profile *profile, const char *record, const char *f
         const char *version = after_prefix(value, "CrayPat/X:  Version ");
         profile_fact(profile, "profiler", "version", "%s", version ? version : value);
     } else if (same_text(record, "xf_tod") && same_text(field, "date_secs"))
-        state_start(profile, value);
+        emit_start(profile, value);
     else if (same_text(record, "xf_user_owned"))
         profile_source_dir(profile, value);
     else if (same_text(record, "xf_orig_prog"))
@@ -103,8 +103,8 @@ static void take_setting(struct ap2_file *file, const char *record, const char *
         vec_push(&file->bin_limits, number);
 }
 
-static void state_list(struct profile *profile, const char *section, const char *key,
-                       struct buffer *list)
+static void emit_list(struct profile *profile, const char *section, const char *key,
+                      struct buffer *list)
 {
     if (list->length)
         profile_fact(profile, section, key, "%s", list->data);
@@ -126,8 +126,8 @@ bool ap2_read_header(struct ap2_file *file)
         take_fact(file->profile, record, field, value);
         take_list_item(&lists, record, value);
     }
-    state_list(file->profile, "run", "command", &lists.command);
-    state_list(file->profile, "profiler", "instrumented with", &lists.build);
-    state_list(file->profile, "machine", "operating system", &lists.system);
+    emit_list(file->profile, "run", "command", &lists.command);
+    emit_list(file->profile, "profiler", "instrumented with", &lists.build);
+    emit_list(file->profile, "machine", "operating system", &lists.system);
     return !input_failed(file->input);
 }

@@ -38,14 +38,14 @@ static double sum_of(const struct ap2_extra *series, size_t count)
     return sum;
 }
 
-static void state_mean(struct ap2_run *run, const struct ap2_extra *series, size_t count)
+static void emit_mean(struct ap2_run *run, const struct ap2_extra *series, size_t count)
 {
     const char *name = series->kind == EXTRA_MEAN ? word(run, series->subject) : "";
     profile_counter(run->profile, *name ? name : NULL, NO_RANK, word(run, series->label),
                     sum_of(series, count) / (double)run->ranks_read, series->unit);
 }
 
-static void state_by_rank(struct ap2_run *run, const struct ap2_extra *series, size_t count)
+static void emit_by_rank(struct ap2_run *run, const struct ap2_extra *series, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && series[end].rank == series[first].rank)
@@ -56,7 +56,7 @@ static void state_by_rank(struct ap2_run *run, const struct ap2_extra *series, s
 }
 
 /* Every rank may report its host's meter, so a host counts once. */
-static void state_by_host(struct ap2_run *run, const struct ap2_extra *series, size_t count)
+static void emit_by_host(struct ap2_run *run, const struct ap2_extra *series, size_t count)
 {
     double sum = 0, largest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -69,8 +69,8 @@ static void state_by_host(struct ap2_run *run, const struct ap2_extra *series, s
     profile_counter(run->profile, NULL, NO_RANK, word(run, series->label), sum, series->unit);
 }
 
-static void state_io(struct ap2_run *run, uint32_t *table, const struct ap2_extra *series,
-                     size_t count)
+static void emit_io(struct ap2_run *run, uint32_t *table, const struct ap2_extra *series,
+                    size_t count)
 {
     static const char *const columns[1 + IO_COLUMNS] = {
         "File Name", "Reads", "Read Bytes", "Read Time", "Writes", "Write Bytes", "Write Time"};
@@ -101,7 +101,7 @@ static size_t series_length(const struct ap2_run *run, size_t first)
     return end - first;
 }
 
-void ap2_state_extras(struct ap2_run *run)
+void ap2_emit_extras(struct ap2_run *run)
 {
     const struct ap2_extra *extras = run->extras.items;
     uint32_t io_table = NO_ID;
@@ -109,17 +109,17 @@ void ap2_state_extras(struct ap2_run *run)
     for (size_t first = 0, count; first < run->extras.count; first += count) {
         count = series_length(run, first);
         if (extras[first].kind == EXTRA_IO)
-            state_io(run, &io_table, extras + first, count);
+            emit_io(run, &io_table, extras + first, count);
         else if (extras[first].kind == EXTRA_OF_HOST)
-            state_by_host(run, extras + first, count);
+            emit_by_host(run, extras + first, count);
         else
-            state_mean(run, extras + first, count);
+            emit_mean(run, extras + first, count);
     }
     /* Single ranks come last, as there may be thousands. */
     for (size_t first = 0, count; run->profile->rank_count > 1 && first < run->extras.count;
          first += count) {
         count = series_length(run, first);
         if (extras[first].kind == EXTRA_OF_RANK)
-            state_by_rank(run, extras + first, count);
+            emit_by_rank(run, extras + first, count);
     }
 }

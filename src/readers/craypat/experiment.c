@@ -130,7 +130,7 @@ static void open_data_file(struct data_file *file, const char *path, struct prog
         ap2_read_ahead(&file->backlog, file->sql);
 }
 
-static bool state_and_close(struct ap2_run *run, struct data_file *file)
+static bool emit_and_close(struct ap2_run *run, struct data_file *file)
 {
     bool whole = file->sql && ap2_read_data(run, file->input, file->sql, &file->backlog);
     sql_close(file->sql);
@@ -153,7 +153,7 @@ static void finish_data_file(void *context, size_t lane, size_t index)
     struct data_file *file = &files->lanes[lane];
     const struct reading *reading = files->experiment->reading;
     (void)index;
-    if (!state_and_close(&files->run, file)) {
+    if (!emit_and_close(&files->run, file)) {
         profile_warn(reading->profile, "%s; its ranks are left out", file->error.message);
         fail(&files->first_error, "%s", file->error.message);
     }
@@ -193,7 +193,7 @@ static bool yields_costs(const struct experiment *experiment, struct error *why_
         open_data_file(&file, experiment->data_files.items[i], NULL);
         if (!progress_continue(experiment->reading->progress, why_not))
             break;
-        if (!state_and_close(&trial, &file))
+        if (!emit_and_close(&trial, &file))
             fail(why_not, "%s", file.error.message);
         ap2_free_backlog(&file.backlog);
     }
@@ -381,7 +381,7 @@ static bool advise_on_closed(struct reading *reading)
 const struct reader craypat_directory_reader = {
     .format = "craypat",
     .tool = "CrayPat",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 92,
     .advice = CRAYPAT_ADVICE,
     .claims_directory = claims_directory,
@@ -391,7 +391,7 @@ const struct reader craypat_directory_reader = {
 const struct reader craypat_ap2_reader = {
     .format = "craypat",
     .tool = "CrayPat",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 90,
     .advice = CRAYPAT_ADVICE,
     .probe = probe_ap2,
@@ -402,7 +402,7 @@ const struct reader craypat_ap2_reader = {
 const struct reader craypat_xf_reader = {
     .format = "craypat",
     .tool = "CrayPat",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 10,
     .probe = probe_closed,
     .read = advise_on_closed,

@@ -153,20 +153,20 @@ struct pat_stater {
 };
 
 /* text_metrics.c: states every table that has costs. */
-void pat_state_costs(struct profile *profile, struct pat_report *report);
+void pat_emit_costs(struct profile *profile, struct pat_report *report);
 
 /* text_rows.c and text_tree.c. Each returns whether views can show all of the table's rows. */
-bool pat_state_rows(struct pat_stater *stater, const struct pat_costs *costs);
-bool pat_state_tree(struct profile *profile, const struct pat_report *report,
-                    const struct pat_costs *costs);
+bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs);
+bool pat_emit_tree(struct profile *profile, const struct pat_report *report,
+                   const struct pat_costs *costs);
 void pat_free_stater(struct pat_stater *stater);
 struct pat_place pat_split_place(struct profile *profile, const char *name);
 uint32_t pat_function(struct profile *profile, struct pat_place place, const char *group);
 
 /* text_balance.c: for a table of groups and their ranks. */
-void pat_state_balance(struct profile *profile, const struct pat_costs *costs);
+void pat_emit_balance(struct profile *profile, const struct pat_costs *costs);
 
 /* text_extras.c: counters, and the tables that no view shows. */
-void pat_state_extras(struct profile *profile, const struct pat_report *report);
+void pat_emit_extras(struct profile *profile, const struct pat_report *report);
 
 #endif

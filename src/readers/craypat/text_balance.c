@@ -36,25 +36,26 @@ static void add_rank(struct balance *balance, int32_t rank, const char *group, d
 }
 
 /* A rank that some group leaves out stays unknown. Returns how many were stated. */
-static size_t state_ranks(struct profile *profile, uint32_t metric, const struct balance *balance)
+static size_t emit_ranks(struct profile *profile, uint32_t metric, const struct balance *balance)
 {
-    size_t stated = 0;
+    size_t reported = 0;
     for (size_t i = 0; i < balance->sums.count; i++) {
         const struct rank_sum *sum = &balance->sums.items[i];
         if (sum->groups != balance->groups)
             continue;
-        profile_state(profile, metric, (struct subject){SUBJECT_RUN, 0}, sum->rank)->mpi = sum->mpi;
+        profile_report(profile, metric, (struct subject){SUBJECT_RUN, 0}, sum->rank)->mpi =
+            sum->mpi;
         struct figures *whole =
-            profile_state(profile, metric, (struct subject){SUBJECT_WHOLE, 0}, sum->rank);
+            profile_report(profile, metric, (struct subject){SUBJECT_PERCENT_BASE, 0}, sum->rank);
         if (!known(whole->total)) {
             whole->total = sum->total;
-            stated++;
+            reported++;
         }
     }
-    return stated;
+    return reported;
 }
 
-void pat_state_balance(struct profile *profile, const struct pat_costs *costs)
+void pat_emit_balance(struct profile *profile, const struct pat_costs *costs)
 {
     const struct pat_table *table = costs->table;
     if (!pat_total(table) || table->selects_ranks || table->cut_short)
@@ -70,7 +71,7 @@ void pat_state_balance(struct profile *profile, const struct pat_costs *costs)
             add_rank(&balance, row->rank, table->rows.items[row->parent].name, value);
     }
     double share = balance.listed / pat_value(pat_total(table), costs->value);
-    if (share >= least_share && state_ranks(profile, costs->metric, &balance) &&
+    if (share >= least_share && emit_ranks(profile, costs->metric, &balance) &&
         share < complete_share)
         profile_warn(profile,
                      "each rank's total lacks the groups under the report's threshold, %.1f%% on "

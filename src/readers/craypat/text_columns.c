@@ -163,14 +163,14 @@ static size_t depth_by_indent(struct layout *layout, size_t bar_count)
 
 static bool parse_prefixed_row(struct layout *layout, const char *line)
 {
-    uint64_t stated_depth = 0;
-    const char *start = skip_blanks(line), *after_digits = scan_unsigned(start, &stated_depth);
+    uint64_t reported_depth = 0;
+    const char *start = skip_blanks(line), *after_digits = scan_unsigned(start, &reported_depth);
     const char *bars = after_digits ? after_digits : start;
     size_t bar_count = strspn(bars, "|");
     if ((!bar_count && (!after_digits || *bars != ' ')) || !split_cells(layout, bars + bar_count) ||
         ends_in_cut_number(layout))
         return false;
-    size_t depth = after_digits ? (size_t)stated_depth : depth_by_indent(layout, bar_count);
+    size_t depth = after_digits ? (size_t)reported_depth : depth_by_indent(layout, bar_count);
     add_row(layout, depth ? depth : 1);
     return true;
 }

@@ -11,7 +11,7 @@ enum { MOST_NAMES_IN_PATH = 32 };
 struct extras {
     struct profile *profile;
     struct buffer path, key;
-    struct strings stated; /* several tables may give one counter */
+    struct strings reported; /* several tables may give one counter */
 };
 
 static bool is_part_of_name(const struct pat_row *row, bool has_names_below)
@@ -38,15 +38,15 @@ static const char *path_of(struct extras *extras, const struct pat_table *table,
     return buffer_text(&extras->path);
 }
 
-static void state_counter(struct extras *extras, const struct pat_table *table,
-                          const struct pat_counter *counter)
+static void emit_counter(struct extras *extras, const struct pat_table *table,
+                         const struct pat_counter *counter)
 {
     const struct pat_row *row = &table->rows.items[counter->row];
     const char *name = path_of(extras, table, row, false);
-    size_t distinct = extras->stated.all.count;
+    size_t distinct = extras->reported.all.count;
     buffer_clear(&extras->key);
     buffer_format(&extras->key, "%d %d %s\n%s", row->rank, row->thread, name, counter->label);
-    if (strings_id(&extras->stated, extras->key.data, extras->key.length) == distinct)
+    if (strings_id(&extras->reported, extras->key.data, extras->key.length) == distinct)
         profile_thread_counter(extras->profile,
                                &(struct counter){*name ? name : NULL, row->rank, row->thread,
                                                  counter->label, counter->value, counter->unit});
@@ -61,7 +61,7 @@ static bool has_counter_columns(const struct pat_table *table)
            (pat_column(table, "Process Time") != SIZE_MAX && table->levels.count);
 }
 
-static void state_counter_columns(struct extras *extras, const struct pat_table *table)
+static void emit_counter_columns(struct extras *extras, const struct pat_table *table)
 {
     for (uint32_t row = 0; row < table->rows.count; row++)
         for (size_t column = 0; column < table->columns.count; column++) {
@@ -69,24 +69,24 @@ static void state_counter_columns(struct extras *extras, const struct pat_table 
             struct pat_counter counter = {row, label, ends_with(label, "Time") ? "s" : NULL,
                                           pat_value(&table->rows.items[row], column)};
             if (known(counter.value))
-                state_counter(extras, table, &counter);
+                emit_counter(extras, table, &counter);
         }
 }
 
 /* Only a traced run has a metric in seconds to hold them. */
-static void state_run_times(struct profile *profile, const struct pat_table *table)
+static void emit_run_times(struct profile *profile, const struct pat_table *table)
 {
     uint32_t time = profile_find_metric(profile, "time");
     size_t column = pat_column(table, "Process Time");
     for (size_t i = 0; time != NO_ID && column != SIZE_MAX && i < table->rows.count; i++) {
         const struct pat_row *row = &table->rows.items[i];
         if (row->level == LEVEL_PE && row->depth == 1 && row->thread == ALL_THREADS)
-            profile_state(profile, time, (struct subject){SUBJECT_RUN, 0}, row->rank)->total =
+            profile_report(profile, time, (struct subject){SUBJECT_RUN, 0}, row->rank)->total =
                 pat_value(row, column);
     }
 }
 
-static void state_table(struct extras *extras, const struct pat_table *table)
+static void emit_table(struct extras *extras, const struct pat_table *table)
 {
     struct buffer levels = {0};
     for (size_t i = 0; i < table->level_names.count; i++)
@@ -108,20 +108,20 @@ static void state_table(struct extras *extras, const struct pat_table *table)
     free(levels.data);
 }
 
-void pat_state_extras(struct profile *profile, const struct pat_report *report)
+void pat_emit_extras(struct profile *profile, const struct pat_report *report)
 {
     struct extras extras = {.profile = profile};
     for (size_t i = 0; i < report->tables.count; i++) {
         const struct pat_table *table = &report->tables.items[i];
         for (size_t j = 0; j < table->counters.count; j++)
-            state_counter(&extras, table, &table->counters.items[j]);
+            emit_counter(&extras, table, &table->counters.items[j]);
         if (has_counter_columns(table))
-            state_counter_columns(&extras, table);
-        state_run_times(profile, table);
+            emit_counter_columns(&extras, table);
+        emit_run_times(profile, table);
         if (!table->in_blocks && !table->is_shown)
-            state_table(&extras, table);
+            emit_table(&extras, table);
     }
     free(extras.path.data);
     free(extras.key.data);
-    strings_free(&extras.stated);
+    strings_free(&extras.reported);
 }

@@ -197,18 +197,18 @@ static void use_table(struct choice *choice, enum shape shape, struct pat_costs 
 
     costs->of_maxima = shape == SHAPE_MAXIMUM;
     costs->groups_as_functions = shape == SHAPE_GROUPS && !choice->has_functions;
-    bool all_used = pat_state_rows(&choice->stater, costs);
+    bool all_used = pat_emit_rows(&choice->stater, costs);
     costs->table->is_tree |= shape == SHAPE_TREE;
     if (shape == SHAPE_TREE)
-        all_used = pat_state_tree(profile, choice->stater.report, costs);
+        all_used = pat_emit_tree(profile, choice->stater.report, costs);
     else if (shape == SHAPE_GROUPS)
-        pat_state_balance(profile, costs);
+        pat_emit_balance(profile, costs);
     costs->table->is_shown |= all_used && !has_other_columns(costs);
     choice->has_functions |= shape <= SHAPE_TREE;
 }
 
-static void state_measure(struct profile *profile, struct pat_report *report,
-                          const struct measure *measure)
+static void emit_measure(struct profile *profile, struct pat_report *report,
+                         const struct measure *measure)
 {
     struct choice choice = {
         .stater = {.profile = profile, .report = report}, .measure = measure, .total = UNKNOWN};
@@ -223,8 +223,8 @@ static void state_measure(struct profile *profile, struct pat_report *report,
     pat_free_stater(&choice.stater);
 }
 
-void pat_state_costs(struct profile *profile, struct pat_report *report)
+void pat_emit_costs(struct profile *profile, struct pat_report *report)
 {
     for (size_t i = 0; i < COUNT_OF(measures); i++)
-        state_measure(profile, report, &measures[i]);
+        emit_measure(profile, report, &measures[i]);
 }

@@ -176,7 +176,7 @@ static bool read_text(struct reading *reading)
     return read;
 }
 
-static void state_title(struct profile *profile, const struct pat_report *report)
+static void emit_title(struct profile *profile, const struct pat_report *report)
 {
     const char *data = pat_fact(report, "data"), *named = data ? data : pat_fact(report, "command");
     if (!named)
@@ -186,12 +186,12 @@ static void state_title(struct profile *profile, const struct pat_report *report
     free(path);
 }
 
-static void state_header(struct profile *profile, const struct run *run)
+static void emit_header(struct profile *profile, const struct run *run)
 {
     const struct pat_report *report = &run->report;
     profile->rank_count = report->rank_count;
     profile->thresholded = true;
-    state_title(profile, report);
+    emit_title(profile, report);
     /* The time zone is not printed; the time serves only to order runs. */
     struct tm started = {0};
     if (run->started && strptime(run->started, "%a %b %d %H:%M:%S %Y", &started))
@@ -216,9 +216,9 @@ static bool finish_text(struct reading *reading)
     struct run *run = reading->state;
     if (!run)
         return true;
-    state_header(reading->profile, run);
-    pat_state_costs(reading->profile, &run->report);
-    pat_state_extras(reading->profile, &run->report);
+    emit_header(reading->profile, run);
+    pat_emit_costs(reading->profile, &run->report);
+    pat_emit_extras(reading->profile, &run->report);
     pat_free_report(&run->report);
     arena_free(&run->arena);
     free(run);
@@ -229,7 +229,7 @@ static bool finish_text(struct reading *reading)
 const struct reader craypat_text_reader = {
     .format = "craypat",
     .tool = "CrayPat",
-    .scope = SCOPE_TABLES,
+    .file_role = FILE_HOLDS_TABLES,
     .richness = 60,
     .advice = CRAYPAT_ADVICE,
     .probe = probe_text,

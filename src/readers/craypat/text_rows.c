@@ -13,9 +13,9 @@
 /* What a row is about, as its children inherit it. */
 struct context {
     struct subject subject;
-    bool is_stated; /* false where there is no subject: a group, a file */
-    bool is_lost;   /* views cannot show it, nor anything below it */
-    bool repeats;   /* the table has an earlier row of the same function */
+    bool is_reported; /* false where there is no subject: a group, a file */
+    bool is_lost;     /* views cannot show it, nor anything below it */
+    bool repeats;     /* the table has an earlier row of the same function */
     const char *group, *file;
     uint32_t function, chain;
     /* The extremes among the ranks that are listed directly below. */
@@ -120,8 +120,8 @@ static bool is_over_ranks(const struct walk *walk)
            walk->stater->report->rank_count != 1 && pat_column(table, "Team Size") == SIZE_MAX;
 }
 
-static void state_spread(struct walk *walk, const struct pat_row *row,
-                         const struct context *context, struct figures *figures)
+static void emit_spread(struct walk *walk, const struct pat_row *row, const struct context *context,
+                        struct figures *figures)
 {
     figures->imb = cost_of(walk, row, walk->costs->imb);
     figures->imb_pct = pat_value(row, walk->costs->imb_pct);
@@ -139,8 +139,8 @@ static void forget_spread(struct figures *figures)
     figures->min = figures->max = figures->imb = figures->imb_pct = UNKNOWN;
 }
 
-static void state_row(struct walk *walk, const struct pat_row *row, struct context *context,
-                      int32_t rank, int32_t thread)
+static void emit_row(struct walk *walk, const struct pat_row *row, struct context *context,
+                     int32_t rank, int32_t thread)
 {
     const struct pat_costs *costs = walk->costs;
     double value = cost_of(walk, row, costs->value);
@@ -151,28 +151,28 @@ static void state_row(struct walk *walk, const struct pat_row *row, struct conte
     if (claimed == CLAIM_TAKEN)
         return;
     struct figures *figures =
-        profile_state_thread(walk->profile, costs->metric, context->subject, rank, thread);
+        profile_report_thread(walk->profile, costs->metric, context->subject, rank, thread);
     bool is_self =
         context->subject.kind == SUBJECT_FUNCTION || context->subject.kind == SUBJECT_LINE;
     double *amount = is_self ? &figures->self : &figures->total;
     double *share = is_self ? &figures->self_pct : &figures->total_pct;
     *amount = add_known(*amount, value);
     *share = add_known(*share, percent);
-    if (context->subject.kind != SUBJECT_WHOLE)
+    if (context->subject.kind != SUBJECT_PERCENT_BASE)
         figures->calls = add_known(figures->calls, pat_value(row, costs->calls));
     if (rank < 0 && claimed == CLAIM_AGAIN) {
         context->repeats = true;
         forget_spread(figures);
     } else if (rank < 0 && is_self)
-        state_spread(walk, row, context, figures);
+        emit_spread(walk, row, context, figures);
 }
 
 /* The row of a function in the table of maxima. It may be missing from the profile. */
-static void state_maximum(struct walk *walk, const struct pat_row *row, struct context *context)
+static void emit_maximum(struct walk *walk, const struct pat_row *row, struct context *context)
 {
     enum claim claimed = claim(walk, context->subject, RANK_MEAN, ALL_THREADS);
     struct figures *figures =
-        profile_state(walk->profile, walk->costs->metric, context->subject, RANK_MEAN);
+        profile_report(walk->profile, walk->costs->metric, context->subject, RANK_MEAN);
     if (claimed == CLAIM_AGAIN) {
         context->repeats = true;
         figures->self = UNKNOWN;
@@ -229,17 +229,17 @@ static void enter(struct walk *walk, const struct pat_row *row, struct context *
 {
     if (row->level == LEVEL_PE || row->level == LEVEL_THREAD || row->level == LEVEL_TOTAL)
         return;
-    context->is_stated = true;
+    context->is_reported = true;
     if (row->level == LEVEL_GROUP) {
         context->group = row->name;
-        context->is_stated = walk->costs->groups_as_functions;
-        if (context->is_stated)
+        context->is_reported = walk->costs->groups_as_functions;
+        if (context->is_reported)
             enter_function(walk, context, (struct pat_place){.function = row->name});
     } else if (row->level == LEVEL_FUNCTION)
         enter_function(walk, context, pat_split_place(walk->profile, row->name));
     else if (row->level == LEVEL_SOURCE) {
         enter_source(walk, context, row->name);
-        context->is_stated = false;
+        context->is_reported = false;
     } else if (row->level == LEVEL_LINE)
         enter_line(walk, context, row->line);
     else if (row->level == LEVEL_CALLER && context->chain != NO_ID)
@@ -265,27 +265,27 @@ static void take_row(struct walk *walk, const struct pat_row *row, struct contex
     int32_t rank = row->rank == NO_RANK && is_serial ? 0 : row->rank;
     bool is_single = row->rank != NO_RANK || row->thread != ALL_THREADS;
     if (context->is_lost || (is_single && rank == NO_RANK) ||
-        (!context->is_stated && (row->level == LEVEL_PE || row->level == LEVEL_THREAD)))
+        (!context->is_reported && (row->level == LEVEL_PE || row->level == LEVEL_THREAD)))
         walk->all_used = false;
-    else if (!context->is_stated)
+    else if (!context->is_reported)
         return;
     else if (is_single)
-        state_row(walk, row, context, rank, row->thread);
+        emit_row(walk, row, context, rank, row->thread);
     else if (walk->costs->of_maxima)
-        state_maximum(walk, row, context);
+        emit_maximum(walk, row, context);
     else {
-        state_row(walk, row, context, all_ranks(walk), ALL_THREADS);
+        emit_row(walk, row, context, all_ranks(walk), ALL_THREADS);
         if (is_serial)
-            state_row(walk, row, context, 0, ALL_THREADS);
+            emit_row(walk, row, context, 0, ALL_THREADS);
     }
 }
 
-static void state_extremes(struct walk *walk, const struct context *context)
+static void emit_extremes(struct walk *walk, const struct context *context)
 {
     const struct pat_table *table = walk->costs->table;
     bool lists_all = context->ranks_listed == (uint32_t)walk->stater->report->rank_count;
     struct figures *figures =
-        profile_state(walk->profile, walk->costs->metric, context->subject, all_ranks(walk));
+        profile_report(walk->profile, walk->costs->metric, context->subject, all_ranks(walk));
     if (table->lists_slowest || lists_all) {
         figures->max = context->max;
         figures->max_rank = context->max_rank;
@@ -294,7 +294,7 @@ static void state_extremes(struct walk *walk, const struct context *context)
         figures->min = context->min;
 }
 
-static void state_all_extremes(struct walk *walk)
+static void emit_all_extremes(struct walk *walk)
 {
     const struct pat_table *table = walk->costs->table;
     for (size_t i = 0; i < table->rows.count; i++) {
@@ -305,18 +305,20 @@ static void state_all_extremes(struct walk *walk)
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct context *context = &walk->contexts[i];
         enum subject_kind kind = context->subject.kind;
-        if (context->ranks_listed && context->is_stated && !context->is_lost &&
+        if (context->ranks_listed && context->is_reported && !context->is_lost &&
             (kind == SUBJECT_FUNCTION || kind == SUBJECT_LINE) &&
             map_get(&walk->stater->overloaded, context->function) == NO_ID)
-            state_extremes(walk, context);
+            emit_extremes(walk, context);
     }
 }
 
-bool pat_state_rows(struct pat_stater *stater, const struct pat_costs *costs)
+bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs)
 {
     const struct pat_table *table = costs->table;
-    const struct context top = {
-        .subject = {SUBJECT_WHOLE, 0}, .is_stated = true, .function = NO_ID, .chain = NO_ID};
+    const struct context top = {.subject = {SUBJECT_PERCENT_BASE, 0},
+                                .is_reported = true,
+                                .function = NO_ID,
+                                .chain = NO_ID};
     struct walk walk = {.stater = stater,
                         .profile = stater->profile,
                         .costs = costs,
@@ -335,7 +337,7 @@ bool pat_state_rows(struct pat_stater *stater, const struct pat_costs *costs)
             note_extremes(&walk.contexts[row->parent], row->rank,
                           cost_of(&walk, row, costs->value));
     }
-    state_all_extremes(&walk);
+    emit_all_extremes(&walk);
     free(walk.contexts);
     return walk.all_used;
 }

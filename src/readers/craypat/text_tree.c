@@ -165,20 +165,20 @@ static void add_pooled_frame(const struct tree *tree, size_t index)
 }
 
 /* The imbalance and the ranks that are printed for a frame. */
-static void state_spread(const struct tree *tree, const struct pat_row *row,
-                         const struct frame *frame)
+static void emit_spread(const struct tree *tree, const struct pat_row *row,
+                        const struct frame *frame)
 {
     const struct pat_costs *costs = tree->costs;
     struct subject node = {SUBJECT_NODE, frame->node};
     if (row->rank != NO_RANK) {
-        struct figures *figures = profile_state(tree->profile, costs->metric, node, row->rank);
+        struct figures *figures = profile_report(tree->profile, costs->metric, node, row->rank);
         if (!frame->is_exclusive)
             figures->total = value_of(tree, row);
         if (bears_self(frame))
             figures->self = value_of(tree, row);
         figures->calls = pat_value(row, costs->calls);
     } else if (!frame->is_exclusive && known(pat_value(row, costs->imb))) {
-        struct figures *figures = profile_state(tree->profile, costs->metric, node, RANK_MEAN);
+        struct figures *figures = profile_report(tree->profile, costs->metric, node, RANK_MEAN);
         figures->imb = pat_value(row, costs->imb);
         figures->imb_pct = pat_value(row, costs->imb_pct);
     }
@@ -198,16 +198,16 @@ static void add_pooled(const struct tree *tree)
         const struct pat_row *row = &tree->rows[i];
         if (is_frame(tree, row)) {
             add_pooled_frame(tree, i);
-            state_spread(tree, row, &tree->frames[i]);
+            emit_spread(tree, row, &tree->frames[i]);
         } else if (is_rank_of_frame(tree, row))
-            state_spread(tree, row, frame_above(tree, row));
+            emit_spread(tree, row, frame_above(tree, row));
     }
     if (pat_total(table))
         add_rest(tree, &tree->frames[tree->row_count], value_of(tree, pat_total(table)));
 }
 
-bool pat_state_tree(struct profile *profile, const struct pat_report *report,
-                    const struct pat_costs *costs)
+bool pat_emit_tree(struct profile *profile, const struct pat_report *report,
+                   const struct pat_costs *costs)
 {
     size_t count = costs->table->rows.count;
     struct tree tree = {profile, report,

@@ -93,7 +93,7 @@ static bool find_stored(struct archive *archive, const struct cube_metric *metri
     return stored->type && ordered;
 }
 
-static uint32_t state_metric(struct archive *archive, size_t index, const uint32_t *ids)
+static uint32_t emit_metric(struct archive *archive, size_t index, const uint32_t *ids)
 {
     struct profile *profile = archive->reading->profile;
     const struct cube_metric *metric = &archive->anchor.metrics.items[index];
@@ -107,20 +107,20 @@ static uint32_t state_metric(struct archive *archive, size_t index, const uint32
                      metric->name, problem);
         return NO_ID;
     }
-    uint32_t id = cube_state_metric(profile, &archive->anchor, index, ids);
+    uint32_t id = cube_emit_metric(profile, &archive->anchor, index, ids);
     profile->metrics.items[id].combine = stored.type->combine;
-    profile->metrics.items[id].rows[CHANNEL_PATH] = rows;
+    profile->metrics.items[id].rows[VALUES_PATH] = rows;
     if (cube_is_visits(metric))
         profile->calls[CALLS_PATH] = cube_rows_open(archive->file, &stored, &problem);
     return id;
 }
 
-static bool state_metrics(struct archive *archive)
+static bool emit_metrics(struct archive *archive)
 {
     struct profile *profile = archive->reading->profile;
     uint32_t *ids = xcalloc(archive->anchor.metrics.count, sizeof *ids);
     for (size_t i = 0; i < archive->anchor.metrics.count; i++)
-        ids[i] = state_metric(archive, i, ids);
+        ids[i] = emit_metric(archive, i, ids);
     free(ids);
     if (archive->derived_count)
         profile_fact(profile, "profiler", "derived metrics",
@@ -135,7 +135,7 @@ static bool state_metrics(struct archive *archive)
                 archive->tar.incomplete ? ": the file is cut short or damaged" : "");
 }
 
-static void state_date(struct profile *profile)
+static void emit_date(struct profile *profile)
 {
     time_t seconds = (time_t)profile->recorded_at;
     struct tm date;
@@ -146,24 +146,24 @@ static void state_date(struct profile *profile)
 }
 
 /* Takes over `fd`. */
-static bool state_archive(struct archive *archive, int fd)
+static bool emit_archive(struct archive *archive, int fd)
 {
     struct reading *reading = archive->reading;
     uint32_t *nodes = NULL;
     if (read_anchor(archive, fd) && progress_continue(reading->progress, reading->error) &&
-        cube_state_system(reading, &archive->anchor))
-        nodes = cube_state_tree(reading, &archive->anchor);
+        cube_emit_system(reading, &archive->anchor))
+        nodes = cube_emit_tree(reading, &archive->anchor);
     if (!nodes) {
         close(fd);
         return false;
     }
     archive->file = cube_file_new(fd, archive->name, &archive->anchor, nodes);
     free(nodes);
-    bool stated = profile_failed(reading->profile) || state_metrics(archive);
+    bool reported = profile_failed(reading->profile) || emit_metrics(archive);
     cube_file_release(archive->file);
-    cube_state_facts(reading, &archive->anchor);
-    state_date(reading->profile);
-    return stated;
+    cube_emit_facts(reading, &archive->anchor);
+    emit_date(reading->profile);
+    return reported;
 }
 
 bool cube_read_archive(struct reading *reading)
@@ -174,9 +174,9 @@ bool cube_read_archive(struct reading *reading)
     if (fd < 0)
         return false;
     tar_scan(&archive.tar, fd, size);
-    bool stated = state_archive(&archive, fd);
+    bool reported = emit_archive(&archive, fd);
     tar_free(&archive.tar);
     anchor_free(&archive.anchor);
     free(archive.lost.data);
-    return stated;
+    return reported;
 }

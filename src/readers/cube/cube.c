@@ -66,7 +66,7 @@ static bool read_cube(struct reading *reading)
 const struct reader cube_reader = {
     .format = "cube",
     .tool = "Score-P",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 90,
     .advice = {[LACK_RANKS] = "build with scorep mpicc, and run with srun",
                [LACK_LINES] = "perf record -g ./app (Score-P measures regions, not lines)",
@@ -98,7 +98,7 @@ static bool explain_directory(struct reading *reading)
 const struct reader cube_directory_reader = {
     .format = "cube",
     .tool = "Score-P",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 10,
     .claims_directory = lacks_profile,
     .read = explain_directory,

@@ -6,19 +6,19 @@
 #include "readers/cube/anchor.h"
 
 /* Adds ranks, hosts and locations, the last in column order. */
-bool cube_state_system(struct reading *reading, const struct anchor *anchor);
+bool cube_emit_system(struct reading *reading, const struct anchor *anchor);
 /* Adds functions and nodes, and returns the node of each cnode: an allocated array, or null on
  * failure. Sibling cnodes whose regions have one name share a node. */
-uint32_t *cube_state_tree(struct reading *reading, const struct anchor *anchor);
+uint32_t *cube_emit_tree(struct reading *reading, const struct anchor *anchor);
 /* Adds the anchor's metric `index` and returns its id. `ids` has the ids of the earlier ones, with
  * NO_ID for those left out. */
-uint32_t cube_state_metric(struct profile *profile, const struct anchor *anchor, size_t index,
-                           const uint32_t *ids);
+uint32_t cube_emit_metric(struct profile *profile, const struct anchor *anchor, size_t index,
+                          const uint32_t *ids);
 /* Whether the metric is one to offer: named, not a repeat, and applying to this run. */
 bool cube_metric_applies(const struct profile *profile, const struct cube_metric *metric);
 bool cube_is_visits(const struct cube_metric *metric);
 /* Adds what the anchor and the files beside the report say about the run. */
-void cube_state_facts(struct reading *reading, const struct anchor *anchor);
+void cube_emit_facts(struct reading *reading, const struct anchor *anchor);
 
 bool cube_read_archive(struct reading *reading);
 bool cube_read_xml(struct reading *reading);

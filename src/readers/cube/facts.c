@@ -38,7 +38,7 @@ static struct input *open_beside(struct reading *reading, const char *name, off_
     return input;
 }
 
-static void state_setting(struct profile *profile, char *line)
+static void emit_setting(struct profile *profile, char *line)
 {
     char *value = strchr(line, '=');
     if (!value)
@@ -54,19 +54,19 @@ static void state_setting(struct profile *profile, char *line)
             profile_fact(profile, "profiler", settings[i].key, "%s", value);
 }
 
-static void state_settings(struct reading *reading)
+static void emit_settings(struct reading *reading)
 {
     struct error ignored = {0};
     struct input *input = open_beside(reading, "scorep.cfg", MOST_SETTINGS_BYTES, &ignored);
     if (!input)
         return;
     for (char *line; (line = input_line(input));)
-        state_setting(reading->profile, line);
+        emit_setting(reading->profile, line);
     input_close(input);
 }
 
 /* Scalasca's log has the launch command on its second line. */
-static void state_command(struct reading *reading)
+static void emit_command(struct reading *reading)
 {
     struct error ignored = {0};
     struct input *input = open_beside(reading, "scorep.log", INT64_MAX, &ignored);
@@ -79,10 +79,10 @@ static void state_command(struct reading *reading)
     input_close(input);
 }
 
-void cube_state_facts(struct reading *reading, const struct anchor *anchor)
+void cube_emit_facts(struct reading *reading, const struct anchor *anchor)
 {
     struct profile *profile = reading->profile;
-    state_command(reading);
+    emit_command(reading);
     if (anchor->system_nodes.count && *anchor->system_nodes.items[0].name) {
         const char *name = anchor->system_nodes.items[0].name;
         const char *rest = after_prefix(name, "machine ");
@@ -99,5 +99,5 @@ void cube_state_facts(struct reading *reading, const struct anchor *anchor)
     if (profile_find_metric(profile, "omp_idle_threads") != NO_ID)
         profile_fact(profile, "profiler", "time",
                      "includes idle threads; the metric execution leaves them out");
-    state_settings(reading);
+    emit_settings(reading);
 }

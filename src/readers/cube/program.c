@@ -41,7 +41,7 @@ static const char *group_of(struct profile *profile, const struct cube_region *r
     return group;
 }
 
-static uint32_t state_region(struct profile *profile, const struct cube_region *region)
+static uint32_t emit_region(struct profile *profile, const struct cube_region *region)
 {
     struct function function = {.name = *region->name ? region->name : "[unnamed]",
                                 .group = group_of(profile, region)};
@@ -69,8 +69,8 @@ static void describe_node(struct profile *profile, uint32_t node, const struct c
         profile->title = profile_string(profile, region->name);
 }
 
-static bool state_cnodes(struct reading *reading, const struct anchor *anchor, uint32_t *functions,
-                         uint32_t *nodes)
+static bool emit_cnodes(struct reading *reading, const struct anchor *anchor, uint32_t *functions,
+                        uint32_t *nodes)
 {
     struct profile *profile = reading->profile;
     for (size_t i = 0; i < anchor->cnodes.count; i++) {
@@ -80,7 +80,7 @@ static bool state_cnodes(struct reading *reading, const struct anchor *anchor, u
             return fail(reading->error, "%s: damaged: call path %u calls the undefined region %u",
                         input_name(reading->input), cnode->id, cnode->region_id);
         if (functions[region] == NO_ID)
-            functions[region] = state_region(profile, &anchor->regions.items[region]);
+            functions[region] = emit_region(profile, &anchor->regions.items[region]);
         uint32_t parent = cnode->parent == NO_ID ? NO_ID : nodes[cnode->parent];
         nodes[i] = profile_node(profile, parent, functions[region], NULL, 0);
         describe_node(profile, nodes[i], cnode, &anchor->regions.items[region]);
@@ -89,15 +89,15 @@ static bool state_cnodes(struct reading *reading, const struct anchor *anchor, u
            fail(reading->error, "%s: the Cube file has no call paths", input_name(reading->input));
 }
 
-uint32_t *cube_state_tree(struct reading *reading, const struct anchor *anchor)
+uint32_t *cube_emit_tree(struct reading *reading, const struct anchor *anchor)
 {
     uint32_t *functions = xcalloc(anchor->regions.count, sizeof *functions);
     uint32_t *nodes = xcalloc(anchor->cnodes.count, sizeof *nodes);
     for (size_t i = 0; i < anchor->regions.count; i++)
         functions[i] = NO_ID;
-    bool stated = state_cnodes(reading, anchor, functions, nodes);
+    bool reported = emit_cnodes(reading, anchor, functions, nodes);
     free(functions);
-    if (stated)
+    if (reported)
         return nodes;
     free(nodes);
     return NULL;
@@ -147,8 +147,8 @@ bool cube_is_visits(const struct cube_metric *metric)
     return same_text(metric->name, "visits");
 }
 
-uint32_t cube_state_metric(struct profile *profile, const struct anchor *anchor, size_t index,
-                           const uint32_t *ids)
+uint32_t cube_emit_metric(struct profile *profile, const struct anchor *anchor, size_t index,
+                          const uint32_t *ids)
 {
     const struct cube_metric *defined = &anchor->metrics.items[index];
     uint32_t id = profile_metric(profile, defined->name, unit_of(defined));

@@ -16,14 +16,14 @@ struct document {
     double *row;
 };
 
-static void state_metrics(struct document *document)
+static void emit_metrics(struct document *document)
 {
     struct profile *profile = document->reading->profile;
     const struct anchor *anchor = &document->anchor;
     uint32_t *ids = xcalloc(anchor->metrics.count, sizeof *ids);
     for (uint32_t i = 0; i < anchor->metrics.count; i++) {
         const struct cube_metric *metric = &anchor->metrics.items[i];
-        ids[i] = cube_metric_applies(profile, metric) ? cube_state_metric(profile, anchor, i, ids)
+        ids[i] = cube_metric_applies(profile, metric) ? cube_emit_metric(profile, anchor, i, ids)
                                                       : NO_ID;
         map_put(&document->metric_by_id, metric->id, ids[i] == NO_ID ? LEFT_OUT : ids[i]);
         if (ids[i] == NO_ID)
@@ -37,13 +37,13 @@ static void state_metrics(struct document *document)
         profile_add_calls(profile, CALLS_PATH, node, 0, 0);
 }
 
-static bool state_definitions(struct document *document)
+static bool emit_definitions(struct document *document)
 {
     struct reading *reading = document->reading;
     const struct anchor *anchor = &document->anchor;
-    if (!cube_state_system(reading, anchor))
+    if (!cube_emit_system(reading, anchor))
         return false;
-    uint32_t *nodes = cube_state_tree(reading, anchor);
+    uint32_t *nodes = cube_emit_tree(reading, anchor);
     if (!nodes)
         return false;
     for (size_t i = 0; i < anchor->cnodes.count; i++)
@@ -51,7 +51,7 @@ static bool state_definitions(struct document *document)
     free(nodes);
     if (document->node_by_id.entries.count != anchor->cnodes.count)
         return input_error(reading->input, "two call paths have the same id");
-    state_metrics(document);
+    emit_metrics(document);
     document->defined = true;
     document->row = xcalloc(anchor->locations.count, sizeof *document->row);
     return true;
@@ -74,7 +74,7 @@ static bool on_row(void *context, uint32_t metric_id, uint32_t cnode_id, const c
 {
     struct document *document = context;
     struct profile *profile = document->reading->profile;
-    if (!document->defined && !state_definitions(document))
+    if (!document->defined && !emit_definitions(document))
         return false;
     uint32_t metric = map_get(&document->metric_by_id, metric_id);
     struct value_run run = {.node = map_get(&document->node_by_id, cnode_id),
@@ -96,16 +96,16 @@ bool cube_read_xml(struct reading *reading)
 {
     struct document document = {.reading = reading, .visits = NO_ID};
     struct severity_handler severity = {on_row, &document};
-    bool stated = anchor_parse(&document.anchor, reading->input, &severity);
-    if (stated && (!document.defined || !reading->profile->metrics.count))
-        stated = fail(reading->error,
-                      "%s: holds no values; if it is an anchor.xml, open the whole .cubex",
-                      input_name(reading->input));
-    if (stated)
-        cube_state_facts(reading, &document.anchor);
+    bool reported = anchor_parse(&document.anchor, reading->input, &severity);
+    if (reported && (!document.defined || !reading->profile->metrics.count))
+        reported = fail(reading->error,
+                        "%s: holds no values; if it is an anchor.xml, open the whole .cubex",
+                        input_name(reading->input));
+    if (reported)
+        cube_emit_facts(reading, &document.anchor);
     anchor_free(&document.anchor);
     map_free(&document.metric_by_id);
     map_free(&document.node_by_id);
     free(document.row);
-    return stated;
+    return reported;
 }

@@ -4,8 +4,8 @@
  * "process" are ranks: GPU streams and metric locations in other groups become further threads of
  * the process that they belong to. */
 #include "prentice/text.h"
+#include "readers/common/text_cache.h"
 #include "readers/cube/cube.h"
-#include "readers/text_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,7 +106,7 @@ static bool order_columns(struct placing *placing)
     return true;
 }
 
-static bool state_locations(struct placing *placing)
+static bool emit_locations(struct placing *placing)
 {
     const struct anchor *anchor = placing->anchor;
     struct profile *profile = placing->reading->profile;
@@ -173,7 +173,7 @@ static bool host_names_repeat(const struct anchor *anchor)
     return repeat;
 }
 
-static void state_hosts(struct profile *profile, const struct anchor *anchor)
+static void emit_hosts(struct profile *profile, const struct anchor *anchor)
 {
     bool qualify = host_names_repeat(anchor);
     uint32_t host = NO_ID;
@@ -191,7 +191,7 @@ static void state_hosts(struct profile *profile, const struct anchor *anchor)
     }
 }
 
-bool cube_state_system(struct reading *reading, const struct anchor *anchor)
+bool cube_emit_system(struct reading *reading, const struct anchor *anchor)
 {
     struct placing placing = {
         .reading = reading,
@@ -200,11 +200,11 @@ bool cube_state_system(struct reading *reading, const struct anchor *anchor)
         .next_threads = xcalloc(anchor->groups.count, sizeof(int32_t)),
         .by_column = xcalloc(anchor->locations.count, sizeof(uint32_t)),
     };
-    bool stated = find_owners(&placing) && order_columns(&placing) && state_locations(&placing);
-    if (stated)
-        state_hosts(reading->profile, anchor);
+    bool reported = find_owners(&placing) && order_columns(&placing) && emit_locations(&placing);
+    if (reported)
+        emit_hosts(reading->profile, anchor);
     free(placing.owners);
     free(placing.next_threads);
     free(placing.by_column);
-    return stated;
+    return reported;
 }

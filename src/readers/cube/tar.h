@@ -3,7 +3,7 @@
 #ifndef READERS_CUBE_TAR_H
 #define READERS_CUBE_TAR_H
 
-#include "readers/text_cache.h"
+#include "readers/common/text_cache.h"
 
 enum { TAR_BLOCK = 512 };
 

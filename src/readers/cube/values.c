@@ -1,7 +1,7 @@
 #include "readers/cube/values.h"
 
+#include "prentice/simd.h"
 #include "prentice/text.h"
-#include "prentice/vector.h"
 
 #include <string.h>
 
@@ -107,7 +107,7 @@ WIDE_LOOP static void swap_words(unsigned char *bytes, size_t count)
     }
 }
 
-static bool add_words(enum value_kind kind, const unsigned char *bytes, double *sums, size_t count)
+static bool add_words(enum data_type kind, const unsigned char *bytes, double *sums, size_t count)
 {
     if (kind == VALUE_DOUBLE)
         return add_doubles(bytes, sums, count);

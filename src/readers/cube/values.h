@@ -4,11 +4,11 @@
 
 #include "prentice/profile.h"
 
-enum value_kind { VALUE_DOUBLE, VALUE_SIGNED, VALUE_UNSIGNED };
+enum data_type { VALUE_DOUBLE, VALUE_SIGNED, VALUE_UNSIGNED };
 
 struct value_type {
     const char *name;
-    enum value_kind kind;
+    enum data_type kind;
     enum combine combine;
     uint8_t size;          /* of a whole value */
     uint8_t offset, width; /* of the number within it */

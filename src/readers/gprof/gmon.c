@@ -101,7 +101,7 @@ static bool read_gmon(struct reading *reading)
 const struct reader gmon_reader = {
     .format = "gprof",
     .tool = "gprof",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 69, /* its text opens without --exe */
     .advice = GPROF_ADVICE,
     .probe = probe_gmon,

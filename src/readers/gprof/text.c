@@ -177,9 +177,9 @@ static void add_line(const struct parser *parser, const struct symbol *symbol, d
         function->line = known(calls) || !parser->by_line ? symbol->line : 0;
     }
     if (parser->by_line)
-        profile_tally(profile, parser->metric, CHANNEL_LINE_SELF,
-                      profile_line(profile, id, symbol->file, symbol->line), parser->location,
-                      self);
+        profile_add_flat(profile, parser->metric, VALUES_LINE_SELF,
+                         profile_line(profile, id, symbol->file, symbol->line), parser->location,
+                         self);
 }
 
 static bool read_flat_row(struct parser *parser, char *text)
@@ -351,7 +351,7 @@ static void count_namesakes_once(struct gprof_report *report)
     }
 }
 
-static void state_report(struct parser *parser)
+static void emit_report(struct parser *parser)
 {
     struct profile *profile = parser->reading->profile;
     struct gprof_report *report = &parser->report;
@@ -363,17 +363,17 @@ static void state_report(struct parser *parser)
     for (size_t i = 0; i < report->functions.count; i++) {
         const struct gprof_function *function = &report->functions.items[i];
         double calls = known(function->graph_calls) ? function->graph_calls : function->flat_calls;
-        profile_tally(profile, metric, CHANNEL_FUNCTION_SELF, function->id, where,
-                      gprof_self(function));
-        profile_tally(profile, metric, CHANNEL_FUNCTION_TOTAL, function->id, where,
-                      function->total);
+        profile_add_flat(profile, metric, VALUES_FUNCTION_SELF, function->id, where,
+                         gprof_self(function));
+        profile_add_flat(profile, metric, VALUES_FUNCTION_TOTAL, function->id, where,
+                         function->total);
         profile_add_calls(profile, CALLS_FUNCTION, function->id, where, calls);
     }
     for (size_t i = 0; i < report->arcs.count; i++) {
         const struct gprof_arc *arc = &report->arcs.items[i];
         uint32_t id = profile_arc(profile, report->functions.items[arc->caller].id,
                                   report->functions.items[arc->callee].id);
-        profile_tally(profile, metric, CHANNEL_ARC, id, where, arc->cost);
+        profile_add_flat(profile, metric, VALUES_ARC, id, where, arc->cost);
         profile_add_calls(profile, CALLS_ARC, id, where, arc->calls);
     }
 }
@@ -429,7 +429,7 @@ bool gprof_read_text(struct reading *reading, struct input *input)
     if (found) {
         if (parser.metric == NO_ID)
             parser.metric = profile_metric(reading->profile, "time", "s");
-        state_report(&parser);
+        emit_report(&parser);
         describe_run(&parser);
         warn_of_damage(&parser);
         gprof_note_file(reading, parser.has_graph);
@@ -450,7 +450,7 @@ static bool read_text(struct reading *reading)
 const struct reader gprof_reader = {
     .format = "gprof",
     .tool = "gprof",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 70,
     .advice = GPROF_ADVICE,
     .probe = probe_text,

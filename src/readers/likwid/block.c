@@ -102,8 +102,8 @@ static const char *unit_of(struct profile *profile, const struct likwid_row *row
     return kept;
 }
 
-static void state_counter(const struct placed_table *placed, const struct likwid_row *row,
-                          const char *label, bool adds_up)
+static void emit_counter(const struct placed_table *placed, const struct likwid_row *row,
+                         const char *label, bool adds_up)
 {
     struct likwid_file *file = placed->file;
     struct profile *profile = file->log.reading->profile;
@@ -119,7 +119,7 @@ static void state_counter(const struct placed_table *placed, const struct likwid
             sum = add_known(sum, value_at(placed, row, i));
             threads += known(value_at(placed, row, i));
         }
-        counter.rank = file->log.states_ranks && placed->table->from_statistics
+        counter.rank = file->log.names_ranks && placed->table->from_statistics
                            ? NO_RANK
                            : placed->columns[first].rank;
         profile_counter(profile, region, counter.rank, name,
@@ -146,7 +146,7 @@ static void tally_row(const struct placed_table *placed, const struct likwid_row
                       uint32_t metric)
 {
     struct profile *profile = placed->file->log.reading->profile;
-    if ((placed->file->log.states_ranks && placed->table->from_statistics) ||
+    if ((placed->file->log.names_ranks && placed->table->from_statistics) ||
         was_measured_before(placed->file, metric))
         return;
     uint32_t region =
@@ -158,15 +158,15 @@ static void tally_row(const struct placed_table *placed, const struct likwid_row
         if (metric == NO_ID) {
             profile_add_calls(profile, CALLS_FUNCTION, region, where, value);
         } else {
-            profile_tally(profile, metric, CHANNEL_FUNCTION_SELF, region, where, value);
-            profile_tally(profile, metric, CHANNEL_FUNCTION_TOTAL, region, where, value);
+            profile_add_flat(profile, metric, VALUES_FUNCTION_SELF, region, where, value);
+            profile_add_flat(profile, metric, VALUES_FUNCTION_TOTAL, region, where, value);
         }
     }
 }
 
 /* Groups are measured in turn, so their times add up. */
-static void state_run_time(const struct placed_table *placed, const struct likwid_row *row,
-                           uint32_t time)
+static void emit_run_time(const struct placed_table *placed, const struct likwid_row *row,
+                          uint32_t time)
 {
     struct profile *profile = placed->file->log.reading->profile;
     for (size_t first = 0, end; first < placed->count && !placed->table->from_statistics;
@@ -175,13 +175,13 @@ static void state_run_time(const struct placed_table *placed, const struct likwi
         end = end_of_rank(placed, first);
         for (size_t i = first; i < end; i++) {
             struct figures *thread =
-                profile_state_thread(profile, time, (struct subject){.kind = SUBJECT_RUN},
-                                     placed->columns[i].rank, placed->columns[i].thread);
+                profile_report_thread(profile, time, (struct subject){.kind = SUBJECT_RUN},
+                                      placed->columns[i].rank, placed->columns[i].thread);
             thread->total = add_known(thread->total, value_at(placed, row, i));
             longest = fmax(longest, value_at(placed, row, i));
         }
-        struct figures *run = profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN},
-                                            placed->columns[first].rank);
+        struct figures *run = profile_report(profile, time, (struct subject){.kind = SUBJECT_RUN},
+                                             placed->columns[first].rank);
         run->total = add_known(run->total, longest);
     }
 }
@@ -194,14 +194,14 @@ static bool has_value(const struct placed_table *placed, const struct likwid_row
     return false;
 }
 
-static void state_event(const struct placed_table *placed, const struct likwid_row *row,
-                        bool on_several_registers)
+static void emit_event(const struct placed_table *placed, const struct likwid_row *row,
+                       bool on_several_registers)
 {
     struct profile *profile = placed->file->log.reading->profile;
     char *name =
         on_several_registers ? xformat("%s:%s", row->label, row->counter) : xstrdup(row->label);
     bool adds_up = !starts_with(row->counter, "TMP");
-    state_counter(placed, row, name, adds_up);
+    emit_counter(placed, row, name, adds_up);
     const char *unit = unit_of(profile, row);
     if (placed->file->block.region && adds_up && has_value(placed, row))
         tally_row(placed, row, profile_metric(profile, name, unit ? unit : "count"));
@@ -209,19 +209,19 @@ static void state_event(const struct placed_table *placed, const struct likwid_r
 }
 
 /* The run time and the calls may be in several tables; the first has the most digits. */
-struct stated {
+struct reported {
     bool time, calls;
 };
 
-static void state_time(const struct placed_table *placed, const struct likwid_row *row,
-                       struct stated *stated)
+static void emit_time(const struct placed_table *placed, const struct likwid_row *row,
+                      struct reported *reported)
 {
     uint32_t time = profile_metric(placed->file->log.reading->profile, "time", "s");
-    if (!stated->time && placed->file->block.region)
+    if (!reported->time && placed->file->block.region)
         tally_row(placed, row, time);
-    else if (!stated->time && !was_measured_before(placed->file, time))
-        state_run_time(placed, row, time);
-    stated->time = true;
+    else if (!reported->time && !was_measured_before(placed->file, time))
+        emit_run_time(placed, row, time);
+    reported->time = true;
 }
 
 /* Where these repeat, they count the same thing again. Version 3 does not name the register. */
@@ -260,7 +260,7 @@ static void add_sums_over_registers(struct likwid_table *table)
     map_free(&sum_rows);
 }
 
-static void state_table(struct likwid_file *file, enum likwid_kind kind, struct stated *stated)
+static void emit_table(struct likwid_file *file, enum likwid_kind kind, struct reported *reported)
 {
     const struct likwid_table *table = &file->block.tables[kind];
     struct placed_table placed = place_table(file, table);
@@ -273,16 +273,16 @@ static void state_table(struct likwid_file *file, enum likwid_kind kind, struct 
         const struct likwid_row *row = &table->rows.items[i];
         bool is_time = same_text(row->label, runtime_label);
         if (is_time || same_text(row->label, "RDTSC Runtime [s]"))
-            state_time(&placed, row, stated);
+            emit_time(&placed, row, reported);
         if (same_text(row->label, "call count") || same_text(row->label, "Region calls")) {
-            if (file->block.region && !stated->calls)
+            if (file->block.region && !reported->calls)
                 tally_row(&placed, row, NO_ID);
-            stated->calls = true;
+            reported->calls = true;
         } else if (kind == LIKWID_EVENTS && !is_time) {
-            state_event(&placed, row, *row->counter && map_get(&uses, (uintptr_t)row->label) > 1);
+            emit_event(&placed, row, *row->counter && map_get(&uses, (uintptr_t)row->label) > 1);
         } else if (kind == LIKWID_METRICS ||
                    (is_time && !file->block.tables[LIKWID_METRICS].rows.count)) {
-            state_counter(&placed, row, row->label, likwid_metric_adds_up(row->label));
+            emit_counter(&placed, row, row->label, likwid_metric_adds_up(row->label));
         }
     }
     map_free(&uses);
@@ -295,7 +295,7 @@ static bool find_report(struct likwid_file *file, const char *column)
     const struct likwid_block *block = &file->block;
     char *key = xformat("%s\n%s\n%d", block->region ? block->region : "",
                         block->group ? block->group : "", starts_with(column, "GPU"));
-    file->log.states_ranks = file->log.states_ranks || likwid_column_rank(column) != NO_RANK;
+    file->log.names_ranks = file->log.names_ranks || likwid_column_rank(column) != NO_RANK;
     if (add_new(&file->blocks_seen, xstrdup(key)) && file->log.reports) {
         free(key);
         return file->log.rank != NO_RANK;
@@ -306,7 +306,7 @@ static bool find_report(struct likwid_file *file, const char *column)
     file->first_group = NULL;
     file->is_rerun = false;
     add_new(&file->blocks_seen, key);
-    if (!file->log.states_ranks || !file->log.reports)
+    if (!file->log.names_ranks || !file->log.reports)
         return printout_next(&file->log);
     profile_warn(file->log.reading->profile,
                  "%s holds several runs of likwid-mpirun; only the first is read",
@@ -338,7 +338,7 @@ void likwid_end_block(struct likwid_file *file)
     while (first < LIKWID_KINDS && !tables[first].rows.count)
         first++;
     if (first < LIKWID_KINDS && find_report(file, tables[first].columns.items[0])) {
-        struct stated stated = {0};
+        struct reported reported = {0};
         if (!starts_with(tables[first].columns.items[0], "GPU")) /* their groups count from 1 too */
             notice_rerun(file);
         add_sums_over_registers(&tables[LIKWID_EVENTS]);
@@ -346,9 +346,9 @@ void likwid_end_block(struct likwid_file *file)
         if (file->block.group)
             profile_fact(profile, "profiler", "group", "%s", file->block.group);
         for (enum likwid_kind kind = 0; kind < LIKWID_KINDS; kind++)
-            state_table(file, kind, &stated);
+            emit_table(file, kind, &reported);
     }
-    if (file->block.is_cut && file->block.region && file->log.reports && !file->log.states_ranks)
+    if (file->block.is_cut && file->block.region && file->log.reports && !file->log.names_ranks)
         printout_cut_short(&file->log);
     for (size_t kind = 0; kind < LIKWID_KINDS; kind++) {
         free(tables[kind].columns.items);

@@ -2,7 +2,7 @@
 #ifndef READERS_LIKWID_BLOCK_H
 #define READERS_LIKWID_BLOCK_H
 
-#include "../printout.h"
+#include "readers/common/printout.h"
 
 enum likwid_kind { LIKWID_REGION_INFO, LIKWID_EVENTS, LIKWID_METRICS, LIKWID_KINDS };
 
@@ -54,7 +54,7 @@ bool likwid_is_cpu_column(const char *column); /* as likwid-perfctr titles them 
 int32_t likwid_column_rank(const char *column);
 const char *likwid_host_end(const char *column); /* the colon after HOST, or null */
 /* States "CPU name:" and the like; ignores other keys. */
-void likwid_state_machine(struct profile *profile, const char *key, const char *value);
+void likwid_emit_machine(struct profile *profile, const char *key, const char *value);
 
 bool likwid_read_tables(struct reading *reading);
 bool likwid_read_json(struct reading *reading);

@@ -5,8 +5,8 @@
  *
  * Values may be a bare NaN. With markers the filter keeps only the last region, without its name.
  */
-#include "../web_page.h"
 #include "block.h"
+#include "readers/common/web_page.h"
 
 #include "prentice/text.h"
 
@@ -68,7 +68,7 @@ bool likwid_read_json(struct reading *reading)
     struct likwid_file file = {.log = {.reading = reading}};
     const cJSON *item;
     cJSON_ArrayForEach(item, json_at(root, "Info")) if (item->string && cJSON_IsString(item))
-        likwid_state_machine(reading->profile, item->string, item->valuestring);
+        likwid_emit_machine(reading->profile, item->string, item->valuestring);
     cJSON_ArrayForEach(item, root) if (!same_text(item->string, "Info")) read_group(&file, item);
     cJSON_Delete(root);
     return likwid_end_file(&file);

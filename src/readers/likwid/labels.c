@@ -40,7 +40,7 @@ int32_t likwid_column_rank(const char *column)
     return rest && *rest == ':' ? capped_rank(rank) : NO_RANK;
 }
 
-void likwid_state_machine(struct profile *profile, const char *key, const char *value)
+void likwid_emit_machine(struct profile *profile, const char *key, const char *value)
 {
     static const char *const keys[][2] = {
         {"CPU name", "cpu"}, {"CPU type", "cpu type"}, {"CPU clock", "clock"}};

@@ -83,7 +83,7 @@ static bool read_process(struct reading *reading)
 const struct reader likwid_reader = {
     .format = "likwid",
     .tool = "LIKWID",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 40,
     .advice = LIKWID_ADVICE,
     .probe = probe_process,
@@ -93,7 +93,7 @@ const struct reader likwid_reader = {
 const struct reader likwid_mpirun_reader = {
     .format = "likwid",
     .tool = "LIKWID",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 45,
     .advice = LIKWID_ADVICE,
     .probe = probe_merged,

@@ -216,7 +216,7 @@ static void read_csv_line(struct parser *parser, const char *line)
     } else if (read_header(parser)) {
         parser->is_boxed = false;
     } else if (!parser->in_table) {
-        likwid_state_machine(parser->profile, cells->items[0], fields_at(cells, 1));
+        likwid_emit_machine(parser->profile, cells->items[0], fields_at(cells, 1));
     } else if (cells->count == parser->width &&
                (is_last || !input_line_unterminated(parser->file.log.reading->input))) {
         read_row(parser);
@@ -268,7 +268,7 @@ static void read_heading(struct parser *parser, char *line)
             begin_block(parser, region, value);
         block->group = profile_string(parser->profile, value);
     } else {
-        likwid_state_machine(parser->profile, key, value);
+        likwid_emit_machine(parser->profile, key, value);
     }
 }
 

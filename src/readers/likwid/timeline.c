@@ -108,7 +108,7 @@ static void gather_line(struct timeline *timeline, struct fields *fields, struct
     } else if (cpus && !timeline->cpus) {
         timeline->cpus = arena_strdup(&timeline->arena, cpus);
     } else if (split_key_value(line, &key, &value)) {
-        likwid_state_machine(reading->profile, key, value);
+        likwid_emit_machine(reading->profile, key, value);
     }
 }
 
@@ -165,7 +165,7 @@ static void add_rows(struct profile *profile, uint32_t table, const struct field
     free(cells);
 }
 
-static void state_timeline(struct profile *profile, const struct timeline *timeline)
+static void emit_timeline(struct profile *profile, const struct timeline *timeline)
 {
     struct fields fields = {0}, cpus = {0};
     uint32_t *tables = xcalloc(timeline->headers.count, sizeof *tables);
@@ -198,7 +198,7 @@ static bool finish(struct reading *reading)
         return true;
     bool has_header = timeline->headers.count > 0;
     if (has_header)
-        state_timeline(reading->profile, timeline);
+        emit_timeline(reading->profile, timeline);
     arena_free(&timeline->arena);
     free(timeline->headers.items);
     free(timeline->samples.items);
@@ -211,7 +211,7 @@ static bool finish(struct reading *reading)
 const struct reader likwid_timeline_reader = {
     .format = "likwid",
     .tool = "LIKWID",
-    .scope = SCOPE_TABLES,
+    .file_role = FILE_HOLDS_TABLES,
     .richness = 20,
     .advice = LIKWID_ADVICE,
     .probe = probe,

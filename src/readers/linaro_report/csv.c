@@ -39,7 +39,7 @@ static void read_pair(struct profile *profile, struct csv *csv, char *name, cons
     double value;
     const char *rest = csv_number(csv, text, &value);
     bool is_number = rest && !*rest;
-    if (!linaro_state_header(profile, name, text) && (unit || is_number))
+    if (!linaro_emit_header(profile, name, text) && (unit || is_number))
         profile_counter(profile, NULL, NO_RANK, without_section(name), is_number ? value : UNKNOWN,
                         unit && *unit ? unit : NULL);
 }

@@ -1,7 +1,7 @@
 /* The data object of the HTML and JSON forms. In 2016 it is the page's whole JSON; later it is the
  * member "data", and "subsections" and "metricData" list further figures with their labels. */
-#include "../web_page.h"
 #include "forms.h"
+#include "readers/common/web_page.h"
 
 #include "prentice/text.h"
 
@@ -11,7 +11,7 @@
 struct page {
     struct profile *profile;
     const cJSON *root, *data;
-    struct strings stated; /* paths */
+    struct strings reported; /* paths */
 };
 
 struct figure {
@@ -70,12 +70,12 @@ static bool applies(const struct page *page, const char *path)
     return !starts_with(path, has_flag(page, "isOpenMp") ? "threads" : "openmp");
 }
 
-static void state_figure(struct page *page, const struct figure *figure)
+static void emit_figure(struct page *page, const struct figure *figure)
 {
     const cJSON *item = json_at(page->data, figure->path);
-    size_t count = page->stated.all.count;
+    size_t count = page->reported.all.count;
     if (!item || !applies(page, figure->path) || (figure->flag && !has_flag(page, figure->flag)) ||
-        strings_id(&page->stated, figure->path, strlen(figure->path)) < count)
+        strings_id(&page->reported, figure->path, strlen(figure->path)) < count)
         return;
     bool in_seconds = same_text(figure->unit, "s") && starts_with(figure->label, "Time ");
     char *label = xformat(in_seconds ? "%s (seconds)" : "%s", figure->label);
@@ -89,7 +89,7 @@ static bool is_visible(const struct page *page, const cJSON *item)
     return !condition || !cJSON_IsFalse(json_at(page->root, condition));
 }
 
-static void state_listed_figures(struct page *page)
+static void emit_listed_figures(struct page *page)
 {
     enum { MOST_LISTED = 1000 }; /* each costs a search of the lists */
     const cJSON *section, *metric, *labels = json_at(page->root, "metricData");
@@ -106,11 +106,11 @@ static void state_listed_figures(struct page *page)
                                 .label = json_text_at(about, "displayName"),
                                 .unit = json_text_at(about, "units")};
         if (figure.label)
-            state_figure(page, &figure);
+            emit_figure(page, &figure);
     }
 }
 
-static void state_header(const struct page *page)
+static void emit_header(const struct page *page)
 {
     static const char *const items[][3] = {
         {"commandLine", "Command", ""},
@@ -136,7 +136,7 @@ static void state_header(const struct page *page)
         char *value = known(number) ? xformat("%s%s", format_exact(number).text, items[i][2])
                                     : xstrdup(text ? text : "");
         if (*value && !same_text(value, "0"))
-            linaro_state_header(page->profile, items[i][1], value);
+            linaro_emit_header(page->profile, items[i][1], value);
         free(value);
     }
     double memory = json_value(json_at(details, "hostMemory.plain.value"));
@@ -146,12 +146,12 @@ static void state_header(const struct page *page)
         profile_fact(page->profile, "machine", "memory", "%s per node",
                      format_amount(memory, "bytes").text);
     if (bound)
-        linaro_state_header(page->profile, "Bound", bound);
+        linaro_emit_header(page->profile, "Bound", bound);
     if (version)
         profile_fact(page->profile, "profiler", "version", "%s", version);
 }
 
-static void state_advice(const struct page *page)
+static void emit_advice(const struct page *page)
 {
     static const char *const sections[][2] = {{"overview", "Summary"},
                                               {"cpu", "CPU"},
@@ -185,12 +185,12 @@ bool linaro_read_data(struct reading *reading, const char *marker)
         return false;
     const cJSON *data = json_at(root, "data");
     struct page page = {.profile = reading->profile, .root = root, .data = data ? data : root};
-    state_header(&page);
+    emit_header(&page);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        state_figure(&page, &figures[i]);
-    state_listed_figures(&page);
-    state_advice(&page);
-    strings_free(&page.stated);
+        emit_figure(&page, &figures[i]);
+    emit_listed_figures(&page);
+    emit_advice(&page);
+    strings_free(&page.reported);
     cJSON_Delete(root);
     return true;
 }

@@ -1,7 +1,7 @@
 /* Linaro (formerly Arm, Allinea) Performance Reports: one page of figures and advice about a whole
  * run, as text, HTML, CSV or JSON. There are no functions and no values per rank. */
-#include "../printout.h"
 #include "forms.h"
+#include "readers/common/printout.h"
 
 #include "prentice/text.h"
 
@@ -41,7 +41,7 @@ static enum match probe(const struct probe *probe)
                : MATCH_NONE;
 }
 
-bool linaro_state_header(struct profile *profile, const char *label, const char *value)
+bool linaro_emit_header(struct profile *profile, const char *label, const char *value)
 {
     static const struct {
         const char *label, *section, *key;
@@ -67,7 +67,7 @@ bool linaro_state_header(struct profile *profile, const char *label, const char 
     };
     double count;
     if (same_text(label, "Start time") || same_text(label, "Started on")) {
-        state_start_time(profile, value);
+        emit_start_time(profile, value);
         return true;
     }
     if (same_text(label, "Executable") && *value)
@@ -136,7 +136,7 @@ static int preference(const char *path)
 const struct reader perf_report_linaro_reader = {
     .format = "perf-report",
     .tool = "Linaro Performance Reports",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 30,
     .advice = {[LACK_FUNCTIONS] = "map --profile srun ./app",
                [LACK_TREE] = "map --profile srun ./app",

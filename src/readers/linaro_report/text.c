@@ -5,8 +5,8 @@
  *
  * Advice has colons too, so a line is a figure only if its value looks like one. The report may end
  * with any section from Memory on, and other output may follow it directly. */
-#include "../web_page.h"
 #include "forms.h"
+#include "readers/common/web_page.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -23,7 +23,7 @@ struct page {
     bool in_other_output; /* until a further section proves otherwise */
 };
 
-static bool state_figure(struct page *page, const char *label, char *text)
+static bool emit_figure(struct page *page, const char *label, char *text)
 {
     double value = UNKNOWN, seconds = UNKNOWN;
     text[strcspn(text, "|")] = '\0';
@@ -62,8 +62,8 @@ static void read_summary(struct page *page, char *text)
     char *is = strstr(text, " is "), *end = strstr(text, " in this configuration");
     if (is && end && end >= is + strlen(" is ")) {
         *is = *end = '\0';
-        linaro_state_header(page->profile, "Executable", text);
-        linaro_state_header(page->profile, "Bound", is + strlen(" is "));
+        linaro_emit_header(page->profile, "Executable", text);
+        linaro_emit_header(page->profile, "Bound", is + strlen(" is "));
     }
     page->section = "Summary";
     page->lines = 1;
@@ -112,7 +112,7 @@ static bool read_line(struct page *page, const char *line, char *copy)
         if (is_pair && same_text(label, "Summary") && ends_with(value, " in this configuration"))
             read_summary(page, value);
         else if (is_pair)
-            linaro_state_header(page->profile, label, value);
+            linaro_emit_header(page->profile, label, value);
         return true;
     }
     if (page->after_blank) {
@@ -123,7 +123,7 @@ static bool read_line(struct page *page, const char *line, char *copy)
     }
     if (page->in_other_output)
         return true;
-    if (is_pair && (!may_be_over || is_aligned(line)) && state_figure(page, label, value))
+    if (is_pair && (!may_be_over || is_aligned(line)) && emit_figure(page, label, value))
         return true;
     if (page->lines++ == 0) /* the description */
         return true;

@@ -82,8 +82,8 @@ static bool add_row(struct function_list *list, uint32_t time)
         *strrchr(name, ' ') = '\0';
     uint32_t function = profile_function(list->profile, &(struct function){.name = name});
     free(name);
-    struct figures *figures =
-        profile_state(list->profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
+    struct figures *figures = profile_report(
+        list->profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
     figures->self_pct = add_known(figures->self_pct, self);
     figures->total_pct = fmin(add_known(figures->total_pct, total), 100);
     list->self_sum += self;
@@ -145,7 +145,7 @@ static bool read_functions(struct reading *reading)
 const struct reader map_csv_reader = {
     .format = "map",
     .tool = "Linaro MAP",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 50,
     .advice = {[LACK_TREE] = "map --profile srun ./app (open the .map file)",
                [LACK_LINES] = "map --profile srun ./app (open the .map file)",

@@ -69,8 +69,8 @@ static enum match probe(const struct probe *probe)
     return root && strstr(root, " numSamples=") ? MATCH_SURE : MATCH_NONE;
 }
 
-static void state_attribute(struct map_file *map, const struct xml_element *element,
-                            const char *attribute, const char *section, const char *key)
+static void emit_attribute(struct map_file *map, const struct xml_element *element,
+                           const char *attribute, const char *section, const char *key)
 {
     const char *value = xml_attribute(element, attribute);
     if (value && *value)
@@ -90,13 +90,13 @@ static void start_profile(struct map_file *map, const struct xml_element *elemen
     struct tm parts = {0};
     if (timestamp && strptime(timestamp, "%Y-%m-%dT%H:%M:%S", &parts))
         profile->recorded_at = timegm(&parts);
-    state_attribute(map, element, "commandLine", "run", "command");
-    state_attribute(map, element, "target", "run", "program");
-    state_attribute(map, element, "timestamp", "run", "started");
-    state_attribute(map, element, "nodes", "run", "nodes");
-    state_attribute(map, element, "launchHost", "machine", "launch host");
-    state_attribute(map, element, "numSamples", "profiler", "samples");
-    state_attribute(map, element, "profiledRanks", "profiler", "profiled ranks");
+    emit_attribute(map, element, "commandLine", "run", "command");
+    emit_attribute(map, element, "target", "run", "program");
+    emit_attribute(map, element, "timestamp", "run", "started");
+    emit_attribute(map, element, "nodes", "run", "nodes");
+    emit_attribute(map, element, "launchHost", "machine", "launch host");
+    emit_attribute(map, element, "numSamples", "profiler", "samples");
+    emit_attribute(map, element, "profiledRanks", "profiler", "profiled ranks");
     if (same_text(xml_attribute(element, "sampler_stopped_early"), "yes"))
         profile_warn(profile, "MAP stopped sampling before the program ended");
 }
@@ -115,9 +115,9 @@ static enum role start_section(struct map_file *map, const struct xml_element *e
     if (same_text(name, "metric")) {
         map_add_measure(&map->measures, element, false);
     } else if (same_text(name, "architecture_info")) {
-        state_attribute(map, element, "systemArch", "machine", "architecture");
+        emit_attribute(map, element, "systemArch", "machine", "architecture");
     } else if (same_text(name, "map_build_info")) {
-        state_attribute(map, element, "version", "profiler", "version");
+        emit_attribute(map, element, "version", "profiler", "version");
         if (map_attribute_number(element, "map_file_version") > NEWEST_FILE_VERSION)
             profile_warn(map->profile,
                          "the file's version is newer than %d, the last that is known to be read "
@@ -283,7 +283,7 @@ static bool finish_profile(struct map_file *map)
     for (size_t function = 0; function < map->votes.count; function++)
         profile->functions.items[function].file = map->votes.items[function].file;
     profile_fact(profile, "run", "duration", "%s", format_amount(runtime.mean, "s").text);
-    map_state_measures(profile, map->metric, &map->measures);
+    map_emit_measures(profile, map->metric, &map->measures);
     return true;
 }
 
@@ -305,7 +305,7 @@ static bool read_map(struct reading *reading)
 const struct reader map_file_reader = {
     .format = "map",
     .tool = "Linaro MAP",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 70,
     .advice = {[LACK_RANKS] = "map --profile --select-ranks=RANK srun ./app (MAP merges the "
                               "stacks of all ranks that it samples)",

@@ -52,13 +52,13 @@ static double over_time(const cJSON *series, bool is_running_total)
     return is_running_total || count == 0 ? last : sum / count;
 }
 
-static void state_counter(struct profile *profile, const char *name, double value, const char *unit)
+static void emit_counter(struct profile *profile, const char *name, double value, const char *unit)
 {
     if (known(value))
         profile_counter(profile, NULL, NO_RANK, name, value, unit);
 }
 
-static void state_info(struct profile *profile, const cJSON *info)
+static void emit_info(struct profile *profile, const cJSON *info)
 {
     static const char *const facts[][3] = {
         {"command_line", "run", "command"},
@@ -76,29 +76,29 @@ static void state_info(struct profile *profile, const cJSON *info)
     double nodes = number(member(info, "number_of_nodes"));
     if (known(nodes))
         profile_fact(profile, "run", "nodes", "%s", format_exact(nodes).text);
-    state_counter(profile, "runtime", number(member(info, "runtime")) / 1000, "s");
+    emit_counter(profile, "runtime", number(member(info, "runtime")) / 1000, "s");
     for (const cJSON *metric = members(info, "metrics"); metric; metric = metric->next)
-        state_counter(profile, metric->string, number(member(metric, "mean")), NULL);
+        emit_counter(profile, metric->string, number(member(metric, "mean")), NULL);
 }
 
-static void state_samples(struct profile *profile, const cJSON *samples, const cJSON *info)
+static void emit_samples(struct profile *profile, const cJSON *samples, const cJSON *info)
 {
-    struct strings stated = {0};
+    struct strings reported = {0};
     for (const cJSON *metric = members(info, "metrics"); metric; metric = metric->next)
         if (known(number(member(metric, "mean"))))
-            strings_intern(&stated, metric->string);
-    size_t stated_count = stated.all.count;
+            strings_intern(&reported, metric->string);
+    size_t reported_count = reported.all.count;
     for (const cJSON *metric = members(samples, "metrics"); metric; metric = metric->next)
-        if (strings_id(&stated, metric->string, strlen(metric->string)) >= stated_count)
-            state_counter(profile, metric->string,
-                          over_time(member(metric, "means"), ends_with(metric->string, "_total")),
-                          NULL);
-    strings_free(&stated);
+        if (strings_id(&reported, metric->string, strlen(metric->string)) >= reported_count)
+            emit_counter(profile, metric->string,
+                         over_time(member(metric, "means"), ends_with(metric->string, "_total")),
+                         NULL);
+    strings_free(&reported);
     for (const cJSON *threads = members(samples, "activity"); threads; threads = threads->next)
         for (const cJSON *kind = cJSON_IsObject(threads) ? threads->child : NULL; kind;
              kind = kind->next) {
             char *name = xformat("%s: %s", threads->string, kind->string);
-            state_counter(profile, name, over_time(kind, false), "%");
+            emit_counter(profile, name, over_time(kind, false), "%");
             free(name);
         }
 }
@@ -111,8 +111,8 @@ static bool read_export(struct reading *reading)
     const cJSON *info = member(export, "info");
     bool ok = member(info, "number_of_processes") != NULL;
     if (ok) {
-        state_info(reading->profile, info);
-        state_samples(reading->profile, member(export, "samples"), info);
+        emit_info(reading->profile, info);
+        emit_samples(reading->profile, member(export, "samples"), info);
     }
     cJSON_Delete(export);
     return ok ||
@@ -123,7 +123,7 @@ static bool read_export(struct reading *reading)
 const struct reader map_json_reader = {
     .format = "map",
     .tool = "Linaro MAP",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 30,
     .advice = {[LACK_FUNCTIONS] = "map --profile srun ./app (open the .map file)",
                [LACK_TREE] = "map --profile srun ./app (open the .map file)",

@@ -26,7 +26,7 @@ static bool point_to_profile(struct reading *reading)
 const struct reader map_log_reader = {
     .format = "map",
     .tool = "Linaro MAP",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 10,
     .probe = probe,
     .read = point_to_profile,

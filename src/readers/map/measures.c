@@ -94,7 +94,7 @@ struct map_spread map_runtime(struct map_measures *measures)
     return runtime;
 }
 
-static void state_mpi_counters(struct profile *profile, const struct map_mpi_call *call)
+static void emit_mpi_counters(struct profile *profile, const struct map_mpi_call *call)
 {
     const struct counter counters[] = {
         {.counter = "num_calls", .value = call->calls.mean},
@@ -109,12 +109,12 @@ static void state_mpi_counters(struct profile *profile, const struct map_mpi_cal
 }
 
 /* The spread is of the timed calls, while self stays the sampled time, like every other row's. */
-static void state_mpi_call(struct profile *profile, uint32_t time, const struct map_mpi_call *call)
+static void emit_mpi_call(struct profile *profile, uint32_t time, const struct map_mpi_call *call)
 {
     size_t sampled_functions = profile->functions.count;
     uint32_t function = profile_function(profile, &(struct function){.name = call->name});
     struct figures *figures =
-        profile_state(profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
+        profile_report(profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
     const struct map_spread *spread = &call->time;
     if (function >= sampled_functions)
         figures->self = figures->total = spread->mean;
@@ -128,26 +128,27 @@ static void state_mpi_call(struct profile *profile, uint32_t time, const struct 
         figures->max_rank = (int32_t)spread->max_rank;
 }
 
-static void state_mpi(struct profile *profile, uint32_t time, struct map_measures *measures)
+static void emit_mpi(struct profile *profile, uint32_t time, struct map_measures *measures)
 {
     double mpi_time = UNKNOWN;
     for (size_t i = 0; i < measures->mpi_calls.count; i++) {
         const struct map_mpi_call *call = &measures->mpi_calls.items[i];
         if (!(call->calls.mean > 0))
             continue;
-        state_mpi_counters(profile, call);
+        emit_mpi_counters(profile, call);
         if (same_text(call->name, "point-to-point") || same_text(call->name, "collective"))
             continue;
-        state_mpi_call(profile, time, call);
+        emit_mpi_call(profile, time, call);
         mpi_time = add_known(mpi_time, call->time.mean);
     }
     double runtime = map_runtime(measures).mean;
-    struct figures *run = profile_state(profile, time, (struct subject){SUBJECT_RUN, 0}, RANK_MEAN);
+    struct figures *run =
+        profile_report(profile, time, (struct subject){SUBJECT_RUN, 0}, RANK_MEAN);
     run->total = runtime;
     run->mpi = mpi_time;
 }
 
-void map_state_measures(struct profile *profile, uint32_t time, struct map_measures *measures)
+void map_emit_measures(struct profile *profile, uint32_t time, struct map_measures *measures)
 {
     for (size_t id = 0; id < measures->list.count; id++) {
         const struct map_measure *measure = &measures->list.items[id];
@@ -158,7 +159,7 @@ void map_state_measures(struct profile *profile, uint32_t time, struct map_measu
         if (known(value) && *name)
             profile_counter(profile, NULL, NO_RANK, name, value, measure->unit);
     }
-    state_mpi(profile, time, measures);
+    emit_mpi(profile, time, measures);
 }
 
 void map_free_measures(struct map_measures *measures)

@@ -38,7 +38,7 @@ void map_start_mpi_call(struct map_measures *measures, const char *name);
 void map_add_mpi_measure(struct map_measures *measures, const struct xml_element *metric);
 
 struct map_spread map_runtime(struct map_measures *measures); /* its mean is in seconds */
-void map_state_measures(struct profile *profile, uint32_t time, struct map_measures *measures);
+void map_emit_measures(struct profile *profile, uint32_t time, struct map_measures *measures);
 void map_free_measures(struct map_measures *measures);
 
 #endif

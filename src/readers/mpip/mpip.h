@@ -42,6 +42,6 @@ struct mpip_report {
     bool has_site_section, concise, ended;
 };
 
-void mpip_state(struct mpip_report *report);
+void mpip_emit(struct mpip_report *report);
 
 #endif

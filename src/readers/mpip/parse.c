@@ -167,7 +167,7 @@ static bool read_mpip(struct reading *reading)
     mpip_check_rank_count(&parser);
     bool usable = parser.report.ended || parser.report.sites.count;
     warn_of_damage(&parser);
-    mpip_state(&parser.report);
+    mpip_emit(&parser.report);
     free(parser.report.sites.items);
     free(parser.report.frames.items);
     free(parser.report.rows.items);
@@ -179,7 +179,7 @@ static bool read_mpip(struct reading *reading)
 const struct reader mpip_reader = {
     .format = "mpip",
     .tool = "mpiP",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 70,
     .advice = {[LACK_TREE] = "MPIP='-k 4' srun ./app",
                [LACK_RANKS] = "MPIP='-k 4' srun ./app, without -c, -d or -t",

@@ -20,16 +20,16 @@ static double number(const struct parser *parser, size_t index)
 static struct figures *run_figures(const struct parser *parser, enum subject_kind kind,
                                    int32_t rank)
 {
-    return profile_state(parser->report.profile, parser->time, (struct subject){kind, 0}, rank);
+    return profile_report(parser->report.profile, parser->time, (struct subject){kind, 0}, rank);
 }
 
 /* Percentages are of the run time, like mpiP's App%. */
-static void state_run_time(const struct parser *parser, int32_t rank)
+static void emit_run_time(const struct parser *parser, int32_t rank)
 {
     struct figures *run = run_figures(parser, SUBJECT_RUN, rank);
     run->total = number(parser, 1);
     run->mpi = number(parser, 2);
-    run_figures(parser, SUBJECT_WHOLE, rank)->total = number(parser, 1);
+    run_figures(parser, SUBJECT_PERCENT_BASE, rank)->total = number(parser, 1);
     if (known(number(parser, 3)))
         profile_counter(parser->report.profile, NULL, rank < 0 ? NO_RANK : rank, "MPI%",
                         number(parser, 3), "%");
@@ -54,7 +54,7 @@ static bool read_task_row(struct parser *parser, const char *line)
     if (!parse_rank(word(parser, 0), &rank))
         return false;
     mpip_count_rank(parser->report.profile, rank);
-    state_run_time(parser, rank);
+    emit_run_time(parser, rank);
     parser->listed_tasks++;
     parser->listed_run_time += number(parser, 1);
     return true;
@@ -66,7 +66,7 @@ void mpip_check_rank_count(const struct parser *parser)
     struct profile *profile = parser->report.profile;
     if (!(parser->listed_run_time > 0 && parser->whole_run_time > 1.02 * parser->listed_run_time))
         return;
-    run_figures(parser, SUBJECT_WHOLE, RANK_SUM)->total = parser->whole_run_time;
+    run_figures(parser, SUBJECT_PERCENT_BASE, RANK_SUM)->total = parser->whole_run_time;
     double implied = parser->whole_run_time / parser->listed_run_time * parser->listed_tasks;
     if (implied <= 1.02 * profile->rank_count)
         return;
@@ -75,7 +75,7 @@ void mpip_check_rank_count(const struct parser *parser)
                  input_name(parser->reading->input));
 }
 
-static void state_extremes(const struct parser *parser)
+static void emit_extremes(const struct parser *parser)
 {
     int32_t rank;
     if (parse_rank(word(parser, 3), &rank))
@@ -91,14 +91,14 @@ static bool read_task_statistics_row(struct parser *parser, const char *line)
     const char *label = word(parser, 0);
     parser->report.concise = true;
     if (!strcmp(label, "Max") || !strcmp(label, "Min")) {
-        state_extremes(parser);
+        emit_extremes(parser);
     } else if (!strcmp(label, "Mean")) {
         parser->mean_run_time = number(parser, 1);
     } else if (!strcmp(label, "Aggregate")) {
         double ranks = parser->mean_run_time > 0 ? number(parser, 1) / parser->mean_run_time : 0;
         if (ranks > 0.5 && ranks <= MAX_RANKS)
             profile->rank_count = (int32_t)lround(ranks);
-        state_run_time(parser, RANK_SUM);
+        emit_run_time(parser, RANK_SUM);
         profile_fact(profile, "run", "time in MPI", "%s%%", word(parser, 3));
     } else {
         return !strcmp(label, "Stddev");

@@ -124,7 +124,7 @@ static bool read_session(struct reading *reading, struct nsys_session *session)
 {
     int32_t rank = nsys_find_ranks(session);
     if (rank != NO_RANK)
-        reading_state_rank(reading, rank);
+        reading_set_rank(reading, rank);
     session->rank = reading->rank;
     nsys_describe(session);
     bool traced = nsys_read_trace(session, reading->state);
@@ -181,14 +181,14 @@ static bool finish(struct reading *reading)
         uint32_t samples = profile_find_metric(reading->profile, "samples");
         if (samples != NO_ID && !statistics->traces_program)
             reading->profile->main_metric = samples;
-        nsys_state_statistics(reading->profile, statistics);
+        nsys_emit_statistics(reading->profile, statistics);
         free(statistics->by_function.items);
         free(statistics);
     }
     return true;
 }
 
-static int32_t stated_rank(struct input *input)
+static int32_t reported_rank(struct input *input)
 {
     struct nsys_session session = {0};
     int32_t rank = nsys_session_open(&session, input) ? nsys_find_ranks(&session) : NO_RANK;
@@ -206,11 +206,11 @@ static int32_t stated_rank(struct input *input)
 const struct reader nsys_database_reader = {
     .format = "nsys",
     .tool = "Nsight Systems",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 90,
     .advice = ADVICE,
     .probe = probe_database,
-    .stated_rank = stated_rank,
+    .reported_rank = reported_rank,
     .read = read_file,
     .finish = finish,
 };
@@ -219,7 +219,7 @@ const struct reader nsys_database_reader = {
 const struct reader nsys_rep_reader = {
     .format = "nsys",
     .tool = "Nsight Systems",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 40,
     .advice = ADVICE,
     .probe = probe_report,

@@ -55,6 +55,6 @@ bool nsys_read_trace(struct nsys_session *session, struct nsys_statistics *stati
 bool nsys_read_samples(struct nsys_session *session);
 
 struct nsys_calls *nsys_calls_of(struct nsys_statistics *statistics, uint32_t function);
-void nsys_state_statistics(struct profile *profile, const struct nsys_statistics *statistics);
+void nsys_emit_statistics(struct profile *profile, const struct nsys_statistics *statistics);
 
 #endif

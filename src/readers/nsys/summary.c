@@ -134,7 +134,7 @@ static void offer_table(struct table_set *set, const struct nsys_table *table)
     }
 }
 
-static void state_other_table(struct profile *profile, const struct nsys_table *table)
+static void emit_other_table(struct profile *profile, const struct nsys_table *table)
 {
     size_t columns = table->column_count;
     const char *title = *table->title ? table->title : "summary";
@@ -152,7 +152,7 @@ static void gather_sets(struct profile *profile, const struct nsys_tables *table
         if (!same_run(tables->list.items[0].source, table->source))
             profile_warn(profile, "the tables of another run are left out: %s", table->source);
         else if (table->report->content == NSYS_OTHER)
-            state_other_table(profile, table);
+            emit_other_table(profile, table);
         else
             offer_table(set_of(sets, table, &repeats), table);
     }
@@ -188,8 +188,8 @@ static void number_sets(struct table_set *sets, size_t count)
         sets[i].rank = (int32_t)i;
 }
 
-static void state_counters(struct profile *profile, const struct nsys_row *row, int32_t rank,
-                           bool is_size)
+static void emit_counters(struct profile *profile, const struct nsys_row *row, int32_t rank,
+                          bool is_size)
 {
     const struct {
         const char *of_time, *of_size;
@@ -211,22 +211,22 @@ static void state_counters(struct profile *profile, const struct nsys_row *row, 
 }
 
 /* Names are cut at 100 characters, so several rows can be one function. */
-static void state_row(struct profile *profile, const struct nsys_table *table,
-                      const struct nsys_row *row, int32_t rank)
+static void emit_row(struct profile *profile, const struct nsys_table *table,
+                     const struct nsys_row *row, int32_t rank)
 {
     uint32_t time = nsys_time_metric(profile);
     uint32_t function = nsys_function(profile, row->group, row->name, NULL);
     double self = row->group == NSYS_RANGE ? UNKNOWN : row->total;
-    state_counters(profile, row, rank, false);
+    emit_counters(profile, row, rank, false);
     if (rank != NO_RANK) {
         uint32_t location = profile_location(profile, rank, 0);
-        profile_tally(profile, time, CHANNEL_FUNCTION_SELF, function, location, self);
-        profile_tally(profile, time, CHANNEL_FUNCTION_TOTAL, function, location, row->total);
+        profile_add_flat(profile, time, VALUES_FUNCTION_SELF, function, location, self);
+        profile_add_flat(profile, time, VALUES_FUNCTION_TOTAL, function, location, row->total);
         profile_add_calls(profile, CALLS_FUNCTION, function, location, row->calls);
         return;
     }
     struct figures *figures =
-        profile_state(profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_SUM);
+        profile_report(profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_SUM);
     figures->self = add_known(figures->self, self);
     figures->total = add_known(figures->total, row->total);
     figures->calls = add_known(figures->calls, row->calls);
@@ -234,20 +234,20 @@ static void state_row(struct profile *profile, const struct nsys_table *table,
         figures->self_pct = figures->total_pct = add_known(figures->self_pct, row->percent);
 }
 
-static void state_set(struct profile *profile, const struct table_set *set, int32_t rank)
+static void emit_set(struct profile *profile, const struct table_set *set, int32_t rank)
 {
     for (size_t group = 0; group < NSYS_GROUP_COUNT; group++) {
         const struct nsys_table *table = set->times[group];
         for (size_t i = 0; table && i < table->rows.count; i++)
             if (table->rows.items[i].group == group)
-                state_row(profile, table, &table->rows.items[i], rank);
+                emit_row(profile, table, &table->rows.items[i], rank);
         profile->thresholded |= table && table->incomplete;
     }
     for (size_t i = 0; set->sizes && i < set->sizes->rows.count; i++)
-        state_counters(profile, &set->sizes->rows.items[i], rank, true);
+        emit_counters(profile, &set->sizes->rows.items[i], rank, true);
 }
 
-static void state_sets(struct profile *profile, struct table_set *sets, size_t count)
+static void emit_sets(struct profile *profile, struct table_set *sets, size_t count)
 {
     profile->identity = IDENTITY_MODULE;
     if (count == 1 && *sets[0].source)
@@ -260,7 +260,7 @@ static void state_sets(struct profile *profile, struct table_set *sets, size_t c
                      "taken as ranks, numbered in the order of the log",
                      count);
     for (size_t i = 0; i < count; i++)
-        state_set(profile, &sets[i], count == 1 ? NO_RANK : sets[i].rank);
+        emit_set(profile, &sets[i], count == 1 ? NO_RANK : sets[i].rank);
 }
 
 static bool finish(struct reading *reading)
@@ -270,7 +270,7 @@ static bool finish(struct reading *reading)
         return true;
     struct table_sets sets = {0};
     gather_sets(reading->profile, tables, &sets);
-    state_sets(reading->profile, sets.list.items, sets.list.count);
+    emit_sets(reading->profile, sets.list.items, sets.list.count);
     free(sets.list.items);
     map_free(&sets.index);
     nsys_drop_tables(tables, 0);
@@ -283,7 +283,7 @@ static bool finish(struct reading *reading)
 const struct reader nsys_summary_reader = {
     .format = "nsys",
     .tool = "Nsight Systems",
-    .scope = SCOPE_TABLES,
+    .file_role = FILE_HOLDS_TABLES,
     .richness = 50,
     .advice = {[LACK_FUNCTIONS] = "nsys stats REPORT.nsys-rep",
                [LACK_TREE] = "nsys export -t sqlite REPORT.nsys-rep",

@@ -110,7 +110,7 @@ bool nsys_read_trace(struct nsys_session *session, struct nsys_statistics *stati
     return trace.metric != NO_ID;
 }
 
-void nsys_state_statistics(struct profile *profile, const struct nsys_statistics *statistics)
+void nsys_emit_statistics(struct profile *profile, const struct nsys_statistics *statistics)
 {
     for (size_t function = 0; function < statistics->by_function.count; function++) {
         const struct nsys_calls *calls = &statistics->by_function.items[function];

@@ -60,7 +60,7 @@ static bool read_data(struct reading *reading)
 const struct reader perf_data_reader = {
     .format = "perf",
     .tool = "perf",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     /* Below its own text, which was made where the binaries were, and opens faster. */
     .richness = 85,
     .advice = {[LACK_TREE] = "perf record -g ./app (or --call-graph dwarf)",

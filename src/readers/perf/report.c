@@ -8,8 +8,8 @@
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/printout.h"
 #include "readers/perf/perf.h"
-#include "readers/printout.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -405,7 +405,7 @@ static bool read_report(struct reading *reading)
 const struct reader perf_report_reader = {
     .format = "perf",
     .tool = "perf",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 50,
     .advice = {[LACK_FUNCTIONS] = "perf report --stdio --sort dso,symbol",
                [LACK_TREE] = "perf record -g ./app, then open perf.data itself",

@@ -3,7 +3,7 @@
 #define READERS_PERF_REPORT_H
 
 #include "prentice/reader.h"
-#include "readers/text_cache.h"
+#include "readers/common/text_cache.h"
 
 /* What a row prints for one event. Whatever it leaves out is unknown. */
 struct report_row {

@@ -297,7 +297,7 @@ static bool read_script(struct reading *reading)
 const struct reader perf_script_reader = {
     .format = "perf",
     .tool = "perf",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 90,
     .advice = {[LACK_TREE] = "perf record -g ./app (or --call-graph dwarf), then perf script",
                [LACK_RANKS] = PERF_RANKS_ADVICE,

@@ -122,7 +122,7 @@ static void place_threads(struct costs *costs, int32_t rank)
     free(order);
 }
 
-static void state_sum(struct costs *costs, const struct perf_cost *sum)
+static void emit_sum(struct costs *costs, const struct perf_cost *sum)
 {
     const struct perf_stream *stream = &costs->streams.items[sum->stream];
     struct perf_event *event = &costs->events.items[stream->event];
@@ -142,14 +142,14 @@ void costs_end_file(struct costs *costs, int32_t rank)
     if (costs->sums.count)
         place_threads(costs, rank);
     for (size_t i = 0; i < costs->sums.count; i++)
-        state_sum(costs, &costs->sums.items[i]);
+        emit_sum(costs, &costs->sums.items[i]);
     costs->threads.count = costs->streams.count = costs->sums.count = 0;
     map_free(&costs->thread_by_id);
     map_free(&costs->stream_by_pair);
     index_free(&costs->sum_index);
 }
 
-static void state_events(struct costs *costs)
+static void emit_events(struct costs *costs)
 {
     struct profile *profile = costs->profile;
     struct buffer names = {0};
@@ -174,7 +174,7 @@ static void state_events(struct costs *costs)
 
 void costs_end_run(struct costs *costs)
 {
-    state_events(costs);
+    emit_events(costs);
     text_cache_clear(&costs->event_by_name);
     free(costs->events.items);
     free(costs->threads.items);

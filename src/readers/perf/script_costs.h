@@ -4,8 +4,8 @@
 #define READERS_PERF_SCRIPT_COSTS_H
 
 #include "prentice/builder.h"
+#include "readers/common/text_cache.h"
 #include "readers/perf/script_syntax.h"
-#include "readers/text_cache.h"
 
 /* Its metrics are NO_ID where they do not apply. */
 struct perf_event {

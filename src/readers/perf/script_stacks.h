@@ -7,8 +7,8 @@
 
 #include "prentice/builder.h"
 #include "prentice/text.h"
+#include "readers/common/text_cache.h"
 #include "readers/perf/script_syntax.h"
-#include "readers/text_cache.h"
 
 /* What a frame's line, or the source position under it, says. Its strings are the profile's. */
 struct stack_line {

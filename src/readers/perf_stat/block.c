@@ -1,6 +1,6 @@
 #include "block.h"
 
-#include "../printout.h"
+#include "readers/common/printout.h"
 
 #include "prentice/text.h"
 
@@ -52,8 +52,8 @@ void stat_list_row(struct profile *profile, int32_t rank, const struct stat_row 
     add_table_row(profile, title, columns, cells, COUNT_OF(cells));
 }
 
-static void state_figure(struct profile *profile, int32_t rank, const char *event, const char *what,
-                         double value, const char *unit)
+static void emit_figure(struct profile *profile, int32_t rank, const char *event, const char *what,
+                        double value, const char *unit)
 {
     char *name = *event ? xformat("%s (%s)", event, what) : xstrdup(what);
     profile_counter(profile, NULL, rank, name, value, unit);
@@ -61,8 +61,8 @@ static void state_figure(struct profile *profile, int32_t rank, const char *even
 }
 
 /* Rates lose their prefix, which differs from rank to rank. */
-static void state_derived(struct profile *profile, int32_t rank, const char *event,
-                          const struct stat_row *row)
+static void emit_derived(struct profile *profile, int32_t rank, const char *event,
+                         const struct stat_row *row)
 {
     static const struct {
         const char *words, *unit;
@@ -77,25 +77,25 @@ static void state_derived(struct profile *profile, int32_t rank, const char *eve
         return;
     for (size_t i = 0; i < COUNT_OF(rates); i++)
         if (same_text(words, rates[i].words)) {
-            state_figure(profile, rank, event, "rate", row->derived * rates[i].factor,
-                         rates[i].unit);
+            emit_figure(profile, rank, event, "rate", row->derived * rates[i].factor,
+                        rates[i].unit);
             return;
         }
     const char *last = strrchr(words, ' ');
     if (last && strchr(last, '_')) { /* "UNIT  metric_name" */
         char *unit = xstrndup(words, (size_t)(last - words));
-        state_figure(profile, rank, event, last + 1, row->derived, trim(unit));
+        emit_figure(profile, rank, event, last + 1, row->derived, trim(unit));
         free(unit);
     } else if (*words == '%') {
-        state_figure(profile, rank, event, skip_blanks(words + 1), row->derived, "%");
+        emit_figure(profile, rank, event, skip_blanks(words + 1), row->derived, "%");
     } else {
-        state_figure(profile, rank, event, words, row->derived,
-                     starts_with(words, "of all") ? "%" : NULL);
+        emit_figure(profile, rank, event, words, row->derived,
+                    starts_with(words, "of all") ? "%" : NULL);
     }
 }
 
-static void state_event(struct profile *profile, int32_t rank, const struct event_sum *sum,
-                        const struct stat_row *rows, size_t count)
+static void emit_event(struct profile *profile, int32_t rank, const struct event_sum *sum,
+                       const struct stat_row *rows, size_t count)
 {
     const struct stat_row *first = &rows[sum->first_row];
     profile_counter(profile, NULL, rank, sum->name, sum->value, *first->unit ? first->unit : NULL);
@@ -105,16 +105,16 @@ static void state_event(struct profile *profile, int32_t rank, const struct even
     for (const struct stat_row *row = first;
          sum->rows == 1 && row < rows + count && (row == first || (!row->event && !row->heading));
          row++) {
-        state_derived(profile, rank, sum->name, row);
+        emit_derived(profile, rank, sum->name, row);
         if (known(row->deviation))
-            state_figure(profile, rank, sum->name, "+-", row->deviation, "%");
+            emit_figure(profile, rank, sum->name, "+-", row->deviation, "%");
     }
     if (sum->least_counted < 100)
-        state_figure(profile, rank, sum->name, "time counted", sum->least_counted, "%");
+        emit_figure(profile, rank, sum->name, "time counted", sum->least_counted, "%");
 }
 
-static void state_groups(struct profile *profile, int32_t rank, const struct stat_row *rows,
-                         size_t count)
+static void emit_groups(struct profile *profile, int32_t rank, const struct stat_row *rows,
+                        size_t count)
 {
     const char *heading = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -122,12 +122,12 @@ static void state_groups(struct profile *profile, int32_t rank, const struct sta
         if (row->event || row->heading)
             heading = row->heading;
         if (heading && !known(row->time) && !*row->who)
-            state_derived(profile, rank, heading, row);
+            emit_derived(profile, rank, heading, row);
     }
 }
 
-void stat_state_rows(struct profile *profile, int32_t rank, const struct stat_row *rows,
-                     size_t count)
+void stat_emit_rows(struct profile *profile, int32_t rank, const struct stat_row *rows,
+                    size_t count)
 {
     struct sums sums = {0};
     struct event_sum *sum = NULL;
@@ -152,8 +152,8 @@ void stat_state_rows(struct profile *profile, int32_t rank, const struct stat_ro
             sum->least_counted = row->counted;
     }
     for (size_t i = 0; i < sums.events.count; i++)
-        state_event(profile, rank, &sums.events.items[i], rows, count);
-    state_groups(profile, rank, rows, count);
+        emit_event(profile, rank, &sums.events.items[i], rows, count);
+    emit_groups(profile, rank, rows, count);
     strings_free(&sums.names);
     strings_free(&sums.seen);
     map_free(&sums.repeats);

@@ -7,8 +7,8 @@
 #include "prentice/builder.h"
 
 /* Sums each event over intervals, CPUs and threads, whose own rows go to a table. */
-void stat_state_rows(struct profile *profile, int32_t rank, const struct stat_row *rows,
-                     size_t count);
+void stat_emit_rows(struct profile *profile, int32_t rank, const struct stat_row *rows,
+                    size_t count);
 void stat_list_row(struct profile *profile, int32_t rank, const struct stat_row *row);
 
 #endif

@@ -3,8 +3,8 @@
  * A text report runs from "Performance counter stats for" to "seconds time elapsed". Under -I there
  * is no title and each row begins with a time; --summary then adds a normal report, which replaces
  * the sums of the intervals. CSV and JSON mark neither the start nor the end of a report. */
-#include "../printout.h"
 #include "block.h"
+#include "readers/common/printout.h"
 
 #include "prentice/text.h"
 
@@ -74,12 +74,12 @@ static enum match probe(const struct probe *probe)
     return MATCH_NONE;
 }
 
-static void state_times(struct profile *profile, int32_t rank, const struct report *report)
+static void emit_times(struct profile *profile, int32_t rank, const struct report *report)
 {
     uint32_t time = profile_metric(profile, "time", "s");
     if (!known(report->elapsed))
         return;
-    profile_state(profile, time, (struct subject){.kind = SUBJECT_RUN}, rank)->total =
+    profile_report(profile, time, (struct subject){.kind = SUBJECT_RUN}, rank)->total =
         report->elapsed;
     profile_counter(profile, NULL, rank, "time elapsed", report->elapsed, "s");
     if (report->intervals.count) /* perf then prints 0 for both */
@@ -90,14 +90,14 @@ static void state_times(struct profile *profile, int32_t rank, const struct repo
         profile_counter(profile, NULL, rank, "sys", report->system, "s");
 }
 
-static void state_report(struct stat_file *file, const struct stat_row *rows, size_t count)
+static void emit_report(struct stat_file *file, const struct stat_row *rows, size_t count)
 {
     struct profile *profile = file->log.reading->profile;
     if (!printout_next(&file->log))
         return;
     profile_location(profile, file->log.rank, 0);
-    stat_state_rows(profile, file->log.rank, rows, count);
-    state_times(profile, file->log.rank, &file->report);
+    stat_emit_rows(profile, file->log.rank, rows, count);
+    emit_times(profile, file->log.rank, &file->report);
     const row_list *intervals = &file->report.intervals;
     for (size_t i = 0; rows != intervals->items && i < intervals->count; i++)
         if (intervals->items[i].event)
@@ -137,13 +137,13 @@ static void end_report(struct stat_file *file)
     size_t period =
         report->command || report->intervals.count ? rows->count : rows_per_report(rows);
     for (size_t first = 0; first < rows->count; first += period)
-        state_report(file, rows->items + first, period);
+        emit_report(file, rows->items + first, period);
     if (!rows->count && known(report->elapsed)) {
         profile_warn(reading->profile,
                      "%s: a report has times and no counts that prentice can read; record without "
                      "--metric-only",
                      input_name(reading->input));
-        state_report(file, NULL, 0);
+        emit_report(file, NULL, 0);
     }
     report->intervals.count = report->totals.count = 0;
     report->command = NULL;
@@ -260,7 +260,7 @@ static void read_line(struct stat_file *file, char *line)
     if (date) {
         text[date - text + (ptrdiff_t)strcspn(date, ",;\t\"")] = '\0'; /* a spreadsheet's padding */
         end_report(file);
-        state_start_time(file->log.reading->profile, date);
+        emit_start_time(file->log.reading->profile, date);
     } else if (starts_with(text, title)) {
         read_title(file, text + strlen(title));
     } else if (is_interval_header(text)) {
@@ -292,7 +292,7 @@ static bool read_reports(struct reading *reading)
 const struct reader perf_stat_reader = {
     .format = "perf-stat",
     .tool = "perf stat",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 30,
     .advice = {[LACK_FUNCTIONS] = "perf record -g ./app",
                [LACK_TREE] = "perf record -g ./app",

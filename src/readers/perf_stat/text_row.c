@@ -1,6 +1,6 @@
 /* [TIME] [WHO [NCPUS]]  VALUE [UNIT] EVENT [CGROUP]  [# NUMBER WORDS]  [( +- 0.31% )]  [(33.30%)]
  */
-#include "../printout.h"
+#include "readers/common/printout.h"
 #include "rows.h"
 
 #include "prentice/text.h"

@@ -21,7 +21,7 @@ struct flat_table {
     size_t rows;
 };
 
-static void state_row(struct flat_table *table, const char *name, const double *figures)
+static void emit_row(struct flat_table *table, const char *name, const double *figures)
 {
     struct profile *profile = table->file->log.reading->profile;
     int32_t rank = table->file->log.rank;
@@ -31,14 +31,14 @@ static void state_row(struct flat_table *table, const char *name, const double *
         profile,
         &(struct function){.name = name, .module = table->context, .group = table->context});
     profile_add_calls(profile, CALLS_FUNCTION, region, where, figures[CALLS]);
-    profile_tally(profile, time, CHANNEL_FUNCTION_TOTAL, region, where, figures[TOTAL]);
-    profile_tally(profile, time, CHANNEL_FUNCTION_SELF, region, where, figures[SELF]);
+    profile_add_flat(profile, time, VALUES_FUNCTION_TOTAL, region, where, figures[TOTAL]);
+    profile_add_flat(profile, time, VALUES_FUNCTION_SELF, region, where, figures[SELF]);
     if (fabs(figures[TOTAL_PERCENT] - 100) < 0.01)
         table->run_time = fmax(table->run_time, figures[TOTAL]);
     table->rows++;
 }
 
-static void state_rates(const struct flat_table *table, const char *name, const double *figures)
+static void emit_rates(const struct flat_table *table, const char *name, const double *figures)
 {
     struct profile *profile = table->file->log.reading->profile;
     char *region = table->context ? xformat("%s (%s)", name, table->context) : xstrdup(name);
@@ -51,12 +51,12 @@ static void state_rates(const struct flat_table *table, const char *name, const 
     free(region);
 }
 
-static void state_run_time(const struct flat_table *table, enum subject_kind kind)
+static void emit_run_time(const struct flat_table *table, enum subject_kind kind)
 {
     struct profile *profile = table->file->log.reading->profile;
     if (known(table->run_time) && !table->context)
-        profile_state(profile, profile_metric(profile, "time", "s"), (struct subject){.kind = kind},
-                      table->file->log.rank)
+        profile_report(profile, profile_metric(profile, "time", "s"),
+                       (struct subject){.kind = kind}, table->file->log.rank)
             ->total = table->run_time;
 }
 
@@ -103,13 +103,13 @@ void perflib_read_table(struct timer_file *file)
         const char *name = timer_split_row(line, figures, FIGURES);
         /* A name that comes again is another rank's, printing at the same time. */
         if (name && timer_is_new(file, arena_format(&file->seen.arena, "%s\n%s", context, name))) {
-            state_row(&table, name, figures);
-            state_rates(&table, name, figures);
+            emit_row(&table, name, figures);
+            emit_rates(&table, name, figures);
         } else {
             printout_bad_line(&file->log);
         }
     }
-    state_run_time(&table, SUBJECT_RUN);
+    emit_run_time(&table, SUBJECT_RUN);
 }
 
 void gene_read_flat(struct timer_file *file)
@@ -125,13 +125,13 @@ void gene_read_flat(struct timer_file *file)
         char *copy = xstrdup(line);
         const char *name = timer_split_row(copy, figures, GENE_FIGURES);
         if (name)
-            state_row(&table, name, figures);
+            emit_row(&table, name, figures);
         free(copy);
         if (!name) {
             input_unread(input);
             break;
         }
     }
-    state_run_time(&table, SUBJECT_RUN);
-    state_run_time(&table, SUBJECT_WHOLE);
+    emit_run_time(&table, SUBJECT_RUN);
+    emit_run_time(&table, SUBJECT_PERCENT_BASE);
 }

@@ -144,6 +144,6 @@ void ftimings_read_tree(struct timer_file *file, const char *header)
             list_extras(file, &extras, name);
     }
     if (wanted && tree.timers.count)
-        timer_tree_state(&tree, file, 1e-6);
+        timer_tree_emit(&tree, file, 1e-6);
     free(tree.timers.items);
 }

@@ -43,7 +43,7 @@ void gene_read_tree(struct timer_file *file)
                                               .total = figures[TOTAL],
                                               .self = figures[SELF]});
     }
-    timer_tree_state(&tree, file, resolution);
+    timer_tree_emit(&tree, file, resolution);
     free(tree.timers.items);
 }
 
@@ -124,7 +124,7 @@ void gene_read_list(struct timer_file *file)
     grow_tree(&tree, &list);
     if (tree.timers.count < list.entries.count)
         printout_cut_short(&file->log);
-    timer_tree_state(&tree, file, resolution);
+    timer_tree_emit(&tree, file, resolution);
     free(tree.timers.items);
     free(list.entries.items);
     map_free(&list.first_child);

@@ -144,7 +144,7 @@ static bool read_timers(struct reading *reading)
 const struct reader perflib_reader = {
     .format = "perflib",
     .tool = "perflib",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 50,
     .advice = PERFLIB_ADVICE,
     .probe = probe,

@@ -2,7 +2,7 @@
 #ifndef READERS_PERFLIB_TIMERS_H
 #define READERS_PERFLIB_TIMERS_H
 
-#include "../printout.h"
+#include "readers/common/printout.h"
 
 #include "prentice/fields.h"
 

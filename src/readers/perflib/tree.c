@@ -18,8 +18,8 @@ uint32_t timer_tree_parent(const struct timer_tree *tree, size_t indent)
 }
 
 /* Returns whether the timer has time that no printed row accounts for. */
-static bool state_timer(struct timer_file *file, const struct timer *timer,
-                        const struct placed_timer *placed, double resolution)
+static bool emit_timer(struct timer_file *file, const struct timer *timer,
+                       const struct placed_timer *placed, double resolution)
 {
     struct profile *profile = file->log.reading->profile;
     uint32_t time = profile_metric(profile, "time", "s");
@@ -39,13 +39,13 @@ static bool state_timer(struct timer_file *file, const struct timer *timer,
         profile->thresholded = true;
     }
     /* The sum of many rounded figures would differ from the printed total. */
-    struct figures *printed = profile_state(
+    struct figures *printed = profile_report(
         profile, time, (struct subject){.kind = SUBJECT_NODE, .id = placed->node}, file->log.rank);
     printed->total = add_known(printed->total, timer->total);
     return unaccounted;
 }
 
-void timer_tree_state(const struct timer_tree *tree, struct timer_file *file, double resolution)
+void timer_tree_emit(const struct timer_tree *tree, struct timer_file *file, double resolution)
 {
     struct profile *profile = file->log.reading->profile;
     struct placed_timer *placed = xcalloc(tree->timers.count, sizeof *placed);
@@ -62,7 +62,7 @@ void timer_tree_state(const struct timer_tree *tree, struct timer_file *file, do
         }
     }
     for (size_t i = 0; i < tree->timers.count && !profile_failed(profile); i++)
-        unaccounted |= state_timer(file, &tree->timers.items[i], &placed[i], resolution);
+        unaccounted |= emit_timer(file, &tree->timers.items[i], &placed[i], resolution);
     if (unaccounted)
         profile_warn(profile,
                      "%s: some timers are longer than their parts; the tree may be cut short",

@@ -157,7 +157,7 @@ static bool take_figures(struct document *document, const struct frame *frame, d
                   frame->values[ROLE_NAME]);
 }
 
-static bool state_region(struct document *document, const struct frame *frame)
+static bool emit_region(struct document *document, const struct frame *frame)
 {
     struct reading *reading = document->reading;
     struct profile *profile = reading->profile;
@@ -175,8 +175,8 @@ static bool state_region(struct document *document, const struct frame *frame)
         profile, &(struct function){.name = name, .module = context, .group = context});
     profile->metrics.items[time].groups_overlap |= context != NULL;
     profile_add_calls(profile, CALLS_FUNCTION, region, where, figures[ROLE_CALLS]);
-    profile_tally(profile, time, CHANNEL_FUNCTION_TOTAL, region, where, figures[ROLE_TOTAL]);
-    profile_tally(profile, time, CHANNEL_FUNCTION_SELF, region, where, figures[ROLE_SELF]);
+    profile_add_flat(profile, time, VALUES_FUNCTION_TOTAL, region, where, figures[ROLE_TOTAL]);
+    profile_add_flat(profile, time, VALUES_FUNCTION_SELF, region, where, figures[ROLE_SELF]);
     for (enum role role = ROLE_TOTAL_RATE; role <= ROLE_SELF_RATE; role++)
         if (frame->keys[role])
             profile_counter(profile, name, reading->count > 1 ? reading->rank : NO_RANK,
@@ -191,7 +191,7 @@ static bool end_element(void *context, const char *name, const char *text)
     size_t depth = --document->frames.count;
     const struct frame *frame = &document->frames.items[depth];
     if (frame->keys[ROLE_NAME] && (frame->keys[ROLE_TOTAL] || frame->keys[ROLE_SELF]))
-        return frame->context == depth || state_region(document, frame);
+        return frame->context == depth || emit_region(document, frame);
     return depth == 0 || frame->has_children || offer(document, depth - 1, name, text);
 }
 
@@ -227,7 +227,7 @@ static bool read_document(struct reading *reading)
 const struct reader perflib_xml_reader = {
     .format = "perflib",
     .tool = "perflib",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 45,
     .advice = PERFLIB_ADVICE,
     .probe = probe,

@@ -92,7 +92,8 @@ static void read_arc(struct parser *parser, struct marshal_cursor *cursor, uint3
         return;
     uint32_t arc = profile_arc(parser->profile, caller, callee);
     profile_add_calls(parser->profile, CALLS_ARC, arc, parser->location, numbers[0]);
-    profile_tally(parser->profile, parser->metric, CHANNEL_ARC, arc, parser->location, numbers[3]);
+    profile_add_flat(parser->profile, parser->metric, VALUES_ARC, arc, parser->location,
+                     numbers[3]);
 }
 
 static void read_function(struct parser *parser, struct marshal_cursor *cursor)
@@ -108,8 +109,10 @@ static void read_function(struct parser *parser, struct marshal_cursor *cursor)
         return;
     if (!pstats_is_placeholder(profile, function)) {
         profile_add_calls(profile, CALLS_FUNCTION, function, where, numbers[1]);
-        profile_tally(profile, parser->metric, CHANNEL_FUNCTION_SELF, function, where, numbers[2]);
-        profile_tally(profile, parser->metric, CHANNEL_FUNCTION_TOTAL, function, where, numbers[3]);
+        profile_add_flat(profile, parser->metric, VALUES_FUNCTION_SELF, function, where,
+                         numbers[2]);
+        profile_add_flat(profile, parser->metric, VALUES_FUNCTION_TOTAL, function, where,
+                         numbers[3]);
     }
     while (marshal_dict_continues(marshal, &callers))
         read_arc(parser, callers.items, function);
@@ -149,7 +152,7 @@ static bool read_binary(struct reading *reading)
 const struct reader pstats_binary_reader = {
     .format = "pstats",
     .tool = "cProfile",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 70,
     .advice = PSTATS_ADVICE,
     .probe = probe_binary,

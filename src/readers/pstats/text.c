@@ -17,7 +17,7 @@ struct parser {
     uint32_t subject; /* the function whose callers or callees are being listed */
     struct map seen_functions, seen_arcs;
     struct map with_callers, with_callees; /* the functions that each table lists */
-    double stated_calls, stated_seconds, calls, seconds;
+    double reported_calls, reported_seconds, calls, seconds;
     double promised_rows; /* of a reduced list */
     bool reduced;
 };
@@ -101,15 +101,15 @@ static void add_function(const struct parser *parser, uint32_t function, double 
     if (parser->reduced && parser->reading->count > 1) {
         struct subject subject = {SUBJECT_FUNCTION, function};
         struct figures *figures =
-            profile_state(profile, parser->metric, subject, parser->reading->rank);
+            profile_report(profile, parser->metric, subject, parser->reading->rank);
         figures->self = self;
         figures->total = total;
         figures->calls = calls;
         return;
     }
     profile_add_calls(profile, CALLS_FUNCTION, function, where, calls);
-    profile_tally(profile, parser->metric, CHANNEL_FUNCTION_SELF, function, where, self);
-    profile_tally(profile, parser->metric, CHANNEL_FUNCTION_TOTAL, function, where, total);
+    profile_add_flat(profile, parser->metric, VALUES_FUNCTION_SELF, function, where, self);
+    profile_add_flat(profile, parser->metric, VALUES_FUNCTION_TOTAL, function, where, total);
 }
 
 /* A time per call is blank when its count is 0: the second if only the primitive calls are. */
@@ -163,7 +163,7 @@ static void read_arc_row(struct parser *parser, char *text)
     if (!first_time(&parser->seen_arcs, arc))
         return;
     profile_add_calls(profile, CALLS_ARC, arc, parser->location, calls);
-    profile_tally(profile, parser->metric, CHANNEL_ARC, arc, parser->location, times[1]);
+    profile_add_flat(profile, parser->metric, VALUES_ARC, arc, parser->location, times[1]);
 }
 
 /* False if the line opens another profile. */
@@ -175,10 +175,10 @@ static bool read_summary(struct parser *parser, const char *text)
     if (!rest || !scan_number(rest + strlen(" in "), &seconds))
         return true;
     if (parser->seen_functions.entries.count &&
-        (calls != parser->stated_calls || seconds != parser->stated_seconds))
+        (calls != parser->reported_calls || seconds != parser->reported_seconds))
         return false;
-    parser->stated_calls = calls;
-    parser->stated_seconds = seconds;
+    parser->reported_calls = calls;
+    parser->reported_seconds = seconds;
     return true;
 }
 
@@ -211,16 +211,17 @@ static bool read_line(struct parser *parser, char *text)
     return true;
 }
 
-static void state_whole(const struct parser *parser)
+static void emit_whole(const struct parser *parser)
 {
     struct reading *reading = parser->reading;
     struct profile *profile = reading->profile;
-    if (parser->stated_seconds > 0)
-        profile_state(profile, parser->metric, (struct subject){SUBJECT_WHOLE, 0}, reading->rank)
-            ->total = fmax(parser->stated_seconds, parser->seconds); /* both are rounded */
+    if (parser->reported_seconds > 0)
+        profile_report(profile, parser->metric, (struct subject){SUBJECT_PERCENT_BASE, 0},
+                       reading->rank)
+            ->total = fmax(parser->reported_seconds, parser->seconds); /* both are rounded */
     bool incomplete = parser->reduced
                           ? (double)parser->seen_functions.entries.count < parser->promised_rows
-                          : parser->calls < parser->stated_calls;
+                          : parser->calls < parser->reported_calls;
     if (incomplete)
         profile_warn(profile, "%s is cut short or damaged: its table lacks rows",
                      input_name(reading->input));
@@ -247,8 +248,8 @@ static bool read_text(struct reading *reading)
                             .metric = pstats_begin(reading->profile),
                             .location = profile_location(reading->profile, reading->rank, 0),
                             .subject = NO_ID,
-                            .stated_calls = UNKNOWN,
-                            .stated_seconds = UNKNOWN};
+                            .reported_calls = UNKNOWN,
+                            .reported_seconds = UNKNOWN};
     char *line;
     while ((line = input_line(reading->input)) && read_line(&parser, trim(line)))
         continue;
@@ -259,7 +260,7 @@ static bool read_text(struct reading *reading)
                      input_name(reading->input),
                      (unsigned long long)input_line_number(reading->input));
     bool has_rows = parser.seen_functions.entries.count > 0;
-    state_whole(&parser);
+    emit_whole(&parser);
     check_arcs(&parser);
     map_free(&parser.with_callers);
     map_free(&parser.with_callees);
@@ -274,7 +275,7 @@ static bool read_text(struct reading *reading)
 const struct reader pstats_text_reader = {
     .format = "pstats",
     .tool = "cProfile",
-    .scope = SCOPE_PROCESS,
+    .file_role = FILE_IS_PROCESS,
     .richness = 50,
     .advice = PSTATS_ADVICE,
     .probe = probe_text,

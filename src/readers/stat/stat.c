@@ -240,8 +240,8 @@ static void build_tree(struct parser *parser, struct stack_tree *tree, struct ed
     free(waiting.items);
 }
 
-static bool state_tree(const struct parser *parser, const struct stack_tree *tree,
-                       const struct edge_summary *edges)
+static bool emit_tree(const struct parser *parser, const struct stack_tree *tree,
+                      const struct edge_summary *edges)
 {
     struct profile *profile = parser->profile;
     const char *name = input_name(parser->input);
@@ -253,15 +253,15 @@ static bool state_tree(const struct parser *parser, const struct stack_tree *tre
         tree->branches.count + 1 != parser->vertices.count)
         profile_warn(profile, "%s is not a proper tree: some of its stacks are left out", name);
     if (parser->without_list) {
-        stat_state_counts(tree, edges, profile);
+        stat_emit_counts(tree, edges, profile);
     } else if (parser->cut_lists) {
         profile_warn(profile,
                      "%s: STAT cut %zu lists of ranks short, so what depends on them is unknown; "
                      "totals count ranks, not stacks",
                      name, parser->cut_lists);
-        stat_state_cut_lists(tree, edges, profile);
+        stat_emit_cut_lists(tree, edges, profile);
     } else {
-        stack_tree_state(tree, profile);
+        stack_tree_emit(tree, profile);
     }
     return true;
 }
@@ -276,7 +276,7 @@ static bool read_stat(struct reading *reading)
         struct stack_tree tree = {0};
         struct edge_summary *edges = xcalloc(parser.vertices.count, sizeof *edges);
         build_tree(&parser, &tree, edges);
-        ok = state_tree(&parser, &tree, edges);
+        ok = emit_tree(&parser, &tree, edges);
         stack_tree_free(&tree);
         free(edges);
     }
@@ -290,7 +290,7 @@ static bool read_stat(struct reading *reading)
 const struct reader stat_reader = {
     .format = "stat",
     .tool = "STAT",
-    .scope = SCOPE_RUN,
+    .file_role = FILE_IS_RUN,
     .richness = 90,
     .advice = {[LACK_RANKS] = "stat-cl PID_OF_SRUN, without -U",
                [LACK_LINES] = "compile with -g, then stat-cl -i PID_OF_SRUN"},

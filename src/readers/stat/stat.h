@@ -2,7 +2,7 @@
 #ifndef READERS_STAT_H
 #define READERS_STAT_H
 
-#include "../stacks.h"
+#include "readers/common/stacks.h"
 
 /* What an edge says besides its ranks. */
 struct edge_summary {
@@ -12,9 +12,9 @@ struct edge_summary {
 };
 
 /* `edges` has an item for each branch. The branches are in depth-first order. */
-void stat_state_counts(const struct stack_tree *tree, const struct edge_summary *edges,
-                       struct profile *profile);
-void stat_state_cut_lists(const struct stack_tree *tree, const struct edge_summary *edges,
-                          struct profile *profile);
+void stat_emit_counts(const struct stack_tree *tree, const struct edge_summary *edges,
+                      struct profile *profile);
+void stat_emit_cut_lists(const struct stack_tree *tree, const struct edge_summary *edges,
+                         struct profile *profile);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_RANK_STATEMENTS = 1 << 20 };
+enum { MAX_REPORTED_RANK_ENTRIES = 1 << 20 };
 
 static uint32_t *add_nodes(const struct stack_tree *tree, struct profile *profile)
 {
@@ -35,8 +35,8 @@ static void list_representatives(const struct stack_tree *tree, const struct edg
     free(depths);
 }
 
-void stat_state_counts(const struct stack_tree *tree, const struct edge_summary *edges,
-                       struct profile *profile)
+void stat_emit_counts(const struct stack_tree *tree, const struct edge_summary *edges,
+                      struct profile *profile)
 {
     uint32_t metric = stacks_begin(profile);
     uint32_t *nodes = add_nodes(tree, profile);
@@ -93,10 +93,9 @@ static void measure_functions(struct cut_tree *cut)
     }
 }
 
-static void state_sums(const struct cut_tree *cut, struct subject subject, double self,
-                       double total)
+static void emit_sums(const struct cut_tree *cut, struct subject subject, double self, double total)
 {
-    struct figures *figures = profile_state(cut->profile, cut->metric, subject, RANK_SUM);
+    struct figures *figures = profile_report(cut->profile, cut->metric, subject, RANK_SUM);
     figures->self = self;
     figures->total = total;
 }
@@ -108,7 +107,7 @@ static void count_ranks(const struct cut_tree *cut, struct subject subject, size
     for (size_t i = 0; i < ranks->ranges.count; i++)
         for (int32_t rank = ranks->ranges.items[i].first; rank <= ranks->ranges.items[i].last;
              rank++) {
-            struct figures *figures = profile_state(cut->profile, cut->metric, subject, rank);
+            struct figures *figures = profile_report(cut->profile, cut->metric, subject, rank);
             if (subject.kind == SUBJECT_NODE || cut->outermost[branch])
                 figures->total = add_known(figures->total, 1);
             if (with_self)
@@ -116,22 +115,22 @@ static void count_ranks(const struct cut_tree *cut, struct subject subject, size
         }
 }
 
-static void state_cut_tree(const struct cut_tree *cut, const uint32_t *nodes)
+static void emit_cut_tree(const struct cut_tree *cut, const uint32_t *nodes)
 {
     double whole = 0, memberships = 0;
     for (size_t i = 0; i < cut->tree->branches.count; i++) {
         memberships = add_known(memberships, cut->total[i]);
         whole += cut->tree->branches.items[i].parent == NO_ID ? cut->total[i] : 0;
     }
-    state_sums(cut, (struct subject){SUBJECT_WHOLE, 0}, UNKNOWN, whole);
+    emit_sums(cut, (struct subject){SUBJECT_PERCENT_BASE, 0}, UNKNOWN, whole);
     for (size_t i = 0; i < cut->tree->branches.count; i++) {
         uint32_t id = cut->tree->branches.items[i].frame.function;
         const struct function_sums *sums = &cut->functions[id];
         struct subject node = {SUBJECT_NODE, nodes[i]}, function = {SUBJECT_FUNCTION, id};
         cut->profile->nodes.items[nodes[i]].flags |= known(cut->self[i]) ? 0 : NODE_NO_SELF;
-        state_sums(cut, node, cut->self[i], cut->total[i]);
-        state_sums(cut, function, sums->self, sums->total);
-        if (!known(cut->total[i]) || memberships > MAX_RANK_STATEMENTS)
+        emit_sums(cut, node, cut->self[i], cut->total[i]);
+        emit_sums(cut, function, sums->self, sums->total);
+        if (!known(cut->total[i]) || memberships > MAX_REPORTED_RANK_ENTRIES)
             continue;
         count_ranks(cut, node, i, known(cut->self[i]));
         if (known(sums->total))
@@ -140,8 +139,8 @@ static void state_cut_tree(const struct cut_tree *cut, const uint32_t *nodes)
 }
 
 /* Paths cannot say "unknown", so all is given as statements: a total is the size of a full list. */
-void stat_state_cut_lists(const struct stack_tree *tree, const struct edge_summary *edges,
-                          struct profile *profile)
+void stat_emit_cut_lists(const struct stack_tree *tree, const struct edge_summary *edges,
+                         struct profile *profile)
 {
     size_t count = tree->branches.count;
     struct cut_tree cut = {.tree = tree,
@@ -163,7 +162,7 @@ void stat_state_cut_lists(const struct stack_tree *tree, const struct edge_summa
     profile->metrics.items[cut.metric].approximate = true;
     measure_branches(&cut, edges);
     measure_functions(&cut);
-    state_cut_tree(&cut, nodes);
+    emit_cut_tree(&cut, nodes);
     free(nodes);
     free(cut.self);
     free(cut.total);

@@ -65,7 +65,7 @@ static bool finish(struct reading *reading)
 const struct reader vtune_directory_reader = {
     .format = "vtune",
     .tool = "VTune",
-    .scope = SCOPE_TABLES,
+    .file_role = FILE_HOLDS_TABLES,
     .richness = 90,
     .advice = {[LACK_RANKS] = "srun vtune -collect hotspots -trace-mpi -r DIR -- ./app",
                [LACK_LINES] = "compile with -g, then: vtune -collect hotspots -- ./app",

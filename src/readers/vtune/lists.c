@@ -9,14 +9,14 @@
 
 static void add_self(struct profile *profile, uint32_t metric, struct subject subject, double self)
 {
-    struct figures *figures = profile_state(profile, metric, subject, RANK_SUM);
+    struct figures *figures = profile_report(profile, metric, subject, RANK_SUM);
     figures->self = add_known(figures->self, self);
 }
 
 static void add_to_whole(struct profile *profile, uint32_t metric, double cost)
 {
     struct figures *whole =
-        profile_state(profile, metric, (struct subject){SUBJECT_WHOLE, 0}, RANK_SUM);
+        profile_report(profile, metric, (struct subject){SUBJECT_PERCENT_BASE, 0}, RANK_SUM);
     whole->total = add_known(whole->total, cost);
 }
 
@@ -26,15 +26,15 @@ struct row_subject {
     int32_t rank;
 };
 
-static void state_column(struct profile *profile, struct sheet *sheet, size_t column,
-                         uint32_t metric, const struct row_subject *subjects, bool by_rank)
+static void emit_column(struct profile *profile, struct sheet *sheet, size_t column,
+                        uint32_t metric, const struct row_subject *subjects, bool by_rank)
 {
     for (size_t row = 0; row < sheet->indents.count; row++) {
         struct row_subject subject = subjects[row];
         double self = sheet_number(sheet, row, column);
         if (by_rank && subject.rank != NO_RANK && subject.function != NO_ID)
-            profile_tally(profile, metric, CHANNEL_FUNCTION_SELF, subject.function,
-                          profile_location(profile, subject.rank, 0), self);
+            profile_add_flat(profile, metric, VALUES_FUNCTION_SELF, subject.function,
+                             profile_location(profile, subject.rank, 0), self);
         if (by_rank)
             continue;
         if (subject.function != NO_ID)
@@ -51,8 +51,8 @@ static const char *unit_of(const char *header, const char *cell)
 }
 
 /* Ratios cannot be added, so each row gives its own. */
-static void state_counters(struct profile *profile, struct sheet *sheet, size_t column,
-                           const struct row_subject *subjects)
+static void emit_counters(struct profile *profile, struct sheet *sheet, size_t column,
+                          const struct row_subject *subjects)
 {
     const char *header = sheet->headers.items[column];
     if (starts_with(header, "Source ") || starts_with(header, "Function") ||
@@ -83,7 +83,7 @@ static void drop_sum_row(struct sheet *sheet)
     sheet->indents.count -= is_sum || says_so;
 }
 
-void vtune_state_functions(struct profile *profile, struct sheet *sheet)
+void vtune_emit_functions(struct profile *profile, struct sheet *sheet)
 {
     size_t name = sheet_column(sheet, "Function"), earlier_metrics = profile->metrics.count;
     if (sheet->kind != SHEET_FUNCTIONS && sheet->kind != SHEET_EVENTS &&
@@ -102,9 +102,9 @@ void vtune_state_functions(struct profile *profile, struct sheet *sheet)
     for (size_t column = 0; column < sheet->headers.count; column++) {
         uint32_t metric = sheet_metric(profile, sheet, column);
         if (metric != NO_ID && metric >= earlier_metrics)
-            state_column(profile, sheet, column, metric, subjects, by_rank);
+            emit_column(profile, sheet, column, metric, subjects, by_rank);
         else if (metric == NO_ID && sheet->kind <= SHEET_EVENTS)
-            state_counters(profile, sheet, column, subjects);
+            emit_counters(profile, sheet, column, subjects);
     }
     free(subjects);
 }
@@ -124,7 +124,7 @@ static uint32_t line_of(struct profile *profile, struct sheet *sheet, size_t row
                         file ? file : "[Unknown]", (int32_t)line);
 }
 
-void vtune_state_lines(struct profile *profile, struct sheet *sheet)
+void vtune_emit_lines(struct profile *profile, struct sheet *sheet)
 {
     size_t earlier_metrics = profile->metrics.count;
     bool is_whole = sheet_column(sheet, "Source") == NO_COLUMN;

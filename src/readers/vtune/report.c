@@ -4,7 +4,7 @@
  * is grouped by process. Reports have no header that names their run: files are taken as one run
  * while they are different reports and agree on the time of their costliest function. */
 #include "report.h"
-#include "../printout.h"
+#include "readers/common/printout.h"
 
 #include "prentice/reader.h"
 
@@ -173,7 +173,7 @@ static bool read_report(struct reading *reading)
     return ok;
 }
 
-static void state_table(struct profile *profile, const struct sheet *sheet)
+static void emit_table(struct profile *profile, const struct sheet *sheet)
 {
     size_t columns = sheet->headers.count;
     char *title = sheet->title && *sheet->title ? xstrdup(sheet->title)
@@ -184,7 +184,7 @@ static void state_table(struct profile *profile, const struct sheet *sheet)
     free(title);
 }
 
-static void state_summary(struct profile *profile, const struct summary *summary)
+static void emit_summary(struct profile *profile, const struct summary *summary)
 {
     for (size_t i = 0; i < summary->counters.count; i++)
         profile_thread_counter(profile, &summary->counters.items[i]);
@@ -210,32 +210,32 @@ static void state_summary(struct profile *profile, const struct summary *summary
                      "the summary lacks its section on the collection: it may be cut short");
 }
 
-static void state_best_sheets(struct profile *profile, const struct run *run)
+static void emit_best_sheets(struct profile *profile, const struct run *run)
 {
-    static void (*const state_calls[])(struct profile *, struct sheet *) = {
-        [SHEET_TOP_DOWN] = vtune_state_top_down,
-        [SHEET_CALLSTACKS] = vtune_state_callstacks,
-        [SHEET_GPROF] = vtune_state_gprof};
+    static void (*const emit_calls[])(struct profile *,
+                                      struct sheet *) = {[SHEET_TOP_DOWN] = vtune_emit_top_down,
+                                                         [SHEET_CALLSTACKS] = vtune_emit_callstacks,
+                                                         [SHEET_GPROF] = vtune_emit_gprof};
     struct sheet *functions = find_sheet(run, SHEET_FUNCTIONS),
                  *lines = find_sheet(run, SHEET_LINES);
     struct sheet *events = find_sheet(run, SHEET_EVENTS), *calls = NULL;
-    for (enum sheet_kind kind = 0; kind < COUNT_OF(state_calls) && !calls; kind++)
+    for (enum sheet_kind kind = 0; kind < COUNT_OF(emit_calls) && !calls; kind++)
         if ((calls = find_sheet(run, kind)))
-            state_calls[kind](profile, calls);
+            emit_calls[kind](profile, calls);
     if (functions)
-        vtune_state_functions(profile, functions);
+        vtune_emit_functions(profile, functions);
     if (events)
-        vtune_state_functions(profile, events);
+        vtune_emit_functions(profile, events);
     if (lines && sheet_column(lines, "Function") != NO_COLUMN)
-        vtune_state_functions(profile, lines);
+        vtune_emit_functions(profile, lines);
     if (find_sheet(run, SHEET_TOP_HOTSPOTS))
-        vtune_state_functions(profile, find_sheet(run, SHEET_TOP_HOTSPOTS));
+        vtune_emit_functions(profile, find_sheet(run, SHEET_TOP_HOTSPOTS));
     if (lines)
-        vtune_state_lines(profile, lines);
+        vtune_emit_lines(profile, lines);
 }
 
-static void state_remaining_sheets(struct profile *profile, const struct run *run,
-                                   const struct report *report)
+static void emit_remaining_sheets(struct profile *profile, const struct run *run,
+                                  const struct report *report)
 {
     for (size_t i = 0; i < report->sheets.count; i++) {
         const struct sheet *sheet = &report->sheets.items[i];
@@ -253,7 +253,7 @@ static void state_remaining_sheets(struct profile *profile, const struct run *ru
                          sheet->path);
         profile->thresholded |= sheet->cut_short && !is_folded;
         if (sheet->kind == SHEET_OTHER || sheet_column(sheet, "Source") != NO_COLUMN)
-            state_table(profile, sheet);
+            emit_table(profile, sheet);
         else if (!sheet->title && sheet != find_sheet(run, sheet->kind))
             profile_warn(profile, "%s holds several reports of one kind; only the first is shown",
                          sheet->path);
@@ -265,11 +265,11 @@ static bool finish(struct reading *reading)
     struct run *run = reading->state;
     if (!run)
         return true;
-    state_best_sheets(reading->profile, run);
+    emit_best_sheets(reading->profile, run);
     if (find_summary(run))
-        state_summary(reading->profile, find_summary(run));
+        emit_summary(reading->profile, find_summary(run));
     for (size_t i = 0; i < run->reports.count; i++)
-        state_remaining_sheets(reading->profile, run, &run->reports.items[i]);
+        emit_remaining_sheets(reading->profile, run, &run->reports.items[i]);
     for (size_t i = 0; i < run->reports.count; i++)
         vtune_free_report(&run->reports.items[i]);
     free(run->reports.items);
@@ -281,7 +281,7 @@ static bool finish(struct reading *reading)
 const struct reader vtune_report_reader = {
     .format = "vtune",
     .tool = "VTune",
-    .scope = SCOPE_TABLES,
+    .file_role = FILE_HOLDS_TABLES,
     .richness = 50,
     .advice = {[LACK_FUNCTIONS] = "vtune -report hotspots -r DIR",
                [LACK_TREE] = "vtune -report top-down -r DIR",

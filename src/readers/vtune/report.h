@@ -87,11 +87,11 @@ void summary_parser_free(struct summary_parser *parser);
 
 /* Whether a top-down tree's printed totals disagree with the sums of its rows. */
 bool vtune_tree_lacks_rows(struct sheet *sheet);
-void vtune_state_top_down(struct profile *profile, struct sheet *sheet);
-void vtune_state_callstacks(struct profile *profile, struct sheet *sheet);
-void vtune_state_gprof(struct profile *profile, struct sheet *sheet);
+void vtune_emit_top_down(struct profile *profile, struct sheet *sheet);
+void vtune_emit_callstacks(struct profile *profile, struct sheet *sheet);
+void vtune_emit_gprof(struct profile *profile, struct sheet *sheet);
 /* Passes over the metrics that an earlier table has given. */
-void vtune_state_functions(struct profile *profile, struct sheet *sheet);
-void vtune_state_lines(struct profile *profile, struct sheet *sheet);
+void vtune_emit_functions(struct profile *profile, struct sheet *sheet);
+void vtune_emit_lines(struct profile *profile, struct sheet *sheet);
 
 #endif

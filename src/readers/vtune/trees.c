@@ -91,7 +91,7 @@ struct caller {
 };
 
 /* Depth is indentation. The first row, "Total", is no frame. */
-void vtune_state_top_down(struct profile *profile, struct sheet *sheet)
+void vtune_emit_top_down(struct profile *profile, struct sheet *sheet)
 {
     struct measures measures = pooled_measures(profile, sheet);
     size_t name = sheet_column(sheet, "Function Stack");
@@ -115,8 +115,8 @@ void vtune_state_top_down(struct profile *profile, struct sheet *sheet)
 
 /* A function's row has its self. Its stacks follow, callers first, each with its cost on its first
  * row. Returns the row after them. */
-static size_t state_stacks_of(struct profile *profile, struct sheet *sheet, size_t function_row,
-                              const struct measures *measures)
+static size_t emit_stacks_of(struct profile *profile, struct sheet *sheet, size_t function_row,
+                             const struct measures *measures)
 {
     size_t name = sheet_column(sheet, "Function"), caller = sheet_column(sheet, "Function Stack");
     uint32_t function = sheet_function(profile, sheet, function_row, name);
@@ -153,12 +153,12 @@ static size_t state_stacks_of(struct profile *profile, struct sheet *sheet, size
     return row;
 }
 
-void vtune_state_callstacks(struct profile *profile, struct sheet *sheet)
+void vtune_emit_callstacks(struct profile *profile, struct sheet *sheet)
 {
     struct measures measures = pooled_measures(profile, sheet);
     size_t name = sheet_column(sheet, "Function");
     for (size_t row = 0; row < sheet->indents.count && measures.list.count;)
-        row = *sheet_cell(sheet, row, name) ? state_stacks_of(profile, sheet, row, &measures)
+        row = *sheet_cell(sheet, row, name) ? emit_stacks_of(profile, sheet, row, &measures)
                                             : row + 1;
     free(measures.list.items);
 }
@@ -175,7 +175,7 @@ static uint32_t cycle_member(struct profile *profile, const char *cell)
 }
 
 /* The row with an index in its first cell is a block's function, and those above it its callers. */
-void vtune_state_gprof(struct profile *profile, struct sheet *sheet)
+void vtune_emit_gprof(struct profile *profile, struct sheet *sheet)
 {
     size_t name = sheet_column(sheet, "Name"), self = sheet_time_column(sheet);
     size_t children = sheet_column(sheet, "CPU Time:Children");
@@ -193,13 +193,13 @@ void vtune_state_gprof(struct profile *profile, struct sheet *sheet)
             continue; /* its members have blocks too */
         uint32_t function = cycle_member(profile, sheet_cell(sheet, row, name));
         double own = sheet_number(sheet, row, self);
-        profile_tally(profile, time, CHANNEL_FUNCTION_SELF, function, location, own);
-        profile_tally(profile, time, CHANNEL_FUNCTION_TOTAL, function, location,
-                      own + sheet_number(sheet, row, children));
+        profile_add_flat(profile, time, VALUES_FUNCTION_SELF, function, location, own);
+        profile_add_flat(profile, time, VALUES_FUNCTION_TOTAL, function, location,
+                         own + sheet_number(sheet, row, children));
         for (; block < row; block++)
             if (*sheet_cell(sheet, block, self))
-                profile_tally(
-                    profile, time, CHANNEL_ARC,
+                profile_add_flat(
+                    profile, time, VALUES_ARC,
                     profile_arc(profile, cycle_member(profile, sheet_cell(sheet, block, name)),
                                 function),
                     location,

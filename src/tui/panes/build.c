@@ -9,14 +9,14 @@ struct fill_job {
     struct content content; /* its query is the job's */
     int width;              /* of the layout; negative for none */
     bool ascii, short_names;
-    struct trail trail;
+    struct tree_position tree_position;
 };
 
 static void release(struct job *job)
 {
     struct fill_job *fill = (struct fill_job *)job;
     content_free(&fill->content);
-    free(fill->trail.steps.items);
+    free(fill->tree_position.steps.items);
 }
 
 static void build(struct job *job)
@@ -51,8 +51,8 @@ static void find_selection(struct job *job)
     struct fill_job *fill = (struct fill_job *)job;
     const struct selection *selection = &fill->content.query.selection;
     if (selection->function || selection->path != NO_PATH)
-        view_find_trail(fill->viewer, &fill->content.query, TRAIL_FUNCTION, NO_PATH, NULL,
-                        &fill->trail, &job->progress, &job->error);
+        view_find_tree_position(fill->viewer, &fill->content.query, GOAL_FUNCTION, NO_PATH, NULL,
+                                &fill->tree_position, &job->progress, &job->error);
 }
 
 static void finish_finding(struct explorer *explorer, struct job *job)
@@ -61,9 +61,9 @@ static void finish_finding(struct explorer *explorer, struct job *job)
     struct pane *pane = &explorer->panes[fill->content.query.view];
     struct place *place = pane_place(explorer, pane);
     place->behind = false;
-    place->lost = fill->trail.steps.count == 0;
+    place->lost = fill->tree_position.steps.count == 0;
     if (!place->lost)
-        tree_reveal(explorer, pane, &fill->trail, false);
+        tree_reveal(explorer, pane, &fill->tree_position, false);
 }
 
 static const struct job_kind building = {.run = build, .finish = finish_build, .release = release};
@@ -75,15 +75,15 @@ bool job_fills_pane(const struct job *job)
     return job->kind == &building || job->kind == &finding;
 }
 
-static bool needs_trail(const struct explorer *explorer, const struct pane *pane)
+static bool needs_tree_position(const struct explorer *explorer, const struct pane *pane)
 {
-    return pane->kind->follows_by_trail && explorer->state.places[pane->view].behind;
+    return pane->kind->follows_by_search && explorer->state.places[pane->view].behind;
 }
 
 static bool needs_work(const struct explorer *explorer, enum view view)
 {
     const struct pane *pane = &explorer->panes[view];
-    return needs_trail(explorer, pane) || !pane_is_fresh(explorer, pane);
+    return needs_tree_position(explorer, pane) || !pane_is_fresh(explorer, pane);
 }
 
 static enum view neediest_view(const struct explorer *explorer)
@@ -106,7 +106,7 @@ void panes_fill(struct explorer *explorer)
         return;
     }
     const struct pane *pane = &explorer->panes[view];
-    const struct job_kind *kind = needs_trail(explorer, pane) ? &finding : &building;
+    const struct job_kind *kind = needs_tree_position(explorer, pane) ? &finding : &building;
     struct query query = pane_query(explorer, pane);
     if (kind == &finding)
         query.selection = explorer->state.selection;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static void shape(const struct explorer *explorer, struct query *query)
+static void adjust_query(const struct explorer *explorer, struct query *query)
 {
     query->threshold = explorer->state.threshold;
 }
@@ -174,7 +174,7 @@ static void summarise(struct explorer *explorer, const struct pane *pane, struct
 }
 
 const struct pane_kind flame_pane = {
-    .shape = shape,
+    .adjust_query = adjust_query,
     .follow = list_follow,
     .select = select_frame,
     .act = act,

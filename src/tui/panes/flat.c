@@ -40,7 +40,7 @@ void open_selection(struct explorer *explorer)
     page_details(explorer);
 }
 
-static void shape_flat(const struct explorer *explorer, struct query *query)
+static void adjust_flat_query(const struct explorer *explorer, struct query *query)
 {
     query->threshold = explorer->state.threshold;
     query->grouping = explorer->state.grouping;
@@ -78,7 +78,7 @@ static const struct hint flat_hints[] = {
 };
 
 const struct pane_kind flat_pane = {
-    .shape = shape_flat,
+    .adjust_query = adjust_flat_query,
     .follow = list_follow,
     .select = list_select,
     .act = act_on_function,
@@ -97,7 +97,7 @@ const struct pane_kind diff_pane = {
                                    {0}},
 };
 
-static void shape_scaling(const struct explorer *explorer, struct query *query)
+static void adjust_scaling_query(const struct explorer *explorer, struct query *query)
 {
     query->weak_scaling = explorer->state.weak_scaling;
 }
@@ -128,7 +128,7 @@ static void draw_scaling(struct explorer *explorer, struct pane *pane, struct ca
 }
 
 const struct pane_kind scaling_pane = {
-    .shape = shape_scaling,
+    .adjust_query = adjust_scaling_query,
     .select = list_select,
     .act = act_on_scaling,
     .draw = draw_scaling,

@@ -59,12 +59,12 @@ void pane_measure(struct explorer *explorer, struct pane *pane)
 static bool has_own_choices(const struct explorer *explorer, const struct pane *pane)
 {
     const struct query *own = &pane->content.query, *told = &header_pane(explorer)->content.query;
-    bool other_ranks = !same_text(own->lens.ranks, told->lens.ranks) ||
-                       !same_text(own->lens.threads, told->lens.threads);
-    if (pane->view == VIEW_RANKS && !own->lens.ranks &&
-        same_text(own->lens.threads, told->lens.threads))
+    bool other_ranks = !same_text(own->settings.ranks, told->settings.ranks) ||
+                       !same_text(own->settings.threads, told->settings.threads);
+    if (pane->view == VIEW_RANKS && !own->settings.ranks &&
+        same_text(own->settings.threads, told->settings.threads))
         other_ranks = false;
-    bool statistic_untold = told->view == VIEW_RANKS && own->lens.statistic != STAT_MEAN;
+    bool statistic_untold = told->view == VIEW_RANKS && own->settings.statistic != STAT_MEAN;
     return own != told &&
            (other_ranks || statistic_untold || own->filter || own->threshold > told->threshold);
 }

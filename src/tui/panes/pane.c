@@ -37,7 +37,7 @@ struct query pane_query(const struct explorer *explorer, const struct pane *pane
     const struct place *place = &explorer->state.places[pane->view];
     struct query query = query_default();
     query.view = pane->view;
-    query.lens = explorer->state.lens;
+    query.settings = explorer->state.settings;
     query.sort = place->sort;
     query.filter = place->filter;
     query.limit = place->limit;
@@ -46,12 +46,12 @@ struct query pane_query(const struct explorer *explorer, const struct pane *pane
     query.toggled_count = place->folds.count;
     query.source_dirs = explorer->source_dirs;
     query.source_dir_count = explorer->source_dir_count;
-    if (pane->kind->shape)
-        pane->kind->shape(explorer, &query);
+    if (pane->kind->adjust_query)
+        pane->kind->adjust_query(explorer, &query);
     return query;
 }
 
-static bool same_lens(const struct lens *a, const struct lens *b)
+static bool same_settings(const struct analysis_settings *a, const struct analysis_settings *b)
 {
     return same_text(a->metric, b->metric) && a->statistic == b->statistic &&
            same_text(a->ranks, b->ranks) && same_text(a->threads, b->threads) && a->by == b->by &&
@@ -70,7 +70,7 @@ static bool same_selection(const struct selection *a, const struct selection *b)
 /* Arrays never change, so their addresses stand for them. */
 bool same_query(const struct query *a, const struct query *b)
 {
-    return a->view == b->view && same_lens(&a->lens, &b->lens) &&
+    return a->view == b->view && same_settings(&a->settings, &b->settings) &&
            same_selection(&a->selection, &b->selection) && same_text(a->sort, b->sort) &&
            same_text(a->filter, b->filter) && a->limit == b->limit && a->depth == b->depth &&
            a->toggled_count == b->toggled_count &&
@@ -195,7 +195,7 @@ void pane_settle(struct explorer *explorer, struct pane *pane)
 {
     struct place *place = pane_place(explorer, pane);
     const struct table *table = pane_table(explorer, pane);
-    if (!pane_is_fresh(explorer, pane) || (place->behind && pane->kind->follows_by_trail))
+    if (!pane_is_fresh(explorer, pane) || (place->behind && pane->kind->follows_by_search))
         return;
     bool behind = place->behind;
     place->behind = false;

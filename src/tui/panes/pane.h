@@ -63,7 +63,7 @@ struct hint {
 /* Null functions do as a list does, or nothing. */
 struct pane_kind {
     /* Adds what this view depends on to the lens, sort and filter. */
-    void (*shape)(const struct explorer *explorer, struct query *query);
+    void (*adjust_query)(const struct explorer *explorer, struct query *query);
     /* Moves the cursor to the selection. */
     void (*follow)(struct explorer *explorer, struct pane *pane);
     /* Makes the cursor's row the selection. */
@@ -76,7 +76,7 @@ struct pane_kind {
     void (*summarise)(struct explorer *explorer, const struct pane *pane, struct buffer *out);
     const struct hint *hints; /* ends with a null action */
     bool needs_title;         /* its tab does not say what it shows */
-    bool follows_by_trail;    /* the selection may be folded away, so the worker looks for it */
+    bool follows_by_search;   /* the selection may be folded away, so the worker looks for it */
     bool is_prose;            /* it has no columns to sort by */
     bool scrolls_sideways;    /* it keeps every column */
 };
@@ -131,10 +131,10 @@ void list_highlight(const struct explorer *explorer, const struct pane *pane, st
 
 /* tree.c */
 struct folds folds_keep(struct explorer *explorer, const path_id *toggled, size_t count);
-void shape_by_function(const struct explorer *explorer, struct query *query);
+void adjust_query_by_function(const struct explorer *explorer, struct query *query);
 /* Opens the folds above the trail's end, and puts the cursor there. */
-void tree_reveal(struct explorer *explorer, struct pane *pane, const struct trail *trail,
-                 bool for_good);
+void tree_reveal(struct explorer *explorer, struct pane *pane,
+                 const struct tree_position *tree_position, bool for_good);
 
 /* source.c */
 /* The row of the function's hottest line, or else of the table's. */

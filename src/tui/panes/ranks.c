@@ -14,12 +14,12 @@ static bool shows_chart(const struct explorer *explorer)
     return explorer->state.chart.kind != CHART_NONE;
 }
 
-static void shape(const struct explorer *explorer, struct query *query)
+static void adjust_query(const struct explorer *explorer, struct query *query)
 {
     const struct state *state = &explorer->state;
-    query->lens.ranks = state->scope.ranks;
-    query->lens.threads = state->scope.threads;
-    query->lens.by = state->scope.by;
+    query->settings.ranks = state->chart_ranks.ranks;
+    query->settings.threads = state->chart_ranks.threads;
+    query->settings.by = state->chart_ranks.by;
     if (state->selection.line_file) {
         query->selection.line_file = state->selection.line_file;
         query->selection.line = state->selection.line;
@@ -176,8 +176,8 @@ static void narrow(struct explorer *explorer, const char *ranks, const char *thr
     }
     state->range_start = -1;
     state_remember(explorer);
-    state->lens.ranks = ranks;
-    state->lens.threads = threads;
+    state->settings.ranks = ranks;
+    state->settings.threads = threads;
     if (explorer->layout.shown_count == 1 && explorer_has(explorer, VIEW_FLAT))
         state_show(explorer, VIEW_FLAT);
     explorer_say(explorer, "The other panes now show rank%s %.40s%s%s; %s goes back",
@@ -192,14 +192,14 @@ static void narrow_to_cursor(struct explorer *explorer, struct pane *pane)
         narrow(explorer, keep_rank_set(explorer, row->rank, row->rank),
                keep_rank_set(explorer, row->thread, row->thread));
     else
-        narrow(explorer, ranks_under_cursor(explorer, pane), explorer->state.scope.threads);
+        narrow(explorer, ranks_under_cursor(explorer, pane), explorer->state.chart_ranks.threads);
 }
 
 static void narrow_to_host(struct explorer *explorer, const struct row *row)
 {
     const struct rank *rank = profile_find_rank(run_profile(&explorer->run), row->rank);
     if (rank && rank->host)
-        narrow(explorer, ranks_of_host(explorer, rank->host), explorer->state.scope.threads);
+        narrow(explorer, ranks_of_host(explorer, rank->host), explorer->state.chart_ranks.threads);
     else
         explorer_say(explorer, "The report does not name this rank's host");
 }
@@ -214,7 +214,7 @@ static void open_threads(struct explorer *explorer, struct pane *pane)
         return;
     }
     state_remember(explorer);
-    state->scope = (struct scope){keep_rank_set(explorer, rank, rank), NULL, BY_THREAD};
+    state->chart_ranks = (struct chart_ranks){keep_rank_set(explorer, rank, rank), NULL, BY_THREAD};
     state->chart = (struct chart_state){.kind = state->chart.kind};
     pane_place(explorer, pane)->behind = true;
 }
@@ -299,7 +299,7 @@ static void click(struct explorer *explorer, struct pane *pane, int x, int y)
 }
 
 const struct pane_kind ranks_pane = {
-    .shape = shape,
+    .adjust_query = adjust_query,
     .follow = follow,
     .select = select_rank,
     .act = act,

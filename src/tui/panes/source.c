@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-static void shape(const struct explorer *explorer, struct query *query)
+static void adjust_query(const struct explorer *explorer, struct query *query)
 {
-    shape_by_function(explorer, query);
+    adjust_query_by_function(explorer, query);
     query->whole_file = query->selection.function != NULL;
 }
 
@@ -174,7 +174,7 @@ static void summarise(struct explorer *explorer, const struct pane *pane, struct
 }
 
 const struct pane_kind source_pane = {
-    .shape = shape,
+    .adjust_query = adjust_query,
     .follow = follow,
     .select = select_line,
     .act = act,

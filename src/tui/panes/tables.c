@@ -22,14 +22,14 @@ static void show_table(struct explorer *explorer, size_t index)
 
 static void offer_tables(struct explorer *explorer, const struct pane *pane)
 {
-    struct sheet *sheet = sheet_open(explorer, "Tables", show_table);
+    struct popup *popup = popup_open(explorer, "Tables", show_table);
     for (const struct table *table = pane->content.table; table; table = table->next) {
         char rows[32];
         snprintf(rows, sizeof rows, "%zu row%s", table->row_count,
                  table->row_count == 1 ? "" : "s");
-        sheet_add(sheet, table->title ? table->title : "", rows, NULL);
+        popup_add(popup, table->title ? table->title : "", rows, NULL);
     }
-    sheet->cursor = pane_place(explorer, pane)->part % table_count(pane);
+    popup->cursor = pane_place(explorer, pane)->part % table_count(pane);
 }
 
 /* A wide table keeps its first column and scrolls the others. A column is cut only if it alone is

@@ -26,17 +26,17 @@ static bool same_folds(struct folds a, struct folds b)
            (!a.count || memcmp(a.toggled, b.toggled, a.count * sizeof *a.toggled) == 0);
 }
 
-void tree_reveal(struct explorer *explorer, struct pane *pane, const struct trail *trail,
-                 bool for_good)
+void tree_reveal(struct explorer *explorer, struct pane *pane,
+                 const struct tree_position *tree_position, bool for_good)
 {
     struct place *place = pane_place(explorer, pane);
     struct folds base = for_good ? place->folds : place->own_folds;
     struct map above = {0};
     VEC(path_id) toggled = {0};
-    for (size_t level = 0; level + 1 < trail->steps.count; level++) {
-        map_put(&above, trail->steps.items[level], 0);
+    for (size_t level = 0; level + 1 < tree_position->steps.count; level++) {
+        map_put(&above, tree_position->steps.items[level], 0);
         if (place->depth && level + 1 >= place->depth)
-            vec_push(&toggled, trail->steps.items[level]);
+            vec_push(&toggled, tree_position->steps.items[level]);
     }
     for (size_t i = 0; i < base.count; i++)
         if (map_get(&above, base.toggled[i]) == NO_ID)
@@ -46,7 +46,8 @@ void tree_reveal(struct explorer *explorer, struct pane *pane, const struct trai
         place->folds = folds_keep(explorer, toggled.items, toggled.count);
     if (for_good)
         place->own_folds = place->folds;
-    place->mark = (struct mark){.path = trail->steps.items[trail->steps.count - 1], .is_set = true};
+    place->mark = (struct mark){.path = tree_position->steps.items[tree_position->steps.count - 1],
+                                .is_set = true};
     place->lost = false;
     map_free(&above);
     free(toggled.items);
@@ -121,7 +122,7 @@ static bool act_on_folds(struct explorer *explorer, struct pane *pane, enum verb
     return true;
 }
 
-static void shape_tree(const struct explorer *explorer, struct query *query)
+static void adjust_tree_query(const struct explorer *explorer, struct query *query)
 {
     query->threshold = explorer->state.threshold;
 }
@@ -135,10 +136,10 @@ static bool act_on_tree(struct explorer *explorer, struct pane *pane, enum verb 
     } else if (verb == VERB_OPEN) {
         open_selection(explorer);
     } else if (verb == VERB_HOTTEST) {
-        seek_trail(explorer, pane, TRAIL_HOT_PATH,
-                   row->flags & ROW_HAS_CHILDREN ? row->path : NO_PATH);
+        search_tree_position(explorer, pane, GOAL_HOT_PATH,
+                             row->flags & ROW_HAS_CHILDREN ? row->path : NO_PATH);
     } else if (verb == VERB_NEXT && run_profile(&explorer->run)->stopped_job) {
-        seek_trail(explorer, pane, TRAIL_ODD_RANKS, row->path);
+        search_tree_position(explorer, pane, GOAL_ODD_RANKS, row->path);
     } else {
         return act_on_folds(explorer, pane, verb);
     }
@@ -146,7 +147,7 @@ static bool act_on_tree(struct explorer *explorer, struct pane *pane, enum verb 
 }
 
 const struct pane_kind tree_pane = {
-    .shape = shape_tree,
+    .adjust_query = adjust_tree_query,
     .follow = list_follow,
     .select = list_select,
     .act = act_on_tree,
@@ -158,10 +159,10 @@ const struct pane_kind tree_pane = {
                                    {"unfold-all", "all"},
                                    {"hide", "hide"},
                                    {0}},
-    .follows_by_trail = true,
+    .follows_by_search = true,
 };
 
-void shape_by_function(const struct explorer *explorer, struct query *query)
+void adjust_query_by_function(const struct explorer *explorer, struct query *query)
 {
     const struct selection *selection = &explorer->state.selection;
     query->selection.function = selection->function;
@@ -186,7 +187,7 @@ static bool act_on_callers(struct explorer *explorer, struct pane *pane, enum ve
 }
 
 const struct pane_kind callers_pane = {
-    .shape = shape_by_function,
+    .adjust_query = adjust_query_by_function,
     .follow = follow_with_callers,
     .act = act_on_callers,
     .hints = (const struct hint[]){{"open", "go there"},

@@ -229,8 +229,8 @@ static const char *options_of(const struct query *query)
 Test(command, a_query_survives_the_shell_and_the_parser)
 {
     struct query query = {.view = VIEW_CALLERS,
-                          .lens = {"PAPI_L2_DCM", STAT_MAX, "0,4-7", "main", BY_THREAD, "^a|b$",
-                                   0xfedcba9876543210, "lib*", true},
+                          .settings = {"PAPI_L2_DCM", STAT_MAX, "0,4-7", "main", BY_THREAD, "^a|b$",
+                                       0xfedcba9876543210, "lib*", true},
                           .selection = {"f<'x'>($HOME)", "a b.c", NO_ID, NO_PATH, "main;\033\xe9",
                                         "c:d.c", 12, "L2 miss"},
                           .sort = "-calls",
@@ -261,7 +261,7 @@ Test(command, a_query_survives_the_shell_and_the_parser)
     cr_expect_str_eq(command.query.selection.function, query.selection.function);
     cr_expect_str_eq(command.query.selection.path_names, query.selection.path_names);
     cr_expect_str_eq(command.query.selection.line_file, "c:d.c");
-    cr_expect_eq(command.query.lens.focus_path, query.lens.focus_path);
+    cr_expect_eq(command.query.settings.focus_path, query.settings.focus_path);
     cr_expect_eq(count, 1 + 2 * 24 + 4, "%d words", count);
     command_free(&command);
     free(words);

@@ -51,18 +51,19 @@ static void describe_costs(struct buffer *out, const struct profile *profile)
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const struct metric *metric = &profile->metrics.items[i];
         buffer_format(out, "metric %s in %s\n", metric->name, or_dash(metric->unit));
-        for (size_t channel = 0; channel < CHANNEL_COUNT; channel++)
+        for (size_t channel = 0; channel < VALUE_KIND_COUNT; channel++)
             describe_rows(out, profile, metric->rows[channel]);
     }
-    for (size_t channel = 0; channel < CALLS_CHANNEL_COUNT; channel++)
+    for (size_t channel = 0; channel < CALLS_KIND_COUNT; channel++)
         describe_rows(out, profile, profile->calls[channel]);
-    for (size_t i = 0; i < profile->statements.count; i++) {
-        const struct statement *statement = &profile->statements.items[i];
-        const struct figures *figures = &statement->figures;
-        buffer_format(
-            out, "statement %u of rank %d: %.12g %.12g %.12g %.12g %.12g %.12g %.12g %.12g\n",
-            statement->subject.id, statement->rank, figures->self, figures->total, figures->calls,
-            figures->mpi, figures->self_pct, figures->total_pct, figures->max, figures->imb_pct);
+    for (size_t i = 0; i < profile->reported_entries.count; i++) {
+        const struct reported_entry *reported_entry = &profile->reported_entries.items[i];
+        const struct figures *figures = &reported_entry->figures;
+        buffer_format(out,
+                      "statement %u of rank %d: %.12g %.12g %.12g %.12g %.12g %.12g %.12g %.12g\n",
+                      reported_entry->subject.id, reported_entry->rank, figures->self,
+                      figures->total, figures->calls, figures->mpi, figures->self_pct,
+                      figures->total_pct, figures->max, figures->imb_pct);
     }
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];

@@ -109,7 +109,7 @@ static double total_now(const struct profile *profile, struct error *error)
     struct viewer *viewer = viewer_new(profile, NULL, 0);
     struct query query = query_default();
     struct table *table = view_build(viewer, &query, NULL, error);
-    double whole = table ? table->whole : UNKNOWN;
+    double whole = table ? table->percent_base : UNKNOWN;
     if (table)
         table_free(table);
     viewer_free(viewer);

@@ -39,14 +39,14 @@ static bool spells(const struct frames *stack, int start, int step, const struct
     return true;
 }
 
-static bool counts(const struct synthetic_run *run, const struct naive_lens *lens,
+static bool counts(const struct synthetic_run *run, const struct naive_settings *settings,
                    const struct question *question, uint32_t path)
 {
-    struct frames stack = shown_frames(run, path, lens->hide);
+    struct frames stack = shown_frames(run, path, settings->hide);
     const struct frames *wanted = &question->frames;
-    if (lens->focus && outermost(&stack, lens->focus) < 0)
+    if (settings->focus && outermost(&stack, settings->focus) < 0)
         return false;
-    if (question->calls && same_text(name_at(run, path), lens->hide))
+    if (question->calls && same_text(name_at(run, path), settings->hide))
         return false;
     switch (question->rule) {
     case ENDS_IN_FUNCTION:
@@ -67,12 +67,12 @@ static bool counts(const struct synthetic_run *run, const struct naive_lens *len
     }
 }
 
-static double on_thread(const struct synthetic_run *run, const struct naive_lens *lens,
+static double on_thread(const struct synthetic_run *run, const struct naive_settings *settings,
                         const struct question *question, uint32_t rank, uint32_t thread)
 {
     uint64_t sum = 0;
     for (uint32_t path = 0; path < run->path_count; path++)
-        if (counts(run, lens, question, path))
+        if (counts(run, settings, question, path))
             sum += (question->calls ? run->calls : run->self_ns)(run, path, rank, thread);
     return question->calls ? (double)sum : (double)sum / 1e9;
 }
@@ -89,18 +89,18 @@ static void tally_add(struct tally *tally, double value)
     tally->count++;
 }
 
-struct answer naive_answer(const struct synthetic_run *run, const struct naive_lens *lens,
+struct answer naive_answer(const struct synthetic_run *run, const struct naive_settings *settings,
                            struct question question)
 {
     struct tally ranks = {0}, threads = {0};
     for (uint32_t rank = 0; rank < run->ranks; rank++) {
-        if (!(lens->ranks >> rank & 1))
+        if (!(settings->ranks >> rank & 1))
             continue;
         double sum = 0;
         for (uint32_t thread = 0; thread < run->threads; thread++) {
-            if (!(lens->threads >> thread & 1))
+            if (!(settings->threads >> thread & 1))
                 continue;
-            double value = on_thread(run, lens, &question, rank, thread);
+            double value = on_thread(run, settings, &question, rank, thread);
             tally_add(&threads, value);
             sum += value;
         }
@@ -110,8 +110,8 @@ struct answer naive_answer(const struct synthetic_run *run, const struct naive_l
                                  [STAT_SUM] = ranks.sum,
                                  [STAT_MIN] = ranks.min,
                                  [STAT_MAX] = ranks.max};
-    const struct tally *spread = lens->by_thread ? &threads : &ranks;
-    return (struct answer){.value = statistics[lens->statistic],
+    const struct tally *spread = settings->by_thread ? &threads : &ranks;
+    return (struct answer){.value = statistics[settings->statistic],
                            .rank_sum = ranks.sum,
                            .min = spread->min,
                            .mean = spread->sum / spread->count,

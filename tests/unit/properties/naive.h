@@ -7,7 +7,7 @@
 
 enum { NAIVE_MOST_FRAMES = 64 };
 
-struct naive_lens {
+struct naive_settings {
     enum statistic statistic;
     uint32_t ranks, threads; /* a bit for each that is selected */
     bool by_thread;
@@ -44,7 +44,7 @@ struct answer {
     double min, mean, max; /* over ranks, or over threads */
 };
 
-struct answer naive_answer(const struct synthetic_run *run, const struct naive_lens *lens,
+struct answer naive_answer(const struct synthetic_run *run, const struct naive_settings *settings,
                            struct question question);
 
 #endif

@@ -13,7 +13,7 @@ enum { USUAL_SEEDS = 48, STATISTICS = STAT_MAX + 1 };
 
 struct trial {
     struct random_run made;
-    struct naive_lens lens;
+    struct naive_settings settings;
     enum form form;
     const char *function; /* one that the lens leaves in sight */
     struct buffer options;
@@ -30,19 +30,19 @@ static void add_list(struct buffer *options, const char *option, uint32_t bits)
 
 static void spell_options(struct trial *trial)
 {
-    const struct naive_lens *lens = &trial->lens;
+    const struct naive_settings *settings = &trial->settings;
     struct buffer *options = &trial->options;
-    buffer_format(options, " --metric time --stat %s", export_statistic_word(lens->statistic));
-    if (lens->ranks != UINT32_MAX)
-        add_list(options, "--ranks", lens->ranks);
-    if (lens->threads != UINT32_MAX)
-        add_list(options, "--threads", lens->threads);
-    if (lens->by_thread)
+    buffer_format(options, " --metric time --stat %s", export_statistic_word(settings->statistic));
+    if (settings->ranks != UINT32_MAX)
+        add_list(options, "--ranks", settings->ranks);
+    if (settings->threads != UINT32_MAX)
+        add_list(options, "--threads", settings->threads);
+    if (settings->by_thread)
         buffer_add(options, " --by thread");
-    if (lens->focus)
-        buffer_format(options, " --focus ^%s$", lens->focus);
-    if (lens->hide)
-        buffer_format(options, " --hide ^%s$", lens->hide);
+    if (settings->focus)
+        buffer_format(options, " --focus ^%s$", settings->focus);
+    if (settings->hide)
+        buffer_format(options, " --hide ^%s$", settings->hide);
 }
 
 static uint32_t some_of(uint64_t *random, uint32_t count)
@@ -62,19 +62,19 @@ static void trial_begin(struct trial *trial, uint64_t seed)
     size.ranks = 1 + random_below(&random, 6);
     size.threads = 1 + random_below(&random, 3);
     size.paths = 5 + random_below(&random, 40);
-    *trial = (struct trial){.form = seed % FORM_COUNT, .lens.statistic = seed % STATISTICS};
+    *trial = (struct trial){.form = seed % FORM_COUNT, .settings.statistic = seed % STATISTICS};
     random_run_make(&trial->made, seed, size);
 
     const struct synthetic_run *run = &trial->made.run;
-    struct naive_lens *lens = &trial->lens;
-    lens->ranks = some_of(&random, size.ranks);
-    lens->threads = some_of(&random, size.threads);
-    lens->by_thread = random_below(&random, 4) == 0;
+    struct naive_settings *settings = &trial->settings;
+    settings->ranks = some_of(&random, size.ranks);
+    settings->threads = some_of(&random, size.threads);
+    settings->by_thread = random_below(&random, 4) == 0;
     trial->function = some_function(&random, run);
-    lens->focus = random_below(&random, 3) ? NULL : trial->function;
-    lens->hide = some_function(&random, run);
-    if (random_below(&random, 2) || lens->hide == trial->function)
-        lens->hide = NULL;
+    settings->focus = random_below(&random, 3) ? NULL : trial->function;
+    settings->hide = some_function(&random, run);
+    if (random_below(&random, 2) || settings->hide == trial->function)
+        settings->hide = NULL;
     buffer_add(&trial->options, write_in_form(run, trial->form, seed, &trial->arena));
     spell_options(trial);
 }
@@ -104,7 +104,7 @@ static const cJSON *view_of(const struct trial *trial, const char *view, const c
 
 static struct answer ask(const struct trial *trial, enum rule rule, struct frames frames)
 {
-    return naive_answer(&trial->made.run, &trial->lens, (struct question){rule, frames});
+    return naive_answer(&trial->made.run, &trial->settings, (struct question){rule, frames});
 }
 
 static struct frames only(const char *name)
@@ -135,7 +135,7 @@ static void require_cell(const struct trial *trial, const cJSON *row, const char
 
 static bool adds_up(const struct trial *trial)
 {
-    return trial->lens.statistic == STAT_MEAN || trial->lens.statistic == STAT_SUM;
+    return trial->settings.statistic == STAT_MEAN || trial->settings.statistic == STAT_SUM;
 }
 
 static double sum_of(const cJSON *export, const char *key)
@@ -173,9 +173,9 @@ static void check_calls(const struct trial *trial, const cJSON *row, enum rule r
     struct question question = {rule, frames, .calls = true};
     if (trial->form == FORM_STACKS)
         expect_null(row, "calls");
-    else if (!trial->lens.focus)
+    else if (!trial->settings.focus)
         require_cell(trial, row, "calls",
-                     naive_answer(&trial->made.run, &trial->lens, question).value);
+                     naive_answer(&trial->made.run, &trial->settings, question).value);
 }
 
 static void check_flat(struct trial *trial)
@@ -236,8 +236,8 @@ static void check_source(struct trial *trial)
     each_row(row, source) {
         struct question question = {trial->form == FORM_CUBE ? ENDS_IN_FUNCTION : ENDS_ON_LINE,
                                     only(text_of(row, "name")), (int32_t)number_of(row, "line")};
-        if (trial->form == FORM_CUBE || !trial->lens.hide)
-            require_cell(trial, row, "self", naive_answer(run, &trial->lens, question).value);
+        if (trial->form == FORM_CUBE || !trial->settings.hide)
+            require_cell(trial, row, "self", naive_answer(run, &trial->settings, question).value);
     }
 }
 
@@ -250,9 +250,9 @@ static void check_ranks(struct trial *trial)
                  ask(trial, HOLDS_FUNCTION, name).rank_sum);
     each_row(row, ranks) {
         unsigned rank = (unsigned)number_of(row, "rank");
-        trial->lens.ranks = 1U << rank;
-        if (trial->lens.by_thread)
-            trial->lens.threads = 1U << (unsigned)number_of(row, "thread");
+        trial->settings.ranks = 1U << rank;
+        if (trial->settings.by_thread)
+            trial->settings.threads = 1U << (unsigned)number_of(row, "thread");
         require_cell(trial, row, "self", ask(trial, ENDS_IN_FUNCTION, name).value);
         require_cell(trial, row, "total", ask(trial, HOLDS_FUNCTION, name).value);
         check_calls(trial, row, ENDS_IN_FUNCTION, name);

@@ -116,7 +116,7 @@ Test(cube, a_file_that_shrinks_while_open_gives_a_message)
     struct profile *profile =
         load_profile(&(struct load_request){.paths = &path, .path_count = 1}, NULL, &error);
     cr_assert(profile);
-    const struct row_source *rows = profile->metrics.items[profile->main_metric].rows[CHANNEL_PATH];
+    const struct row_source *rows = profile->metrics.items[profile->main_metric].rows[VALUES_PATH];
     double sums[6] = {0};
     void *scratch = xmalloc(rows->scratch_size);
     cr_expect(rows->add(rows, 0, sums, scratch, &error));

@@ -1,0 +1,42 @@
+/* Whether some ranks (or threads) stand out from the rest by more than noise, and which. */
+#ifndef ANALYSIS_FINDINGS_OUTLIERS_H
+#define ANALYSIS_FINDINGS_OUTLIERS_H
+
+#include "prentice/findings.h"
+
+struct observations {
+    const struct rank_value *entries; /* for their hosts */
+    const int32_t *numbers;           /* of the ranks or threads, ascending */
+    const double *values;
+    size_t count;
+    double weight; /* of one sample, if the values come from sampling; else 0 */
+};
+
+/* Two groups of values. */
+struct contrast {
+    size_t count;   /* of the first group */
+    double in, out; /* the groups' means */
+    double sigma;   /* within them */
+};
+
+struct outliers {
+    bool significant;
+    enum rank_pattern pattern;
+    int32_t stride;
+    bool *slow; /* allocated, by value */
+    struct contrast contrast;
+};
+
+struct outliers find_outliers(const struct observations *observed);
+struct contrast contrast_of(const double *values, const bool *group, size_t count);
+/* The difference of the means, in standard errors. */
+double contrast_strength(const struct contrast *contrast, size_t count);
+/* The log-likelihood ratio by which a count of samples departs from its expectation. */
+double surprise(double samples, double expected);
+
+/* patterns.c: names the regular set that `shape->slow` is, give or take `tolerance` of its size,
+ * and makes it exactly that set. */
+void match_pattern(const struct observations *observed, struct outliers *outliers,
+                   double tolerance);
+
+#endif

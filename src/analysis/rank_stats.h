@@ -1,0 +1,60 @@
+/* From a row of values to its statistics. */
+#ifndef ANALYSIS_RANK_STATS_H
+#define ANALYSIS_RANK_STATS_H
+
+#include "analysis/rank_selection.h"
+#include "prentice/cost.h"
+
+/* A source of rows, with what it takes to understand them. */
+struct metric_rows {
+    const struct rank_selection *rank_selection;
+    const struct row_source *source; /* null if there is no such evidence */
+    double divisor;
+    enum combine combine;
+    enum pooling pooling;
+    size_t ranks; /* that the values cover; 0 if unknown */
+};
+
+struct rank_stats {
+    double value; /* under the chosen statistic */
+    double mean;  /* over ranks */
+    double min, max, imb, imb_pct;
+    int32_t max_rank;
+    struct strip strip;
+};
+
+bool metric_rows_has(const struct metric_rows *metric_rows, uint32_t key);
+/* Whether rank_stats_of_sum() gives `value` and `mean`; and whether it gives all that can be known.
+ */
+bool sum_gives_value(const struct metric_rows *metric_rows);
+bool sum_gives_all_stats(const struct metric_rows *metric_rows);
+
+/* The sum of a row over the selected locations, still undivided. */
+double row_sum(const struct metric_rows *metric_rows, const double *row);
+void row_combine(enum combine combine, double *restrict into, const double *restrict row,
+                 size_t width);
+/* The row's undivided value for each unit: the row itself, or `room` filled in. */
+const double *row_by_participant(const struct metric_rows *metric_rows,
+                                 const struct participants *participants, const double *row,
+                                 double *room);
+
+struct rank_stats unknown_rank_stats(void);
+struct rank_stats rank_stats_of_sum(const struct metric_rows *metric_rows,
+                                    double sum); /* unknown without rows */
+/* Of a printed figure, which the feed only describes. */
+struct rank_stats rank_stats_of_reported(const struct metric_rows *metric_rows, double sum);
+/* `room` holds a row. */
+struct rank_stats rank_stats_of_row(const struct metric_rows *metric_rows, const double *row,
+                                    double *room);
+/* Of one value for each unit, which count as the ranks. */
+struct rank_stats rank_stats_of_values(const double *values, const struct participant *participants,
+                                       size_t count, enum statistic statistic);
+
+bool cost_is_known(const struct cost *cost); /* in any of its figures */
+void cost_set_self(struct cost *cost, const struct rank_stats *self);
+void cost_set_total(struct cost *cost, const struct rank_stats *total);
+void cost_set_spread(struct cost *cost, const struct rank_stats *spread);
+/* Leaves percentages that the report printed. */
+void cost_set_percentages(struct cost *cost, double percent_base_mean);
+
+#endif

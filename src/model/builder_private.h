@@ -1,0 +1,26 @@
+/* What the builder's parts share while a profile is being filled. */
+#ifndef MODEL_BUILDER_PRIVATE_H
+#define MODEL_BUILDER_PRIVATE_H
+
+#include "model/store.h"
+
+struct builder {
+    char *(*demangle)(const char *name);
+    struct error error;
+    struct spill spill;
+    VEC(struct store *) stores; /* the profile owns them, as row sources */
+    struct index functions, nodes, arcs, lines, reported_entries;
+    struct map demangled, chains, locations, facts;
+    size_t unlisted_warnings;
+};
+
+/* False, with the error remembered, if one more of `what` would pass the limit. */
+bool builder_has_room(struct profile *profile, size_t count, size_t limit, const char *what);
+/* The index in profile.ranks, or NO_ID if the number is out of bounds. */
+uint32_t builder_rank(struct profile *profile, int32_t number);
+void builder_free_indexes(struct builder *builder);
+
+/* Sets each function's is_mpi, and its group if it has none. */
+void classify_functions(struct profile *profile);
+
+#endif

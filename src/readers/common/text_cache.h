@@ -1,0 +1,30 @@
+/* Remembers what a piece of a report turned out to mean, so that repeats are not parsed again. */
+#ifndef READERS_COMMON_TEXT_CACHE_H
+#define READERS_COMMON_TEXT_CACHE_H
+
+#include "prentice/hash.h"
+
+/* From byte strings to ids. A zeroed cache is empty. Its user bounds it by watching `size`. */
+struct text_cache {
+    struct index index;    /* an id is a place in `records` */
+    VEC(uint32_t) records; /* a key's length, its value, and its bytes, side by side */
+    size_t size;           /* roughly the bytes of memory that it takes */
+};
+
+struct text_key {
+    const void *bytes;
+    size_t length;
+    uint64_t hash;
+};
+
+static inline struct text_key text_key(const void *bytes, size_t length)
+{
+    return (struct text_key){.bytes = bytes, .length = length, .hash = hash_bytes(bytes, length)};
+}
+
+uint32_t text_cache_get(const struct text_cache *cache, struct text_key key); /* NO_ID if absent */
+/* The key must be absent. */
+void text_cache_put(struct text_cache *cache, struct text_key key, uint32_t value);
+void text_cache_clear(struct text_cache *cache);
+
+#endif

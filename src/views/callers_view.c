@@ -1,0 +1,110 @@
+/* The views `callers` and `callees`. */
+#include "views/request.h"
+
+#include <stdlib.h>
+
+struct caller_row {
+    struct row row;
+    double total, share, calls;
+};
+
+#define AT(member) offsetof(struct caller_row, member)
+
+static const struct column columns[] = {
+    {"total_pct", "Share", "Of the function's total", CELL_PERCENT, AT(share), FOR_ALL, 0},
+    {"bar", "", "The share, drawn", CELL_BAR, AT(share), FOR_PEOPLE, 3},
+    {"total", "Total", "The function's total that is reached through this chain", CELL_AMOUNT,
+     AT(total), FOR_ALL, 1},
+    {"calls", "Calls", "Calls through this chain", CELL_COUNT, AT(calls), FOR_ALL, 2},
+    {"name", "Function", "The caller or callee", CELL_NAME, AT(row.name), FOR_ALL, 0},
+    {"file", "File", "Where it is defined", CELL_FILE, AT(row.file), FOR_ALL, 4},
+    {"depth", "Depth", "1 for a direct caller or callee", CELL_INDEX, AT(row.depth), FOR_DATA, 0},
+    {"path", "Path", "The function, then the chain", CELL_PATH, 0, FOR_DATA, 0},
+};
+
+static bool always_open(const void *context, path_id id, uint32_t depth)
+{
+    (void)context, (void)id, (void)depth;
+    return true;
+}
+
+static double total_of(const struct flat *flat, uint32_t function)
+{
+    for (size_t i = 0; i < flat->entries.count; i++) {
+        const struct cost *cost = &flat->entries.items[i].cost;
+        if (flat->entries.items[i].function == function)
+            return known(cost->total_mean) ? cost->total_mean : cost->self_mean;
+    }
+    return UNKNOWN;
+}
+
+static void add_rows(struct table *table, const struct profile *profile,
+                     const struct callers *callers, double percent_base)
+{
+    for (size_t i = 0; i < callers->rows.count; i++) {
+        const struct caller_entry *caller_entry = &callers->rows.items[i];
+        struct caller_row *row = table_add_row(table);
+        if (caller_entry->function == NO_ID) {
+            row->row.name = "(not in the report's rows)";
+            row->row.flags = ROW_REMAINDER;
+        } else {
+            describe_function(&row->row, profile, caller_entry->function);
+        }
+        row->row.path = caller_entry->id;
+        row->row.parent = caller_entry->parent;
+        row->row.depth = (int32_t)caller_entry->depth;
+        row->row.flags |= caller_entry->has_more ? ROW_HAS_CHILDREN : 0;
+        row->total = caller_entry->total;
+        row->share = percent_base > 0 ? 100 * (caller_entry->total_mean / percent_base) : UNKNOWN;
+        row->calls = caller_entry->calls;
+    }
+}
+
+struct table *build_callers(struct request *request)
+{
+    static const char *const order[] = {"total", "total_pct", "calls", "name", NULL};
+    static const char *const data_order[] = {"name",  "depth",     "path", "total",
+                                             "calls", "total_pct", "file", NULL};
+    struct callers_request asked = {
+        .callees = request->query->view == VIEW_CALLEES,
+        .is_open = request->query->filter ? always_open : is_row_open,
+        .context = request,
+    };
+    if (!request_analysis(request) || !select_function(request, &asked.function))
+        return NULL;
+    if (asked.function == NO_ID) {
+        fail_usage(request->error, "the %s view is about one function: name it with --function",
+                   view_info(request->query->view)->name);
+        return NULL;
+    }
+    struct callers callers = {0};
+    const struct flat *flat = analysis_flat(request->analysis, GROUP_BY_FUNCTION);
+    if (!flat || !analysis_callers(request->analysis, &asked, &callers)) {
+        free(callers.rows.items);
+        return NULL;
+    }
+    struct table *table = table_new(sizeof(struct caller_row), columns, COUNT_OF(columns));
+    table->is_tree = true;
+    table->data_order = data_order;
+    table->subject = request->profile->functions.items[asked.function].name;
+    table->title = arena_format(&table->arena, "%s of %s", view_info(request->query->view)->title,
+                                function_label(table, request->profile, asked.function));
+    if (callers.estimated && !analysis_info_of(request->analysis)->reshaped)
+        table_note(table, "The first level is exact; those beyond it are estimated from arcs.");
+    else
+        note_tree_quality(request, table, callers.estimated);
+    if (!callers.rows.count)
+        table_note(table, "The report shows no %s of this function.",
+                   view_info(request->query->view)->name);
+    add_rows(table, request->profile, &callers, total_of(flat, asked.function));
+    double direct = 0;
+    for (size_t i = 0; i < callers.rows.count; i++)
+        direct = add_known(direct,
+                           callers.rows.items[i].depth == 1 ? callers.rows.items[i].total_mean : 0);
+    if (analysis_info_of(request->analysis)->evidence.arcs &&
+        direct > 1.02 * total_of(flat, asked.function))
+        table_note(table, "Calls within a recursion are also part of the calls that lead into it, "
+                          "so these rows overlap.");
+    free(callers.rows.items);
+    return arranged(request, table, order);
+}

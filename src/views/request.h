@@ -1,0 +1,119 @@
+/* What the views share while they build a table. */
+#ifndef VIEWS_REQUEST_H
+#define VIEWS_REQUEST_H
+
+#include "prentice/findings.h"
+#include "prentice/rank_set.h"
+#include "prentice/view.h"
+
+#include <stddef.h>
+
+/* One call of view_build(). */
+struct request {
+    struct viewer *viewer;
+    const struct profile *profile;
+    const struct query *query;
+    struct progress *progress;
+    struct error *error;
+    struct analysis *analysis; /* under the query's lens, once request_analysis() has run */
+    struct map toggled;
+    struct buffer warning; /* about the selection */
+};
+
+/* viewer.c. Run 0 is the profile, and the baselines follow. An analysis holds until the viewer has
+ * been asked for several others of the same run. */
+size_t viewer_run_count(const struct viewer *viewer);
+const struct profile *viewer_profile(const struct viewer *viewer, size_t run);
+struct analysis *viewer_analysis(struct request *request, size_t run,
+                                 const struct analysis_settings *settings);
+struct analyses request_analyses(struct request *request);
+const struct findings *viewer_findings(struct request *request);
+struct source_finder *viewer_sources(struct request *request);
+struct analysis *request_analysis(struct request *request);
+struct request request_of(struct viewer *viewer, const struct query *query,
+                          struct progress *progress, struct error *error);
+void request_free(struct request *request);
+
+/* registry.c. Fails with "this TOOL report holds no WHAT", and how to record it. */
+bool refuse_for_lack(const struct request *request, enum lack lack, const char *what);
+
+/* table.c. A new row's numbers are unknown. Adding a row moves the others. */
+struct table *table_new(size_t row_size, const struct column *columns, size_t column_count);
+void table_add_columns(struct table *table, const struct column *columns, size_t count);
+/* Hides columns (null-terminated keys) from people, to whom they would only repeat others. */
+void table_keep_for_data(struct table *table, const char *const *keys);
+void *table_add_row(struct table *table);
+void *table_edit_row(struct table *table, size_t index);
+const char *table_keep(struct table *table, const char *text);
+bool table_has_values(const struct table *table, const char *key);
+bool column_is_real(const struct column *column); /* its values are doubles */
+void cell_set_text(struct row *row, const struct column *column, const char *text);
+void cell_set_number(struct row *row, const struct column *column, double value);
+
+#define table_note(table, ...) vec_push(&(table)->notes, arena_format(&(table)->arena, __VA_ARGS__))
+
+/* heading.c: the run, the choices and the warnings. */
+void describe_table(const struct request *request, struct table *table);
+/* For a view whose rows use other statistics than the query's: names only the metric. */
+void use_metric_alone(const struct request *request, struct table *table);
+void describe_run_size(const struct profile *profile, struct buffer *out);
+void note_tree_quality(const struct request *request, struct table *table, bool estimated);
+
+/* arrange.c: filter, threshold, folds, order and limit. In a tree, parents must come first.
+ * `order` is the view's own: null-terminated keys, of which the first that has values leads. With
+ * no key at all the rows keep their order. */
+bool arrange_rows(struct request *request, struct table *table, const char *const *order);
+/* The same, returning the table; on failure it is freed. */
+struct table *arranged(struct request *request, struct table *table, const char *const *order);
+/* Whether the children of a row at `level` (1 at the top) are to be shown. */
+bool is_row_open(const void *request, path_id id, uint32_t level);
+
+/* selection.c. NO_ID if the query names no function. */
+bool select_function(struct request *request, uint32_t *function);
+bool select_path(struct request *request, path_id *path);
+
+/* The rows of flat, tree and flame. */
+struct cost_row {
+    struct row row;
+    const char *label; /* the name, for people */
+    const char *group, *module, *rank_set;
+    struct cost cost;
+    double ranks_seen, base, delta;
+};
+
+/* cost_rows.c */
+struct table *cost_table_new(const struct request *request, bool is_tree);
+/* `name` is for a row whose function is NO_ID. */
+struct cost_row *cost_table_add(struct table *table, const struct profile *profile,
+                                uint32_t function, const char *name, const struct cost *cost);
+/* The name for people: code without a symbol is told apart by its module. */
+const char *function_label(struct table *table, const struct profile *profile, uint32_t function);
+void describe_function(struct row *row, const struct profile *profile, uint32_t function);
+
+/* counters_view.c. An empty set selects all. */
+struct counter_choice {
+    struct rank_set ranks, threads;
+};
+
+struct counter_choice choose_counters(const struct analysis_settings *settings);
+bool is_counter_selected(const struct counter_choice *choice, const struct counter *counter);
+void counter_choice_free(struct counter_choice *choice);
+
+/* findings_view.c */
+const char *finding_kind_name(enum finding_kind kind);
+void link_finding(const struct request *request, const struct finding *finding,
+                  struct linked_row *linked);
+
+struct table *build_findings(struct request *request);
+struct table *build_overview(struct request *request);
+struct table *build_flat(struct request *request);
+struct table *build_tree(struct request *request);
+struct table *build_ranks(struct request *request);
+struct table *build_source(struct request *request);
+struct table *build_callers(struct request *request);
+struct table *build_counters(struct request *request);
+struct table *build_tables(struct request *request);
+struct table *build_diff(struct request *request);
+struct table *build_scaling(struct request *request);
+
+#endif
