@@ -1,5 +1,6 @@
-/* What a profile's evidence adds up to under one lens. Results are worked out when first asked for
- * and belong to the analysis. A function that fails returns null or false and sets the error. */
+/* What a profile's evidence adds up to under one set of analysis settings. Results are worked
+ * out when first asked for and belong to the analysis. A function that fails or is cancelled
+ * returns null or false, sets the error and keeps nothing unfinished, so it may be called again. */
 #ifndef PRENTICE_ANALYSIS_H
 #define PRENTICE_ANALYSIS_H
 
@@ -10,7 +11,7 @@
 /* What a profile holds for one metric. */
 struct evidence {
     bool functions;
-    bool paths, arcs, chains; /* any of which gives callers, and the first two a tree */
+    bool paths, arcs, chains; /* each gives callers; paths and arcs also give a tree */
     bool lines;
     bool ranks;   /* some values of single ranks */
     bool threads; /* some rank has several threads */
@@ -20,7 +21,7 @@ struct evidence evidence_of(const struct profile *profile, uint32_t metric);
 
 struct analysis;
 
-/* Copies the lens and borrows the profile. */
+/* Copies the settings and borrows the profile. */
 struct analysis *analysis_new(const struct profile *profile,
                               const struct analysis_settings *settings, struct error *error);
 void analysis_free(struct analysis *analysis);
@@ -40,7 +41,8 @@ struct analysis_info {
     bool reshaped;             /* by focus, hide or folding MPI */
     bool settings_reach_ranks; /* false where it is reshaped and no rank has paths of its own */
     bool sum_as_printed;       /* the report gives sums and no rank count, so a mean is that sum */
-    size_t ranks;              /* selected and measured; 0 if the report gives no values per rank */
+    bool covers_the_run; /* the costs are of the whole run, not only of some calls or regions */
+    size_t ranks;        /* selected and measured; 0 if the report gives no values per rank */
 };
 
 const struct analysis_info *analysis_info_of(const struct analysis *analysis);
@@ -66,12 +68,12 @@ struct tree_node {
     uint32_t parent;   /* or NO_ID */
     uint32_t function; /* NO_ID for a remainder */
     uint32_t end, depth;
-    uint32_t first_member;
-    bool concurrent;
+    uint32_t first_member; /* its members run from here up to the next node's first */
+    bool concurrent;       /* runs beside its parent, and is no part of the parent's total */
 };
 
 struct calltree {
-    struct tree_node *nodes; /* with one more at the end, for its `first_member` */
+    struct tree_node *nodes; /* `count` + 1: the last only marks the end of the members */
     uint32_t count;
     uint32_t *members; /* the profile's nodes that make up each of these */
     bool estimated;    /* from arcs */
@@ -102,7 +104,7 @@ struct divergences {
     double all;                  /* ranks at the fullest root */
 };
 
-/* The caller frees partings->list.items. */
+/* The caller frees divergences->list.items. */
 void find_divergences(const struct analysis *analysis, const struct calltree *tree,
                       struct divergences *divergences);
 
@@ -140,7 +142,7 @@ struct callers_request {
     const void *context;
 };
 
-/* The caller frees relatives->rows.items. */
+/* The caller frees callers->rows.items. */
 bool analysis_callers(struct analysis *analysis, const struct callers_request *request,
                       struct callers *callers);
 
@@ -153,8 +155,8 @@ struct rank_value {
 };
 
 struct rank_values {
-    VEC(struct rank_value)
-    entries; /* by rank and thread; those that the report leaves out are absent */
+    /* By rank and thread. Those that the report leaves out are absent. */
+    VEC(struct rank_value) entries;
 };
 
 enum target_kind { TARGET_PROGRAM, TARGET_FUNCTION, TARGET_PATH, TARGET_LINE };
@@ -168,14 +170,13 @@ struct target {
     bool self_only; /* saves reading for `total` and `calls` */
 };
 
-/* The caller frees series->points.items. */
+/* The caller frees rank_values->entries.items. */
 bool analysis_rank_values(struct analysis *analysis, const struct target *target,
                           struct rank_values *rank_values);
 
 /* The figures that the report prints for the whole run: `total` and `mpi`, as means over ranks. */
 struct figures analysis_reported_run(const struct analysis *analysis);
-/* The whole program's cost on its slowest rank or thread; the mean where ranks are not told apart.
- */
+/* The program's cost on its slowest rank or thread; the mean where ranks are not told apart. */
 bool analysis_run_time(struct analysis *analysis, double *time);
 const struct analysis_settings *analysis_settings_of(const struct analysis *analysis);
 

@@ -5,8 +5,8 @@
 #include "prentice/analysis.h"
 #include "prentice/text.h"
 
-/* The other run may have the function: it has several of that name, or measures none of its kind.
- */
+/* In place of a match, where it cannot be told whether the other run has the function: that run
+ * has several of the name, or its profiler measures no functions of this group. */
 #define AMBIGUOUS_ID (NO_ID - 1)
 
 /* By function of each run: an entry of the other run's flat profile, NO_ID or AMBIGUOUS_ID. */

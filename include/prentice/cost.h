@@ -17,7 +17,9 @@ struct cost {
     double self, total, calls;    /* under the chosen statistic */
     double self_mean, total_mean; /* whatever the statistic: percentages come from these */
     double self_pct, total_pct;
-    double min, max, imb, imb_pct; /* across ranks or threads: of self, or in a tree of total */
+    /* The spread across ranks or threads: of self, or in a tree of total. imb = max - mean, and
+     * imb_pct = 100 * imb / max * n / (n - 1), which is 100 if one of n ranks does all the work. */
+    double min, max, imb, imb_pct;
     int32_t max_rank;
     struct strip strip;
 };

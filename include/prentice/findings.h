@@ -35,7 +35,7 @@ struct findings {
     struct arena arena;
 };
 
-/* Hands out an analysis of the run under any lens; null on failure. The last few stay valid. */
+/* Hands out an analysis of the run under any settings; null on failure. */
 struct analyses {
     struct analysis *(*under)(void *context, const struct analysis_settings *settings);
     void *context;

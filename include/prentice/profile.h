@@ -3,13 +3,14 @@
  * Readers fill it through builder.h; everything else only reads it. It owns all its strings, which
  * are interned, so equal strings have equal addresses. It holds evidence in four forms:
  *
- *   paths       a self value per call path (with lines) and location. Totals are derived.
- *   tallies     a value per function, arc or line, and location, where there are no full paths.
- *   statements  figures as a report prints them, over all ranks or for a named one.
+ *   paths             a self value per call path (with lines) and location. Totals are derived.
+ *   flat values       a value per function, arc or line, and location, where there are no paths.
+ *   reported entries  figures as a report prints them, over all ranks or for a named one.
  *   counters, facts, notes and tables.
  *
- * In paths and tallies a location without a value counts as 0; what no statement covers is unknown.
- * Where forms overlap, a statement wins over a tally, and a tally over what paths add up to. */
+ * In paths and flat values a location without a value counts as 0; what no reported entry covers is
+ * unknown. Where forms overlap, a reported entry wins over a flat value, and a flat value over what
+ * the paths add up to. */
 #ifndef PRENTICE_PROFILE_H
 #define PRENTICE_PROFILE_H
 
@@ -17,14 +18,43 @@
 #include "prentice/hash.h"
 #include "prentice/number.h"
 
+/* What a function is, whichever profiler named it. It may be several things: MPI_File_write is
+ * KIND_MPI and KIND_IO. src/model/function_kinds.c decides, from its group, module and name. */
+enum function_kind {
+    KIND_USER = 1 << 0,          /* the program's own code, as far as the report tells */
+    KIND_USER_RANGE = 1 << 1,    /* a stretch of the program that its author marked for a tracer */
+    KIND_PLACEHOLDER = 1 << 2,   /* no place in the code: "[unknown]", "[Others]" */
+    KIND_COMMUNICATION = 1 << 3, /* MPI, SHMEM or a PGAS runtime */
+    KIND_MPI = 1 << 4,           /* an MPI call, the library beneath it, or the wait before it */
+    KIND_MPI_INIT = 1 << 5,
+    KIND_MPI_SYNC = 1 << 6,         /* the measured wait for late ranks before a collective call */
+    KIND_THREADING = 1 << 7,        /* in the group of OpenMP or of another library of threads */
+    KIND_OPENMP = 1 << 8,           /* the runtime, or a construct */
+    KIND_OPENMP_CONSTRUCT = 1 << 9, /* an instrumented directive: "!$omp barrier @a.c:9" */
+    KIND_IDLE = 1 << 10, /* a thread only waits here, for work, a lock or other threads; not MPI */
+    KIND_GPU = 1 << 11,  /* work on a GPU, or the host's call to its runtime */
+    KIND_ON_GPU = 1 << 12, /* of those, a kernel or transfer that the device carries out */
+    KIND_IO = 1 << 13,     /* opens, reads or writes files */
+    KIND_INDEPENDENT_MPI_IO = 1 << 14, /* a read or write that does not wait for other ranks */
+    KIND_MEMORY = 1 << 15,             /* allocates, frees, copies or fills the host's memory */
+};
+
 struct function {
     const char *name;
     const char *module, *file; /* null if unknown */
     const char *group;         /* USER, MPI, ...; derived from name and module if not given */
     int32_t line, end_line;    /* 0 if unknown */
-    bool is_mpi;               /* an MPI call, or the wait before one; derived */
+    unsigned kinds;            /* of enum function_kind; set by profile_finish() */
     bool is_remainder;         /* stands for what the report's threshold hid; not a function */
 };
+
+static inline bool function_is(const struct function *function, enum function_kind kind)
+{
+    return (function->kinds & kind) != 0;
+}
+
+/* The kinds that all functions of a group have. The group may be null. */
+unsigned kinds_of_group(const char *group);
 
 /* What, besides the name, tells two functions apart. */
 enum identity { IDENTITY_NAME = 0, IDENTITY_MODULE = 1, IDENTITY_FILE = 2, IDENTITY_LINE = 4 };
@@ -49,7 +79,7 @@ struct arc {
     uint32_t caller, callee;
 };
 
-/* The costliest call that a tallied line makes. */
+/* The costliest call that a line with flat values makes. */
 struct line_call {
     uint32_t callee; /* or NO_ID */
     double cost;
@@ -114,7 +144,7 @@ struct metric {
     const char *unit;                /* "s", "bytes", "samples", "count" or the tool's own word */
     const char *title, *description; /* may be null */
     uint32_t parent;                 /* the metric whose values contain this one's, or NO_ID */
-    double divisor; /* turns rows into `unit` (ticks per second); statements are not divided */
+    double divisor; /* turns rows into `unit` (ticks per second); not for reported entries */
     enum combine combine;
     enum pooling pooling;
     bool groups_overlap;  /* groups run at the same time: never add them; percentages per group */
@@ -136,10 +166,10 @@ enum subject_kind {
 
 struct subject {
     enum subject_kind kind;
-    uint32_t id; /* 0 for the whole and the run */
+    uint32_t id; /* 0 for the percent base and the run */
 };
 
-/* In place of a rank's number: the statement's self, total, calls and mpi cover all ranks. */
+/* In place of a rank's number: the entry's self, total, calls and mpi cover all ranks. */
 enum { RANK_MEAN = -1, RANK_SUM = -2 };
 enum { NO_RANK = -1, ALL_THREADS = -1 };
 
@@ -227,7 +257,7 @@ void profile_free(struct profile *profile);
 uint32_t profile_find_metric(const struct profile *profile, const char *name);       /* or NO_ID */
 const struct rank *profile_find_rank(const struct profile *profile, int32_t number); /* or null */
 
-/* The statements about one subject: those over all ranks first, then by rank and thread. */
+/* The entries about one subject: those over all ranks first, then by rank and thread. */
 struct reported_entries {
     const struct reported_entry *items;
     size_t count;

@@ -1,29 +1,8 @@
-/* The call graph of a report that has arcs and no paths. */
-#include "analysis/state.h"
+#include "analysis/arcs.h"
+
+#include "analysis/analysis_private.h"
 
 #include <stdlib.h>
-
-static void gather_one(const void *context, size_t key, struct keys *keys)
-{
-    (void)context;
-    vec_push(&keys->list, (uint32_t)key);
-}
-
-struct rank_stats *rank_stats_of_each_key(struct analysis *analysis,
-                                          const struct metric_rows *metric_rows, size_t count)
-{
-    struct rank_stats *stats_list = xcalloc(count, sizeof *stats_list);
-    if (metric_rows->source &&
-        !reduce_groups(&analysis->watch, &(struct reduction){metric_rows, count, gather_one, NULL,
-                                                             stats_list, NULL})) {
-        free(stats_list);
-        return NULL;
-    }
-    for (size_t key = 0; key < count; key++)
-        if (!metric_rows_has(metric_rows, (uint32_t)key))
-            stats_list[key] = unknown_rank_stats();
-    return stats_list;
-}
 
 static struct buckets arcs_by(const struct profile *profile, bool callee)
 {
@@ -56,22 +35,19 @@ const struct graph *analysis_graph(struct analysis *analysis)
     const struct profile *profile = analysis->info.profile;
     struct graph *graph = xcalloc(1, sizeof *graph);
     const struct {
-        struct rank_stats **stats_list;
-        struct metric_rows metric_rows;
+        struct rank_stats **stats;
+        struct metric_rows rows;
         size_t count;
     } parts[] = {
-        {&graph->self, analysis_metric_rows(analysis, VALUES_FUNCTION_SELF),
-         profile->functions.count},
-        {&graph->total, analysis_metric_rows(analysis, VALUES_FUNCTION_TOTAL),
-         profile->functions.count},
-        {&graph->calls, analysis_call_rows(analysis, CALLS_FUNCTION), profile->functions.count},
-        {&graph->arc_total, analysis_metric_rows(analysis, VALUES_ARC), profile->arcs.count},
-        {&graph->arc_calls, analysis_call_rows(analysis, CALLS_ARC), profile->arcs.count},
+        {&graph->self, analysis->plan.values[VALUES_FUNCTION_SELF], profile->functions.count},
+        {&graph->total, analysis->plan.values[VALUES_FUNCTION_TOTAL], profile->functions.count},
+        {&graph->calls, analysis->plan.calls[CALLS_FUNCTION], profile->functions.count},
+        {&graph->arc_total, analysis->plan.values[VALUES_ARC], profile->arcs.count},
+        {&graph->arc_calls, analysis->plan.calls[CALLS_ARC], profile->arcs.count},
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        *parts[i].stats_list =
-            rank_stats_of_each_key(analysis, &parts[i].metric_rows, parts[i].count);
-        if (!*parts[i].stats_list) {
+        *parts[i].stats = rank_stats_of_each_key(&analysis->watch, &parts[i].rows, parts[i].count);
+        if (!*parts[i].stats) {
             graph_free(graph);
             return NULL;
         }

@@ -1,4 +1,4 @@
-#include "analysis/state.h"
+#include "analysis/buckets.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,8 @@
-/* Callers and callees of a function: from printed chains, from paths, or from arcs. */
-#include "analysis/state.h"
+/* Callers and callees of a function: from reported chains, from paths, or from arcs. */
+#include "analysis/analysis_private.h"
+#include "analysis/arcs.h"
+#include "analysis/reported.h"
+#include "analysis/tree_costs.h"
 
 #include <stdlib.h>
 
@@ -38,7 +41,7 @@ static void list_chains(const struct analysis *analysis, uint32_t function, stru
         if (chain->inner == NO_ID) {
             row_of[i] = chain->function == function ? NO_ID : elsewhere;
         } else if (row_of[chain->inner] == elsewhere ||
-                   !profile_reported_entries(profile, analysis->info.metric_id, subject).count) {
+                   !reported_about(&analysis->plan.data, subject).count) {
             row_of[i] = elsewhere;
         } else {
             struct cost cost = unknown_cost();
@@ -61,6 +64,7 @@ struct strand {
     bool recursive;    /* its total is part of an outer call's, so it brings only calls */
 };
 
+/* The strands that have passed the same functions, and so make up one row. */
 struct bundle {
     size_t first, end; /* strands */
     uint32_t row;
@@ -83,11 +87,12 @@ static int compare_strands(const void *a, const void *b, void *context)
     return (left > right) - (left < right);
 }
 
-static bool measure_exactly(struct walk *walk, struct bundle bundle, bool calls, double *value)
+/* Replaces `value` where the chosen statistic, such as a maximum, cannot be had from sums. */
+static bool read_statistic(struct walk *walk, struct bundle bundle, bool calls, double *value)
 {
     const struct paths *paths = walk->analysis->paths;
-    const struct metric_rows *metric_rows = calls ? &paths->calls : &paths->self;
-    if (sum_gives_value(metric_rows))
+    const struct metric_rows *rows = calls ? &paths->calls : &paths->self;
+    if (sum_gives_value(rows))
         return true;
     struct keys keys = {0};
     for (size_t i = bundle.first; i < bundle.end; i++) {
@@ -97,18 +102,18 @@ static bool measure_exactly(struct walk *walk, struct bundle bundle, bool calls,
         else if (!strand->recursive)
             gather_subtree(paths, &walk->summed->tree, strand->origin, &keys);
     }
-    double *row = reduce_keys(&walk->analysis->watch, metric_rows, &keys);
-    double *room = xcalloc(metric_rows->rank_selection->width, sizeof *room);
+    double *row = reduce_keys(&walk->analysis->watch, rows, &keys);
+    double *room = xcalloc(rows->rank_selection->width, sizeof *room);
     bool done = row != NULL;
     if (done)
-        *value = rank_stats_of_row(metric_rows, row, room).value;
+        *value = rank_stats_of_row(rows, row, room).value;
     free(room);
     free(row);
     free(keys.list.items);
     return done;
 }
 
-static bool measure_bundle(struct walk *walk, struct bundle bundle)
+static bool fill_row(struct walk *walk, struct bundle bundle)
 {
     const struct paths *paths = walk->analysis->paths;
     const struct tree_node *nodes = walk->summed->tree.nodes;
@@ -127,8 +132,8 @@ static bool measure_bundle(struct walk *walk, struct bundle bundle)
     row->total = stats.value;
     row->total_mean = stats.mean;
     row->calls = rank_stats_of_sum(&paths->calls, calls).value;
-    return measure_exactly(walk, bundle, false, &row->total) &&
-           (!known(calls) || measure_exactly(walk, bundle, true, &row->calls));
+    return read_statistic(walk, bundle, false, &row->total) &&
+           (!known(calls) || read_statistic(walk, bundle, true, &row->calls));
 }
 
 /* Moves the bundle's strands one frame on, and returns where they now lie. */
@@ -154,6 +159,7 @@ static struct bundle step(struct walk *walk, struct bundle bundle)
     return next;
 }
 
+/* Adds a row for each function that the bundle's strands have reached. */
 static bool split(struct walk *walk, struct bundle bundle)
 {
     struct strand *strands = walk->strands.items;
@@ -166,7 +172,7 @@ static bool split(struct walk *walk, struct bundle bundle)
             end++;
         struct bundle part = {first, end,
                               add_row(walk->analysis, walk->callers, bundle.row, function)};
-        if (!measure_bundle(walk, part))
+        if (!fill_row(walk, part))
             return false;
         if (is_open(walk->request, &walk->callers->rows.items[part.row]))
             vec_push(&walk->waiting, part);
@@ -174,6 +180,10 @@ static bool split(struct walk *walk, struct bundle bundle)
     return progress_continue(walk->analysis->watch.progress, walk->analysis->watch.error);
 }
 
+/* Starts a strand at each node of the function, and moves them all a frame at a time, up for
+ * callers or down for callees. Example: f has 3 s under main > a and 1 s under main > b. The
+ * first step splits the two strands into the rows a (3 s) and b (1 s); the next gives each a row
+ * main, with the same 3 s and 1 s. */
 static bool walk_paths(struct analysis *analysis, const struct callers_request *request,
                        struct callers *callers)
 {
@@ -210,6 +220,7 @@ static void follow_arcs(const struct analysis *analysis, const struct callers_re
                         struct callers *callers, uint32_t from)
 {
     enum { MOST_ROWS = 5000 };
+    const double least_share = 1e-3; /* of the function's total, for an estimated row */
     const struct graph *graph = analysis->graph;
     const struct buckets *arcs = request->callees ? &graph->out : &graph->in;
     uint32_t function = from == NO_ID ? request->function : callers->rows.items[from].function;
@@ -230,7 +241,7 @@ static void follow_arcs(const struct analysis *analysis, const struct callers_re
                 analysis->rank_selection.statistic <= STAT_SUM ? inner->total * share : UNKNOWN;
             total.mean = inner->total_mean * share;
             if (callers->rows.count >= MOST_ROWS || other == request->function ||
-                !(total.mean > 1e-3 * graph_weight(&graph->total[request->function])) ||
+                !(total.mean > least_share * graph_weight(&graph->total[request->function])) ||
                 is_on_chain(callers, from, other))
                 continue;
             callers->estimated = true;
@@ -245,19 +256,15 @@ static void follow_arcs(const struct analysis *analysis, const struct callers_re
 bool analysis_callers(struct analysis *analysis, const struct callers_request *request,
                       struct callers *callers)
 {
-    const struct evidence *evidence = &analysis->info.evidence;
-    if (uses_tree_alone(analysis)) {
-        callers->estimated = !has_usable_paths(analysis);
+    const struct evidence_plan *plan = &analysis->plan;
+    if (plan->reported_callers && !request->callees)
+        list_chains(analysis, request->function, callers);
+    if (callers->rows.count || plan->callers == CALLERS_NONE)
+        return true;
+    if (plan->callers == CALLERS_FROM_TREE) {
+        callers->estimated = plan->tree == TREE_FROM_ARCS;
         return walk_paths(analysis, request, callers);
     }
-    if (evidence->chains && !request->callees)
-        list_chains(analysis, request->function, callers);
-    if (callers->rows.count)
-        return true;
-    if (has_usable_paths(analysis) || (!evidence->arcs && !evidence->chains))
-        return walk_paths(analysis, request, callers);
-    if (!evidence->arcs)
-        return true;
     if (!analysis_graph(analysis))
         return false;
     follow_arcs(analysis, request, callers, NO_ID);

@@ -1,5 +1,7 @@
-/* The shape of the call tree: frames merged by function, in depth-first order. */
-#include "analysis/state.h"
+#include "analysis/calltree.h"
+
+#include "analysis/analysis_private.h"
+#include "analysis/buckets.h"
 
 #include <stdlib.h>
 
@@ -10,6 +12,8 @@ struct draft {
     uint32_t *node_of; /* by node of the paths; NO_ID if it does not count */
 };
 
+/* The child of `parent` for this function: a new one, or with `merge` the one that it already
+ * has. */
 static uint32_t draft_node(struct draft *draft, uint32_t parent, uint32_t function, bool merge)
 {
     uint32_t index = merge ? map_get(&draft->children, map_pair(parent, function)) : NO_ID;
@@ -22,8 +26,12 @@ static uint32_t draft_node(struct draft *draft, uint32_t parent, uint32_t functi
     return index;
 }
 
-static void draw_up(struct draft *draft, const struct profile *profile, const struct paths *paths,
-                    bool by_line)
+/* Gives each node of the paths its node in the draft, of which it becomes a member. The paths
+ * tell call sites apart and the tree does not: if main calls f on lines 10 and 20, both are
+ * members of one node main > f. A hidden frame is a member of its nearest shown caller, and its
+ * callees become that caller's children. */
+static void merge_paths(struct draft *draft, const struct profile *profile,
+                        const struct paths *paths, bool by_line)
 {
     draft->node_of = xcalloc(paths->count, sizeof *draft->node_of);
     for (uint32_t i = 0; i < paths->count; i++) {
@@ -47,40 +55,51 @@ static void draw_up(struct draft *draft, const struct profile *profile, const st
     }
 }
 
-/* Each node's place in depth-first order. The child with the most nodes comes last, so that a
- * backward walk, which finishes it first, holds only a logarithmic number of unfinished parents. */
+/* Returns each node's allocated place in depth-first order, and sets its `end`.
+ *
+ * Among siblings, the one with the largest subtree comes last. tree_costs.c walks the tree
+ * backwards, and holds a row of all ranks for each node of which some children are finished and
+ * others not. As it takes the largest child first, it holds a node's row only while in a subtree
+ * of at most half that node's size: never more than log2(nodes) rows.
+ *
+ * Example: main has the children a, which calls x and y, and b. The order is main, b, a, x, y;
+ * main and a end at 5, and b at 2. */
 static uint32_t *order_depth_first(struct draft *draft)
 {
     uint32_t count = (uint32_t)draft->nodes.count;
     struct tree_node *nodes = draft->nodes.items;
-    uint32_t *size = xcalloc(count, sizeof *size), *largest = xcalloc(count, sizeof *largest);
+    uint32_t *size = xcalloc(count, sizeof *size),
+             *largest_child = xcalloc(count, sizeof *largest_child);
     for (uint32_t i = count; i-- > 0;) {
         uint32_t parent = nodes[i].parent;
         size[i]++;
         if (parent == NO_ID)
             continue;
-        if (!size[parent] || size[i] > size[largest[parent]])
-            largest[parent] = i;
+        if (!size[parent] || size[i] > size[largest_child[parent]])
+            largest_child[parent] = i;
         size[parent] += size[i];
     }
-    uint32_t *place = xcalloc(count, sizeof *place), *vacant = xcalloc(count, sizeof *vacant);
+    uint32_t *place = xcalloc(count, sizeof *place),
+             *next_child_place = xcalloc(count, sizeof *next_child_place);
     for (uint32_t i = 0, top = 0; i < count; i++) {
-        uint32_t parent = nodes[i].parent, *next = parent == NO_ID ? &top : &vacant[parent];
-        if (parent != NO_ID && largest[parent] == i) {
+        uint32_t parent = nodes[i].parent,
+                 *next = parent == NO_ID ? &top : &next_child_place[parent];
+        if (parent != NO_ID && largest_child[parent] == i) {
             place[i] = nodes[parent].end - size[i];
         } else {
             place[i] = *next;
             *next += size[i];
         }
-        vacant[i] = place[i] + 1;
+        next_child_place[i] = place[i] + 1;
         nodes[i].end = place[i] + size[i];
     }
     free(size);
-    free(largest);
-    free(vacant);
+    free(largest_child);
+    free(next_child_place);
     return place;
 }
 
+/* Moves the draft's nodes to their places, and lists the members of each. */
 static void lay_out(struct calltree *tree, struct draft *draft, const struct profile *profile,
                     const struct paths *paths)
 {
@@ -112,14 +131,16 @@ static void lay_out(struct calltree *tree, struct draft *draft, const struct pro
 struct summed_tree *analysis_calltree(struct analysis *analysis, bool by_line)
 {
     struct summed_tree **held = by_line ? &analysis->by_line : &analysis->by_function;
-    const struct paths *paths = *held ? NULL : analysis_paths(analysis);
-    if (!paths)
+    if (*held)
         return *held;
+    const struct paths *paths = analysis_paths(analysis);
+    if (!paths)
+        return NULL;
     struct draft draft = {0};
-    draw_up(&draft, analysis->info.profile, paths, by_line);
+    merge_paths(&draft, analysis->info.profile, paths, by_line);
     map_free(&draft.children);
     *held = xcalloc(1, sizeof **held);
-    (*held)->tree.estimated = paths->estimated;
+    (*held)->tree.estimated = paths->estimate != NULL;
     lay_out(&(*held)->tree, &draft, analysis->info.profile, paths);
     free(draft.nodes.items);
     free(draft.node_of);

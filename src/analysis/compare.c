@@ -3,8 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t operator_length(const char *at)
+/* The length of a part of the name, starting here, whose brackets open no list of arguments or
+ * templates; or 0. */
+static size_t literal_length(const char *at)
 {
+    if (starts_with(at, "(anonymous namespace)"))
+        return strlen("(anonymous namespace)");
+    if (same_text(at, "(sync)"))
+        return strlen(at);
     const char *symbol = after_prefix(at, "operator");
     if (!symbol)
         return 0;
@@ -27,11 +33,10 @@ void plain_name(const char *name, struct buffer *out)
     bool had_arguments = false;
     buffer_add(out, "");
     for (const char *at = name; *at && !had_arguments; at++) {
-        size_t percent_base = starts_with(at, "(anonymous namespace)") ? 21 : operator_length(at);
-        if (percent_base || (*at == '(' && same_text(at, "(sync)"))) {
-            percent_base = percent_base ? percent_base : strlen(at);
-            buffer_add_bytes(out, at, templates ? 0 : percent_base);
-            at += percent_base - 1;
+        size_t literal = literal_length(at);
+        if (literal) {
+            buffer_add_bytes(out, at, templates ? 0 : literal);
+            at += literal - 1;
         } else if (*at == '<' && at != name) {
             templates++;
         } else if (templates) {
@@ -48,6 +53,7 @@ void plain_name(const char *name, struct buffer *out)
         drop_return_type(out, start);
 }
 
+/* What must agree besides the name, from the strictest test to the loosest. */
 enum pass { BY_PLACE, BY_FILE, BY_MODULE, BY_NAME, BY_PLAIN_NAME, PASS_COUNT };
 
 struct side {
@@ -82,6 +88,8 @@ static bool is_matched(uint32_t match)
     return match < AMBIGUOUS_ID;
 }
 
+/* Pairs the functions that are still unmatched and alone with their key on both sides. Where
+ * several share a key they are marked ambiguous, and a later pass may still pair them. */
 static void run_pass(const struct side sides[2], enum pass pass)
 {
     struct strings keys = {0};
@@ -129,10 +137,11 @@ static void doubt_unmeasured(const struct side *side, const struct side *other)
     const char *only = NULL;
     for (size_t i = 0; i < other->flat->entries.count; i++) {
         const struct flat_entry *entry = &other->flat->entries.items[i];
-        const char *group = other->profile->functions.items[entry->function].group;
+        const struct function *function = &other->profile->functions.items[entry->function];
+        const char *group = function->group;
         if (!known(entry->cost.self_mean))
             continue;
-        if (!group || same_text(group, "USER") || (only && group != only))
+        if (!group || function_is(function, KIND_USER) || (only && group != only))
             return;
         only = group;
     }

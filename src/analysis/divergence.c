@@ -1,5 +1,5 @@
 /* Where small groups of ranks take a call path that the others do not. */
-#include "analysis/state.h"
+#include "analysis/analysis_private.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,8 @@ void find_divergences(const struct analysis *analysis, const struct calltree *tr
     bool *enters_mpi = xcalloc(tree->count, sizeof *enters_mpi);
     for (uint32_t i = tree->count; i-- > 0;) {
         const struct tree_node *node = &tree->nodes[i];
-        enters_mpi[i] |= node->function != NO_ID && profile->functions.items[node->function].is_mpi;
+        enters_mpi[i] |= node->function != NO_ID &&
+                         function_is(&profile->functions.items[node->function], KIND_MPI);
         if (node->parent != NO_ID)
             enters_mpi[node->parent] |= enters_mpi[i];
     }
@@ -48,7 +49,7 @@ void find_divergences(const struct analysis *analysis, const struct calltree *tr
         double among = node->parent == NO_ID ? all : size_at(analysis, node->parent);
         if (size > 0 && size <= among / 2)
             vec_push(&divergences->list, (struct divergence){i, size, i < mpi_end, enters_mpi[i]});
-        if (i >= mpi_end && profile->functions.items[node->function].is_mpi)
+        if (i >= mpi_end && function_is(&profile->functions.items[node->function], KIND_MPI))
             mpi_end = node->end;
     }
     free(enters_mpi);

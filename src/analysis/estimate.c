@@ -4,13 +4,19 @@
  * a function behaves alike for all its callers: on each path it splits its share among itself and
  * its callees in the proportions of the whole run. A path never repeats a function, which breaks
  * cycles. What is too small to follow stays as a remainder, so the tree always adds up. */
-#include "analysis/state.h"
+#include "analysis/estimate.h"
+
+#include "analysis/reduce.h"
 
 #include <stdlib.h>
 
 enum { MOST_NODES = 100000, ROOMY_NODES = 2000, MOST_DEPTH = 200 };
-/* Of the whole; smaller paths are followed only while the tree is below ROOMY_NODES. */
+/* Of the total cost; smaller paths are followed only while the tree is below ROOMY_NODES. */
 static const double LEAST_SHARE = 1e-4;
+/* Of the total cost: what a function's callers must leave unexplained for it to be a root too. */
+static const double LEAST_ROOT_SHARE = 1e-3;
+/* A smaller share than this is left over from rounding, and gets no remainder. */
+static const double ROUNDING = 1e-9;
 
 struct column_source {
     struct row_source source;
@@ -88,6 +94,9 @@ static bool is_followed(const struct estimating *work, uint32_t node, uint32_t a
            work->on_path[work->profile->arcs.items[arc].callee] != node + 1;
 }
 
+/* Splits a node's total into its self and a child for each callee. Example: over the whole run f
+ * takes 10 s, 4 s itself and 6 s in g. A node of f with 5 s has a share of 0.5, so it gets a
+ * self of 2 s and a child g of 3 s. */
 static void expand(struct estimating *work, uint32_t node)
 {
     struct estimate *estimate = work->estimate;
@@ -121,7 +130,7 @@ static void expand(struct estimating *work, uint32_t node)
                  share * graph->arc_calls[arc].mean);
         left -= part;
     }
-    if (left > 1e-9 * amount)
+    if (left > ROUNDING * amount)
         add_node(estimate, node, NO_ID, left, UNKNOWN);
 }
 
@@ -164,8 +173,8 @@ static double incoming(const struct estimating *work, uint32_t function)
     return sum;
 }
 
-/* Roots are, while the whole lasts: functions that nothing calls; the costliest of each cycle that
- * those do not reach; and functions whose callers do not account for their total. */
+/* Roots are, until the total cost is used up: functions that nothing calls; the costliest of each
+ * cycle that those do not reach; and functions whose callers do not account for their total. */
 static void add_roots(struct estimating *work, const struct keys *by_total)
 {
     enum { UNCALLED, UNREACHED, UNACCOUNTED };
@@ -180,7 +189,7 @@ static void add_roots(struct estimating *work, const struct keys *by_total)
             amount = fmin(round == UNACCOUNTED ? amount - called : amount, left);
             bool wanted = round == UNCALLED    ? !known(called)
                           : round == UNREACHED ? !reached[function]
-                                               : amount > 10 * LEAST_SHARE * work->total_weight;
+                                               : amount > LEAST_ROOT_SHARE * work->total_weight;
             if (!wanted || is_root[function] || work->estimate->nodes.count >= MOST_NODES)
                 continue;
             is_root[function] = true;
@@ -189,18 +198,15 @@ static void add_roots(struct estimating *work, const struct keys *by_total)
                      known(called) ? UNKNOWN : graph->calls[function].mean);
             left -= amount;
         }
-    if (left > 1e-9 * work->total_weight)
+    if (left > ROUNDING * work->total_weight)
         add_node(work->estimate, NO_ID, NO_ID, left, UNKNOWN);
     free(reached);
     free(is_root);
 }
 
-bool estimate_paths(struct analysis *analysis, struct paths *paths)
+struct estimate *estimate_new(const struct profile *profile, const struct graph *graph)
 {
-    const struct profile *profile = analysis->info.profile;
-    struct estimating work = {.profile = profile, .graph = analysis_graph(analysis)};
-    if (!work.graph)
-        return false;
+    struct estimating work = {.profile = profile, .graph = graph};
     struct estimate *estimate = work.estimate = xcalloc(1, sizeof *estimate);
     work.on_path = xcalloc(profile->functions.count, sizeof *work.on_path);
     work.arc_weights = weigh_arcs(profile, work.graph);
@@ -221,17 +227,13 @@ bool estimate_paths(struct analysis *analysis, struct paths *paths)
 
     estimate->self.source = estimate->calls.source =
         (struct row_source){.has = column_has, .add = column_add};
-    paths->estimate = estimate;
-    paths->estimated = true;
-    paths->nodes = estimate->nodes.items;
-    paths->count = (uint32_t)estimate->nodes.count;
-    paths->self = paths->calls = (struct metric_rows){.rank_selection = &analysis->rank_selection,
-                                                      .source = &estimate->self.source,
-                                                      .divisor = 1,
-                                                      .pooling = POOLED_MEAN,
-                                                      .ranks = analysis->info.ranks};
-    paths->calls.source = &estimate->calls.source;
-    return true;
+    return estimate;
+}
+
+struct estimated_paths estimate_paths(const struct estimate *estimate)
+{
+    return (struct estimated_paths){estimate->nodes.items, (uint32_t)estimate->nodes.count,
+                                    &estimate->self.source, &estimate->calls.source};
 }
 
 void estimate_free(struct estimate *estimate)

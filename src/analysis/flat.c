@@ -1,5 +1,10 @@
-/* The flat profile: what the paths add up to, under what is tallied, under what is printed. */
-#include "analysis/state.h"
+/* The flat profile: what the paths add up to, with flat values and then reported figures laid
+ * over it. A bucket is one of its rows: a function, group, module or file. */
+#include "analysis/aggregate.h"
+#include "analysis/analysis_private.h"
+#include "analysis/buckets.h"
+#include "analysis/percent_base.h"
+#include "analysis/reported.h"
 
 #include <stdlib.h>
 
@@ -9,11 +14,10 @@ static const double LEAST_REMAINDER = 0.0005;
 struct flattening {
     struct analysis *analysis;
     enum grouping grouping;
-    uint32_t *bucket_of;      /* by function; NO_ID if the lens drops it */
+    uint32_t *bucket_of;      /* by function; NO_ID if it gets no row */
     VEC(const char *) names;  /* by bucket */
     struct buckets functions; /* of each bucket */
     struct cost *costs;
-    bool from_tree;
 };
 
 static const char *bucket_name(const struct function *function, enum grouping grouping)
@@ -25,13 +29,11 @@ static const char *bucket_name(const struct function *function, enum grouping gr
     return names[grouping] ? names[grouping] : "[unknown]";
 }
 
-/* With no tree, all that focus and hide can do is keep and drop rows. */
+/* A reshaped tree has focus and hide applied already. */
 static bool is_dropped(const struct analysis *analysis, const struct function *function)
 {
     return function->is_remainder ||
-           (!uses_tree_alone(analysis) &&
-            (is_hidden(analysis, function) ||
-             (analysis->focus && !pattern_matches(analysis->focus, function->name))));
+           (!analysis->plan.tree_alone && !passes_focus_and_hide(analysis, function));
 }
 
 static void assign_buckets(struct flattening *work)
@@ -57,20 +59,10 @@ static void assign_buckets(struct flattening *work)
     work->functions = buckets_of(work->bucket_of, profile->functions.count, work->names.count);
 }
 
-static bool has_own_functions(const struct analysis *analysis)
-{
-    const struct analysis_info *info = &analysis->info;
-    return info->metric->rows[VALUES_FUNCTION_SELF] ||
-           profile_reports_any(info->profile, info->metric_id, SUBJECT_FUNCTION);
-}
-
 static bool start_from_tree(struct flattening *work)
 {
     struct analysis *analysis = work->analysis;
-    work->from_tree = uses_tree_alone(analysis) ||
-                      (has_usable_paths(analysis) &&
-                       !(analysis->info.metric->approximate && has_own_functions(analysis)));
-    if (!work->from_tree) {
+    if (!analysis->plan.flat.tree) {
         work->costs = xcalloc(work->names.count, sizeof *work->costs);
         for (size_t i = 0; i < work->names.count; i++)
             work->costs[i] = unknown_cost();
@@ -96,52 +88,48 @@ static void gather_functions(const void *context, size_t bucket, struct keys *ke
         vec_push(&keys->list, functions->items[i]);
 }
 
-static bool bucket_has(const struct flattening *work, const struct metric_rows *metric_rows,
-                       size_t bucket)
+static bool bucket_has(const struct flattening *work, const struct metric_rows *rows, size_t bucket)
 {
     for (uint32_t i = work->functions.first[bucket]; i < work->functions.first[bucket + 1]; i++)
-        if (metric_rows_has(metric_rows, work->functions.items[i]))
+        if (metric_rows_has(rows, work->functions.items[i]))
             return true;
     return false;
 }
 
 enum field { FIELD_SELF, FIELD_TOTAL, FIELD_CALLS };
 
-static bool overlay_flat_value(struct flattening *work, struct metric_rows metric_rows,
-                               enum field field)
+static bool overlay_flat_value(struct flattening *work, struct metric_rows rows, enum field field)
 {
-    if (!metric_rows.source)
+    if (!rows.source)
         return true;
-    struct rank_stats *stats_list = xcalloc(work->names.count, sizeof *stats_list);
+    struct rank_stats *stats = xcalloc(work->names.count, sizeof *stats);
     bool done = reduce_groups(&work->analysis->watch,
-                              &(struct reduction){&metric_rows, work->names.count, gather_functions,
-                                                  &work->functions, stats_list, NULL});
+                              &(struct reduction){&rows, work->names.count, gather_functions,
+                                                  &work->functions, stats, NULL});
     for (size_t i = 0; done && i < work->names.count; i++) {
-        if (!bucket_has(work, &metric_rows, i))
+        if (!bucket_has(work, &rows, i))
             continue;
         if (field == FIELD_SELF) {
-            cost_set_self(&work->costs[i], &stats_list[i]);
-            cost_set_spread(&work->costs[i], &stats_list[i]);
+            cost_set_self(&work->costs[i], &stats[i]);
+            cost_set_spread(&work->costs[i], &stats[i]);
         } else if (field == FIELD_TOTAL) {
-            cost_set_total(&work->costs[i], &stats_list[i]);
+            cost_set_total(&work->costs[i], &stats[i]);
         } else {
-            work->costs[i].calls = stats_list[i].value;
+            work->costs[i].calls = stats[i].value;
         }
     }
-    free(stats_list);
+    free(stats);
     return done;
 }
 
-/* Functions of one bucket may call each other, so their tallied totals cannot be added. */
+/* Functions of one bucket may call each other, so their totals cannot be added. */
 static bool overlay_flat_values(struct flattening *work)
 {
-    const struct analysis *analysis = work->analysis;
-    struct metric_rows self = analysis_metric_rows(analysis, VALUES_FUNCTION_SELF);
-    struct metric_rows total = analysis_metric_rows(analysis, VALUES_FUNCTION_TOTAL);
-    return (!self.source && !total.source) ||
-           (overlay_flat_value(work, self, FIELD_SELF) &&
-            (work->grouping != GROUP_BY_FUNCTION || overlay_flat_value(work, total, FIELD_TOTAL)) &&
-            overlay_flat_value(work, analysis_call_rows(analysis, CALLS_FUNCTION), FIELD_CALLS));
+    const struct evidence_plan *plan = &work->analysis->plan;
+    return overlay_flat_value(work, plan->values[VALUES_FUNCTION_SELF], FIELD_SELF) &&
+           (work->grouping != GROUP_BY_FUNCTION ||
+            overlay_flat_value(work, plan->values[VALUES_FUNCTION_TOTAL], FIELD_TOTAL)) &&
+           overlay_flat_value(work, plan->calls[CALLS_FUNCTION], FIELD_CALLS);
 }
 
 /* A bucket's printed figures are the sums of its functions'; their spread is unknown. */
@@ -169,9 +157,6 @@ static void add_up_functions(struct flattening *work, const struct flat *by_func
 static void overlay_reported(struct flattening *work)
 {
     struct analysis *analysis = work->analysis;
-    const struct analysis_info *info = &analysis->info;
-    if (!profile_reports_any(info->profile, info->metric_id, SUBJECT_FUNCTION))
-        return;
     if (work->grouping != GROUP_BY_FUNCTION) {
         add_up_functions(work, analysis->flats[GROUP_BY_FUNCTION]);
         return;
@@ -184,6 +169,7 @@ static void overlay_reported(struct flattening *work)
     }
 }
 
+/* A mean over ranks as the chosen statistic; unknown for a minimum or maximum of several ranks. */
 static double under_statistic(const struct analysis *analysis, double mean)
 {
     const struct analysis_info *info = &analysis->info;
@@ -194,6 +180,7 @@ static double under_statistic(const struct analysis *analysis, double mean)
     return analysis->rank_selection.statistic == STAT_SUM && countable ? mean * ranks : UNKNOWN;
 }
 
+/* Makes the buckets that have a cost into entries, with percentages. Null on failure. */
 static struct flat *collect(const struct flattening *work)
 {
     struct analysis *analysis = work->analysis;
@@ -208,11 +195,16 @@ static struct flat *collect(const struct flattening *work)
                  (struct flat_entry){work->names.items[i], function, work->costs[i]});
         listed = add_known(listed, work->costs[i].self_mean);
     }
-    flat->percent_base_mean = by_function ? by_function->percent_base_mean
-                                          : find_percent_base(analysis, work->from_tree, listed);
+    if (by_function) {
+        flat->percent_base_mean = by_function->percent_base_mean;
+    } else if (!find_percent_base(analysis, listed, &flat->percent_base_mean)) {
+        free(flat->entries.items);
+        free(flat);
+        return NULL;
+    }
     flat->percent_base = under_statistic(analysis, flat->percent_base_mean);
     if (!by_function && analysis->info.metric->groups_overlap)
-        find_group_percent_bases(analysis, work->from_tree, flat);
+        find_group_percent_bases(analysis, flat);
     for (size_t i = 0; i < flat->entries.count; i++) {
         struct flat_entry *entry = &flat->entries.items[i];
         cost_set_percentages(&entry->cost,
@@ -240,9 +232,9 @@ const struct flat *analysis_flat(struct analysis *analysis, enum grouping groupi
     }
     struct flattening work = {.analysis = analysis, .grouping = grouping};
     assign_buckets(&work);
-    bool alone = uses_tree_alone(analysis);
-    if (start_from_tree(&work) && (alone || overlay_flat_values(&work))) {
-        if (!alone)
+    struct layers layers = analysis->plan.flat;
+    if (start_from_tree(&work) && (!layers.flat_values || overlay_flat_values(&work))) {
+        if (layers.reported)
             overlay_reported(&work);
         analysis->flats[grouping] = collect(&work);
     }

@@ -1,5 +1,9 @@
-/* The cost of each source line: what the paths add up to, under what is tallied or printed. */
-#include "analysis/state.h"
+#include "analysis/lines.h"
+
+#include "analysis/aggregate.h"
+#include "analysis/analysis_private.h"
+#include "analysis/percent_base.h"
+#include "analysis/reported.h"
 
 #include <stdlib.h>
 
@@ -83,17 +87,18 @@ static bool is_wanted(const struct analysis *analysis, const struct source_line 
     if (place->function == NO_ID)
         return place->line && !analysis->focus;
     const struct function *function = &analysis->info.profile->functions.items[place->function];
-    return place->line && !is_hidden(analysis, function) &&
-           (!analysis->focus || pattern_matches(analysis->focus, function->name));
+    return place->line && passes_focus_and_hide(analysis, function);
 }
 
 static bool overlay_flat_and_reported(struct analysis *analysis, struct listing *listing)
 {
     const struct profile *profile = analysis->info.profile;
-    struct metric_rows self_rows = analysis_metric_rows(analysis, VALUES_LINE_SELF);
-    struct metric_rows total_rows = analysis_metric_rows(analysis, VALUES_LINE_TOTAL);
-    struct rank_stats *self = rank_stats_of_each_key(analysis, &self_rows, profile->lines.count);
-    struct rank_stats *total = rank_stats_of_each_key(analysis, &total_rows, profile->lines.count);
+    struct metric_rows self_rows = analysis->plan.values[VALUES_LINE_SELF];
+    struct metric_rows total_rows = analysis->plan.values[VALUES_LINE_TOTAL];
+    struct rank_stats *self =
+        rank_stats_of_each_key(&analysis->watch, &self_rows, profile->lines.count);
+    struct rank_stats *total =
+        rank_stats_of_each_key(&analysis->watch, &total_rows, profile->lines.count);
     bool done = self && total;
     for (uint32_t i = 0; done && i < profile->lines.count; i++) {
         if (!is_wanted(analysis, &profile->lines.items[i]))
@@ -122,12 +127,14 @@ static bool overlay_flat_and_reported(struct analysis *analysis, struct listing 
 
 const struct line_costs *analysis_lines(struct analysis *analysis)
 {
-    const struct flat *flat = analysis->lines ? NULL : analysis_flat(analysis, GROUP_BY_FUNCTION);
-    if (!flat)
+    if (analysis->lines)
         return analysis->lines;
+    const struct flat *flat = analysis_flat(analysis, GROUP_BY_FUNCTION);
+    if (!flat)
+        return NULL;
     struct listing listing = {.lines = xcalloc(1, sizeof *listing.lines)};
-    bool done = !has_usable_paths(analysis) || list_from_paths(analysis, &listing);
-    if (done && !(analysis->info.reshaped && listing.lines->entries.count))
+    bool done = !analysis->plan.lines_from_tree || list_from_paths(analysis, &listing);
+    if (done && !(analysis->plan.tree_lines_alone && listing.lines->entries.count))
         done = overlay_flat_and_reported(analysis, &listing);
     index_free(&listing.index);
     if (!done) {

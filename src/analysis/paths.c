@@ -1,5 +1,7 @@
-/* Which of the call paths count, under focus, hide and the folding of MPI. */
-#include "analysis/state.h"
+#include "analysis/paths.h"
+
+#include "analysis/analysis_private.h"
+#include "analysis/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +25,19 @@ path_id function_path_id(const struct profile *profile, path_id parent, uint32_t
     return hash_mix(hash, profile->identity & IDENTITY_LINE ? (uint64_t)named->line : 0) | 1;
 }
 
+static bool is_hidden(const struct analysis *analysis, const struct function *function)
+{
+    return !function->is_remainder && (pattern_matches(analysis->hide, function->name) ||
+                                       pattern_matches(analysis->hide, function->module) ||
+                                       pattern_matches(analysis->hide, function->group));
+}
+
+bool passes_focus_and_hide(const struct analysis *analysis, const struct function *function)
+{
+    return !is_hidden(analysis, function) &&
+           (!analysis->focus || pattern_matches(analysis->focus, function->name));
+}
+
 static uint8_t *mark_functions(const struct analysis *analysis)
 {
     const struct profile *profile = analysis->info.profile;
@@ -37,7 +52,9 @@ static uint8_t *mark_functions(const struct analysis *analysis)
     return marks;
 }
 
-/* Sets each node's frame, and USE_SELF on the paths through the focus. */
+/* Sets each node's frame, and USE_SELF on the paths through the focus. Example: in main > solve
+ * > pack > memcpy, with the focus on solve and pack hidden, the selves of solve, pack and memcpy
+ * count, and the frame of pack is solve, which gets its self. */
 static void mark_downwards(const struct analysis *analysis, struct paths *paths)
 {
     enum { IN_PATTERN = 1, IN_SUBTREE = 2, APART = 4 };
@@ -67,7 +84,8 @@ static void mark_downwards(const struct analysis *analysis, struct paths *paths)
             inside[i] |= APART;
         if (inside[i] == (IN_PATTERN | IN_SUBTREE))
             paths->use[i] |= USE_SELF;
-        if (under_mpi || (!remainder && profile->functions.items[node->function].is_mpi))
+        if (under_mpi ||
+            (!remainder && function_is(&profile->functions.items[node->function], KIND_MPI)))
             paths->use[i] |= USE_IN_MPI;
         if (!top && (node->flags & NODE_CONCURRENT || paths->use[node->parent] & USE_BESIDE))
             paths->use[i] |= USE_BESIDE;
@@ -80,16 +98,14 @@ static void mark_downwards(const struct analysis *analysis, struct paths *paths)
 /* Keeps only the nodes that have evidence in this metric, or lead to some. */
 static bool mark_upwards(const struct analysis *analysis, struct paths *paths)
 {
-    const struct analysis_info *info = &analysis->info;
-    bool reported =
-        !paths->estimated && profile_reports_any(info->profile, info->metric_id, SUBJECT_NODE);
+    bool reported = !paths->estimate && reports_any(&analysis->plan.data, SUBJECT_NODE);
     bool *needed = xcalloc(paths->count, sizeof *needed), any = false;
     for (uint32_t i = paths->count; i-- > 0;) {
-        needed[i] |= paths->use[i] & USE_SELF &&
-                     (metric_rows_has(&paths->self, i) || metric_rows_has(&paths->calls, i) ||
-                      (reported && profile_reported_entries(info->profile, info->metric_id,
-                                                            (struct subject){SUBJECT_NODE, i})
-                                       .count));
+        needed[i] |=
+            paths->use[i] & USE_SELF &&
+            (metric_rows_has(&paths->self, i) || metric_rows_has(&paths->calls, i) ||
+             (reported &&
+              reported_about(&analysis->plan.data, (struct subject){SUBJECT_NODE, i}).count));
         if (!needed[i]) {
             paths->use[i] = 0;
             continue;
@@ -104,22 +120,39 @@ static bool mark_upwards(const struct analysis *analysis, struct paths *paths)
     return any;
 }
 
+static bool take_estimated_paths(struct analysis *analysis, struct paths *paths)
+{
+    const struct graph *graph = analysis_graph(analysis);
+    if (!graph)
+        return false;
+    paths->estimate = estimate_new(analysis->info.profile, graph);
+    struct estimated_paths estimated = estimate_paths(paths->estimate);
+    paths->nodes = estimated.nodes;
+    paths->count = estimated.count;
+    paths->self = paths->calls = (struct metric_rows){.rank_selection = &analysis->rank_selection,
+                                                      .divisor = 1,
+                                                      .pooling = POOLED_MEAN,
+                                                      .ranks = analysis->info.ranks};
+    paths->self.source = estimated.self;
+    paths->calls.source = estimated.calls;
+    return true;
+}
+
 static bool take_paths(struct analysis *analysis, struct paths *paths)
 {
     const struct analysis_info *info = &analysis->info;
-    if (has_usable_paths(analysis)) {
-        paths->nodes = info->profile->nodes.items;
-        paths->count = (uint32_t)info->profile->nodes.count;
-        paths->self = analysis_metric_rows(analysis, VALUES_PATH);
-        paths->calls = analysis_call_rows(analysis, CALLS_PATH);
-        return true;
-    }
-    if (info->evidence.arcs)
-        return estimate_paths(analysis, paths);
-    return fail(analysis->watch.error,
-                info->evidence.paths
-                    ? "this report's call tree holds no values of the selected ranks"
-                    : "this report holds no call tree");
+    if (analysis->plan.tree == TREE_FROM_ARCS)
+        return take_estimated_paths(analysis, paths);
+    if (analysis->plan.tree == TREE_NONE)
+        return fail(analysis->watch.error,
+                    info->evidence.paths
+                        ? "this report's call tree holds no values of the selected ranks"
+                        : "this report holds no call tree");
+    paths->nodes = info->profile->nodes.items;
+    paths->count = (uint32_t)info->profile->nodes.count;
+    paths->self = analysis->plan.values[VALUES_PATH];
+    paths->calls = analysis->plan.calls[CALLS_PATH];
+    return true;
 }
 
 struct paths *analysis_paths(struct analysis *analysis)

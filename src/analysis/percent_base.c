@@ -1,5 +1,8 @@
-/* The base of percentages. */
-#include "analysis/state.h"
+#include "analysis/percent_base.h"
+
+#include "analysis/analysis_private.h"
+#include "analysis/calltree.h"
+#include "analysis/reported.h"
 
 #include <stdlib.h>
 
@@ -12,41 +15,48 @@ static double sum_of_roots(const struct analysis *analysis)
     return rank_stats_of_sum(&analysis->paths->self, sum).mean;
 }
 
-static double sum_of_flat_values(struct analysis *analysis)
+/* The self of all functions, the hidden ones included. */
+static bool sum_all_functions(struct analysis *analysis, double *sum)
 {
     const struct profile *profile = analysis->info.profile;
-    double sum = UNKNOWN;
-    struct metric_rows metric_rows = analysis_metric_rows(analysis, VALUES_FUNCTION_SELF);
-    struct rank_stats *selves =
-        rank_stats_of_each_key(analysis, &metric_rows, profile->functions.count);
-    for (uint32_t i = 0; selves && i < profile->functions.count; i++) {
+    struct rank_stats *selves = rank_stats_of_each_key(
+        &analysis->watch, &analysis->plan.values[VALUES_FUNCTION_SELF], profile->functions.count);
+    if (!selves)
+        return false;
+    *sum = UNKNOWN;
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
         struct cost cost = unknown_cost();
         cost_set_self(&cost, &selves[i]);
         apply_reported(analysis, (struct subject){SUBJECT_FUNCTION, i}, &cost);
-        sum = add_known(sum, cost.self_mean);
+        *sum = add_known(*sum, cost.self_mean);
     }
     free(selves);
-    return sum;
+    return true;
 }
 
-double find_percent_base(struct analysis *analysis, bool from_tree, double sum_of_entries)
+/* A focus makes what it keeps 100%. Hiding a function leaves the others' percentages as they are.
+ */
+bool find_percent_base(struct analysis *analysis, double sum_of_entries, double *base)
 {
     const struct analysis_info *info = &analysis->info;
     bool focused = analysis->focus || analysis->settings.focus_path;
+    *base = UNKNOWN;
     if (info->metric->groups_overlap || info->metric->combine != COMBINE_SUM)
-        return UNKNOWN;
+        return true;
     struct cost reported = unknown_cost();
-    if (!focused)
+    if (analysis->plan.reported_percent_base)
         apply_reported(analysis, (struct subject){SUBJECT_PERCENT_BASE, 0}, &reported);
     if (known(reported.total_mean))
-        return reported.total_mean;
-    if (from_tree && (uses_tree_alone(analysis) || !info->metric->rows[VALUES_FUNCTION_SELF]))
-        return sum_of_roots(analysis);
-    if (focused)
-        return sum_of_entries;
-    if (info->profile->thresholded)
-        return UNKNOWN;
-    return analysis->hide ? sum_of_flat_values(analysis) : sum_of_entries;
+        *base = reported.total_mean;
+    else if (analysis->plan.percent_base_from_tree)
+        *base = sum_of_roots(analysis);
+    else if (!focused && info->profile->thresholded)
+        *base = UNKNOWN; /* the report leaves functions out */
+    else if (!focused && analysis->hide)
+        return sum_all_functions(analysis, base);
+    else
+        *base = sum_of_entries;
+    return true;
 }
 
 static double *group_percent_base(struct analysis *analysis, uint32_t function)
@@ -59,10 +69,9 @@ static double *group_percent_base(struct analysis *analysis, uint32_t function)
     return &analysis->group_percent_bases.items[map_get(&analysis->group_index, group)];
 }
 
-/* Where groups overlap in time, each is its own base: the total of its outermost calls. */
-void find_group_percent_bases(struct analysis *analysis, bool from_tree, const struct flat *flat)
+void find_group_percent_bases(struct analysis *analysis, const struct flat *flat)
 {
-    const struct summed_tree *summed = from_tree ? analysis->by_function : NULL;
+    const struct summed_tree *summed = analysis->plan.flat.tree ? analysis->by_function : NULL;
     struct map covered = {0};
     for (uint32_t i = 0; summed && i < summed->tree.count; i++) {
         uint32_t function = summed->tree.nodes[i].function;

@@ -2,21 +2,20 @@
 
 #include <stdlib.h>
 
-bool is_rank_selected(const struct rank_selection *rank_selection, int32_t rank)
+bool is_rank_selected(const struct rank_selection *selection, int32_t rank)
 {
-    return !rank_selection->chosen_ranks.ranges.count ||
-           rank_set_has(&rank_selection->chosen_ranks, rank);
+    return !selection->chosen_ranks.ranges.count || rank_set_has(&selection->chosen_ranks, rank);
 }
 
-bool is_thread_selected(const struct rank_selection *rank_selection, int32_t thread)
+bool is_thread_selected(const struct rank_selection *selection, int32_t thread)
 {
-    return !rank_selection->chosen_threads.ranges.count ||
-           rank_set_has(&rank_selection->chosen_threads, thread);
+    return !selection->chosen_threads.ranges.count ||
+           rank_set_has(&selection->chosen_threads, thread);
 }
 
-const struct participants *selected_participants(const struct rank_selection *rank_selection)
+const struct participants *selected_participants(const struct rank_selection *selection)
 {
-    return rank_selection->by == BY_THREAD ? &rank_selection->threads : &rank_selection->ranks;
+    return selection->by == BY_THREAD ? &selection->threads : &selection->ranks;
 }
 
 static uint64_t order_of(const struct profile *profile, uint32_t index)
@@ -47,18 +46,20 @@ static uint32_t *locations_in_order(const struct profile *profile)
     return order;
 }
 
-static void list_units(struct participants *participants,
-                       const struct rank_selection *rank_selection, const struct profile *profile,
-                       const uint32_t *order, enum across by)
+/* `order` has the locations by rank and thread. A selected rank is listed even if none of its
+ * threads is selected, and then counts as 0. */
+static void list_participants(struct participants *participants,
+                              const struct rank_selection *selection, const struct profile *profile,
+                              const uint32_t *order, enum across by)
 {
-    participants->of_location = xcalloc(rank_selection->width, sizeof *participants->of_location);
+    participants->of_location = xcalloc(selection->width, sizeof *participants->of_location);
     participants->of_location[0] = NO_ID;
     participants->direct = profile->locations.count > 0;
     for (size_t i = 0; i < profile->locations.count; i++) {
         const struct location *location = &profile->locations.items[order[i]];
         const struct rank *rank = &profile->ranks.items[location->rank];
-        bool has_rank = !rank->dropped && is_rank_selected(rank_selection, rank->number);
-        bool counts = has_rank && is_thread_selected(rank_selection, location->thread);
+        bool has_rank = !rank->dropped && is_rank_selected(selection, rank->number);
+        bool counts = has_rank && is_thread_selected(selection, location->thread);
         size_t count = participants->list.count;
         if (by == BY_THREAD
                 ? counts
@@ -76,10 +77,10 @@ static void list_units(struct participants *participants,
         participants->direct && participants->list.count == profile->locations.count;
 }
 
-static bool choose_ranks(struct rank_selection *rank_selection, const struct profile *profile,
+static bool choose_ranks(struct rank_selection *selection, const struct profile *profile,
                          const char *list, struct error *error)
 {
-    struct rank_set *chosen = &rank_selection->chosen_ranks;
+    struct rank_set *chosen = &selection->chosen_ranks;
     if (!list || same_text(list, "all"))
         return true;
     if (!rank_set_parse(chosen, list))
@@ -93,71 +94,72 @@ static bool choose_ranks(struct rank_selection *rank_selection, const struct pro
     return true;
 }
 
-static bool choose_threads(struct rank_selection *rank_selection, const struct profile *profile,
-                           const char *list, struct error *error)
+static bool choose_threads(struct rank_selection *selection, const struct profile *profile,
+                           struct reported_entries reported, const char *list, struct error *error)
 {
     if (!list || same_text(list, "all"))
         return true;
-    if (!rank_set_parse(&rank_selection->chosen_threads, same_text(list, "main") ? "0" : list))
+    if (!rank_set_parse(&selection->chosen_threads, same_text(list, "main") ? "0" : list))
         return fail_usage(error, "'%s' is not all, main or a list of threads, such as 0,4-7", list);
     size_t chosen = 0, all = profile->locations.count;
     for (size_t i = 0; i < profile->locations.count; i++)
-        chosen += is_thread_selected(rank_selection, profile->locations.items[i].thread);
-    for (size_t i = 0; i < profile->reported_entries.count; i++) {
-        int32_t thread = profile->reported_entries.items[i].thread;
+        chosen += is_thread_selected(selection, profile->locations.items[i].thread);
+    for (size_t i = 0; i < reported.count; i++) {
+        int32_t thread = reported.items[i].thread;
         all += thread != ALL_THREADS;
-        chosen += thread != ALL_THREADS && is_thread_selected(rank_selection, thread);
+        chosen += thread != ALL_THREADS && is_thread_selected(selection, thread);
     }
     if (!all)
         return fail(error, "this report does not tell threads apart, so none can be selected");
     if (!chosen)
         return fail(error, "no rank has a thread %s", list);
     if (chosen == all)
-        rank_set_free(&rank_selection->chosen_threads);
+        rank_set_free(&selection->chosen_threads);
     return true;
 }
 
-static void mark_selected(struct rank_selection *rank_selection, size_t location_count)
+static void mark_selected(struct rank_selection *selection, size_t location_count)
 {
     size_t selected = 0;
     for (size_t i = 0; i < location_count; i++)
-        selected += rank_selection->ranks.of_location[i] != NO_ID;
+        selected += selection->ranks.of_location[i] != NO_ID;
     if (selected == location_count)
         return;
-    rank_selection->selected = xcalloc(rank_selection->width, sizeof *rank_selection->selected);
+    selection->selected = xcalloc(selection->width, sizeof *selection->selected);
     for (size_t i = 0; i < location_count; i++)
-        rank_selection->selected[i] = rank_selection->ranks.of_location[i] != NO_ID;
+        selection->selected[i] = selection->ranks.of_location[i] != NO_ID;
 }
 
-bool rank_selection_init(struct rank_selection *rank_selection, const struct profile *profile,
-                         const struct analysis_settings *settings, struct error *error)
+bool rank_selection_init(struct rank_selection *selection, const struct profile *profile,
+                         struct reported_entries reported, const struct analysis_settings *settings,
+                         struct error *error)
 {
-    *rank_selection = (struct rank_selection){
+    *selection = (struct rank_selection){
         .statistic = settings->statistic,
         .by = settings->by,
         .width = profile->locations.count ? profile->locations.count : 1,
     };
-    if (!choose_ranks(rank_selection, profile, settings->ranks, error) ||
-        !choose_threads(rank_selection, profile, settings->threads, error))
+    if (!choose_ranks(selection, profile, settings->ranks, error) ||
+        !choose_threads(selection, profile, reported, settings->threads, error))
         return false;
-    rank_selection->narrowed =
-        rank_selection->chosen_ranks.ranges.count || rank_selection->chosen_threads.ranges.count;
+    selection->narrowed =
+        selection->chosen_ranks.ranges.count || selection->chosen_threads.ranges.count;
     uint32_t *order = locations_in_order(profile);
-    list_units(&rank_selection->ranks, rank_selection, profile, order, BY_RANK);
-    if (rank_selection->by == BY_THREAD)
-        list_units(&rank_selection->threads, rank_selection, profile, order, BY_THREAD);
+    list_participants(&selection->ranks, selection, profile, order, BY_RANK);
+    if (selection->by == BY_THREAD)
+        list_participants(&selection->threads, selection, profile, order, BY_THREAD);
     free(order);
-    mark_selected(rank_selection, profile->locations.count);
+    mark_selected(selection, profile->locations.count);
     return true;
 }
 
-void rank_selection_free(struct rank_selection *rank_selection)
+void rank_selection_free(struct rank_selection *selection)
 {
-    rank_set_free(&rank_selection->chosen_ranks);
-    rank_set_free(&rank_selection->chosen_threads);
-    free(rank_selection->ranks.list.items);
-    free(rank_selection->ranks.of_location);
-    free(rank_selection->threads.list.items);
-    free(rank_selection->threads.of_location);
-    free(rank_selection->selected);
+    rank_set_free(&selection->chosen_ranks);
+    rank_set_free(&selection->chosen_threads);
+    free(selection->ranks.list.items);
+    free(selection->ranks.of_location);
+    free(selection->threads.list.items);
+    free(selection->threads.of_location);
+    free(selection->selected);
 }

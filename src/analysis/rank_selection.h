@@ -1,4 +1,4 @@
-/* The ranks and threads that a lens selects, and how a row of locations reduces to them. */
+/* The ranks and threads that the settings select, and how a row of locations reduces to them. */
 #ifndef ANALYSIS_RANK_SELECTION_H
 #define ANALYSIS_RANK_SELECTION_H
 
@@ -15,7 +15,7 @@ struct participant {
 struct participants {
     VEC(struct participant) list; /* by rank and thread */
     uint32_t *of_location;        /* NO_ID where the location is not selected */
-    bool direct;                  /* unit i is location i, so a row needs no reducing */
+    bool direct;                  /* participant i is location i, so a row needs no reducing */
 };
 
 struct rank_selection {
@@ -28,12 +28,14 @@ struct rank_selection {
     double *selected;                   /* 1 or 0 for each location; null if all are selected */
 };
 
-bool rank_selection_init(struct rank_selection *rank_selection, const struct profile *profile,
-                         const struct analysis_settings *settings, struct error *error);
-void rank_selection_free(struct rank_selection *rank_selection);
-bool is_rank_selected(const struct rank_selection *rank_selection, int32_t rank);
-bool is_thread_selected(const struct rank_selection *rank_selection, int32_t thread);
-/* What `ranks` lists and the spread runs across. */
-const struct participants *selected_participants(const struct rank_selection *rank_selection);
+/* `reported` may name threads that have no location. */
+bool rank_selection_init(struct rank_selection *selection, const struct profile *profile,
+                         struct reported_entries reported, const struct analysis_settings *settings,
+                         struct error *error);
+void rank_selection_free(struct rank_selection *selection);
+bool is_rank_selected(const struct rank_selection *selection, int32_t rank);
+bool is_thread_selected(const struct rank_selection *selection, int32_t thread);
+/* The selected ranks or, by thread, the selected threads. */
+const struct participants *selected_participants(const struct rank_selection *selection);
 
 #endif

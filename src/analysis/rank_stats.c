@@ -23,24 +23,24 @@ struct rank_stats unknown_rank_stats(void)
     return (struct rank_stats){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NO_RANK, {0}};
 }
 
-bool metric_rows_has(const struct metric_rows *metric_rows, uint32_t key)
+bool metric_rows_has(const struct metric_rows *rows, uint32_t key)
 {
-    return metric_rows->source && metric_rows->source->has(metric_rows->source, key);
+    return rows->source && rows->source->has(rows->source, key);
 }
 
-bool sum_gives_all_stats(const struct metric_rows *metric_rows)
+bool sum_gives_all_stats(const struct metric_rows *rows)
 {
-    return metric_rows->pooling != POOLED_NOT ||
-           (metric_rows->combine == COMBINE_SUM && metric_rows->ranks <= 1 &&
-            selected_participants(metric_rows->rank_selection)->list.count <= 1);
+    return rows->pooling != POOLED_NOT ||
+           (rows->combine == COMBINE_SUM && rows->ranks <= 1 &&
+            selected_participants(rows->rank_selection)->list.count <= 1);
 }
 
-bool sum_gives_value(const struct metric_rows *metric_rows)
+bool sum_gives_value(const struct metric_rows *rows)
 {
-    enum statistic statistic = metric_rows->rank_selection->statistic;
-    return metric_rows->pooling != POOLED_NOT ||
-           (metric_rows->combine == COMBINE_SUM &&
-            (statistic == STAT_MEAN || statistic == STAT_SUM || metric_rows->ranks <= 1));
+    enum statistic statistic = rows->rank_selection->statistic;
+    return rows->pooling != POOLED_NOT ||
+           (rows->combine == COMBINE_SUM &&
+            (statistic == STAT_MEAN || statistic == STAT_SUM || rows->ranks <= 1));
 }
 
 WIDE_LOOP static double sum_of(const double *values, size_t count)
@@ -80,10 +80,10 @@ WIDE_LOOP static struct extent extent_of(const double *values, size_t count)
     return extent;
 }
 
-double row_sum(const struct metric_rows *metric_rows, const double *row)
+double row_sum(const struct metric_rows *rows, const double *row)
 {
-    const struct rank_selection *rank_selection = metric_rows->rank_selection;
-    if (metric_rows->pooling != POOLED_NOT)
+    const struct rank_selection *rank_selection = rows->rank_selection;
+    if (rows->pooling != POOLED_NOT)
         return row[0];
     if (!rank_selection->selected)
         return sum_of(row, rank_selection->width);
@@ -93,6 +93,7 @@ double row_sum(const struct metric_rows *metric_rows, const double *row)
     return sum;
 }
 
+/* Under a minimum or maximum, 0 means "no value", so the other one is taken. */
 static double combined(enum combine combine, double held, double value)
 {
     if (combine == COMBINE_SUM)
@@ -118,44 +119,41 @@ void row_combine(enum combine combine, double *restrict into, const double *rest
             into[i] = combined(combine, into[i], row[i]);
 }
 
-const double *row_by_participant(const struct metric_rows *metric_rows,
+const double *row_by_participant(const struct metric_rows *rows,
                                  const struct participants *participants, const double *row,
                                  double *room)
 {
     if (participants->direct)
         return row;
     memset(room, 0, participants->list.count * sizeof *room);
-    for (size_t i = 0; i < metric_rows->rank_selection->width; i++) {
-        uint32_t unit = participants->of_location[i];
-        if (unit != NO_ID)
-            room[unit] = combined(metric_rows->combine, room[unit], row[i]);
+    for (size_t i = 0; i < rows->rank_selection->width; i++) {
+        uint32_t participant = participants->of_location[i];
+        if (participant != NO_ID)
+            room[participant] = combined(rows->combine, room[participant], row[i]);
     }
     return room;
 }
 
-struct rank_stats rank_stats_of_sum(const struct metric_rows *metric_rows, double sum)
+struct rank_stats rank_stats_of_sum(const struct metric_rows *rows, double sum)
 {
-    return metric_rows->source ? rank_stats_of_reported(metric_rows, sum) : unknown_rank_stats();
+    return rows->source ? rank_stats_of_reported(rows, sum) : unknown_rank_stats();
 }
 
-struct rank_stats rank_stats_of_reported(const struct metric_rows *metric_rows, double sum)
+struct rank_stats rank_stats_of_reported(const struct metric_rows *rows, double sum)
 {
     struct rank_stats stats = unknown_rank_stats();
-    if (metric_rows->pooling == POOLED_NOT && !metric_rows->ranks)
+    if (rows->pooling == POOLED_NOT && !rows->ranks)
         return stats;
-    double ranks = (double)metric_rows->ranks;
-    sum /= metric_rows->divisor;
-    stats.mean = metric_rows->pooling == POOLED_MEAN || !metric_rows->ranks ? sum : sum / ranks;
-    if (metric_rows->rank_selection->statistic == STAT_MEAN || metric_rows->ranks == 1)
+    double ranks = (double)rows->ranks;
+    sum /= rows->divisor;
+    stats.mean = rows->pooling == POOLED_MEAN || !rows->ranks ? sum : sum / ranks;
+    if (rows->rank_selection->statistic == STAT_MEAN || rows->ranks == 1)
         stats.value = stats.mean;
-    else if (metric_rows->rank_selection->statistic == STAT_SUM)
-        stats.value = metric_rows->pooling != POOLED_MEAN ? sum
-                      : metric_rows->ranks                ? sum * ranks
-                                                          : UNKNOWN;
+    else if (rows->rank_selection->statistic == STAT_SUM)
+        stats.value = rows->pooling != POOLED_MEAN ? sum : rows->ranks ? sum * ranks : UNKNOWN;
 
-    const struct participants *participants = selected_participants(metric_rows->rank_selection);
-    if (metric_rows->ranks == 1 && metric_rows->pooling == POOLED_NOT &&
-        participants->list.count == 1) {
+    const struct participants *participants = selected_participants(rows->rank_selection);
+    if (rows->ranks == 1 && rows->pooling == POOLED_NOT && participants->list.count == 1) {
         stats.min = stats.max = sum;
         stats.imb = 0;
         stats.max_rank = participants->list.items[0].rank;
@@ -203,36 +201,37 @@ struct rank_stats rank_stats_of_values(const double *values, const struct partic
     return stats;
 }
 
-static struct rank_stats rank_stats_of_participants(const struct metric_rows *metric_rows,
+static struct rank_stats rank_stats_of_participants(const struct metric_rows *rows,
                                                     const struct participants *participants,
                                                     const double *row, double *room)
 {
-    const double *values = row_by_participant(metric_rows, participants, row, room);
+    const double *values = row_by_participant(rows, participants, row, room);
     struct rank_stats stats =
         rank_stats_of_values(values, participants->list.items, participants->list.count,
-                             metric_rows->rank_selection->statistic);
-    if (metric_rows->combine != COMBINE_SUM && metric_rows->rank_selection->statistic == STAT_SUM) {
+                             rows->rank_selection->statistic);
+    if (rows->combine != COMBINE_SUM && rows->rank_selection->statistic == STAT_SUM) {
         stats.value = 0;
         for (size_t i = 0; i < participants->list.count; i++)
-            stats.value = combined(metric_rows->combine, stats.value, values[i]);
+            stats.value = combined(rows->combine, stats.value, values[i]);
     }
     double *scaled[] = {&stats.value, &stats.mean, &stats.min, &stats.max, &stats.imb};
     for (size_t i = 0; i < COUNT_OF(scaled); i++)
-        *scaled[i] /= metric_rows->divisor;
+        *scaled[i] /= rows->divisor;
     return stats;
 }
 
-struct rank_stats rank_stats_of_row(const struct metric_rows *metric_rows, const double *row,
-                                    double *room)
+/* By thread, only the spread is across threads. The value and the mean stay those of whole
+ * ranks. */
+struct rank_stats rank_stats_of_row(const struct metric_rows *rows, const double *row, double *room)
 {
-    if (sum_gives_all_stats(metric_rows) || !metric_rows->source)
-        return rank_stats_of_sum(metric_rows, row_sum(metric_rows, row));
+    if (sum_gives_all_stats(rows) || !rows->source)
+        return rank_stats_of_sum(rows, row_sum(rows, row));
     struct rank_stats by_rank =
-        rank_stats_of_participants(metric_rows, &metric_rows->rank_selection->ranks, row, room);
-    if (metric_rows->rank_selection->by == BY_RANK)
+        rank_stats_of_participants(rows, &rows->rank_selection->ranks, row, room);
+    if (rows->rank_selection->by == BY_RANK)
         return by_rank;
     struct rank_stats by_thread =
-        rank_stats_of_participants(metric_rows, &metric_rows->rank_selection->threads, row, room);
+        rank_stats_of_participants(rows, &rows->rank_selection->threads, row, room);
     by_thread.value = by_rank.value;
     by_thread.mean = by_rank.mean;
     return by_thread;

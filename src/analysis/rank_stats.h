@@ -23,30 +23,30 @@ struct rank_stats {
     struct strip strip;
 };
 
-bool metric_rows_has(const struct metric_rows *metric_rows, uint32_t key);
-/* Whether rank_stats_of_sum() gives `value` and `mean`; and whether it gives all that can be known.
- */
-bool sum_gives_value(const struct metric_rows *metric_rows);
-bool sum_gives_all_stats(const struct metric_rows *metric_rows);
+bool metric_rows_has(const struct metric_rows *rows, uint32_t key);
+/* Whether a row's sum is enough to know `value` and `mean`: so for a mean, not for a maximum. */
+bool sum_gives_value(const struct metric_rows *rows);
+/* Whether it also tells all that can be known of the spread: so with one rank, or pooled ranks. */
+bool sum_gives_all_stats(const struct metric_rows *rows);
 
 /* The sum of a row over the selected locations, still undivided. */
-double row_sum(const struct metric_rows *metric_rows, const double *row);
+double row_sum(const struct metric_rows *rows, const double *row);
 void row_combine(enum combine combine, double *restrict into, const double *restrict row,
                  size_t width);
-/* The row's undivided value for each unit: the row itself, or `room` filled in. */
-const double *row_by_participant(const struct metric_rows *metric_rows,
+/* The row's undivided value for each participant: the row itself, or `room` filled in. */
+const double *row_by_participant(const struct metric_rows *rows,
                                  const struct participants *participants, const double *row,
                                  double *room);
 
 struct rank_stats unknown_rank_stats(void);
-struct rank_stats rank_stats_of_sum(const struct metric_rows *metric_rows,
+struct rank_stats rank_stats_of_sum(const struct metric_rows *rows,
                                     double sum); /* unknown without rows */
-/* Of a printed figure, which the feed only describes. */
-struct rank_stats rank_stats_of_reported(const struct metric_rows *metric_rows, double sum);
+/* Of a reported figure. `rows` needs no source: it only says which ranks the figure covers. */
+struct rank_stats rank_stats_of_reported(const struct metric_rows *rows, double sum);
 /* `room` holds a row. */
-struct rank_stats rank_stats_of_row(const struct metric_rows *metric_rows, const double *row,
+struct rank_stats rank_stats_of_row(const struct metric_rows *rows, const double *row,
                                     double *room);
-/* Of one value for each unit, which count as the ranks. */
+/* Of one value for each participant, which count as the ranks. */
 struct rank_stats rank_stats_of_values(const double *values, const struct participant *participants,
                                        size_t count, enum statistic statistic);
 

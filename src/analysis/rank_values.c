@@ -1,35 +1,38 @@
 /* The values of the program, a function, a call path or a line on each rank or thread. */
-#include "analysis/state.h"
+#include "analysis/analysis_private.h"
+#include "analysis/lines.h"
+#include "analysis/reported.h"
+#include "analysis/tree_costs.h"
 
 #include <stddef.h>
 #include <stdlib.h>
 
-/* The rows that make up each field of a point. A field without keys is unknown. */
-struct recipe {
+/* The rows that make up each field of a struct rank_value. */
+struct field_keys {
     struct keys self, total, calls, mpi;
     bool has_self, has_total;
 };
 
-static void recipe_free(struct recipe *recipe)
+static void field_keys_free(struct field_keys *fields)
 {
-    free(recipe->self.list.items);
-    free(recipe->total.list.items);
-    free(recipe->calls.list.items);
-    free(recipe->mpi.list.items);
+    free(fields->self.list.items);
+    free(fields->total.list.items);
+    free(fields->calls.list.items);
+    free(fields->mpi.list.items);
 }
 
-static bool fill(struct analysis *analysis, const struct metric_rows *metric_rows,
-                 const struct keys *keys, size_t offset, struct rank_values *rank_values)
+static bool fill(struct analysis *analysis, const struct metric_rows *rows, const struct keys *keys,
+                 size_t offset, struct rank_values *rank_values)
 {
     const struct participants *participants = selected_participants(&analysis->rank_selection);
-    double *row = reduce_keys(&analysis->watch, metric_rows, keys);
+    double *row = reduce_keys(&analysis->watch, rows, keys);
     if (!row)
         return false;
-    double *room = xcalloc(metric_rows->rank_selection->width, sizeof *room);
-    const double *values = row_by_participant(metric_rows, participants, row, room);
+    double *room = xcalloc(rows->rank_selection->width, sizeof *room);
+    const double *values = row_by_participant(rows, participants, row, room);
     for (size_t i = 0; i < participants->list.count; i++) {
-        double value = values[i] / metric_rows->divisor;
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each unit has a point */
+        double value = values[i] / rows->divisor;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each participant has an entry */
         *(double *)(void *)((char *)&rank_values->entries.items[i] + offset) = value;
     }
     free(room);
@@ -38,12 +41,12 @@ static bool fill(struct analysis *analysis, const struct metric_rows *metric_row
 }
 
 /* Fills the field only if one of the keys has a row. */
-static bool fill_if_any(struct analysis *analysis, struct metric_rows metric_rows,
-                        const struct keys *keys, size_t offset, struct rank_values *rank_values)
+static bool fill_if_any(struct analysis *analysis, struct metric_rows rows, const struct keys *keys,
+                        size_t offset, struct rank_values *rank_values)
 {
     for (size_t i = 0; i < keys->list.count; i++)
-        if (metric_rows_has(&metric_rows, keys->list.items[i]))
-            return fill(analysis, &metric_rows, keys, offset, rank_values);
+        if (metric_rows_has(&rows, keys->list.items[i]))
+            return fill(analysis, &rows, keys, offset, rank_values);
     return true;
 }
 
@@ -64,38 +67,38 @@ static bool is_target_node(const struct analysis *analysis, const struct target 
 }
 
 static void gather_target(const struct analysis *analysis, const struct target *target,
-                          const struct calltree *tree, struct recipe *recipe)
+                          const struct calltree *tree, struct field_keys *fields)
 {
     const struct paths *paths = analysis->paths;
     for (uint32_t i = 0, covered = 0; i < tree->count; i++) {
         if (!is_target_node(analysis, target, tree, i))
             continue;
-        recipe->has_self |= node_has_self(paths, tree, i);
-        gather_members(paths, tree, i, USE_SELF, &recipe->self);
+        fields->has_self |= node_has_self(paths, tree, i);
+        gather_members(paths, tree, i, USE_SELF, &fields->self);
         if (target->self_only)
             continue;
         if (target->kind != TARGET_LINE)
-            gather_members(paths, tree, i, USE_FRAME, &recipe->calls);
+            gather_members(paths, tree, i, USE_FRAME, &fields->calls);
         if (i >= covered) {
-            recipe->has_total = true;
-            gather_subtree(paths, tree, i, &recipe->total);
+            fields->has_total = true;
+            gather_subtree(paths, tree, i, &fields->total);
             covered = tree->nodes[i].end;
         }
     }
 }
 
 static void gather_program(const struct analysis *analysis, const struct target *target,
-                           struct recipe *recipe)
+                           struct field_keys *fields)
 {
     const struct paths *paths = analysis->paths;
-    recipe->has_self = !analysis->info.metric->groups_overlap;
+    fields->has_self = !analysis->info.metric->groups_overlap;
     for (uint32_t i = 0; i < paths->count; i++) {
         if (paths->use[i] & USE_SELF && !(paths->use[i] & USE_BESIDE))
-            vec_push(&recipe->self.list, i);
+            vec_push(&fields->self.list, i);
         if (paths->use[i] & USE_SELF && paths->use[i] & USE_IN_MPI)
-            vec_push(&recipe->mpi.list, i);
+            vec_push(&fields->mpi.list, i);
         if (paths->use[i] & USE_FRAME && !target->self_only)
-            vec_push(&recipe->calls.list, i);
+            vec_push(&fields->calls.list, i);
     }
 }
 
@@ -106,44 +109,43 @@ static bool fill_from_paths(struct analysis *analysis, const struct target *targ
     if (!summed)
         return false;
     const struct paths *paths = analysis->paths;
-    struct recipe recipe = {0};
+    struct field_keys fields = {0};
     if (target->kind == TARGET_PROGRAM)
-        gather_program(analysis, target, &recipe);
+        gather_program(analysis, target, &fields);
     else
-        gather_target(analysis, target, &summed->tree, &recipe);
+        gather_target(analysis, target, &summed->tree, &fields);
     bool with_mpi = target->kind == TARGET_PROGRAM && paths->self.combine == COMBINE_SUM &&
-                    (recipe.mpi.list.count || recipe.has_self);
-    bool done = (!recipe.has_self || fill(analysis, &paths->self, &recipe.self,
+                    (fields.mpi.list.count || fields.has_self);
+    bool done = (!fields.has_self || fill(analysis, &paths->self, &fields.self,
                                           offsetof(struct rank_value, self), rank_values)) &&
-                (!recipe.has_total || fill(analysis, &paths->self, &recipe.total,
+                (!fields.has_total || fill(analysis, &paths->self, &fields.total,
                                            offsetof(struct rank_value, total), rank_values)) &&
-                (!with_mpi || fill(analysis, &paths->self, &recipe.mpi,
+                (!with_mpi || fill(analysis, &paths->self, &fields.mpi,
                                    offsetof(struct rank_value, mpi), rank_values)) &&
-                fill_if_any(analysis, paths->calls, &recipe.calls,
+                fill_if_any(analysis, paths->calls, &fields.calls,
                             offsetof(struct rank_value, calls), rank_values);
-    recipe_free(&recipe);
+    field_keys_free(&fields);
     return done;
 }
 
 static bool fill_program_flat_values(struct analysis *analysis, struct rank_values *rank_values)
 {
     const struct profile *profile = analysis->info.profile;
-    struct metric_rows self = analysis_metric_rows(analysis, VALUES_FUNCTION_SELF);
-    struct recipe recipe = {0};
+    struct metric_rows self = analysis->plan.values[VALUES_FUNCTION_SELF];
+    struct field_keys fields = {0};
     for (uint32_t i = 0; i < profile->functions.count; i++) {
-        vec_push(&recipe.self.list, i);
-        if (profile->functions.items[i].is_mpi)
-            vec_push(&recipe.mpi.list, i);
+        vec_push(&fields.self.list, i);
+        if (function_is(&profile->functions.items[i], KIND_MPI))
+            vec_push(&fields.mpi.list, i);
     }
     bool done =
         (analysis->info.metric->groups_overlap ||
-         fill_if_any(analysis, self, &recipe.self, offsetof(struct rank_value, self),
+         fill_if_any(analysis, self, &fields.self, offsetof(struct rank_value, self),
                      rank_values)) &&
-        fill_if_any(analysis, self, &recipe.mpi, offsetof(struct rank_value, mpi), rank_values) &&
-        (!self.source ||
-         fill_if_any(analysis, analysis_call_rows(analysis, CALLS_FUNCTION), &recipe.self,
-                     offsetof(struct rank_value, calls), rank_values));
-    recipe_free(&recipe);
+        fill_if_any(analysis, self, &fields.mpi, offsetof(struct rank_value, mpi), rank_values) &&
+        (!self.source || fill_if_any(analysis, analysis->plan.calls[CALLS_FUNCTION], &fields.self,
+                                     offsetof(struct rank_value, calls), rank_values));
+    field_keys_free(&fields);
     return done;
 }
 
@@ -161,15 +163,14 @@ static bool fill_from_flat_values(struct analysis *analysis, const struct target
         if (is_target_line(target, profile->lines.items[i]))
             vec_push(&keys.list, i);
     struct metric_rows self =
-        analysis_metric_rows(analysis, of_line ? VALUES_LINE_SELF : VALUES_FUNCTION_SELF);
+        analysis->plan.values[of_line ? VALUES_LINE_SELF : VALUES_FUNCTION_SELF];
     struct metric_rows total =
-        analysis_metric_rows(analysis, of_line ? VALUES_LINE_TOTAL : VALUES_FUNCTION_TOTAL);
+        analysis->plan.values[of_line ? VALUES_LINE_TOTAL : VALUES_FUNCTION_TOTAL];
     bool done =
         fill_if_any(analysis, self, &keys, offsetof(struct rank_value, self), rank_values) &&
         fill_if_any(analysis, total, &keys, offsetof(struct rank_value, total), rank_values) &&
-        (of_line || (!self.source && !total.source) ||
-         fill_if_any(analysis, analysis_call_rows(analysis, CALLS_FUNCTION), &keys,
-                     offsetof(struct rank_value, calls), rank_values));
+        (of_line || fill_if_any(analysis, analysis->plan.calls[CALLS_FUNCTION], &keys,
+                                offsetof(struct rank_value, calls), rank_values));
     free(keys.list.items);
     return done;
 }
@@ -187,22 +188,23 @@ static struct rank_value blank_rank_value(int32_t rank, int32_t thread, const ch
     return (struct rank_value){rank, thread, host, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
 }
 
-/* Printed figures for one point: several statements (threads of a rank, functions) add up. */
-struct printed {
+/* Reported figures by participant. Several entries for one, such as its threads, add up. */
+struct reported_sums {
     struct map index;
     struct rank_values sums;
 };
 
-static void add_printed(const struct analysis *analysis, struct printed *printed, int32_t rank,
-                        int32_t thread, const struct figures *figures)
+static void add_reported(const struct analysis *analysis, struct reported_sums *collected,
+                         int32_t rank, int32_t thread, const struct figures *figures)
 {
     uint64_t key = map_pair((uint32_t)rank, (uint32_t)thread);
-    if (map_get(&printed->index, key) == NO_ID) {
+    if (map_get(&collected->index, key) == NO_ID) {
         const struct rank *held = profile_find_rank(analysis->info.profile, rank);
-        map_put(&printed->index, key, (uint32_t)printed->sums.entries.count);
-        vec_push(&printed->sums.entries, blank_rank_value(rank, thread, held ? held->host : NULL));
+        map_put(&collected->index, key, (uint32_t)collected->sums.entries.count);
+        vec_push(&collected->sums.entries,
+                 blank_rank_value(rank, thread, held ? held->host : NULL));
     }
-    struct rank_value *rank_value = &printed->sums.entries.items[map_get(&printed->index, key)];
+    struct rank_value *rank_value = &collected->sums.entries.items[map_get(&collected->index, key)];
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): what the index holds was pushed */
     rank_value->self = add_known(rank_value->self, figures->self);
     rank_value->total = add_known(rank_value->total, figures->total);
@@ -210,38 +212,36 @@ static void add_printed(const struct analysis *analysis, struct printed *printed
     rank_value->mpi = add_known(rank_value->mpi, figures->mpi);
 }
 
-static void collect_printed(const struct analysis *analysis, struct subject subject,
-                            struct printed *printed)
+static void collect_reported(const struct analysis *analysis, struct subject subject,
+                             struct reported_sums *collected)
 {
     const struct analysis_info *info = &analysis->info;
     enum across by = analysis->rank_selection.by;
-    struct reported_entries reported_entries =
-        profile_reported_entries(info->profile, info->metric_id, subject);
+    struct reported_entries entries = reported_about(&analysis->plan.data, subject);
     bool named = false;
-    for (size_t i = 0; i < reported_entries.count; i++) {
-        const struct reported_entry *reported_entry = &reported_entries.items[i];
-        if (!reported_entry_is_selected(analysis, reported_entry, by))
+    for (size_t i = 0; i < entries.count; i++) {
+        const struct reported_entry *entry = &entries.items[i];
+        if (!reported_entry_is_selected(analysis, entry, by))
             continue;
         named = true;
-        add_printed(analysis, printed, reported_entry->rank,
-                    by == BY_THREAD ? reported_entry->thread : ALL_THREADS,
-                    &reported_entry->figures);
+        add_reported(analysis, collected, entry->rank,
+                     by == BY_THREAD ? entry->thread : ALL_THREADS, &entry->figures);
     }
     /* What holds for all ranks of a serial run holds for its one. */
-    if (!named && reported_entries.count && reported_entries.items[0].rank < 0 && by == BY_RANK &&
+    if (!named && entries.count && entries.items[0].rank < 0 && by == BY_RANK &&
         info->profile->rank_count == 1 && !info->narrowed)
-        add_printed(analysis, printed, 0, ALL_THREADS, &reported_entries.items[0].figures);
+        add_reported(analysis, collected, 0, ALL_THREADS, &entries.items[0].figures);
 }
 
-static void lay_printed(struct printed *printed, struct rank_values *rank_values)
+static void lay_reported_over(struct reported_sums *collected, struct rank_values *rank_values)
 {
-    for (size_t i = 0; printed->sums.entries.count && i < rank_values->entries.count; i++) {
+    for (size_t i = 0; collected->sums.entries.count && i < rank_values->entries.count; i++) {
         struct rank_value *rank_value = &rank_values->entries.items[i];
         uint32_t index = map_get(
-            &printed->index, map_pair((uint32_t)rank_value->rank, (uint32_t)rank_value->thread));
+            &collected->index, map_pair((uint32_t)rank_value->rank, (uint32_t)rank_value->thread));
         if (index == NO_ID)
             continue;
-        struct rank_value *reported = &printed->sums.entries.items[index];
+        struct rank_value *reported = &collected->sums.entries.items[index];
         take_known(&rank_value->self, reported->self);
         take_known(&rank_value->total, reported->total);
         take_known(&rank_value->calls, reported->calls);
@@ -249,61 +249,61 @@ static void lay_printed(struct printed *printed, struct rank_values *rank_values
         reported->rank = NO_RANK;
     }
     size_t measured = rank_values->entries.count;
-    for (size_t i = 0; i < printed->sums.entries.count; i++)
-        if (printed->sums.entries.items[i].rank != NO_RANK)
-            vec_push(&rank_values->entries, printed->sums.entries.items[i]);
+    for (size_t i = 0; i < collected->sums.entries.count; i++)
+        if (collected->sums.entries.items[i].rank != NO_RANK)
+            vec_push(&rank_values->entries, collected->sums.entries.items[i]);
     if (rank_values->entries.count > measured)
         sort_items(rank_values->entries.items, rank_values->entries.count,
                    sizeof(struct rank_value), compare_rank_values, NULL);
-    map_free(&printed->index);
-    free(printed->sums.entries.items);
-    *printed = (struct printed){0};
+    map_free(&collected->index);
+    free(collected->sums.entries.items);
+    *collected = (struct reported_sums){0};
 }
 
 static void overlay_reported(struct analysis *analysis, const struct target *target,
                              struct rank_values *rank_values)
 {
     const struct profile *profile = analysis->info.profile;
-    struct printed printed = {0};
+    struct reported_sums collected = {0};
     if (target->kind == TARGET_PROGRAM) {
-        collect_printed(analysis, (struct subject){SUBJECT_PERCENT_BASE, 0}, &printed);
-        lay_printed(&printed, rank_values);
-        collect_printed(analysis, (struct subject){SUBJECT_RUN, 0}, &printed);
+        collect_reported(analysis, (struct subject){SUBJECT_PERCENT_BASE, 0}, &collected);
+        lay_reported_over(&collected, rank_values);
+        collect_reported(analysis, (struct subject){SUBJECT_RUN, 0}, &collected);
     } else if (target->kind == TARGET_FUNCTION) {
-        collect_printed(analysis, (struct subject){SUBJECT_FUNCTION, target->function}, &printed);
+        collect_reported(analysis, (struct subject){SUBJECT_FUNCTION, target->function},
+                         &collected);
     } else if (target->kind == TARGET_LINE) {
         for (uint32_t i = 0; i < profile->lines.count; i++)
             if (is_target_line(target, profile->lines.items[i]))
-                collect_printed(analysis, (struct subject){SUBJECT_LINE, i}, &printed);
+                collect_reported(analysis, (struct subject){SUBJECT_LINE, i}, &collected);
     } else if (analysis->by_function) {
         uint32_t node = calltree_find(&analysis->by_function->tree, target->path);
         uint32_t reported = node == NO_ID ? NO_ID : reported_node(analysis, node);
         if (reported != NO_ID)
-            collect_printed(analysis, (struct subject){SUBJECT_NODE, reported}, &printed);
+            collect_reported(analysis, (struct subject){SUBJECT_NODE, reported}, &collected);
     }
-    lay_printed(&printed, rank_values);
+    lay_reported_over(&collected, rank_values);
 }
 
 bool analysis_rank_values(struct analysis *analysis, const struct target *target,
                           struct rank_values *rank_values)
 {
-    const struct analysis_info *info = &analysis->info;
     const struct participants *participants = selected_participants(&analysis->rank_selection);
     for (size_t i = 0; i < participants->list.count; i++) {
-        const struct participant *unit = &participants->list.items[i];
-        vec_push(&rank_values->entries, blank_rank_value(unit->rank, unit->thread, unit->host));
+        const struct participant *participant = &participants->list.items[i];
+        vec_push(&rank_values->entries,
+                 blank_rank_value(participant->rank, participant->thread, participant->host));
     }
-    bool from_paths = has_usable_paths(analysis) && info->metric->rows[VALUES_PATH] &&
-                      info->metric->pooling == POOLED_NOT;
-    if (from_paths ? !fill_from_paths(analysis, target, rank_values)
-                   : target->kind == TARGET_PATH && !analysis_calltree(analysis, false))
+    struct layers layers = target->kind == TARGET_PROGRAM ? analysis->plan.program_by_rank
+                                                          : analysis->plan.part_by_rank;
+    if (layers.tree && !fill_from_paths(analysis, target, rank_values))
         return false;
-    if (!(from_paths && info->reshaped) && !fill_from_flat_values(analysis, target, rank_values))
+    /* A path's reported figures are found through the tree. */
+    if (target->kind == TARGET_PATH && !analysis_calltree(analysis, false))
         return false;
-    bool changed = from_paths && (target->kind == TARGET_PROGRAM
-                                      ? analysis->focus || analysis->settings.focus_path
-                                      : info->reshaped);
-    if (!changed)
+    if (layers.flat_values && !fill_from_flat_values(analysis, target, rank_values))
+        return false;
+    if (layers.reported)
         overlay_reported(analysis, target, rank_values);
 
     size_t kept = 0;

@@ -1,14 +1,27 @@
-/* The figures of each node of the call tree. */
-#include "analysis/state.h"
+#include "analysis/tree_costs.h"
+
+#include "analysis/aggregate.h"
+#include "analysis/analysis_private.h"
+#include "analysis/percent_base.h"
+#include "analysis/reported.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* By node: what takes a pass over the rows. An array is null where the tree's sums tell the same.
+ */
+struct node_stats {
+    struct rank_stats *total;
+    double *self, *calls;      /* under the chosen statistic */
+    struct presence *presence; /* only of a stopped job */
+    double percent_base_mean;
+};
 
 /* One backward walk, in which a finished node hands its row of totals to its parent. */
 struct walk {
     struct analysis *analysis;
     const struct calltree *tree;
-    struct node_stats *stats_list;
+    struct node_stats *node_stats;
     struct row_reader reader;
     double **open; /* by node: the rows of its finished children, or null */
     VEC(double *) unused;
@@ -27,8 +40,7 @@ static struct presence presence_in(struct walk *walk, const double *row)
 {
     struct analysis *analysis = walk->analysis;
     const struct participants *ranks = &analysis->rank_selection.ranks;
-    const double *values =
-        row_by_participant(walk->reader.metric_rows, ranks, row, walk->reader.spare);
+    const double *values = row_by_participant(walk->reader.rows, ranks, row, walk->reader.spare);
     struct rank_set set = {0};
     for (size_t i = 0; i < ranks->list.count; i++) {
         if (!(values[i] > 0))
@@ -51,16 +63,16 @@ static struct presence presence_in(struct walk *walk, const double *row)
 static bool finish_node(struct walk *walk, uint32_t node)
 {
     const struct watch *watch = &walk->analysis->watch;
-    const struct metric_rows *metric_rows = walk->reader.metric_rows;
+    const struct metric_rows *rows = walk->reader.rows;
     double *row = walk->open[node] ? walk->open[node] : (walk->open[node] = fresh_row(walk));
     walk->keys.list.count = 0;
     gather_members(walk->analysis->paths, walk->tree, node, USE_SELF, &walk->keys);
     for (size_t i = 0; i < walk->keys.list.count; i++)
         if (!row_reader_add(&walk->reader, walk->keys.list.items[i], row, watch->error))
             return false;
-    walk->stats_list->total[node] = rank_stats_of_row(metric_rows, row, walk->reader.spare);
-    if (walk->stats_list->presence)
-        walk->stats_list->presence[node] = presence_in(walk, row);
+    walk->node_stats->total[node] = rank_stats_of_row(rows, row, walk->reader.spare);
+    if (walk->node_stats->presence)
+        walk->node_stats->presence[node] = presence_in(walk, row);
 
     walk->open[node] = NULL;
     uint32_t parent = walk->tree->nodes[node].concurrent ? NO_ID : walk->tree->nodes[node].parent;
@@ -68,25 +80,25 @@ static bool finish_node(struct walk *walk, uint32_t node)
         walk->open[parent] = row;
     } else {
         if (parent != NO_ID)
-            row_combine(metric_rows->combine, walk->open[parent], row, walk->reader.width);
+            row_combine(rows->combine, walk->open[parent], row, walk->reader.width);
         vec_push(&walk->unused, row);
     }
     return progress_continue(watch->progress, watch->error);
 }
 
-static bool measure_totals(struct analysis *analysis, struct node_stats *stats_list)
+static bool find_totals(struct analysis *analysis, struct node_stats *node_stats)
 {
     const struct calltree *tree = &analysis->by_function->tree;
-    const struct metric_rows *metric_rows = &analysis->paths->self;
-    bool with_presence = analysis->info.profile->stopped_job && metric_rows->pooling == POOLED_NOT;
-    if (sum_gives_all_stats(metric_rows) && !with_presence)
+    const struct metric_rows *rows = &analysis->paths->self;
+    bool with_presence = analysis->info.profile->stopped_job && rows->pooling == POOLED_NOT;
+    if (sum_gives_all_stats(rows) && !with_presence)
         return true;
-    stats_list->total = xcalloc(tree->count, sizeof *stats_list->total);
+    node_stats->total = xcalloc(tree->count, sizeof *node_stats->total);
     if (with_presence)
-        stats_list->presence = xcalloc(tree->count, sizeof *stats_list->presence);
-    struct walk walk = {.analysis = analysis, .tree = tree, .stats_list = stats_list};
+        node_stats->presence = xcalloc(tree->count, sizeof *node_stats->presence);
+    struct walk walk = {.analysis = analysis, .tree = tree, .node_stats = node_stats};
     walk.open = xcalloc(tree->count, sizeof *walk.open);
-    row_reader_init(&walk.reader, metric_rows);
+    row_reader_init(&walk.reader, rows);
     bool done = true;
     for (uint32_t node = tree->count; done && node-- > 0;)
         done = finish_node(&walk, node);
@@ -113,24 +125,24 @@ static void gather_calls(const void *context, size_t node, struct keys *keys)
     gather_members(analysis->paths, &analysis->by_function->tree, (uint32_t)node, USE_FRAME, keys);
 }
 
-static bool measure_own(struct analysis *analysis, const struct metric_rows *metric_rows,
-                        void (*gather)(const void *, size_t, struct keys *), double **values)
+static bool find_own_values(struct analysis *analysis, const struct metric_rows *rows,
+                            void (*gather)(const void *, size_t, struct keys *), double **values)
 {
-    if (sum_gives_value(metric_rows) || !metric_rows->source)
+    if (sum_gives_value(rows) || !rows->source)
         return true;
     size_t count = analysis->by_function->tree.count;
-    struct rank_stats *stats_list = xcalloc(count, sizeof *stats_list);
-    bool done = reduce_groups(&analysis->watch, &(struct reduction){metric_rows, count, gather,
-                                                                    analysis, stats_list, NULL});
+    struct rank_stats *stats = xcalloc(count, sizeof *stats);
+    bool done = reduce_groups(&analysis->watch,
+                              &(struct reduction){rows, count, gather, analysis, stats, NULL});
     *values = xcalloc(count, sizeof **values);
     for (size_t i = 0; i < count; i++)
-        (*values)[i] = stats_list[i].value;
-    free(stats_list);
+        (*values)[i] = stats[i].value;
+    free(stats);
     return done;
 }
 
-/* A printed tree with a remainder at the top brings its own whole, which need not be that of the
- * report's other tables. */
+/* A printed tree with a remainder at the top brings its own percent base, which need not be that of
+ * the report's other tables. */
 static double percent_base_of_tree(const struct analysis *analysis)
 {
     const struct summed_tree *summed = analysis->by_function;
@@ -164,46 +176,46 @@ const struct calltree *analysis_tree(struct analysis *analysis)
     const struct summed_tree *summed = analysis_summed_tree(analysis);
     if (!summed || analysis->node_stats)
         return summed ? &summed->tree : NULL;
-    struct node_stats *stats_list = xcalloc(1, sizeof *stats_list);
-    if (!measure_totals(analysis, stats_list) ||
-        !measure_own(analysis, &analysis->paths->self, gather_self, &stats_list->self) ||
-        !measure_own(analysis, &analysis->paths->calls, gather_calls, &stats_list->calls)) {
-        node_stats_free(stats_list);
+    struct node_stats *node_stats = xcalloc(1, sizeof *node_stats);
+    if (!find_totals(analysis, node_stats) ||
+        !find_own_values(analysis, &analysis->paths->self, gather_self, &node_stats->self) ||
+        !find_own_values(analysis, &analysis->paths->calls, gather_calls, &node_stats->calls)) {
+        node_stats_free(node_stats);
         return NULL;
     }
-    stats_list->percent_base_mean = percent_base_of_tree(analysis);
-    analysis->node_stats = stats_list;
+    node_stats->percent_base_mean = percent_base_of_tree(analysis);
+    analysis->node_stats = node_stats;
     return &summed->tree;
 }
 
-void node_stats_free(struct node_stats *stats_list)
+void node_stats_free(struct node_stats *node_stats)
 {
-    if (!stats_list)
+    if (!node_stats)
         return;
-    free(stats_list->total);
-    free(stats_list->self);
-    free(stats_list->calls);
-    free(stats_list->presence);
-    free(stats_list);
+    free(node_stats->total);
+    free(node_stats->self);
+    free(node_stats->calls);
+    free(node_stats->presence);
+    free(node_stats);
 }
 
 uint32_t reported_node(const struct analysis *analysis, uint32_t node)
 {
     const struct calltree *tree = &analysis->by_function->tree;
     uint32_t first = tree->nodes[node].first_member;
-    bool unchanged = !analysis->info.reshaped && !tree->estimated &&
-                     tree->nodes[node + 1].first_member == first + 1;
+    bool unchanged =
+        analysis->plan.reported_nodes && tree->nodes[node + 1].first_member == first + 1;
     return unchanged ? tree->members[first] : NO_ID;
 }
 
 struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node)
 {
     const struct summed_tree *summed = analysis->by_function;
-    const struct node_stats *stats_list = analysis->node_stats;
+    const struct node_stats *node_stats = analysis->node_stats;
     const struct paths *paths = analysis->paths;
     struct cost cost = unknown_cost();
-    struct rank_stats total = stats_list->total
-                                  ? stats_list->total[node]
+    struct rank_stats total = node_stats->total
+                                  ? node_stats->total[node]
                                   : rank_stats_of_sum(&paths->self, summed->total[node]);
     cost_set_total(&cost, &total);
     cost_set_spread(&cost, &total);
@@ -212,18 +224,18 @@ struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node)
                                      ? total
                                      : rank_stats_of_sum(&paths->self, summed->self[node]);
         cost_set_self(&cost, &self);
-        if (stats_list->self)
-            cost.self = stats_list->self[node];
+        if (node_stats->self)
+            cost.self = node_stats->self[node];
     }
     if (known(summed->calls[node]))
-        cost.calls = stats_list->calls
-                         ? stats_list->calls[node]
+        cost.calls = node_stats->calls
+                         ? node_stats->calls[node]
                          : rank_stats_of_sum(&paths->calls, summed->calls[node]).value;
     uint32_t reported = reported_node(analysis, node);
     if (reported != NO_ID)
         apply_reported(analysis, (struct subject){SUBJECT_NODE, reported}, &cost);
     cost_set_percentages(&cost, percent_base_for(analysis, summed->tree.nodes[node].function,
-                                                 stats_list->percent_base_mean));
+                                                 node_stats->percent_base_mean));
     return cost;
 }
 

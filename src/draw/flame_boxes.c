@@ -4,7 +4,9 @@
 #include "draw/labels.h"
 #include "draw/pen.h"
 
+#include "prentice/profile.h"
 #include <regex.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,27 +33,16 @@ static double figure_of(const struct table *table, const struct row *row, const 
     return cell_number(row, table_column(table, key));
 }
 
-static bool mentions(const char *group, const char *const *words)
-{
-    for (; *words; words++)
-        if (strcasestr(group, *words))
-            return true;
-    return false;
-}
-
 static enum role group_role(const struct row *row, const char *group)
 {
-    static const char *const mpi[] = {"MPI", "SHMEM", "PGAS", NULL};
-    static const char *const threads[] = {"OMP", "OPENMP", "THREAD", NULL};
-    static const char *const gpu[] = {"GPU", "CUDA", "HIP", "ACC", "OPENCL", "KERNELS", NULL};
-    if (row->flags & ROW_MPI)
+    unsigned kinds = kinds_of_group(group);
+    if (row->flags & ROW_MPI || kinds & KIND_COMMUNICATION)
         return ROLE_GROUP_MPI;
-    if (!group || same_text(group, "USER") || same_text(group, "USR") || same_text(group, "COM"))
+    if (!group || kinds & KIND_USER)
         return ROLE_GROUP_USER;
-    return mentions(group, mpi)       ? ROLE_GROUP_MPI
-           : mentions(group, threads) ? ROLE_GROUP_THREADS
-           : mentions(group, gpu)     ? ROLE_GROUP_GPU
-                                      : ROLE_GROUP_OTHER;
+    if (kinds & KIND_THREADING)
+        return ROLE_GROUP_THREADS;
+    return kinds & KIND_GPU ? ROLE_GROUP_GPU : ROLE_GROUP_OTHER;
 }
 
 static struct look imbalance_look(double percent)

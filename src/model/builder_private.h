@@ -20,7 +20,4 @@ bool builder_has_room(struct profile *profile, size_t count, size_t limit, const
 uint32_t builder_rank(struct profile *profile, int32_t number);
 void builder_free_indexes(struct builder *builder);
 
-/* Sets each function's is_mpi, and its group if it has none. */
-void classify_functions(struct profile *profile);
-
 #endif

@@ -23,13 +23,14 @@ static uint64_t order_of(uint32_t metric, struct subject subject)
     return map_pair(metric << 8 | subject.kind, subject.id);
 }
 
+/* The index of the first reported entry that does not sort before `order`. */
 static size_t first_from(const struct profile *profile, uint64_t order)
 {
     size_t low = 0, high = profile->reported_entries.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        const struct reported_entry *reported_entry = &profile->reported_entries.items[middle];
-        if (order_of(reported_entry->metric, reported_entry->subject) < order)
+        const struct reported_entry *entry = &profile->reported_entries.items[middle];
+        if (order_of(entry->metric, entry->subject) < order)
             low = middle + 1;
         else
             high = middle;

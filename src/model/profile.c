@@ -1,6 +1,7 @@
 /* Making, finishing and freeing a profile. */
 #include "model/builder_private.h"
 
+#include "model/function_kinds.h"
 #include "prentice/bounds.h"
 
 #include <stdlib.h>
@@ -114,10 +115,10 @@ void profile_free(struct profile *profile)
     if (!profile)
         return;
     for (size_t i = 0; i < profile->metrics.count; i++)
-        for (size_t value_kind = 0; value_kind < VALUE_KIND_COUNT; value_kind++)
-            destroy_source(profile->metrics.items[i].rows[value_kind]);
-    for (size_t value_kind = 0; value_kind < CALLS_KIND_COUNT; value_kind++)
-        destroy_source(profile->calls[value_kind]);
+        for (size_t kind = 0; kind < VALUE_KIND_COUNT; kind++)
+            destroy_source(profile->metrics.items[i].rows[kind]);
+    for (size_t kind = 0; kind < CALLS_KIND_COUNT; kind++)
+        destroy_source(profile->calls[kind]);
     for (size_t i = 0; i < profile->tables.count; i++) {
         free(profile->tables.items[i].columns.items);
         free(profile->tables.items[i].cells.items);

@@ -1,4 +1,4 @@
-/* Measured values and printed figures. */
+/* Measured values and reported entries. */
 #include "model/builder_private.h"
 
 #include "prentice/bounds.h"

@@ -132,7 +132,7 @@ void describe_function(struct row *row, const struct profile *profile, uint32_t 
     row->name = described->name;
     row->file = described->file;
     row->line = described->line;
-    row->flags |= described->is_mpi ? ROW_MPI : 0;
+    row->flags |= function_is(described, KIND_MPI) ? ROW_MPI : 0;
 }
 
 struct cost_row *cost_table_add(struct table *table, const struct profile *profile,

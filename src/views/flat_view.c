@@ -26,7 +26,7 @@ struct table *build_flat(struct request *request)
         struct row *row =
             &cost_table_add(table, request->profile, entry->function, entry->name, &entry->cost)
                  ->row;
-        if (grouping == GROUP_BY_GROUP && starts_with(entry->name, "MPI"))
+        if (grouping == GROUP_BY_GROUP && kinds_of_group(entry->name) & KIND_MPI)
             row->flags |= ROW_MPI;
     }
     if (known(flat->remainder.self_mean)) {

@@ -48,7 +48,7 @@ bool find_efficiency(const struct analyses *analyses, const struct analysis_sett
     bool done = analysis &&
                 analysis_rank_values(analysis, &(struct target){.self_only = true}, &rank_values);
     size_t count = rank_values.entries.count;
-    if (done && count > 1 && covers_the_run(analysis) &&
+    if (done && count > 1 && analysis_info_of(analysis)->covers_the_run &&
         (count == analysis_info_of(analysis)->ranks || count == (size_t)profile->rank_count))
         from_ranks(&rank_values, efficiency);
     free(rank_values.entries.items);

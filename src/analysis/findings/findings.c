@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const double DOMINANT_PERCENT = 30;
 static const double FEWEST_SAMPLES = 10;
@@ -13,7 +12,7 @@ static bool has_mpi_internals(const struct profile *profile)
     for (size_t i = 0; i < profile->nodes.count; i++) {
         uint32_t parent = profile->nodes.items[i].parent;
         if (parent != NO_ID &&
-            profile->functions.items[profile->nodes.items[parent].function].is_mpi)
+            function_is(&profile->functions.items[profile->nodes.items[parent].function], KIND_MPI))
             return true;
     }
     return false;
@@ -25,14 +24,8 @@ static bool is_waiting(const struct rule_context *context, uint32_t function)
         if (context->findings->list.items[i].kind == FINDING_WAIT &&
             context->findings->list.items[i].function == function)
             return true;
-    return is_idling(&context->profile->functions.items[function]) ||
+    return function_is(&context->profile->functions.items[function], KIND_IDLE) ||
            (context->metric->groups_overlap && !does_work(context, function));
-}
-
-/* "[unknown]" and "[Others]" are no place in the code; "[loop in f at f.c:9]" is one. */
-static bool is_placeholder(const char *name)
-{
-    return *name == '[' && strncasecmp(name, "[loop", 5) != 0;
 }
 
 static bool find_hotspot(struct rule_context *context)
@@ -40,7 +33,8 @@ static bool find_hotspot(struct rule_context *context)
     const struct flat_entry *hottest = NULL;
     for (size_t i = 0; i < context->flat->entries.count; i++) {
         const struct flat_entry *entry = &context->flat->entries.items[i];
-        if (entry->cost.self_pct >= DOMINANT_PERCENT && !is_placeholder(entry->name) &&
+        if (entry->cost.self_pct >= DOMINANT_PERCENT &&
+            !function_is(&context->profile->functions.items[entry->function], KIND_PLACEHOLDER) &&
             !is_waiting(context, entry->function) &&
             (!hottest || entry->cost.self_mean > hottest->cost.self_mean ||
              (!known(entry->cost.self_mean) && entry->cost.self_pct > hottest->cost.self_pct)))

@@ -20,7 +20,7 @@ static double share_not_cancelled(const struct imbalance_search *search, const s
 {
     size_t count = search->program.entries.count;
     if (!search->work || cause->function == NO_ID ||
-        search->context->profile->functions.items[cause->function].is_mpi)
+        function_is(&search->context->profile->functions.items[cause->function], KIND_MPI))
         return 1;
     struct contrast work = contrast_of(search->work, cause->outliers.slow, count);
     double share =
@@ -82,8 +82,8 @@ static void consider(struct imbalance_search *search, uint32_t function, const d
 static bool may_wait_for(const struct imbalance_search *search, uint32_t wait, uint32_t cause)
 {
     const struct function *functions = search->context->profile->functions.items;
-    return cause == NO_ID || !starts_with(functions[wait].name, "!$omp") ||
-           !starts_with(functions[cause].name, "!$omp") ||
+    return cause == NO_ID || !function_is(&functions[wait], KIND_OPENMP_CONSTRUCT) ||
+           !function_is(&functions[cause], KIND_OPENMP_CONSTRUCT) ||
            functions[wait].file == functions[cause].file;
 }
 

@@ -22,9 +22,9 @@ static int compare_candidates(const void *a, const void *b, void *context)
 static bool may_wait(const struct imbalance_search *search, uint32_t id)
 {
     const struct function *function = &search->context->profile->functions.items[id];
-    return is_idling(function) ||
-           (function->is_mpi && !search->by_thread && !does_work(search->context, id) &&
-            !strcasestr(function->name, "MPI_Init"));
+    return function_is(function, KIND_IDLE) ||
+           (function_is(function, KIND_MPI) && !search->by_thread &&
+            !does_work(search->context, id) && !function_is(function, KIND_MPI_INIT));
 }
 
 /* Leaves one point for each thread number. With ranks of different sizes there is none. */
@@ -102,7 +102,7 @@ static bool subtract_idling(struct imbalance_search *search)
         const struct flat_entry *entry = &context->flat->entries.items[i];
         double *idle = NULL;
         if (entry->cost.max > LEAST_COST * context->run / 10 &&
-            is_idling(&context->profile->functions.items[entry->function]))
+            function_is(&context->profile->functions.items[entry->function], KIND_IDLE))
             done = values_of(search, entry->function, &idle);
         for (size_t unit = 0; idle && unit < search->program.entries.count; unit++)
             search->work[unit] -= idle[unit];

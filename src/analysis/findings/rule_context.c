@@ -19,15 +19,6 @@ static void take_largest_group(struct rule_context *context)
     }
 }
 
-bool covers_the_run(const struct analysis *analysis)
-{
-    const struct analysis_info *info = analysis_info_of(analysis);
-    return info->evidence.paths || info->evidence.arcs ||
-           profile_reports_any(info->profile, info->metric_id, SUBJECT_RUN) ||
-           (!info->ranks &&
-            profile_reports_any(info->profile, info->metric_id, SUBJECT_PERCENT_BASE));
-}
-
 static const char *name_of_run(const struct rule_context *context)
 {
     if (context->main_thread_alone)
@@ -36,7 +27,7 @@ static const char *name_of_run(const struct rule_context *context)
         return "whole";
     if (context->settings.by == BY_RANK && context->threads_matter)
         return "time of all threads";
-    return covers_the_run(context->analysis) ? "run" : "measured time";
+    return analysis_info_of(context->analysis)->covers_the_run ? "run" : "measured time";
 }
 
 bool rule_context_use(struct rule_context *context, const struct analysis_settings *settings)
@@ -49,8 +40,9 @@ bool rule_context_use(struct rule_context *context, const struct analysis_settin
     context->metric = analysis_info_of(context->analysis)->metric;
     context->is_time = is_time_metric(context->metric);
     for (size_t i = 0; i < context->flat->entries.count && !context->has_openmp; i++)
-        context->has_openmp =
-            is_openmp(&context->profile->functions.items[context->flat->entries.items[i].function]);
+        context->has_openmp = function_is(
+            &context->profile->functions.items[context->flat->entries.items[i].function],
+            KIND_OPENMP);
     context->run = context->flat->percent_base_mean;
     if (!settings->focus && !settings->focus_path)
         context->run = fmax(context->run, analysis_reported_run(context->analysis).total);
@@ -65,59 +57,16 @@ double sample_weight(const struct metric *metric)
     return metric->sample_weight > 0 ? metric->sample_weight : same_text(metric->name, "samples");
 }
 
-static bool contains_any(const char *text, const char *const *parts)
-{
-    for (; text && *parts; parts++)
-        if (strcasestr(text, *parts))
-            return true;
-    return false;
-}
-
-static bool is_openmp_runtime(const struct function *function)
-{
-    static const char *const modules[] = {"libgomp", "libomp", "libiomp", "libcraymp", NULL};
-    return contains_any(function->module, modules) || starts_with(function->name, "__kmp") ||
-           starts_with(function->name, "gomp_");
-}
-
-bool is_openmp(const struct function *function)
-{
-    return is_openmp_runtime(function) || same_text(function->group, "OMP") ||
-           starts_with(function->name, "!$omp");
-}
-
-static bool is_waiting_call(const struct function *function)
-{
-    static const char *const waits[] = {"pthread_cond_", "pthread_barrier", "pthread_join",
-                                        "futex_wait",    "sched_yield",     "nanosleep",
-                                        "epoll_wait",    "COMPUTE IDLE",    NULL};
-    return contains_any(function->name, waits) ||
-           (strstr(function->name, "futex") && !same_text(function->group, "USER"));
-}
-
-/* Stripped runtimes name their spin loops after any nearby symbol, so all of a runtime counts. */
-bool is_idling(const struct function *function)
-{
-    return !function->is_mpi && (is_openmp_runtime(function) || is_waiting_call(function) ||
-                                 (is_openmp(function) && strcasestr(function->name, "barrier")));
-}
-
-/* A rank that reads or writes on its own is working, not waiting for others. */
-static bool is_independent_io(const struct function *function)
-{
-    static const char *const calls[] = {"MPI_File_write", "MPI_File_read", NULL};
-    static const char *const collective[] = {"_all", "_ordered", "(sync)", NULL};
-    return contains_any(function->name, calls) && !contains_any(function->name, collective);
-}
-
 bool does_work(const struct rule_context *context, uint32_t id)
 {
     const struct function *function = &context->profile->functions.items[id];
     /* Where groups overlap, the host's calls mostly wait for the device's work. */
     if (context->metric->groups_overlap)
-        return function->group &&
-               (starts_with(function->group, "GPU") || same_text(function->group, "NVTX"));
-    return function->is_mpi ? is_independent_io(function) : !is_idling(function);
+        return function_is(function, KIND_ON_GPU) || function_is(function, KIND_USER_RANGE);
+    /* A rank that reads or writes on its own is working, not waiting for others. */
+    if (function_is(function, KIND_MPI))
+        return function_is(function, KIND_INDEPENDENT_MPI_IO);
+    return !function_is(function, KIND_IDLE);
 }
 
 struct finding *add_finding(struct rule_context *context, enum finding_kind kind, uint32_t function,

@@ -40,12 +40,7 @@ void add_cost(const struct rule_context *context, double cost, struct buffer *te
  * is one, and appends " (file:line)". */
 bool add_line(struct rule_context *context, struct finding *finding, bool by_imbalance,
               struct buffer *text);
-/* Whether the whole cost is the run's, and not only that of some calls or regions. */
-bool covers_the_run(const struct analysis *analysis);
 double sample_weight(const struct metric *metric);
-/* Whether a thread is only waiting there for work, a lock or other threads. */
-bool is_idling(const struct function *function);
-bool is_openmp(const struct function *function);
 /* Whether the function does the program's own work, so that its imbalance can be a cause. */
 bool does_work(const struct rule_context *context, uint32_t function);
 

@@ -68,7 +68,7 @@ static void find_sync_waits(struct rule_context *context)
 {
     for (size_t i = 0; i < context->flat->entries.count; i++) {
         const struct flat_entry *entry = &context->flat->entries.items[i];
-        if (!ends_with(entry->name, "(sync)") || starts_with(entry->name, "MPI_Init") ||
+        if (!function_is(&context->profile->functions.items[entry->function], KIND_MPI_SYNC) ||
             !(entry->cost.self_mean >= 2 * LEAST_COST * context->run) ||
             is_reported(context, entry->function))
             continue;

@@ -53,7 +53,7 @@ bool measure_threads(struct rule_context *context, const struct analysis_setting
         const struct function *function = &profile->functions.items[entry->function];
         struct target target = {TARGET_FUNCTION, entry->function, .self_only = true};
 
-        if (!is_idling(function) || !(entry->cost.self_pct > 0.1))
+        if (!function_is(function, KIND_IDLE) || !(entry->cost.self_pct > 0.1))
             continue;
         if (!split_of(context->analysis, &target, &part))
             return false;

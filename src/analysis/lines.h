@@ -1,0 +1,11 @@
+/* The cost of each source line: what the paths add up to, with flat values and then reported
+ * figures laid over it. */
+#ifndef ANALYSIS_LINES_H
+#define ANALYSIS_LINES_H
+
+#include "prentice/analysis.h"
+
+/* Of a node of the tree by line. */
+struct source_line line_of_node(const struct analysis *analysis, uint32_t node);
+
+#endif

@@ -1,0 +1,58 @@
+#include "prentice/builder.h"
+
+#include <criterion/criterion.h>
+
+enum { MPI_CALL = KIND_COMMUNICATION | KIND_MPI };
+
+static const struct {
+    const char *name, *module, *given_group, *group;
+    unsigned kinds;
+} cases[] = {
+    {"solve", "app", NULL, "USER", KIND_USER},
+    {"cube_root", "app", NULL, "USER", KIND_USER},
+    {"read_input", "app", NULL, "USER", KIND_USER},
+    {"mpi_setup_grid", "app", NULL, "USER", KIND_USER},
+    {"[unknown]", NULL, NULL, "ETC", KIND_PLACEHOLDER},
+    {"[loop in f at f.c:9]", "app", NULL, "USER", KIND_USER},
+    {"mpi_allreduce_", NULL, NULL, "MPI", MPI_CALL},
+    {"MPI_Init_thread", NULL, NULL, "MPI", MPI_CALL | KIND_MPI_INIT},
+    {"MPI_Barrier(sync)", NULL, "MPI_SYNC", "MPI_SYNC", MPI_CALL | KIND_MPI_SYNC},
+    {"MPI_File_write_all", NULL, NULL, "MPI", MPI_CALL | KIND_IO},
+    {"MPI_File_write_at", NULL, NULL, "MPI", MPI_CALL | KIND_IO | KIND_INDEPENDENT_MPI_IO},
+    {"opal_futex_wait", NULL, NULL, "MPI", MPI_CALL},
+    {"spin", "/lib/libgomp.so.1", NULL, "OMP", KIND_THREADING | KIND_OPENMP | KIND_IDLE},
+    {"!$omp do @a.f:5", NULL, "OMP", "OMP", KIND_THREADING | KIND_OPENMP | KIND_OPENMP_CONSTRUCT},
+    {"pthread_cond_wait", "libc.so.6", NULL, "ETC", KIND_IDLE},
+    {"__GI___libc_write", "libc.so.6", NULL, "ETC", KIND_IO},
+    {"_gfortran_st_write", "libgfortran.so.5", NULL, "ETC", KIND_IO},
+    {"H5D__chunk_lock", "/lib/libhdf5.so.200", NULL, "ETC", KIND_IO},
+    {"pwrite64", NULL, "SYSCALL", "SYSCALL", KIND_IO},
+    {"putc", NULL, "STDIO", "STDIO", KIND_IO},
+    {"_int_malloc", "libc.so.6", NULL, "ETC", KIND_MEMORY},
+    {"__memmove_avx_unaligned_erms", "libc.so.6", NULL, "ETC", KIND_MEMORY},
+    {"valloc", NULL, "HEAP", "HEAP", KIND_MEMORY},
+    {"cuLaunchKernel", "libhook.so", NULL, "ETC", KIND_GPU},
+    {"cudaMemcpy", NULL, "CUDA API", "CUDA API", KIND_GPU},
+    {"memset_kernel", NULL, "GPU kernel", "GPU kernel", KIND_GPU | KIND_ON_GPU},
+    {"write", NULL, "NVTX", "NVTX", KIND_USER_RANGE},
+};
+
+Test(function_kinds, follow_from_group_module_and_name)
+{
+    struct profile *profile = profile_new(NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        profile_function(profile, &(struct function){.name = cases[i].name,
+                                                     .module = cases[i].module,
+                                                     .group = cases[i].given_group});
+    struct error error = {0};
+    cr_assert(profile_finish(profile, &error));
+    cr_assert_eq(profile->functions.count, COUNT_OF(cases));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct function *function = &profile->functions.items[i];
+        cr_expect_str_eq(function->group, cases[i].group, "%s is in %s", function->name,
+                         function->group);
+        cr_expect_eq(function->kinds, cases[i].kinds, "%s has the kinds %#x", function->name,
+                     function->kinds);
+    }
+    profile_free(profile);
+}
