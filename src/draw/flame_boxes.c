@@ -5,8 +5,8 @@
 #include "draw/pen.h"
 
 #include "prentice/profile.h"
-#include <regex.h>
 
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

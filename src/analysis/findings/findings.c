@@ -1,9 +1,13 @@
 /* Running the rules, and putting what they find in order. */
-#include "analysis/findings/rule_context.h"
+#include "analysis/findings/imbalance.h"
+#include "analysis/findings/sentence.h"
+#include "analysis/findings/summaries.h"
+#include "analysis/findings/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* A hot spot has this much of the cost as its self, and this many samples on all ranks together. */
 static const double DOMINANT_PERCENT = 30;
 static const double FEWEST_SAMPLES = 10;
 
@@ -107,6 +111,9 @@ static bool look_at(struct rule_context *context, struct analysis_settings setti
     return rule_context_use(context, &settings);
 }
 
+/* First chooses whose time stands for a rank: its main thread's, or the sum of its threads'.
+ * Then looks for imbalance between ranks, then between the threads of the average rank, and last
+ * for what the profiler itself measured, and for a hot spot. */
 static bool apply_rules(struct rule_context *context, const struct analysis_settings *asked)
 {
     const struct profile *profile = context->profile;
@@ -158,7 +165,7 @@ static bool apply_rules(struct rule_context *context, const struct analysis_sett
     return find_printed_imbalance(context) && find_measured_waits(context) && find_hotspot(context);
 }
 
-static void add_observations(struct rule_context *context)
+static void add_profiler_notes(struct rule_context *context)
 {
     for (size_t i = 0; i < context->profile->notes.count; i++) {
         const struct note *note = &context->profile->notes.items[i];
@@ -197,7 +204,7 @@ bool find_problems(const struct analyses *analyses, const struct analysis_settin
         .analyses = analyses, .profile = analyses->profile, .findings = findings};
     if (analyses->profile->metrics.count && !apply_rules(&context, settings))
         return false;
-    add_observations(&context);
+    add_profiler_notes(&context);
     size_t count = findings->list.count;
     struct finding *as_found = xcalloc(count, sizeof *as_found);
     for (size_t i = 0; i < count; i++)

@@ -1,5 +1,7 @@
-/* Which imbalances are causes, and which waiting mirrors them. */
-#include "analysis/findings/imbalance_search.h"
+#include "analysis/findings/imbalance.h"
+
+#include "analysis/findings/wording.h"
+#include "prentice/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +9,16 @@
 enum { MOST_CAUSES = 5 };
 /* Differences below this come from the operating system. */
 static const double LEAST_SECONDS = 1e-3;
+/* A thread whose cost in a function is this many times below the highest takes no part in it. */
+static const double ABSENT_RATIO = 100;
+/* The work as a whole is no further cause if single functions make up this share of its excess.
+ * Where its slow ranks are scattered, the rest is likely noise, and far less will do. */
+static const double EXPLAINED_SHARE = 0.5;
+static const double EXPLAINED_SHARE_IF_SCATTERED = 0.05;
+/* A cheaper cause takes a wait from a costlier one only if it mirrors it this much more clearly. */
+static const double CLEARER_RATIO = 1.5;
 
+/* How much higher the values are on the slow ranks than on the others, on average. */
 static double excess_on(const struct imbalance_search *search, const double *values,
                         const bool *slow)
 {
@@ -15,20 +26,32 @@ static double excess_on(const struct imbalance_search *search, const double *val
     return contrast.in - contrast.out;
 }
 
-/* The share of a function's excess that the slow ranks do not make up for elsewhere. */
+/* The share of a function's excess that the slow ranks do not make up for elsewhere. Example: even
+ * ranks spend 2 s more in solve, and odd ranks 2 s more in pack. All have the same work in total,
+ * so the share is 0, and balancing either function alone would save nothing. */
 static double share_not_cancelled(const struct imbalance_search *search, const struct cause *cause)
 {
+    /* From this share on, all of the excess counts. */
+    const double nearly_all = 0.75;
+    /* So it does from this one, if the rest is within this many standard errors. */
+    const double much = 0.4, errors_to_all = 2;
+    /* From this one the share itself counts, if it is this many standard errors above nothing. */
+    const double some = 0.25, errors_from_nothing = 3;
+
+    const struct function *functions = search->context->profile->functions.items;
     size_t count = search->program.entries.count;
     if (!search->work || cause->function == NO_ID ||
-        function_is(&search->context->profile->functions.items[cause->function], KIND_MPI))
+        function_is(&functions[cause->function], KIND_MPI))
         return 1;
     struct contrast work = contrast_of(search->work, cause->outliers.slow, count);
     double share =
         (work.in - work.out) / (cause->outliers.contrast.in - cause->outliers.contrast.out);
     double error = share / contrast_strength(&work, count);
-    if (share >= 0.75 || (share >= 0.4 && share + 2 * error >= 1))
+    if (share >= nearly_all || (share >= much && share + errors_to_all * error >= 1))
         return 1;
-    return share >= 0.25 && share > 3 * error ? share : 0;
+    if (share >= some && share > errors_from_nothing * error)
+        return share;
+    return 0;
 }
 
 /* Threads often have different jobs, and only shared work can be out of balance. In an OpenMP
@@ -38,20 +61,21 @@ static bool is_shared(const struct imbalance_search *search, const struct cause 
     const struct rule_context *context = search->context;
     return !search->by_thread || (context->has_openmp && context->profile->rank_count == 1) ||
            (cause->function != NO_ID &&
-            cause->values[cause->lowest] > cause->values[cause->highest] / 100);
+            cause->values[cause->lowest] > cause->values[cause->highest] / ABSENT_RATIO);
 }
 
-/* Whether the causes so far make up half of this one's excess. */
+/* Whether the causes so far account for this one's excess. */
 static bool is_explained(const struct imbalance_search *search, const struct cause *cause)
 {
     double explained = 0;
     for (size_t i = 0; i < search->causes.count; i++)
         explained += excess_on(search, search->causes.items[i].values, cause->outliers.slow);
     bool spread_by_noise = search->causes.count && cause->outliers.pattern == PATTERN_SCATTERED;
-    return explained >=
-           (spread_by_noise ? 0.05 : 0.5) * excess_on(search, cause->values, cause->outliers.slow);
+    return explained >= (spread_by_noise ? EXPLAINED_SHARE_IF_SCATTERED : EXPLAINED_SHARE) *
+                            excess_on(search, cause->values, cause->outliers.slow);
 }
 
+/* Adds the function (NO_ID: all the work together) to the causes if it passes every test. */
 static void consider(struct imbalance_search *search, uint32_t function, const double *values)
 {
     const struct rule_context *context = search->context;
@@ -87,6 +111,21 @@ static bool may_wait_for(const struct imbalance_search *search, uint32_t wait, u
            functions[wait].file == functions[cause].file;
 }
 
+/* A wait mirrors a cause if the slow ranks wait less than the others. The greater the share of
+ * their excess that the wait accounts for, the fewer standard errors the difference needs. Example:
+ * rank 3 computes 2 s longer and waits 1.9 s less, a share of 0.95, so any difference will do. */
+static double clarity_needed(double share)
+{
+    static const struct {
+        double above_share, standard_errors;
+    } steps[] = {{0.5, 0}, {0.2, 1}};
+    const double for_a_small_share = 4;
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (share > steps[i].above_share)
+            return steps[i].standard_errors;
+    return for_a_small_share;
+}
+
 /* The cause whose slow ranks wait least, most clearly; the costliest among equals. The wait is set
  * against all the extra work of those ranks, so that a small cause cannot claim a small wait. */
 static const struct cause *mirrored_cause(const struct imbalance_search *search, uint32_t function,
@@ -105,10 +144,8 @@ static const struct cause *mirrored_cause(const struct imbalance_search *search,
         excess = fmax(excess, cause->outliers.contrast.in - cause->outliers.contrast.out);
         struct contrast wait = contrast_of(values, cause->outliers.slow, count);
         double share = (wait.out - wait.in) / excess, clarity = -contrast_strength(&wait, count);
-        if (clarity > (share > 0.5   ? 0
-                       : share > 0.2 ? 1
-                                     : 4) &&
-            clarity > 1.5 * clearest && may_wait_for(search, function, cause->function)) {
+        if (clarity > clarity_needed(share) && clarity > CLEARER_RATIO * clearest &&
+            may_wait_for(search, function, cause->function)) {
             best = cause;
             clearest = clarity;
         }
@@ -124,7 +161,7 @@ static void consider_wait(struct imbalance_search *search, uint32_t function, co
     double count = (double)search->program.entries.count;
     double waited = -excess_on(search, values, cause->outliers.slow);
     double cost = waited * (count - (double)cause->outliers.contrast.count) / count;
-    if (cost >= LEAST_COST * search->context->run / 2)
+    if (cost >= LEAST_WAIT_COST * search->context->run)
         report_wait(search, function, cause, waited, cost);
 }
 

@@ -1,10 +1,12 @@
-/* Getting the values that a survey looks at. */
 #include "analysis/findings/imbalance_search.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* Each function that is examined takes a pass over its rows. */
 enum { MOST_CANDIDATES = 24, MOST_WAITS = 8 };
+/* Of the run: an idle function that stays below this everywhere is left in the work. */
+static const double LEAST_IDLE_COST = LEAST_COST / 10;
 
 struct candidate {
     uint32_t function;
@@ -27,7 +29,7 @@ static bool may_wait(const struct imbalance_search *search, uint32_t id)
             !does_work(search->context, id) && !function_is(function, KIND_MPI_INIT));
 }
 
-/* Leaves one point for each thread number. With ranks of different sizes there is none. */
+/* Leaves one entry for each thread number; none at all if the ranks have different threads. */
 static void average_over_ranks(struct rank_values *rank_values)
 {
     struct rank_value *entries = rank_values->entries.items;
@@ -74,8 +76,9 @@ static void take_rank_values(struct imbalance_search *search, const struct rank_
     }
 }
 
-/* The function's allocated self on each of the survey's points; null if it lacks some. Where the
- * whole program has no points, the first function's are taken. */
+/* Sets `values` to the function's allocated self on each participant, or to null if it lacks
+ * some. If the program as a whole has no values by rank, the first function's ranks become the
+ * participants. */
 static bool values_of(struct imbalance_search *search, uint32_t function, double **values)
 {
     struct rank_values rank_values = {0};
@@ -101,11 +104,12 @@ static bool subtract_idling(struct imbalance_search *search)
     for (size_t i = 0; done && i < context->flat->entries.count; i++) {
         const struct flat_entry *entry = &context->flat->entries.items[i];
         double *idle = NULL;
-        if (entry->cost.max > LEAST_COST * context->run / 10 &&
+        if (entry->cost.max > LEAST_IDLE_COST * context->run &&
             function_is(&context->profile->functions.items[entry->function], KIND_IDLE))
             done = values_of(search, entry->function, &idle);
-        for (size_t unit = 0; idle && unit < search->program.entries.count; unit++)
-            search->work[unit] -= idle[unit];
+        for (size_t participant = 0; idle && participant < search->program.entries.count;
+             participant++)
+            search->work[participant] -= idle[participant];
         free(idle);
     }
     return done;
@@ -124,7 +128,7 @@ bool imbalance_search_start(struct imbalance_search *search, struct rule_context
     search->work = xcalloc(count, sizeof *search->work);
     for (size_t i = 0; i < count; i++) {
         const struct rank_value *rank_value = &search->program.entries.items[i];
-        /* Without a figure for MPI, a stated run time would include the waiting. */
+        /* Without a figure for MPI, a reported run time would include the waiting. */
         search->work[i] =
             known(rank_value->mpi) ? rank_value->total - rank_value->mpi : rank_value->self;
         is_complete = is_complete && known(search->work[i]);
@@ -147,7 +151,8 @@ bool imbalance_search_visit(struct imbalance_search *search, bool waits,
         /* Work that is high somewhere, or waiting that is low somewhere. */
         const struct flat_entry *entry = &context->flat->entries.items[i];
         double size = waits ? entry->cost.max - entry->cost.imb - entry->cost.min : entry->cost.imb;
-        if (entry->cost.strip.count && size >= (waits ? 0.5 : 1) * LEAST_COST * context->run &&
+        if (entry->cost.strip.count &&
+            size >= (waits ? LEAST_WAIT_COST : LEAST_COST) * context->run &&
             (waits ? may_wait(search, entry->function) : does_work(context, entry->function)))
             vec_push(&found, (struct candidate){entry->function, size});
     }

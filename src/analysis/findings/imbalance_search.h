@@ -1,4 +1,4 @@
-/* A search for imbalance in values per rank, or per thread. */
+/* The values, one for each participant (a rank or a thread), in which imbalance is looked for. */
 #ifndef ANALYSIS_FINDINGS_IMBALANCE_SEARCH_H
 #define ANALYSIS_FINDINGS_IMBALANCE_SEARCH_H
 
@@ -16,14 +16,13 @@ struct cause {
 
 struct imbalance_search {
     struct rule_context *context;
-    bool by_thread; /* then each point is one thread number, averaged over the ranks */
+    bool by_thread; /* then each participant is one thread number, averaged over the ranks */
     struct rank_values program;
-    int32_t *numbers; /* of the points */
-    double *work;     /* of each point, without waiting; null if unknown */
+    int32_t *numbers; /* of the participants */
+    double *work;     /* of each participant, without waiting; null if unknown */
     VEC(struct cause) causes;
 };
 
-/* imbalance_search.c */
 bool imbalance_search_start(struct imbalance_search *search, struct rule_context *context);
 void imbalance_search_free(struct imbalance_search *search);
 void cause_free(struct cause *cause);
@@ -31,10 +30,5 @@ void cause_free(struct cause *cause);
 bool imbalance_search_visit(struct imbalance_search *search, bool waits,
                             void (*look)(struct imbalance_search *search, uint32_t function,
                                          const double *values));
-
-/* wording.c: each adds a finding. */
-bool report_cause(struct imbalance_search *search, struct cause *cause);
-void report_wait(struct imbalance_search *search, uint32_t function, const struct cause *cause,
-                 double waited, double cost);
 
 #endif

@@ -16,7 +16,7 @@ struct observations {
 struct contrast {
     size_t count;   /* of the first group */
     double in, out; /* the groups' means */
-    double sigma;   /* within them */
+    double sigma;   /* the standard deviation within them */
 };
 
 struct outliers {
@@ -33,10 +33,5 @@ struct contrast contrast_of(const double *values, const bool *group, size_t coun
 double contrast_strength(const struct contrast *contrast, size_t count);
 /* The log-likelihood ratio by which a count of samples departs from its expectation. */
 double surprise(double samples, double expected);
-
-/* patterns.c: names the regular set that `shape->slow` is, give or take `tolerance` of its size,
- * and makes it exactly that set. */
-void match_pattern(const struct observations *observed, struct outliers *outliers,
-                   double tolerance);
 
 #endif

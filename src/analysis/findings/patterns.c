@@ -1,8 +1,10 @@
-/* Naming a set of slow ranks: one rank, a host, every k-th rank, or a block. */
-#include "analysis/findings/outliers.h"
+#include "analysis/findings/patterns.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* With fewer slow ranks on each, several slow hosts may be chance. */
+enum { FEWEST_PER_SLOW_HOST = 4 };
 
 struct trial {
     const struct observations *observed;
@@ -12,7 +14,7 @@ struct trial {
     int32_t stride;
 };
 
-struct host_tally {
+struct host_ranks {
     size_t ranks, slow;
 };
 
@@ -22,7 +24,7 @@ static size_t try_hosts(struct trial *trial, size_t *host_count)
 {
     const struct observations *observed = trial->observed;
     struct map index = {0};
-    struct host_tally *hosts = xcalloc(observed->count, sizeof *hosts);
+    struct host_ranks *hosts = xcalloc(observed->count, sizeof *hosts);
     bool all_known = true;
     for (size_t i = 0; i < observed->count; i++) {
         uintptr_t host = (uintptr_t)observed->entries[i].host;
@@ -37,7 +39,7 @@ static size_t try_hosts(struct trial *trial, size_t *host_count)
     for (size_t i = 0; i < *host_count; i++)
         slow_hosts += 2 * hosts[i].slow > hosts[i].ranks;
     for (size_t i = 0; i < observed->count; i++) {
-        const struct host_tally *host =
+        const struct host_ranks *host =
             &hosts[map_get(&index, (uintptr_t)observed->entries[i].host)];
         trial->set[i] = 2 * host->slow > host->ranks;
     }
@@ -55,22 +57,23 @@ static bool try_one_host(struct trial *trial)
 static bool try_few_hosts(struct trial *trial)
 {
     size_t host_count, slow_hosts = try_hosts(trial, &host_count);
-    return slow_hosts && 2 * slow_hosts <= host_count && trial->slow_count >= 4 * slow_hosts;
+    return slow_hosts && 2 * slow_hosts <= host_count &&
+           trial->slow_count >= FEWEST_PER_SLOW_HOST * slow_hosts;
 }
 
-static uint32_t commonest(const struct map *flat_value)
+static uint32_t commonest(const struct map *counts)
 {
     const struct map_entry *best = NULL;
-    for (size_t i = 0; i < flat_value->entries.count; i++)
-        if (!best || flat_value->entries.items[i].value > best->value)
-            best = &flat_value->entries.items[i];
+    for (size_t i = 0; i < counts->entries.count; i++)
+        if (!best || counts->entries.items[i].value > best->value)
+            best = &counts->entries.items[i];
     return best ? (uint32_t)best->key : 0;
 }
 
-static void count_in(struct map *flat_value, int32_t key)
+static void count_in(struct map *counts, int32_t key)
 {
-    uint32_t count = map_get(flat_value, (uint64_t)key);
-    map_put(flat_value, (uint64_t)key, count == NO_ID ? 1 : count + 1);
+    uint32_t count = map_get(counts, (uint64_t)key);
+    map_put(counts, (uint64_t)key, count == NO_ID ? 1 : count + 1);
 }
 
 static bool try_stride(struct trial *trial)
@@ -95,7 +98,7 @@ static bool try_stride(struct trial *trial)
     return stride > 1 && (trial->slow_count > 2 || 2 * (size_t)stride == observed->count);
 }
 
-/* The interval with the most slow ranks over others. */
+/* The run of ranks in which the slow ones outnumber the others by most. */
 static bool try_block(struct trial *trial)
 {
     size_t first = 0, end = 0, start = 0;
@@ -144,7 +147,7 @@ void match_pattern(const struct observations *observed, struct outliers *outlier
             misfits += trial.set[i] != outliers->slow[i];
         if (misfits >= allowed || !trial.set[slowest])
             continue;
-        allowed = misfits / 2;
+        allowed = misfits / 2; /* a later pattern must fit twice as well */
         outliers->pattern = trials[t].pattern;
         outliers->stride = trial.stride;
         memcpy(best, trial.set, observed->count * sizeof *best);

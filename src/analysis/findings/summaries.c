@@ -1,12 +1,17 @@
-/* Imbalance and waiting that the profiler itself has measured or summed up. */
+#include "analysis/findings/summaries.h"
+
 #include "analysis/findings/outliers.h"
-#include "analysis/findings/rule_context.h"
+#include "analysis/findings/sentence.h"
 
 #include <stdlib.h>
 
 enum { MOST_PRINTED = 3 };
 /* Of a function's mean. With no values per rank, less than this cannot be told from noise. */
 static const double LEAST_PRINTED_EXCESS = 0.1;
+/* The surprise() that the slowest rank's samples must have. e^-7 is about 1 in 1,000. */
+static const double LEAST_SURPRISE = 7;
+/* Of the run. Every collective call has some wait before it. */
+static const double LEAST_SYNC_COST = 2 * LEAST_COST;
 
 static bool stands_out(const struct rule_context *context, const struct flat_entry *entry)
 {
@@ -15,10 +20,11 @@ static bool stands_out(const struct rule_context *context, const struct flat_ent
     double ranks = fmax(context->profile->rank_count, 2);
     return !cost->strip.count && cost->imb > 0 && cost->imb >= LEAST_COST * context->run &&
            cost->imb >= LEAST_PRINTED_EXCESS * mean && does_work(context, entry->function) &&
-           (!(weight > 0) || surprise((mean + cost->imb) / weight, mean / weight) > log(ranks) + 7);
+           (!(weight > 0) ||
+            surprise((mean + cost->imb) / weight, mean / weight) > log(ranks) + LEAST_SURPRISE);
 }
 
-static bool is_reported(const struct rule_context *context, uint32_t function)
+static bool has_finding(const struct rule_context *context, uint32_t function)
 {
     for (size_t i = 0; i < context->findings->list.count; i++)
         if (context->findings->list.items[i].function == function)
@@ -29,7 +35,7 @@ static bool is_reported(const struct rule_context *context, uint32_t function)
 static bool report_printed(struct rule_context *context, const struct flat_entry *entry)
 {
     const struct cost *cost = &entry->cost;
-    const char *unit = context->profile->rank_count == 1 ? "thread" : "rank";
+    const char *participant = context->profile->rank_count == 1 ? "thread" : "rank";
     struct finding *finding = add_finding(context, FINDING_IMBALANCE, entry->function, cost->imb);
     struct buffer text = {0};
     add_name(context, entry->function, &text);
@@ -39,7 +45,7 @@ static bool report_printed(struct rule_context *context, const struct flat_entry
         finding->rank_set = arena_format(&context->findings->arena, "%d", cost->max_rank);
         buffer_format(&text, "rank %d, the slowest", cost->max_rank);
     } else {
-        buffer_format(&text, "the slowest %s", unit);
+        buffer_format(&text, "the slowest %s", participant);
     }
     buffer_add(&text, ": balancing could save up to ");
     add_cost(context, cost->imb, &text);
@@ -55,7 +61,7 @@ bool find_printed_imbalance(struct rule_context *context)
         for (size_t i = 0; i < context->flat->entries.count; i++) {
             const struct flat_entry *entry = &context->flat->entries.items[i];
             if (entry->cost.self_mean > 0 && (!worst || entry->cost.imb > worst->cost.imb) &&
-                stands_out(context, entry) && !is_reported(context, entry->function))
+                stands_out(context, entry) && !has_finding(context, entry->function))
                 worst = entry;
         }
         if (worst && !report_printed(context, worst))
@@ -69,8 +75,8 @@ static void find_sync_waits(struct rule_context *context)
     for (size_t i = 0; i < context->flat->entries.count; i++) {
         const struct flat_entry *entry = &context->flat->entries.items[i];
         if (!function_is(&context->profile->functions.items[entry->function], KIND_MPI_SYNC) ||
-            !(entry->cost.self_mean >= 2 * LEAST_COST * context->run) ||
-            is_reported(context, entry->function))
+            !(entry->cost.self_mean >= LEAST_SYNC_COST * context->run) ||
+            has_finding(context, entry->function))
             continue;
         struct buffer text = {0};
         add_name(context, entry->function, &text);
@@ -132,7 +138,7 @@ bool find_measured_waits(struct rule_context *context)
                 worst = &flat->entries.items[i];
         if (worst)
             report_wait_state(context, state, worst);
-        /* Asking for it again keeps the inquiry's own analysis among the last few. */
+        /* Back to the rules' own metric. */
         if (!rule_context_use(context, &context->settings))
             return false;
     }

@@ -1,7 +1,15 @@
-/* What a threaded run's other threads do, beside the main ones. */
-#include "analysis/findings/rule_context.h"
+#include "analysis/findings/threads.h"
+
+#include "analysis/findings/sentence.h"
 
 #include <stdlib.h>
+
+/* Threads that work for less than this share of the main thread's time are mostly idle. */
+static const double LEAST_UTILISATION = 0.5;
+/* Without OpenMP, waiting must also be this share of all threads' cost. */
+static const double LEAST_IDLE_SHARE = 0.1;
+/* Smaller idle functions are not worth reading the values of. */
+static const double LEAST_IDLE_PERCENT = 0.1;
 
 /* Sums over all ranks. */
 struct split {
@@ -53,7 +61,7 @@ bool measure_threads(struct rule_context *context, const struct analysis_setting
         const struct function *function = &profile->functions.items[entry->function];
         struct target target = {TARGET_FUNCTION, entry->function, .self_only = true};
 
-        if (!function_is(function, KIND_IDLE) || !(entry->cost.self_pct > 0.1))
+        if (!function_is(function, KIND_IDLE) || !(entry->cost.self_pct > LEAST_IDLE_PERCENT))
             continue;
         if (!split_of(context->analysis, &target, &part))
             return false;
@@ -66,8 +74,8 @@ bool measure_threads(struct rule_context *context, const struct analysis_setting
     use->utilisation = fmax(all.others - idle, 0) / all.other_count / use->run;
     /* Helper threads that sleep are meant to, and add nothing to the figures. */
     use->mostly_idle = use->main_leads && all.others > 0 && context->is_time &&
-                       use->utilisation < 0.5 &&
-                       (context->has_openmp || idle > 0.1 * (all.main + all.others));
+                       use->utilisation < LEAST_UTILISATION &&
+                       (context->has_openmp || idle > LEAST_IDLE_SHARE * (all.main + all.others));
     return true;
 }
 

@@ -1,6 +1,6 @@
-/* Putting a cause, and the waiting that mirrors it, into a sentence. */
-#include "analysis/findings/imbalance_search.h"
+#include "analysis/findings/wording.h"
 
+#include "analysis/findings/sentence.h"
 #include "prentice/rank_set.h"
 
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 enum { RANGES_SHOWN = 4 };
 
-static const char *unit_name(const struct imbalance_search *search)
+static const char *participant_word(const struct imbalance_search *search)
 {
     return search->by_thread ? "thread" : "rank";
 }
@@ -32,7 +32,7 @@ static void describe_hosts(struct imbalance_search *search, const struct cause *
 static void describe_ranks(struct imbalance_search *search, const struct cause *cause,
                            struct finding *finding, struct buffer *text)
 {
-    const char *unit = unit_name(search);
+    const char *participant = participant_word(search);
     enum rank_pattern pattern = finding->pattern = cause->outliers.pattern;
     struct rank_set set = {0};
     for (size_t i = 0; i < search->program.entries.count; i++)
@@ -50,14 +50,14 @@ static void describe_ranks(struct imbalance_search *search, const struct cause *
         /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): this pattern has hosts */
         buffer_format(text, "%.60s%s", finding->host, strlen(finding->host) > 60 ? "..." : "");
     else if (pattern == PATTERN_STRIDE)
-        buffer_format(text, "one %s in every %d", unit, cause->outliers.stride);
+        buffer_format(text, "one %s in every %d", participant, cause->outliers.stride);
     else if (in_brackets)
         buffer_format(text, "%zu of %zu %ss", cause->outliers.contrast.count,
-                      search->program.entries.count, unit);
+                      search->program.entries.count, participant);
     if (pattern == PATTERN_STRIDE || pattern == PATTERN_SCATTERED)
         buffer_add(text, " (");
     else
-        buffer_format(text, "%s%s%s ", in_brackets ? " (" : "", unit,
+        buffer_format(text, "%s%s%s ", in_brackets ? " (" : "", participant,
                       pattern == PATTERN_RANK ? "" : "s");
     rank_set_format(&set, RANGES_SHOWN, text);
     buffer_add(text, in_brackets ? ")" : "");
@@ -68,7 +68,7 @@ static void describe_ramp(const struct imbalance_search *search, const struct ca
                           struct buffer *text)
 {
     buffer_format(text, " %s with the %s, between %s and ",
-                  cause->outliers.slow[0] ? "falls" : "grows", unit_name(search),
+                  cause->outliers.slow[0] ? "falls" : "grows", participant_word(search),
                   format_amount(cause->values[cause->lowest], search->context->metric->unit).text);
     add_amount(search->context, cause->values[cause->highest], text);
 }
@@ -83,7 +83,7 @@ static void describe_few_fast(const struct imbalance_search *search, const struc
             rank_set_add(&fast, search->numbers[i], search->numbers[i]);
     buffer_format(text, " has only %.0f%% of its usual cost on %s%s ",
                   100 * cause->outliers.contrast.out / cause->outliers.contrast.in,
-                  unit_name(search), rank_set_size(&fast) == 1 ? "" : "s");
+                  participant_word(search), rank_set_size(&fast) == 1 ? "" : "s");
     rank_set_format(&fast, RANGES_SHOWN, text);
     rank_set_free(&fast);
 }
@@ -110,7 +110,7 @@ static void describe_step(const struct imbalance_search *search, const struct ca
     if (peak - 1 > 1.4 * (ratio - 1)) {
         buffer_add(text, ", and ");
         add_ratio(peak, text);
-        buffer_format(text, " on %s %d", unit_name(search), search->numbers[cause->highest]);
+        buffer_format(text, " on %s %d", participant_word(search), search->numbers[cause->highest]);
     }
 }
 
@@ -152,7 +152,7 @@ void report_wait(struct imbalance_search *search, uint32_t function, const struc
     struct buffer text = {0};
     finding->cause = cause->order;
     add_name(context, function, &text);
-    buffer_format(&text, " is where the other %ss wait for ", unit_name(search));
+    buffer_format(&text, " is where the other %ss wait for ", participant_word(search));
     if (cause->function == NO_ID)
         buffer_add(&text, "that work");
     else

@@ -1,0 +1,68 @@
+#include "analysis/findings/sentence.h"
+
+#include "prentice/compare.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A line is named if it has at least one part in this many of its function's figure. */
+enum { LINE_PARTS = 3 };
+
+const char *keep_text(struct rule_context *context, struct buffer *text)
+{
+    const char *kept = arena_copy(&context->findings->arena, buffer_text(text), text->length);
+    free(text->data);
+    *text = (struct buffer){0};
+    return kept;
+}
+
+void add_name(const struct rule_context *context, uint32_t function, struct buffer *text)
+{
+    enum { LONGEST_NAME = 40 };
+    const char *name = context->profile->functions.items[function].name;
+    if (strlen(name) > LONGEST_NAME)
+        plain_name(name, text);
+    else
+        buffer_add(text, name);
+}
+
+void add_amount(const struct rule_context *context, double value, struct buffer *text)
+{
+    const struct metric *metric = context->metric;
+    buffer_add(text, format_amount(value, metric->unit).text);
+    if (!same_text(metric->unit, "s") && !same_text(metric->unit, "bytes"))
+        buffer_format(text, " %s", metric->name);
+}
+
+void add_cost(const struct rule_context *context, double cost, struct buffer *text)
+{
+    double percent = 100 * cost / context->run;
+    add_amount(context, cost, text);
+    buffer_format(text, ", %.*f%% of the %s%s", percent < 9.95, percent, context->run_name,
+                  context->metric->groups_overlap ? " time" : "");
+}
+
+bool add_line(struct rule_context *context, struct finding *finding, bool by_imbalance,
+              struct buffer *text)
+{
+    if (finding->function == NO_ID || !analysis_info_of(context->analysis)->evidence.lines)
+        return true;
+    const struct line_costs *lines = analysis_lines(context->analysis);
+    const struct line_entry *best = NULL;
+    double most = 0, all = 0;
+    for (size_t i = 0; lines && i < lines->entries.count; i++) {
+        const struct line_entry *entry = &lines->entries.items[i];
+        double value = by_imbalance ? entry->cost.imb : entry->cost.self_mean;
+        if (entry->place.function != finding->function || !(value > 0))
+            continue;
+        all += value;
+        best = value > most ? entry : best;
+        most = fmax(most, value);
+    }
+    if (best && best->place.file && most >= all / LINE_PARTS) {
+        finding->file = best->place.file;
+        finding->line = best->place.line;
+        buffer_format(text, " (%s:%d)", base_name(finding->file), finding->line);
+    }
+    return lines != NULL;
+}
