@@ -165,14 +165,14 @@ static void plan_flat(struct evidence_plan *plan, const struct analysis_info *in
 static void plan_callers(struct evidence_plan *plan, const struct evidence *evidence)
 {
     plan->reported_callers = evidence->chains && !plan->tree_alone;
+    /* Also where there is no evidence at all: asking for the tree then gives the error. */
+    plan->callers = CALLERS_FROM_TREE;
     if (plan->tree_alone || plan->tree == TREE_FROM_PATHS)
-        plan->callers = CALLERS_FROM_TREE;
-    else if (evidence->arcs)
+        return;
+    if (evidence->arcs)
         plan->callers = CALLERS_FROM_ARCS;
     else if (evidence->chains)
         plan->callers = CALLERS_NONE;
-    else
-        plan->callers = CALLERS_FROM_TREE; /* there is none, and asking for it gives that error */
 }
 
 /* Hiding and folding move cost between functions and leave the program's as it is. So what the

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum form { PATHS, FLAT_VALUES, ARCS };
-enum { RANKS = 3 };
+enum { RANKS = 3, FUNCTIONS = 3 };
 
 static struct progress progress;
 static long reads_left; /* the read that takes this to 0 is interrupted */
@@ -57,10 +57,10 @@ static void insert_relay(struct row_source **place)
 /* main calls solve, which calls pack. */
 static struct profile *profile_of(enum form form)
 {
-    static const char *const names[] = {"main", "solve", "pack"};
+    static const char *const names[FUNCTIONS] = {"main", "solve", "pack"};
     struct profile *profile = profile_new(NULL);
     uint32_t time = profile_metric(profile, "time", "s"), node = NO_ID;
-    for (uint32_t i = 0; i < COUNT_OF(names); i++) {
+    for (uint32_t i = 0; i < FUNCTIONS; i++) {
         uint32_t function = profile_function(profile, &(struct function){.name = names[i]});
         if (form == PATHS)
             node = profile_node(profile, node, function, "a.c", 10);
@@ -72,7 +72,7 @@ static struct profile *profile_of(enum form form)
                 profile_add_calls(profile, CALLS_PATH, node, at, 1);
                 continue;
             }
-            double total = self * (double)(COUNT_OF(names) - i);
+            double total = self * (FUNCTIONS - i);
             profile_add_flat(profile, time, VALUES_FUNCTION_SELF, function, at, self);
             profile_add_flat(profile, time, VALUES_FUNCTION_TOTAL, function, at, total);
             profile_add_flat(profile, time, VALUES_LINE_SELF,
@@ -154,11 +154,12 @@ static void interrupt_each_read(enum form form, const struct analysis_settings *
 
 static void interrupt_each_analysis(void)
 {
-    static const struct analysis_settings settings[] = {
-        {.statistic = STAT_MEAN}, {.statistic = STAT_MAX}, {.hide = "pack"}, {.focus = "solve"}};
-    for (int form = PATHS; form <= ARCS; form++)
-        for (size_t i = 0; i < COUNT_OF(settings); i++)
-            interrupt_each_read((enum form)form, &settings[i]);
+    for (enum form form = PATHS; form <= ARCS; form++) {
+        interrupt_each_read(form, &(struct analysis_settings){.statistic = STAT_MEAN});
+        interrupt_each_read(form, &(struct analysis_settings){.statistic = STAT_MAX});
+        interrupt_each_read(form, &(struct analysis_settings){.hide = "pack"});
+        interrupt_each_read(form, &(struct analysis_settings){.focus = "solve"});
+    }
 }
 
 Test(interruption, cancelling_leaves_nothing_unfinished)
