@@ -1,39 +1,29 @@
 /* Every viewing choice, in one plain struct that options and keys both edit.
  *
- * A query borrows its strings and arrays, so copying it is assignment. Null means "not given". */
+ * Each field has a row in src/query/fields.c. Its option, its part in comparing and copying queries
+ * and its place in the explorer's command line all come from that row.
+ *
+ * A query borrows its strings and lists, which never change, so assignment copies it for as long as
+ * they live. A null string means "not given". */
 #ifndef PRENTICE_QUERY_H
 #define PRENTICE_QUERY_H
 
 #include "prentice/hash.h"
-
-enum view {
-    VIEW_OVERVIEW, /* the first nine are the keys 1 to 9 */
-    VIEW_FLAT,
-    VIEW_TREE,
-    VIEW_RANKS,
-    VIEW_SOURCE,
-    VIEW_CALLERS,
-    VIEW_FLAME,
-    VIEW_COUNTERS,
-    VIEW_TABLES,
-    VIEW_FINDINGS,
-    VIEW_DIFF,
-    VIEW_SCALING,
-    VIEW_CALLEES,
-    VIEW_COUNT
-};
+#include "prentice/options.h"
+#include "prentice/view_list.h"
 
 enum statistic { STAT_MEAN, STAT_SUM, STAT_MIN, STAT_MAX };
 enum across { BY_RANK, BY_THREAD };
 enum grouping { GROUP_BY_FUNCTION, GROUP_BY_GROUP, GROUP_BY_MODULE, GROUP_BY_FILE };
 enum chart_kind { CHART_NONE, CHART_BY_RANK, CHART_SORTED, CHART_HISTOGRAM, CHART_HEAT_MAP };
 
-/* Names a call path. It is a hash of the functions on it, so it outlasts a change of metric or
- * ranks, and a reload. */
-typedef uint64_t path_id;
-#define NO_PATH ((path_id)0)
+/* How options spell the values of those enums. Null past the last. */
+const char *statistic_word(size_t index);
+const char *across_word(size_t index);
+const char *grouping_word(size_t index);
+const char *chart_word(size_t index);
 
-/* The choices that change the numbers. */
+/* The choices that change the numbers. There is one analysis for each set of them. */
 struct analysis_settings {
     const char *metric;
     enum statistic statistic;
@@ -53,9 +43,8 @@ struct selection {
     uint32_t function_id;   /* wins over the name; NO_ID if not given */
     path_id path;           /* `ranks` only: one call path */
     const char *path_names; /* the same, as "main;solve" */
-    const char *line_file;  /* `ranks` only: one line (of the function, if that is given) */
-    int32_t line;
-    const char *counter; /* `ranks` only: a counter given per rank (of the region `function`) */
+    struct file_line line;  /* `ranks` only: one line (of the function, if that is given) */
+    const char *counter;    /* `ranks` only: a counter given per rank (of the region `function`) */
 };
 
 struct query {
@@ -65,22 +54,38 @@ struct query {
 
     const char *sort; /* a column's key; "-" before it reverses the column's usual direction */
     const char *filter;
-    size_t limit;   /* 0: none */
+    uint32_t limit; /* 0: none */
     uint32_t depth; /* levels of a tree that are open; 0: all */
     /* Rows of a tree that are folded although `depth` opens them, or the other way round. */
-    const path_id *toggled;
-    size_t toggled_count;
+    struct path_list toggled;
     double threshold;       /* hide rows whose maximum over ranks is below this percentage */
     enum grouping grouping; /* of `flat` */
     bool whole_file;  /* `source`: every line of the function's file, not only those with a cost */
     bool short_names; /* text and screen: fold template arguments */
     enum chart_kind chart; /* text export of `ranks`: the picture in place of the list */
     bool weak_scaling;
-    const char *const *source_dirs;
-    size_t source_dir_count;
+    struct text_list source_dirs;
 };
 
 /* The flat view of the whole program, mean over all ranks. */
 struct query query_default(void);
+
+/* The table of fields; null past the last. Offsets are within struct query. */
+const struct option_spec *query_field_at(size_t index);
+
+/* Whether the two give the same table. Fields that only change how it is drawn do not count. */
+bool query_same_table(const struct query *a, const struct query *b);
+bool settings_equal(const struct analysis_settings *a, const struct analysis_settings *b);
+/* A copy whose strings and lists live in the arena. */
+struct analysis_settings settings_copy(const struct analysis_settings *settings,
+                                       struct arena *arena);
+
+/* Resets each field that only some views heed, unless `options` (null-terminated; may be null)
+ * names its option. */
+void query_keep_view_options(struct query *query, const char *const *options);
+
+/* Appends the options that give this query, but for --view: each after a blank, and quoted for a
+ * shell. Fields at their defaults are left out. */
+void query_add_options(const struct query *query, struct buffer *out);
 
 #endif

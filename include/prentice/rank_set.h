@@ -16,6 +16,7 @@ struct rank_set {
 void rank_set_add(struct rank_set *set, int32_t first, int32_t last);
 /* Adds the list's members; false if it is not a list. */
 bool rank_set_parse(struct rank_set *set, const char *list);
+bool is_rank_list(const char *text); /* whether rank_set_parse() takes it */
 bool rank_set_has(const struct rank_set *set, int32_t rank);
 size_t rank_set_size(const struct rank_set *set);
 /* Appends at most `most_ranges` ranges (0: all), then ",..." if there are more. */

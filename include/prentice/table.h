@@ -39,7 +39,7 @@ enum cell_kind {
     CELL_PRINTED, /* the same, from a report's table: a number in CSV and JSON if it reads as one */
     CELL_INDEX,   /* int32_t, negative if unknown */
     CELL_LINE,    /* int32_t, 0 if unknown */
-    CELL_AMOUNT,  /* double, in the table's unit; NAN if unknown, as in all that follow */
+    CELL_AMOUNT,  /* double, in the column's unit; NAN if unknown, as in all that follow */
     CELL_CHANGE,  /* the same, shown with its sign */
     CELL_COUNT,
     CELL_NUMBER,
@@ -59,18 +59,31 @@ struct column {
     enum column_use use;
     /* Where room is short, columns go in falling order of this; those with 0 stay. */
     int drop_order;
+    /* Of amounts and changes: "s", "bytes", ... A view may leave it null for the table's unit. */
+    const char *unit;
 };
+
+/* Which run a table is of. */
+struct run_line {
+    const char *title; /* "cfd+4711-12t"; may be null */
+    const char *tool;  /* "CrayPat" */
+    const char *size;  /* "512 ranks on 4 hosts" */
+};
+
+/* Appends the parts, with two blanks between them. */
+void run_line_add(const struct run_line *run, struct buffer *out);
 
 struct table {
     enum view view;
-    const char *format;         /* of the profile */
-    int32_t rank_count;         /* 0 if unknown */
-    const char *metric, *unit;  /* null if the report has no metric */
-    const char *title;          /* "Flat profile", "Ranks of relax" */
-    const char *run;            /* "cfd+4711-12t  CrayPat  512 ranks on 4 hosts" */
+    const char *format;        /* of the profile */
+    int32_t rank_count;        /* 0 if unknown */
+    const char *metric, *unit; /* null if the report has no metric */
+    const char *title;         /* "Flat profile", "Ranks of relax" */
+    struct run_line run;
     const char *choices;        /* "time, mean of ranks 0-63, focus /solve/ (12.1 s = 100%)" */
     VEC(const char *) notes;    /* what a reader must know: "estimated from arcs" */
-    VEC(const char *) warnings; /* the profile's, then the view's own */
+    VEC(const char *) warnings; /* the reports', then the view's own */
+    size_t report_warning_count;
 
     /* In the order for people. CSV and JSON take those not FOR_PEOPLE, in `data_order` if given. */
     VEC(struct column) columns;
@@ -78,7 +91,8 @@ struct table {
     const char *sort;              /* key of the column that orders the rows, or null */
     bool descending;
     bool is_tree;
-    const char *subject; /* `callers`, `callees`: the function, with which every path starts */
+    const char *nameless_row; /* what people see for a row without a name; null for "-" */
+    const char *subject;      /* `callers`, `callees`: the function, with which every path starts */
 
     char *rows;
     size_t row_size, row_count, row_capacity;
@@ -110,5 +124,22 @@ bool column_is_text(const struct column *column);
 const char *cell_text(const struct row *row, const struct column *column);
 double cell_number(const struct row *row, const struct column *column);
 const struct strip *cell_strip(const struct row *row, const struct column *column);
+
+/* For the views, while they build a table. */
+
+/* A new row's numbers are unknown. Adding a row moves the others. */
+struct table *table_new(size_t row_size, const struct column *columns, size_t column_count);
+void table_add_columns(struct table *table, const struct column *columns, size_t count);
+/* Hides columns (null-terminated keys) from people, to whom they would only repeat others. */
+void table_keep_for_data(struct table *table, const char *const *keys);
+void *table_add_row(struct table *table);
+void *table_edit_row(struct table *table, size_t index);
+const char *table_keep(struct table *table, const char *text);
+bool table_has_values(const struct table *table, const char *key);
+bool column_is_real(const struct column *column); /* its values are doubles */
+void cell_set_text(struct row *row, const struct column *column, const char *text);
+void cell_set_number(struct row *row, const struct column *column, double value);
+
+#define table_note(table, ...) vec_push(&(table)->notes, arena_format(&(table)->arena, __VA_ARGS__))
 
 #endif

@@ -18,6 +18,8 @@ void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_char(struct buffer *buffer, char byte);
 void buffer_add_code_point(struct buffer *buffer, uint32_t code_point);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Quotes the word as far as a shell needs it. */
+void buffer_add_shell_word(struct buffer *buffer, const char *word);
 void buffer_clear(struct buffer *buffer);
 NEVER_NULL const char *buffer_text(const struct buffer *buffer);
 
@@ -42,5 +44,16 @@ int code_point_width(uint32_t code_point);
 void buffer_add_safe(struct buffer *buffer, const char *text);
 /* Columns that the safe form of `text` takes. */
 size_t text_width(const char *text);
+
+/* What becomes of a word that is wider than a whole line. */
+enum long_words { KEEP_LONG_WORDS, SPLIT_LONG_WORDS };
+
+struct wrapped_line {
+    size_t length;    /* in bytes, without trailing blanks */
+    const char *next; /* where the following line starts */
+};
+
+/* The first line of `text` at `width` columns. It ends at a newline or a blank. */
+struct wrapped_line wrap_line(const char *text, size_t width, enum long_words long_words);
 
 #endif

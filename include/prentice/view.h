@@ -2,19 +2,53 @@
 #ifndef PRENTICE_VIEW_H
 #define PRENTICE_VIEW_H
 
-#include "prentice/profile.h"
-#include "prentice/table.h"
+#include "prentice/analysis.h"
+#include "prentice/picture.h"
 
-struct view_info {
-    const char *name;  /* as --view spells it */
-    const char *title; /* on a tab */
-    const char *help;
+struct request;
+
+/* What one row of a view stands for, where shared code needs to know. */
+enum row_subject { ROWS_ARE_OTHER, ROWS_ARE_FUNCTIONS, ROWS_ARE_CALL_PATHS };
+
+/* What a report must hold to fill a view. */
+struct view_need {
+    bool (*is_met)(const struct profile *profile, struct evidence evidence); /* null: nothing */
+    const char *what; /* completes "this report holds no ..." */
+    enum lack lack;   /* picks the reader's advice on recording it; LACK_COUNT for none */
 };
 
-const struct view_info *view_info(enum view view);
+/* All that the rest of the program knows of a view. Each stands at the end of the view's own file
+ * in src/views, and has a line in view_list.h. */
+struct view_descriptor {
+    const char *name;  /* as --view spells it; also the name of its action in the explorer */
+    const char *title; /* on its tab */
+    const char *help;
+    const char *keys; /* that open it, between blanks; null if it only shows beside another view */
 
-/* Builds tables for one run, keeping what it worked out for the latest lens, so that a change of
- * selection, sort or folds is quick. It borrows the profiles. One thread at a time may use it. */
+    struct view_need need;
+    size_t baselines_needed;    /* for the explorer to offer it */
+    const char *const *options; /* those marked `for_some_views` that it heeds; null-terminated */
+
+    /* Null on failure. */
+    struct table *(*build)(struct request *request);
+    enum row_subject rows;
+    bool lists_ranks;        /* a row is one rank, so --stat does not apply */
+    bool has_printed_tables; /* a chain of the report's own tables, with all of their columns */
+
+    /* It is drawn as columns unless it has one of these. */
+    const struct picture *picture;
+    const struct page_form *page;
+    const char *empty_text; /* null for "No rows." */
+};
+
+const struct view_descriptor *view_descriptor(enum view view);
+const char *view_empty_text(enum view view);
+/* Turns a view's query into that of the tree which a folded export prints for it. */
+void view_ask_for_stacks(struct query *query);
+
+/* Builds tables for one run, keeping what it worked out for the latest settings, so that a change
+ * of selection, sort or folds is quick. It borrows the profiles. One thread at a time may use it.
+ */
 struct viewer;
 
 struct viewer *viewer_new(const struct profile *profile, const struct profile *const *baselines,
@@ -47,7 +81,7 @@ enum tree_goal {
 };
 
 /* Leaves `tree_position` empty if there is no such place. `pattern` is a regular expression; it
- * ignores case unless it has a capital. The caller frees trail->steps.items. */
+ * ignores case unless it has a capital. The caller frees its steps.items. */
 bool view_find_tree_position(struct viewer *viewer, const struct query *query, enum tree_goal goal,
                              path_id from, const char *pattern, struct tree_position *tree_position,
                              struct progress *progress, struct error *error);
@@ -55,7 +89,9 @@ bool view_find_tree_position(struct viewer *viewer, const struct query *query, e
 /* Rows of `overview` and `findings` start with this, which says where Enter leads. */
 struct linked_row {
     struct row row;
-    enum view evidence; /* VIEW_COUNT if nowhere */
+    enum view evidence;       /* NO_VIEW if nowhere */
+    const char *screen_label; /* where the label is spelt for scripts; else null */
+    const char *brief;        /* of a finding: its text in fewer words; may be null */
 };
 
 /* For --fail-over: by how many percent the run is slower than the first baseline. */

@@ -13,20 +13,20 @@ _prentice() {
 
     # BEGIN options
     local options=(
-        --view --export --output --chart --width --short-names
+        --view --export --output --width --short-names --chart
         --metric --stat --ranks --threads --by --focus
         --focus-path --hide --fold-mpi --function --file --path
         --path-id --line --counter --sort --filter --limit
         --depth --toggle --threshold --group-by --whole-file --baseline
-        --fail-over --weak --source-dir --exe --format --as-ranks
+        --fail-over --weak --exe --format --as-ranks --source-dir
         --theme --ascii --mouse --help --version
     )
     case $option in
     --view) kind=word words='overview flat tree ranks source callers flame counters tables findings diff scaling callees' ;;
     --export) kind=word words='text csv json markdown folded' ;;
     -o | --output) kind=file ;;
-    --chart) kind=word words='none rank sorted histogram heat' ;;
     --width) kind=word ;;
+    --chart) kind=word words='none rank sorted histogram heat' ;;
     --metric) kind=word ;;
     --stat) kind=word words='mean sum min max' ;;
     --ranks) kind=word ;;
@@ -50,9 +50,9 @@ _prentice() {
     --group-by) kind=word words='function group module file' ;;
     --baseline) kind=file ;;
     --fail-over) kind=word ;;
-    --source-dir) kind=directory ;;
     --exe) kind=file ;;
     --format) kind=word words='craypat cube perf gprof nsys map vtune advisor aps itac pstats mpip stat callgrind perf-report likwid perf-stat strace perflib backtrace folded' ;;
+    --source-dir) kind=directory ;;
     --theme) kind=file ;;
     esac
     # END options

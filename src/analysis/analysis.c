@@ -36,8 +36,8 @@ static bool set_up(struct analysis *analysis, const struct analysis_settings *se
     struct metric_data data = metric_data_of(info->profile, info->metric_id);
     if (!rank_selection_init(&analysis->rank_selection, info->profile, data.reported, settings,
                              error) ||
-        (settings->focus && !(analysis->focus = pattern_new(settings->focus, false, error))) ||
-        (settings->hide && !(analysis->hide = pattern_new(settings->hide, false, error))))
+        (settings->focus && !(analysis->focus = pattern_new(settings->focus, CASE_EXACT, error))) ||
+        (settings->hide && !(analysis->hide = pattern_new(settings->hide, CASE_EXACT, error))))
         return false;
     return plan_evidence(&analysis->plan, info, &data, &analysis->rank_selection, settings, error);
 }

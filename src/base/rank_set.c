@@ -85,3 +85,11 @@ void rank_set_free(struct rank_set *set)
     free(set->ranges.items);
     *set = (struct rank_set){0};
 }
+
+bool is_rank_list(const char *text)
+{
+    struct rank_set set = {0};
+    bool ok = rank_set_parse(&set, text);
+    rank_set_free(&set);
+    return ok;
+}

@@ -27,8 +27,8 @@ static int explore(const struct command *command)
 {
     struct tui_options options = {
         .run = command->run,
-        .baselines = command->baselines.words.items,
-        .baseline_count = command->baselines.words.count,
+        .baselines = command->baselines.items,
+        .baseline_count = command->baselines.count,
         .query = command->query,
         .view_given = command->view_given,
         .by_given = command->by_given,

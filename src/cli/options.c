@@ -1,10 +1,11 @@
-#include "cli/values.h"
+/* The options that are no part of a query: what to read, and how to show it. */
+#include "cli/options.h"
 #include "prentice/reader.h"
 #include "prentice/view.h"
 
 static const char *view_name(size_t index)
 {
-    return index < VIEW_COUNT ? view_info((enum view)index)->name : NULL;
+    return index < VIEW_COUNT ? view_descriptor((enum view)index)->name : NULL;
 }
 
 static const char *export_name(size_t index)
@@ -30,239 +31,147 @@ static const char *format_name(size_t index)
     return NULL;
 }
 
-static const struct cli_option options[] = {
-    {.section = "Output",
-     .name = "view",
+static bool parse_width(const struct given_option *given, void *field)
+{
+    enum { LEAST_WIDTH = 20, MOST_WIDTH = 10000 };
+    int32_t width;
+    if (!parse_index(given->text, &width) || width < LEAST_WIDTH || width > MOST_WIDTH)
+        return fail_usage(given->error, "--%s takes %d to %d columns, not '%s'", given->spec->name,
+                          LEAST_WIDTH, MOST_WIDTH, given->text);
+    *(uint32_t *)field = (uint32_t)width;
+    return true;
+}
+
+static const struct value_type width_value = {.size = sizeof(uint32_t), .parse = parse_width};
+
+#define AT(member) offsetof(struct command, member)
+
+static const struct option_spec program_options[] = {
+    {.name = "view",
+     .section = SECTION_OUTPUT,
      .argument = "NAME",
      .help =
          "The view to show. Default: flat, or the fullest view where the report has no functions",
      .choice = view_name,
-     .set = set_choice,
-     .offset = offsetof(struct command, query.view)},
+     .type = &choice_value,
+     .offset = AT(query.view)},
     {.name = "export",
+     .section = SECTION_OUTPUT,
      .argument = "FORMAT",
      .help = "Print the view and exit; folded prints the call tree as collapsed stacks",
      .choice = export_name,
-     .set = set_choice,
-     .offset = offsetof(struct command, format)},
+     .type = &choice_value,
+     .offset = AT(format)},
     {.name = "output",
+     .section = SECTION_OUTPUT,
      .letter = 'o',
      .argument = "FILE",
      .help = "Write the export to FILE. Without --export, its ending picks the format",
-     .set = set_text,
-     .offset = offsetof(struct command, output)},
-    {.name = "chart",
-     .argument = "KIND",
-     .help = "Print the text of the ranks view as a chart in place of the list",
-     .choice = export_chart_word,
-     .set = set_choice,
-     .offset = offsetof(struct command, query.chart)},
+     .type = &text_value,
+     .offset = AT(output)},
     {.name = "width",
+     .section = SECTION_OUTPUT,
      .argument = "N",
      .help = "Columns of text. Default: the terminal's; elsewhere 100 for pictures, and tables are "
              "not cut",
-     .set = set_width,
-     .offset = offsetof(struct command, width)},
-    {.name = "short-names",
-     .help = "Fold template arguments in text and on the screen",
-     .set = set_flag,
-     .offset = offsetof(struct command, query.short_names)},
-
-    {.section = "Numbers",
-     .name = "metric",
-     .argument = "NAME",
-     .help = "The metric shown. Default: the report's main one",
-     .set = set_text,
-     .offset = offsetof(struct command, query.settings.metric)},
-    {.name = "stat",
-     .argument = "NAME",
-     .help = "How self, total and calls combine the selected ranks. Default: mean",
-     .choice = export_statistic_word,
-     .set = set_choice,
-     .offset = offsetof(struct command, query.settings.statistic)},
-    {.name = "ranks",
-     .argument = "LIST",
-     .help = "Select ranks: 0, 0-63 or 0,4-7",
-     .set = set_rank_list,
-     .offset = offsetof(struct command, query.settings.ranks)},
-    {.name = "threads",
-     .argument = "LIST",
-     .help = "Which threads of each rank count: all, main or a list. Default: all",
-     .set = set_threads,
-     .offset = offsetof(struct command, query.settings.threads)},
-    {.name = "by",
-     .argument = "UNIT",
-     .help = "What the ranks view lists, and what imbalance runs across. Default: rank",
-     .choice = export_across_word,
-     .set = set_choice,
-     .offset = offsetof(struct command, query.settings.by)},
-    {.name = "focus",
-     .argument = "REGEX",
-     .help = "Keep only the call paths through a matching function",
-     .set = set_pattern,
-     .offset = offsetof(struct command, query.settings.focus)},
-    {.name = "focus-path",
-     .argument = "ID",
-     .help = "Keep only the subtree of one call path",
-     .set = set_path_id,
-     .offset = offsetof(struct command, query.settings.focus_path)},
-    {.name = "hide",
-     .argument = "REGEX",
-     .help = "Drop matching functions, modules or groups, and charge their cost to the caller",
-     .set = set_pattern,
-     .offset = offsetof(struct command, query.settings.hide)},
-    {.name = "fold-mpi",
-     .help = "Charge all that is beneath an MPI call to the call",
-     .set = set_flag,
-     .offset = offsetof(struct command, query.settings.fold_mpi)},
-
-    {.section = "Selection",
-     .name = "function",
-     .argument = "NAME",
-     .help = "The function that ranks, source, callers and callees are about (exact name)",
-     .set = set_text,
-     .offset = offsetof(struct command, query.selection.function)},
-    {.name = "file",
-     .argument = "SUFFIX",
-     .help = "Tell functions of one name apart by the end of their file's path",
-     .set = set_text,
-     .offset = offsetof(struct command, query.selection.file)},
-    {.name = "path",
-     .argument = "NAMES",
-     .help = "Show the ranks of one call path, such as 'main;solve'",
-     .set = set_text,
-     .offset = offsetof(struct command, query.selection.path_names)},
-    {.name = "path-id",
-     .argument = "ID",
-     .help = "The same, by the call path's ID",
-     .set = set_path_id,
-     .offset = offsetof(struct command, query.selection.path)},
-    {.name = "line",
-     .argument = "FILE:LINE",
-     .help = "Show the ranks of one source line",
-     .set = set_line},
-    {.name = "counter",
-     .argument = "NAME",
-     .help = "Show the ranks of a counter that is given per rank",
-     .set = set_text,
-     .offset = offsetof(struct command, query.selection.counter)},
-
-    {.section = "Rows",
-     .name = "sort",
-     .argument = "KEY",
-     .help = "Sort by a column; -KEY reverses its usual direction",
-     .set = set_text,
-     .offset = offsetof(struct command, query.sort)},
-    {.name = "filter",
-     .argument = "REGEX",
-     .help = "Keep only matching rows",
-     .set = set_pattern,
-     .offset = offsetof(struct command, query.filter)},
-    {.name = "limit",
-     .argument = "N",
-     .help = "Keep only the first N rows",
-     .set = set_limit,
-     .offset = offsetof(struct command, query.limit)},
-    {.name = "depth",
-     .argument = "N",
-     .help = "Open only N levels of a tree",
-     .set = set_depth,
-     .offset = offsetof(struct command, query.depth)},
-    {.name = "toggle",
-     .argument = "IDS",
-     .help = "Fold call paths that --depth opens, and open those that it folds",
-     .repeats = true,
-     .set = add_toggles},
-    {.name = "threshold",
-     .argument = "PERCENT",
-     .help = "Put rows whose maximum over ranks is below this share into a remainder",
-     .set = set_percent,
-     .offset = offsetof(struct command, query.threshold)},
-    {.name = "group-by",
-     .argument = "UNIT",
-     .help = "What a row of the flat view is. Default: function",
-     .choice = export_grouping_word,
-     .set = set_choice,
-     .offset = offsetof(struct command, query.grouping)},
-    {.name = "whole-file",
-     .help = "Show every line of the source file, not only those with a cost",
-     .set = set_flag,
-     .offset = offsetof(struct command, query.whole_file)},
-
-    {.section = "Comparing",
-     .name = "baseline",
+     .type = &width_value,
+     .offset = AT(width)},
+    {.name = "baseline",
+     .section = SECTION_COMPARING,
      .argument = "PATH",
      .help = "Another run to compare with",
-     .repeats = true,
-     .set = add_word,
-     .offset = offsetof(struct command, baselines)},
+     .type = &text_list_value,
+     .offset = AT(baselines)},
     {.name = "fail-over",
+     .section = SECTION_COMPARING,
      .argument = "PERCENT",
      .help = "Exit with status 3 if the run is that much slower than the first baseline",
-     .set = set_percent,
-     .offset = offsetof(struct command, fail_over)},
-    {.name = "weak",
-     .help = "Judge scaling as weak: the problem grows with the ranks",
-     .set = set_flag,
-     .offset = offsetof(struct command, query.weak_scaling)},
-
-    {.section = "Input",
-     .name = "source-dir",
-     .argument = "DIR",
-     .help = "Where to look for source files",
-     .repeats = true,
-     .set = add_word,
-     .offset = offsetof(struct command, source_dirs)},
+     .type = &percent_value,
+     .offset = AT(fail_over)},
     {.name = "exe",
+     .section = SECTION_INPUT,
      .argument = "FILE",
      .help = "The executable, for gmon.out",
-     .set = set_text,
-     .offset = offsetof(struct command, run.executable)},
+     .type = &text_value,
+     .offset = AT(run.executable)},
     {.name = "format",
+     .section = SECTION_INPUT,
      .argument = "NAME",
      .help = "Skip detection",
      .choice = format_name,
-     .set = set_chosen_word,
-     .offset = offsetof(struct command, run.format)},
+     .type = &chosen_word_value,
+     .offset = AT(run.format)},
     {.name = "as-ranks",
+     .section = SECTION_INPUT,
      .help = "Take files of one process each as the ranks of one run, whatever their names",
-     .set = set_flag,
-     .offset = offsetof(struct command, run.as_ranks)},
-
-    {.section = "General",
-     .name = "theme",
+     .type = &flag_value,
+     .offset = AT(run.as_ranks)},
+    {.name = "theme",
+     .section = SECTION_GENERAL,
      .argument = "NAME|FILE",
      .help = "The explorer's colours: a theme's name or its JSON file",
-     .set = set_text,
-     .offset = offsetof(struct command, theme)},
+     .type = &text_value,
+     .offset = AT(theme)},
     {.name = "ascii",
+     .section = SECTION_GENERAL,
      .help = "Draw with ASCII only",
-     .set = set_flag,
-     .offset = offsetof(struct command, ascii)},
+     .type = &flag_value,
+     .offset = AT(ascii)},
     {.name = "mouse",
+     .section = SECTION_GENERAL,
      .help = "Let the explorer use the mouse",
-     .set = set_flag,
-     .offset = offsetof(struct command, mouse)},
+     .type = &flag_value,
+     .offset = AT(mouse)},
     {.name = "help",
+     .section = SECTION_GENERAL,
      .letter = 'h',
      .help = "Print the options and exit",
-     .set = set_flag,
-     .offset = offsetof(struct command, help)},
+     .type = &flag_value,
+     .offset = AT(help)},
     {.name = "version",
+     .section = SECTION_GENERAL,
      .help = "Print the version and exit",
-     .set = set_flag,
-     .offset = offsetof(struct command, version)},
+     .type = &flag_value,
+     .offset = AT(version)},
 };
 
-const struct cli_option *cli_option_at(size_t index)
+static bool is_program_option(size_t position)
 {
-    return index < COUNT_OF(options) ? &options[index] : NULL;
+    return position < COUNT_OF(program_options);
 }
 
-void cli_option_choices(const struct cli_option *option, const char *separator, struct buffer *out)
+/* The program's options, then the query's fields; null past the last. */
+static const struct option_spec *unsorted_option_at(size_t position)
 {
-    for (size_t i = 0; option->choice(i); i++)
-        buffer_format(out, "%s%s", i ? separator : "", option->choice(i));
+    if (is_program_option(position))
+        return &program_options[position];
+    return query_field_at(position - COUNT_OF(program_options));
+}
+
+const struct option_spec *cli_option_at(size_t index)
+{
+    const struct option_spec *option;
+    for (enum option_section section = 0; section < SECTION_COUNT; section++)
+        for (size_t i = 0; (option = unsorted_option_at(i)); i++)
+            if (option->name && option->section == section && index-- == 0)
+                return option;
+    return NULL;
+}
+
+const char *cli_section_starting_at(size_t index)
+{
+    static const char *const titles[SECTION_COUNT] = {"Output",    "Numbers", "Selection", "Rows",
+                                                      "Comparing", "Input",   "General"};
+    enum option_section section = cli_option_at(index)->section;
+    return index == 0 || cli_option_at(index - 1)->section != section ? titles[section] : NULL;
+}
+
+void *cli_option_field(struct command *command, const struct option_spec *option)
+{
+    for (size_t i = 0; is_program_option(i); i++)
+        if (option == &program_options[i])
+            return (char *)command + option->offset;
+    return (char *)&command->query + option->offset;
 }
 
 const char *cli_exit_meaning(int status)

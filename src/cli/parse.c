@@ -1,14 +1,15 @@
 /* From arguments to a command. Options may not be abbreviated, so that a new one breaks no script.
  */
 #include "cli/options.h"
+#include "prentice/view.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* `value` becomes what is attached to the option, as in --limit=5 and -oFILE; else null. */
-static const struct cli_option *find_option(const char *argument, const char **value)
+static const struct option_spec *find_option(const char *argument, const char **value)
 {
-    const struct cli_option *option;
+    const struct option_spec *option;
     const char *name = after_prefix(argument, "--");
     for (size_t i = 0; (option = cli_option_at(i)); i++) {
         const char *rest = name ? after_prefix(name, option->name) : NULL;
@@ -26,7 +27,7 @@ static const struct cli_option *find_option(const char *argument, const char **v
 
 static bool fail_unknown(const char *argument, struct error *error)
 {
-    const struct cli_option *option;
+    const struct option_spec *option;
     const char *name = argument + strspn(argument, "-");
     size_t length = strcspn(name, "=");
     for (size_t i = 0; length > 2 && (option = cli_option_at(i)); i++)
@@ -42,7 +43,7 @@ static bool take_option(struct command *command, int argc, char *const *argv, in
                         struct error *error)
 {
     const char *value;
-    const struct cli_option *option = find_option(argv[*at], &value);
+    const struct option_spec *option = find_option(argv[*at], &value);
     if (!option)
         return fail_unknown(argv[*at], error);
     if (value && !option->argument)
@@ -55,7 +56,8 @@ static bool take_option(struct command *command, int argc, char *const *argv, in
     command->view_given |= same_text(option->name, "view");
     command->by_given |= same_text(option->name, "by");
     command->export_given |= same_text(option->name, "export");
-    return option->set(command, option, value, error);
+    struct given_option given = {option, value, &command->arena, error};
+    return option->type->parse(&given, cli_option_field(command, option));
 }
 
 /* Settles what one option implies for another. */
@@ -63,12 +65,8 @@ static void complete(struct command *command)
 {
     struct query *query = &command->query;
     const struct selection *selection = &query->selection;
-    command->run.paths = command->paths.words.items;
-    command->run.path_count = command->paths.words.count;
-    query->source_dirs = command->source_dirs.words.items;
-    query->source_dir_count = command->source_dirs.words.count;
-    query->toggled = command->toggled.items;
-    query->toggled_count = command->toggled.count;
+    command->run.paths = command->paths.items;
+    command->run.path_count = command->paths.count;
 
     if (same_text(command->output, "-")) {
         command->output = NULL;
@@ -79,10 +77,10 @@ static void complete(struct command *command)
     command->export_given |= command->output || known(command->fail_over);
 
     bool only_for_ranks = query->chart != CHART_NONE || selection->path != NO_PATH ||
-                          selection->path_names || selection->line_file || selection->counter;
+                          selection->path_names || selection->line.file || selection->counter;
     if (command->format == EXPORT_FOLDED) {
         query->view = command->view_given ? query->view : VIEW_TREE;
-        export_ask_for_stacks(query);
+        view_ask_for_stacks(query);
         command->view_given = true;
     } else if (only_for_ranks && !command->view_given) {
         query->view = VIEW_RANKS;
@@ -94,7 +92,7 @@ static bool check(const struct command *command, struct error *error)
 {
     if (command->help || command->version)
         return true;
-    if (known(command->fail_over) && !command->baselines.words.count)
+    if (known(command->fail_over) && !command->baselines.count)
         return fail_usage(error, "--fail-over needs a --baseline to compare with");
     return true;
 }
@@ -105,7 +103,7 @@ bool command_parse(struct command *command, int argc, char *const *argv, struct 
     bool only_paths = false;
     for (int at = 1; at < argc; at++) {
         if (only_paths || argv[at][0] != '-' || !argv[at][1])
-            vec_push(&command->paths.words, argv[at]);
+            vec_push(&command->paths, argv[at]);
         else if (same_text(argv[at], "--"))
             only_paths = true;
         else if (!take_option(command, argc, argv, &at, error))
@@ -117,9 +115,6 @@ bool command_parse(struct command *command, int argc, char *const *argv, struct 
 
 void command_free(struct command *command)
 {
-    free(command->paths.words.items);
-    free(command->baselines.words.items);
-    free(command->source_dirs.words.items);
-    free(command->toggled.items);
+    free(command->paths.items);
     arena_free(&command->arena);
 }

@@ -53,9 +53,9 @@ static bool build(struct job *job, const struct command *command, struct progres
 {
     if (!load(job, &command->run, progress, error))
         return false;
-    for (size_t i = 0; i < command->baselines.words.count; i++) {
+    for (size_t i = 0; i < command->baselines.count; i++) {
         /* Not --format: a baseline may come from another profiler. */
-        struct load_request request = {.paths = &command->baselines.words.items[i],
+        struct load_request request = {.paths = &command->baselines.items[i],
                                        .path_count = 1,
                                        .executable = command->run.executable,
                                        .as_ranks = command->run.as_ranks};
@@ -71,24 +71,15 @@ static bool build(struct job *job, const struct command *command, struct progres
     return job->table != NULL;
 }
 
-static bool is_among_warnings(const struct table *table, const char *warning)
-{
-    for (size_t i = 0; table && i < table->warnings.count; i++)
-        if (strstr(table->warnings.items[i], warning))
-            return true;
-    return false;
-}
-
-/* A profile's warnings may explain why there is no table. */
+/* A table has the reports' warnings among its own. Without one, they may explain why. */
 static void print_warnings(const struct job *job)
 {
     for (size_t i = 0; job->table && i < job->table->warnings.count; i++)
         say("warning: ", job->table->warnings.items[i]);
-    for (size_t p = 0; p < job->profiles.count; p++) {
+    for (size_t p = 0; !job->table && p < job->profiles.count; p++) {
         const struct profile *profile = job->profiles.items[p];
         for (size_t i = 0; i < profile->warnings.count; i++)
-            if (!is_among_warnings(job->table, profile->warnings.items[i]))
-                say(p ? "warning: baseline: " : "warning: ", profile->warnings.items[i]);
+            say(p ? "warning: baseline: " : "warning: ", profile->warnings.items[i]);
     }
 }
 
@@ -115,13 +106,12 @@ static bool export(const struct job *job, const struct command *command, struct 
 {
     struct export_options options = {
         .format = command->format,
-        .ascii = command->ascii || !locale_is_utf8(),
-        .short_names = job->query.short_names,
         .without_warnings = !command->output && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
-        .width = text_columns(command),
         .table_width = text_columns(command),
-        .chart = {.kind = job->query.chart},
-        .flame = {.short_names = job->query.short_names},
+        .drawing = {.ascii = command->ascii || !locale_is_utf8(),
+                    .short_names = job->query.short_names,
+                    .width = text_columns(command),
+                    .chart = {.kind = job->query.chart}},
     };
     if (!command->output)
         return export_table(job->table, &options, stdout, error);

@@ -266,7 +266,7 @@ const struct tile *plot_tile_of(const struct plot *plot, size_t position)
 
 struct number_text chart_amount(const struct chart *chart, double value)
 {
-    return format_cell(value, chart->column->kind, chart->table->unit);
+    return format_cell(value, chart->column->kind, chart->column->unit);
 }
 
 struct number_text point_label(const struct point *point)

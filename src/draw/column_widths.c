@@ -126,7 +126,7 @@ struct number_text number_shown(const struct table_layout *layout, const struct 
 {
     if (column->kind == CELL_COUNT && !layout->is_unlimited && value >= 1e6)
         return format_amount(value, NULL);
-    return format_cell(value, column->kind, layout->table->unit);
+    return format_cell(value, column->kind, column->unit);
 }
 
 static void widen_for_number(struct slot *slot, const struct table_layout *layout, double value)

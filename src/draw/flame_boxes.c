@@ -3,10 +3,10 @@
 #include "draw/flame.h"
 #include "draw/labels.h"
 #include "draw/pen.h"
+#include "prentice/pattern.h"
 
 #include "prentice/profile.h"
 
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ struct painter {
     const struct flame *flame;
     const struct flame_state *state;
     const struct box *cursor;
-    regex_t *highlight; /* or null */
+    struct pattern *highlight; /* or null */
     struct buffer scratch;
 };
 
@@ -103,8 +103,7 @@ static void draw_box(struct painter *painter, const struct box *box, struct rect
     struct canvas *canvas = painter->canvas;
     const struct row *row = table_row(painter->flame->table, box->row);
     bool is_cursor = box == painter->cursor;
-    bool is_match = painter->highlight && row->name && !(row->flags & ROW_REMAINDER) &&
-                    regexec(painter->highlight, row->name, 0, NULL, 0) == 0;
+    bool is_match = !(row->flags & ROW_REMAINDER) && pattern_matches(painter->highlight, row->name);
     bool is_faint = row->flags & ROW_REMAINDER || box->line < painter->flame->zoom_line;
     struct look look = look_of(painter, row);
     look.role = is_cursor ? ROLE_CURSOR : is_match ? ROLE_MATCH : is_faint ? ROLE_DIM : look.role;
@@ -121,15 +120,6 @@ static void draw_box(struct painter *painter, const struct box *box, struct rect
         canvas_reverse(canvas, place);
 }
 
-/* As in a search, case counts only if the pattern has a capital. */
-static bool compile_highlight(regex_t *regex, const char *pattern)
-{
-    if (!pattern || !*pattern)
-        return false;
-    int ignore_case = strpbrk(pattern, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") ? 0 : REG_ICASE;
-    return regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB | ignore_case) == 0;
-}
-
 void flame_draw(struct canvas *canvas, struct rect area, struct flame *flame,
                 const struct flame_state *state)
 {
@@ -139,13 +129,10 @@ void flame_draw(struct canvas *canvas, struct rect area, struct flame *flame,
     if (!flame->boxes.count)
         canvas_text(canvas, area.x, area.y, area.width, "No frame is wide enough to draw",
                     ROLE_DIM);
-    regex_t regex;
-    struct painter painter = {.canvas = canvas,
-                              .flame = flame,
-                              .state = state,
-                              .cursor = flame_cursor_box(flame, state),
-                              .highlight =
-                                  compile_highlight(&regex, state->highlight) ? &regex : NULL};
+    struct painter painter = {
+        .canvas = canvas, .flame = flame, .state = state, .cursor = flame_cursor_box(flame, state)};
+    if (state->highlight && *state->highlight)
+        painter.highlight = pattern_new(state->highlight, CASE_SMART, &(struct error){0});
     int top = flame_top_line(flame, state, area.height);
     for (size_t i = 0; i < flame->boxes.count; i++) {
         const struct box *box = &flame->boxes.items[i];
@@ -154,7 +141,6 @@ void flame_draw(struct canvas *canvas, struct rect area, struct flame *flame,
             draw_box(&painter, box,
                      (struct rect){area.x + box->x, area.y + box->line - top, box->width, 1});
     }
-    if (painter.highlight)
-        regfree(&regex);
+    pattern_free(painter.highlight);
     free(painter.scratch.data);
 }

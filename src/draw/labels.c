@@ -47,7 +47,7 @@ struct number_text format_cell(double value, enum cell_kind kind, const char *un
 
 const char *absent_name(const struct table *table)
 {
-    return table->view == VIEW_SCALING || table->view == VIEW_COUNTERS ? "(whole run)" : "-";
+    return table->nameless_row ? table->nameless_row : "-";
 }
 
 void cell_words(const struct table *table, const struct row *row, const struct column *column,
@@ -56,7 +56,7 @@ void cell_words(const struct table *table, const struct row *row, const struct c
     if (column->kind == CELL_BAR || column->kind == CELL_STRIP || column->kind == CELL_PATH)
         return;
     const char *text = cell_text(row, column);
-    struct number_text number = format_cell(cell_number(row, column), column->kind, table->unit);
+    struct number_text number = format_cell(cell_number(row, column), column->kind, column->unit);
     buffer_add(out, text ? text : column->kind == CELL_NAME ? absent_name(table) : number.text);
 }
 

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { OUTPUT_BLOCK = 64 << 10 };
-
 const char *export_format_name(enum export_format format)
 {
     static const char *const names[EXPORT_FORMAT_COUNT] = {"text", "csv", "json", "markdown",
@@ -25,23 +23,6 @@ enum export_format export_format_of_file(const char *path)
         if (strcasecmp(dot + 1, export_format_name(format)) == 0)
             return format;
     return strcasecmp(dot, ".md") == 0 ? EXPORT_MARKDOWN : EXPORT_TEXT;
-}
-
-static void output_flush(struct output *out)
-{
-    size_t length = out->text.length;
-    errno = 0;
-    if (!out->failure &&
-        (fwrite(buffer_text(&out->text), 1, length, out->file) < length || fflush(out->file) != 0))
-        out->failure = errno ? errno : EIO;
-    buffer_clear(&out->text);
-}
-
-bool output_continue(struct output *out)
-{
-    if (out->file && out->text.length >= OUTPUT_BLOCK)
-        output_flush(out);
-    return !out->failure;
 }
 
 static void write_format(const struct table *table, const struct export_options *options,
@@ -69,7 +50,8 @@ static void write_format(const struct table *table, const struct export_options 
 bool export_table(const struct table *table, const struct export_options *options, FILE *file,
                   struct error *error)
 {
-    if (options->format == EXPORT_FOLDED && table->view != VIEW_TREE && table->view != VIEW_FLAME)
+    if (options->format == EXPORT_FOLDED &&
+        view_descriptor(table->view)->rows != ROWS_ARE_CALL_PATHS)
         return fail(error, "collapsed stacks need call paths: export the tree or the flame graph");
 
     /* A closed pipe and a limit on file size are to come back as errors, not as signals. */
@@ -85,4 +67,26 @@ bool export_table(const struct table *table, const struct export_options *option
     if (out.failure && out.failure != EPIPE)
         return fail(error, "cannot write the export: %s", strerror(out.failure));
     return true;
+}
+
+const char *export_title(const struct table *table)
+{
+    const struct view_descriptor *view = view_descriptor(table->view);
+    return view->has_printed_tables ? view->title : table->title;
+}
+
+const struct picture *picture_for_rows(const struct table *table,
+                                       const struct export_options *options)
+{
+    const struct picture *picture = view_descriptor(table->view)->picture;
+    if (!picture || picture->place == PICTURE_AFTER_ROWS)
+        return NULL;
+    bool is_requested = options->drawing.chart.kind != CHART_NONE;
+    return picture->place == PICTURE_FOR_ROWS || is_requested ? picture : NULL;
+}
+
+const struct picture *picture_after_rows(const struct table *table)
+{
+    const struct picture *picture = view_descriptor(table->view)->picture;
+    return picture && picture->place == PICTURE_AFTER_ROWS ? picture : NULL;
 }

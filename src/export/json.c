@@ -94,7 +94,7 @@ void write_json(const struct table *table, struct output *out)
     struct json_writer writer = {.out = out};
     cJSON *ranks = table->rank_count ? cJSON_CreateNumber(table->rank_count) : cJSON_CreateNull();
     buffer_add(&out->text, "{\n");
-    print_member(&writer, "view", new_text(&writer, view_info(table->view)->name));
+    print_member(&writer, "view", new_text(&writer, view_descriptor(table->view)->name));
     print_member(&writer, "format", new_text(&writer, table->format));
     print_member(&writer, "ranks", checked(ranks));
     print_member(&writer, "metric", new_text(&writer, table->metric));

@@ -1,6 +1,6 @@
 /* Markdown, as GitHub and GitLab read it. Pictures go in indented code blocks, which no name can
  * end. Tables leave out bars and strips, which need a font of fixed width. */
-#include "export/prose.h"
+#include "export/writers.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -57,9 +57,12 @@ static void add_line(struct markdown_writer *writer, const char *markup, const c
 
 static void add_header(struct markdown_writer *writer, const struct table *table)
 {
-    add_line(writer, "## ", table->view == VIEW_TABLES ? "Tables" : table->title);
+    add_line(writer, "## ", export_title(table));
     buffer_add_char(&writer->out->text, '\n');
-    add_line(writer, "- Run: ", table->run);
+    struct buffer run = {0};
+    run_line_add(&table->run, &run);
+    add_line(writer, "- Run: ", run.data);
+    free(run.data);
     add_line(writer, "- Shown: ", table->choices);
     add_line(writer, "- File: ", table->source_path);
     for (size_t i = 0; i < table->notes.count; i++)
@@ -84,8 +87,8 @@ static void add_cell(struct markdown_writer *writer, const struct table *table,
 {
     const char *name = column->kind == CELL_NAME ? cell_text(row, column) : NULL;
     buffer_clear(&writer->words);
-    if (name && writer->options->short_names)
-        fold_templates(name, writer->options->ascii, &writer->words);
+    if (name && writer->options->drawing.short_names)
+        fold_templates(name, writer->options->drawing.ascii, &writer->words);
     else
         cell_words(table, row, column, &writer->words);
     if (name) {
@@ -120,7 +123,7 @@ static void add_table(struct markdown_writer *writer, const struct table *table)
 {
     struct buffer *out = &writer->out->text;
     if (!table->row_count) {
-        buffer_add(out, table->view == VIEW_FINDINGS ? "No findings.\n" : "No rows.\n");
+        buffer_format(out, "%s\n", view_empty_text(table->view));
         return;
     }
     struct table_layout *layout = table_layout_new(table, 0, false, false);
@@ -140,35 +143,35 @@ static void add_table(struct markdown_writer *writer, const struct table *table)
 }
 
 /* The sentence keeps a code block from being taken for part of the header's list. */
-static void add_picture(struct markdown_writer *writer, const struct table *table)
+static void add_picture(struct markdown_writer *writer, const struct table *table,
+                        const struct picture *picture)
 {
-    struct output picture = {0};
-    write_picture(table, writer->options, &picture);
-    buffer_add(&writer->out->text, table->view == VIEW_FLAME ? "Flame graph:\n\n" : "Chart:\n\n");
-    for (const char *line = buffer_text(&picture.text); *line; line = strchr(line, '\n') + 1)
+    struct output lines = {0};
+    picture->write(table, &writer->options->drawing, &lines);
+    buffer_format(&writer->out->text, "%s:\n\n", picture->caption);
+    for (const char *line = buffer_text(&lines.text); *line; line = strchr(line, '\n') + 1)
         buffer_format(&writer->out->text, "%s%.*s\n", *line == '\n' ? "" : "    ",
                       (int)strcspn(line, "\n"), line);
-    free(picture.text.data);
+    free(lines.text.data);
 }
 
 void write_markdown(const struct table *table, const struct export_options *options,
                     struct output *out)
 {
     struct markdown_writer writer = {.options = options, .out = out};
-    bool has_chart = table->view == VIEW_SCALING;
     add_header(&writer, table);
     for (const struct table *part = table; part; part = part->next) {
-        if (part->view == VIEW_TABLES)
+        if (view_descriptor(part->view)->has_printed_tables)
             add_line(&writer, "\n### ", part->title);
         buffer_add_char(&out->text, '\n');
-        if (is_picture(part, options))
-            add_picture(&writer, part);
+        if (picture_for_rows(part, options))
+            add_picture(&writer, part, picture_for_rows(part, options));
         else
             add_table(&writer, part);
     }
-    if (has_chart) {
+    if (picture_after_rows(table)) {
         buffer_add_char(&out->text, '\n');
-        add_picture(&writer, table);
+        add_picture(&writer, table, picture_after_rows(table));
     }
     free(writer.words.data);
     free(writer.safe.data);

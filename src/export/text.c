@@ -1,35 +1,39 @@
 /* Text: a header that says what this is, then the view as the explorer draws it. */
-#include "export/prose.h"
+#include "export/writers.h"
+
+#include <stdlib.h>
 
 #include <stdlib.h>
 
 static void write_header(const struct table *table, const struct export_options *options,
                          struct output *out)
 {
-    const char *const lines[] = {table->view == VIEW_TABLES ? "Tables" : table->title, table->run,
-                                 table->choices};
+    struct buffer run = {0};
+    run_line_add(&table->run, &run);
+    const char *const lines[] = {export_title(table), run.data, table->choices};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         if (lines[i] && *lines[i])
-            write_paragraph(out, options, "", lines[i]);
+            write_paragraph(out, &options->drawing, "", lines[i]);
+    free(run.data);
     if (table->source_path)
-        write_paragraph(out, options, "File: ", table->source_path);
+        write_paragraph(out, &options->drawing, "File: ", table->source_path);
     for (size_t i = 0; i < table->notes.count; i++)
-        write_paragraph(out, options, "Note: ", table->notes.items[i]);
+        write_paragraph(out, &options->drawing, "Note: ", table->notes.items[i]);
     for (size_t i = 0; i < table->warnings.count && !options->without_warnings; i++)
-        write_paragraph(out, options, "Warning: ", table->warnings.items[i]);
+        write_paragraph(out, &options->drawing, "Warning: ", table->warnings.items[i]);
 }
 
 static void write_columns(const struct table *table, const struct export_options *options,
                           struct output *out)
 {
     if (!table->row_count) {
-        buffer_add(&out->text, "No rows.\n");
+        buffer_format(&out->text, "%s\n", view_empty_text(table->view));
         return;
     }
     /* A report's own table has no columns that matter less, so none is dropped to fit. */
-    int width = table->view == VIEW_TABLES ? 0 : options->table_width;
+    int width = view_descriptor(table->view)->has_printed_tables ? 0 : options->table_width;
     struct table_layout *layout =
-        table_layout_new(table, width, options->ascii, options->short_names);
+        table_layout_new(table, width, options->drawing.ascii, options->drawing.short_names);
     headings_line(layout, &out->text);
     buffer_add_char(&out->text, '\n');
     for (size_t row = 0; row < table->row_count && output_continue(out); row++) {
@@ -42,29 +46,29 @@ static void write_columns(const struct table *table, const struct export_options
 static void write_body(const struct table *table, const struct export_options *options,
                        struct output *out)
 {
-    if (table->view == VIEW_OVERVIEW) {
-        write_overview(table, options, out);
-    } else if (table->view == VIEW_FINDINGS) {
-        write_findings(table, options, out);
-    } else {
-        buffer_add_char(&out->text, '\n');
-        if (table->view == VIEW_TABLES && table->title)
-            write_paragraph(out, options, "", table->title);
-        if (is_picture(table, options))
-            write_picture(table, options, out);
-        else
-            write_columns(table, options, out);
+    const struct view_descriptor *view = view_descriptor(table->view);
+    if (view->page && table->row_count) {
+        page_write(table, view->page, &options->drawing, out);
+        return;
     }
+    buffer_add_char(&out->text, '\n');
+    if (view->has_printed_tables && table->title)
+        write_paragraph(out, &options->drawing, "", table->title);
+    const struct picture *picture = picture_for_rows(table, options);
+    if (picture)
+        picture->write(table, &options->drawing, out);
+    else
+        write_columns(table, options, out);
 }
 
 void write_text(const struct table *table, const struct export_options *options, struct output *out)
 {
-    bool has_chart = table->view == VIEW_SCALING;
+    const struct picture *picture = picture_after_rows(table);
     write_header(table, options, out);
     for (const struct table *part = table; part; part = part->next)
         write_body(part, options, out);
-    if (has_chart) {
+    if (picture) {
         buffer_add_char(&out->text, '\n');
-        write_picture(table, options, out);
+        picture->write(table, &options->drawing, out);
     }
 }

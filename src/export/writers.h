@@ -4,16 +4,6 @@
 
 #include "prentice/export.h"
 
-/* Writers append to `text` and call output_continue() between rows. */
-struct output {
-    FILE *file; /* null to only gather */
-    struct buffer text;
-    int failure; /* errno of the first write that failed */
-};
-
-/* Passes on what has gathered; false once nothing more can be written. */
-bool output_continue(struct output *out);
-
 void write_json(const struct table *table, struct output *out);
 void write_csv(const struct table *table, struct output *out);
 void write_collapsed_stacks(const struct table *table, struct output *out);
@@ -21,6 +11,15 @@ void write_markdown(const struct table *table, const struct export_options *opti
                     struct output *out);
 void write_text(const struct table *table, const struct export_options *options,
                 struct output *out);
+
+/* What text and Markdown both say. */
+
+/* The export's title. A view of several tables has one for them all. */
+const char *export_title(const struct table *table);
+/* The picture that stands for the view's rows, or that follows them; null if there is none. */
+const struct picture *picture_for_rows(const struct table *table,
+                                       const struct export_options *options);
+const struct picture *picture_after_rows(const struct table *table);
 
 struct column_list {
     VEC(const struct column *) columns;

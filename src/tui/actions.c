@@ -1,7 +1,9 @@
 /* Every action, with its default keys. docs/explorer.md lists the same. */
 #include "tui/explorer.h"
 
-const struct action actions[] = {
+#include <string.h>
+
+static const struct action move_actions[] = {
     {"Move", "up", "k Up", "Up a row; in the flame graph, to the caller", .run_with = pane_act,
      .argument = VERB_UP},
     {"Move", "down", "j Down", "Down a row; in the flame graph, to a callee", .run_with = pane_act,
@@ -29,32 +31,13 @@ const struct action actions[] = {
     {"Move", "search-next", "n", "To the next match", .run_with = search_again, .argument = 1},
     {"Move", "search-prior", "N", "To the prior match", .run_with = search_again, .argument = -1},
 
-    {"Views", "overview", "1", "Overview of the run", .run_with = state_switch_view,
-     .argument = VIEW_OVERVIEW, .at_once = true},
-    {"Views", "flat", "2", "Flat profile", .run_with = state_switch_view, .argument = VIEW_FLAT,
-     .at_once = true},
-    {"Views", "tree", "3", "Call tree", .run_with = state_switch_view, .argument = VIEW_TREE,
-     .at_once = true},
-    {"Views", "ranks", "4", "The selection over the ranks", .run_with = state_switch_view,
-     .argument = VIEW_RANKS, .at_once = true},
-    {"Views", "source", "5", "Source of the selection", .run_with = state_switch_view,
-     .argument = VIEW_SOURCE, .at_once = true},
-    {"Views", "callers", "6", "Callers and callees of the selection", .run_with = state_switch_view,
-     .argument = VIEW_CALLERS, .at_once = true},
-    {"Views", "flame", "7", "Flame graph", .run_with = state_switch_view, .argument = VIEW_FLAME,
-     .at_once = true},
-    {"Views", "counters", "8", "Counters", .run_with = state_switch_view, .argument = VIEW_COUNTERS,
-     .at_once = true},
-    {"Views", "tables", "9", "The report's other tables", .run_with = state_switch_view,
-     .argument = VIEW_TABLES, .at_once = true},
-    {"Views", "findings", "! 0", "Findings: why the run is slow", .run_with = state_switch_view,
-     .argument = VIEW_FINDINGS, .at_once = true},
-    {"Views", "diff", "d", "Change against the baseline", .run_with = state_switch_view,
-     .argument = VIEW_DIFF, .at_once = true},
-    {"Views", "scaling", "X", "Scaling over the baselines", .run_with = state_switch_view,
-     .argument = VIEW_SCALING, .at_once = true},
+};
+
+/* The actions that open views come between, from the views' descriptors. */
+
+static const struct action other_actions[] = {
     {"Views", "whole-program", "w", "Ranks, or hot lines, of the whole program",
-     .run = state_whole_program},
+     .run = open_whole_program},
     {"Views", "details", "i", "The row in full: its whole name, and what each column means",
      .run = page_details},
     {"Views", "warnings", "W", "Warnings and notes", .run = page_warnings, .at_once = true},
@@ -83,40 +66,43 @@ const struct action actions[] = {
     {"Panes", "rank-threads", "T", "In ranks: open the rank into its threads", .run_with = pane_act,
      .argument = VERB_THREADS},
 
-    {"Steer", "sort", "s", "Choose the column to sort by", .run = menu_sort},
-    {"Steer", "sort-left", "<", "Sort by the column to the left", .run_with = sort_step,
+    {"Sort", "sort", "s", "Choose the column to sort by", .run = menu_sort},
+    {"Sort", "sort-left", "<", "Sort by the column to the left", .run_with = sort_step,
      .argument = -1},
-    {"Steer", "sort-right", ">", "Sort by the column to the right", .run_with = sort_step,
+    {"Sort", "sort-right", ">", "Sort by the column to the right", .run_with = sort_step,
      .argument = 1},
-    {"Steer", "sort-reverse", "S", "Reverse the order", .run = sort_reverse},
-    {"Steer", "filter", "& \\", "Show only the rows that match", .run = filters_filter},
-    {"Steer", "metric", "m", "Choose the metric", .run = menu_metric, .at_once = true},
-    {"Steer", "statistic", "a", "Choose mean, sum, min or max over the ranks",
+    {"Sort", "sort-reverse", "S", "Reverse the order", .run = sort_reverse},
+    {"Choose what is shown", "metric", "m", "Choose the metric", .run = menu_metric,
+     .at_once = true},
+    {"Choose what is shown", "statistic", "a", "Choose mean, sum, min or max over the ranks",
      .run = menu_statistic, .at_once = true},
-    {"Steer", "select-ranks", "r", "Select ranks, by list or by host", .run = filters_ranks},
-    {"Steer", "select-threads", "t", "Select threads", .run = filters_threads},
-    {"Steer", "across", "B", "Compare across threads, or across ranks", .run = filters_across},
-    {"Steer", "group", "b", "Group the flat profile by function, group, module or file",
-     .run = menu_grouping, .at_once = true},
-    {"Steer", "focus", "f", "Focus on the subtree or function under the cursor",
-     .run = filters_focus},
-    {"Steer", "focus-pattern", "F", "Focus on the call paths through functions that match",
-     .run = filters_focus_pattern},
-    {"Steer", "hide", "x", "Hide a library, group or function, and charge its callers",
-     .run = filters_hide},
-    {"Steer", "fold-mpi", "M", "Fold MPI's internals into the MPI call, or stop that",
-     .run = filters_fold_mpi},
-    {"Steer", "threshold", "%", "Hide what stays below a percentage on every rank",
-     .run = filters_threshold},
-    {"Steer", "short-names", "L", "Fold template arguments, or show long names",
+    {"Choose what is shown", "across", "B", "Compare across threads, or across ranks",
+     .run = filters_across},
+    {"Choose what is shown", "group", "b",
+     "Group the flat profile by function, group, module or file", .run = menu_grouping,
+     .at_once = true},
+    {"Choose what is shown", "short-names", "L", "Fold template arguments, or show long names",
      .run = filters_short_names},
-    {"Steer", "reset", "=", "Drop all filters, focus, hiding and narrowing", .run = filters_reset,
+    {"Filter", "filter", "& \\", "Show only the rows that match", .run = filters_filter},
+    {"Filter", "select-ranks", "r", "Select ranks, by list or by host", .run = filters_ranks},
+    {"Filter", "select-threads", "t", "Select threads", .run = filters_threads},
+    {"Filter", "focus", "f", "Focus on the subtree or function under the cursor",
+     .run = filters_focus},
+    {"Filter", "focus-pattern", "F", "Focus on the call paths through functions that match",
+     .run = filters_focus_pattern},
+    {"Filter", "hide", "x", "Hide a library, group or function, and charge its callers",
+     .run = filters_hide},
+    {"Filter", "fold-mpi", "M", "Fold MPI's internals into the MPI call, or stop that",
+     .run = filters_fold_mpi},
+    {"Filter", "threshold", "%", "Hide what stays below a percentage on every rank",
+     .run = filters_threshold},
+    {"Filter", "reset", "=", "Drop all filters, focus, hiding and narrowing", .run = filters_reset,
      .at_once = true},
 
     {"Files", "export", "e", "Export the view to a file", .run = export_to_chosen_file},
     {"Files", "copy", "y", "Copy the view to the local clipboard", .run = export_to_clipboard},
     {"Files", "command-line", "c", "Show the command line that gives this view",
-     .run = export_show_command_line},
+     .run = page_command_line},
     {"Files", "edit", "E", "Open $EDITOR at the line", .run = editor_open},
     {"Files", "source-dir", "D", "Add a directory to look for sources in",
      .run = ask_source_directory},
@@ -128,5 +114,30 @@ const struct action actions[] = {
      .at_once = true},
     {"Program", "quit", "q", "Quit", .run = explorer_quit, .at_once = true},
 
-    {0},
 };
+
+static struct action actions[COUNT_OF(move_actions) + VIEW_COUNT + COUNT_OF(other_actions) + 1];
+
+static void list_actions(void)
+{
+    struct action *next = mempcpy(actions, move_actions, sizeof move_actions);
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        const struct view_descriptor *described = view_descriptor(view);
+        if (described->keys)
+            *next++ = (struct action){"Views",
+                                      described->name,
+                                      described->keys,
+                                      described->help,
+                                      .run_with = state_switch_view,
+                                      .argument = (int)view,
+                                      .at_once = true};
+    }
+    memcpy(next, other_actions, sizeof other_actions);
+}
+
+const struct action *all_actions(void)
+{
+    if (!actions[0].name)
+        list_actions();
+    return actions;
+}

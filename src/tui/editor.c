@@ -79,9 +79,9 @@ void editor_open(struct explorer *explorer)
 {
     static const struct job_kind kind = {
         .run = locate, .finish = finish_locating, .release = release};
-    const struct pane *source = &explorer->panes[VIEW_SOURCE];
+    const struct pane *source = source_pane_of(explorer);
     const struct row *row =
-        explorer->state.focus == VIEW_SOURCE ? pane_row(explorer, source) : NULL;
+        explorer->state.focus == source->view ? pane_row(explorer, source) : NULL;
     struct query query = pane_query(explorer, source);
     if (row && !query.selection.function)
         query.selection = (struct selection){.function = explorer_keep(explorer, row->name),
@@ -101,14 +101,13 @@ void editor_open(struct explorer *explorer)
 
 static void add_directory(struct explorer *explorer, const char *path)
 {
-    size_t count = explorer->source_dir_count;
+    size_t count = explorer->source_dirs.count;
     const char **directories = arena_alloc(&explorer->arena, (count + 1) * sizeof *directories);
     directories[0] = explorer_keep(explorer, path);
     for (size_t i = 0; i < count; i++)
-        directories[i + 1] = explorer->source_dirs[i];
-    explorer->source_dirs = directories;
-    explorer->source_dir_count++;
-    explorer->state.places[VIEW_SOURCE].behind = true;
+        directories[i + 1] = explorer->source_dirs.items[i];
+    explorer->source_dirs = (struct text_list){directories, count + 1};
+    pane_place(explorer, source_pane_of(explorer))->behind = true;
 }
 
 static bool accept_directory(struct explorer *explorer, const char *answer)
@@ -131,6 +130,6 @@ void ask_source_directory(struct explorer *explorer)
     static const struct question question = {.label = "Source directory:",
                                              .hint = "Tab completes",
                                              .accept = accept_directory,
-                                             .completes_paths = true};
-    prompt_open(explorer, &question, NULL);
+                                             .kind = ANSWER_PATH};
+    dialog_ask(explorer, &question, NULL);
 }

@@ -83,8 +83,8 @@ static void find_filled_views(struct run *run, const char *metric)
     run->filled_views = 0;
     run->functions_have_ranks = functions_have_ranks(run_profile(run), metric);
     for (enum view view = 0; view < VIEW_COUNT; view++) {
-        size_t runs_needed = view == VIEW_DIFF ? 2 : view == VIEW_SCALING ? 3 : 1;
-        if (run->profiles.count >= runs_needed && view_is_filled(run_profile(run), metric, view))
+        if (run->profiles.count > view_descriptor(view)->baselines_needed &&
+            view_is_filled(run_profile(run), metric, view))
             run->filled_views |= 1U << view;
     }
 }
@@ -113,7 +113,7 @@ const struct job *explorer_task(const struct explorer *explorer)
 void explorer_settle(struct explorer *explorer)
 {
     if (run_profile(&explorer->run))
-        find_filled_views(&explorer->run, explorer->state.settings.metric);
+        find_filled_views(&explorer->run, explorer->state.query.settings.metric);
     layout_arrange(explorer);
     if (!run_profile(&explorer->run))
         return;
@@ -144,19 +144,19 @@ static void run_action(struct explorer *explorer, const struct action *action)
         return;
     }
     action->run(explorer);
-    explorer->popup.opened_by = action;
+    explorer->dialog.opened_by = action;
 }
 
 void explorer_key_press(struct explorer *explorer, struct press press)
 {
     const struct action *action = keymap_action(&explorer->keymap, press.key);
     explorer->message = NULL;
-    if (explorer->prompt.question) {
+    if (explorer->prompt.label) {
         if (press.key == CONTROL('L'))
             explorer_redraw(explorer);
         else if (!key_is_mouse(press.key))
-            prompt_key(explorer, press.key);
-    } else if (!explorer->popup.title || !popup_key(explorer, press, action)) {
+            dialog_prompt_key(explorer, press.key);
+    } else if (!explorer->popup.title || !dialog_popup_key(explorer, press, action)) {
         popup_close(&explorer->popup);
         if (action)
             run_action(explorer, action);

@@ -6,15 +6,14 @@
 #define TUI_EXPLORER_H
 
 #include "prentice/export.h"
+#include "prentice/pattern.h"
 #include "prentice/tui.h"
+#include "tui/dialog.h"
 #include "tui/job.h"
+#include "tui/keymap.h"
 #include "tui/paint.h"
 #include "tui/panes/pane.h"
-#include "tui/popup.h"
-#include "tui/prompt.h"
 #include "tui/run.h"
-
-#include <regex.h>
 
 enum { MOST_PANES = 4 };
 
@@ -30,7 +29,7 @@ struct layout {
 
 struct search {
     const char *pattern; /* a valid regular expression, or null */
-    regex_t compiled;
+    struct pattern *compiled;
     bool highlights;
     struct state origin; /* before the prompt */
 };
@@ -48,13 +47,13 @@ struct explorer {
 
     struct state state;
     VEC(struct state) history;
-    const char *const *source_dirs;
-    size_t source_dir_count;
+    struct text_list source_dirs; /* outside the state, so that Back does not drop one */
     struct strings strings;
     struct arena arena; /* for the arrays that states and queries borrow */
 
     struct pane panes[VIEW_COUNT];
     struct layout layout;
+    struct dialog dialog;
     struct prompt prompt;
     struct popup popup;
     struct search search;
@@ -96,7 +95,6 @@ void state_show(struct explorer *explorer, enum view view);
 /* One step: selects, and shows the view at the selection. */
 void state_jump(struct explorer *explorer, struct selection selection, enum view view);
 void state_switch_view(struct explorer *explorer, int view);
-void state_whole_program(struct explorer *explorer);
 
 /* layout.c */
 void layout_arrange(struct explorer *explorer);
@@ -120,8 +118,7 @@ void search_ask(struct explorer *explorer);
 void search_again(struct explorer *explorer, int direction);
 void search_free(struct search *search);
 void search_highlight(const struct search *search, struct canvas *canvas, struct rect line);
-bool pattern_compile(regex_t *compiled, const char *pattern, struct error *error);
-void pattern_add_literal(struct buffer *out, const char *text);
+
 void search_tree_position(struct explorer *explorer, struct pane *pane, enum tree_goal goal,
                           path_id from);
 void search_match(struct explorer *explorer, struct pane *pane, int direction, bool is_new);
@@ -155,7 +152,9 @@ const char *ranks_of_host(struct explorer *explorer, const char *host);
 void export_to_chosen_file(struct explorer *explorer);
 void export_to_clipboard(struct explorer *explorer);
 void export_text_to_clipboard(struct explorer *explorer, const char *text, size_t length);
-void export_show_command_line(struct explorer *explorer);
+
+/* command_line.c */
+void page_command_line(struct explorer *explorer);
 
 /* editor.c */
 void editor_open(struct explorer *explorer);

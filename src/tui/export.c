@@ -1,4 +1,4 @@
-/* Taking the current view away: as a file, to the clipboard, or as a command line. */
+/* Taking the current view away: as a file, or to the clipboard. */
 #include "tui/explorer.h"
 
 #include "tui/terminal/terminal.h"
@@ -93,19 +93,17 @@ static void start_export(struct explorer *explorer, const char *path)
     export->path = path;
     export->options = (struct export_options){
         .format = path ? export_format_of_file(path) : EXPORT_TEXT,
-        .ascii = explorer->ascii,
-        .short_names = explorer->state.short_names,
-        .width = pane->area.width,
-        .flame = flame_look(explorer),
+        .drawing = {.ascii = explorer->ascii,
+                    .short_names = explorer->state.query.short_names,
+                    .width = pane->area.width},
     };
-    export->options.flame.cursor = NO_PATH;
-    if (pane->view == VIEW_RANKS)
-        export->options.chart = explorer->state.chart;
-    if (export->options.format == EXPORT_FOLDED && pane->view != VIEW_TREE &&
-        pane->view != VIEW_FLAME) {
+    if (pane->kind->adjust_export)
+        pane->kind->adjust_export(explorer, &export->options.drawing);
+    if (export->options.format == EXPORT_FOLDED &&
+        view_descriptor(pane->view)->rows != ROWS_ARE_CALL_PATHS) {
         export->table = NULL;
         export->query = pane_query(explorer, pane);
-        export_ask_for_stacks(&export->query);
+        view_ask_for_stacks(&export->query);
         export->viewer = explorer->run.viewer;
     }
     explorer_start_task(explorer, &export->job);
@@ -135,7 +133,7 @@ static bool accept_file(struct explorer *explorer, const char *answer)
     static const struct question overwrite = {.label = "Overwrite it? (y/n)",
                                               .accept = accept_overwrite,
                                               .cancel = decline_overwrite,
-                                              .yes_or_no = true};
+                                              .kind = ANSWER_YES_OR_NO};
     if (!answer || !has_table(explorer))
         return true;
     char *path = prompt_path(answer);
@@ -144,7 +142,7 @@ static bool accept_file(struct explorer *explorer, const char *answer)
     struct stat status;
     if (stat(explorer->export_path, &status) == 0 && S_ISREG(status.st_mode)) {
         explorer_say(explorer, "%s exists", explorer->export_path);
-        prompt_open(explorer, &overwrite, NULL);
+        dialog_ask(explorer, &overwrite, NULL);
     } else {
         start_export(explorer, explorer->export_path);
     }
@@ -156,11 +154,11 @@ void export_to_chosen_file(struct explorer *explorer)
     static const struct question question = {.label = "Export to:",
                                              .hint = ".txt .csv .json .md .folded",
                                              .accept = accept_file,
-                                             .completes_paths = true};
+                                             .kind = ANSWER_PATH};
     if (!has_table(explorer))
         return;
-    char *name = xformat("prentice-%s.txt", view_info(explorer->state.focus)->name);
-    prompt_open(explorer, &question, name);
+    char *name = xformat("prentice-%s.txt", view_descriptor(explorer->state.focus)->name);
+    dialog_ask(explorer, &question, name);
     free(name);
 }
 
@@ -168,65 +166,4 @@ void export_to_clipboard(struct explorer *explorer)
 {
     if (has_table(explorer))
         start_export(explorer, NULL);
-}
-
-static void add_word(struct buffer *out, const char *option, const char *word)
-{
-    if (!word)
-        return;
-    buffer_format(out, " %s%s", option ? option : "", option ? " " : "");
-    export_shell_word(word, out);
-}
-
-static void add_inputs(const struct explorer *explorer, struct buffer *out)
-{
-    const struct tui_options *options = explorer->options;
-    const struct run_summary *run = catalog_run(explorer->catalog, explorer->run.index);
-    bool as_given = options->run.path_count && explorer->run.index == 0;
-    const char *const *paths = as_given ? options->run.paths : run->paths;
-    size_t count = as_given ? options->run.path_count : run->path_count;
-    for (size_t i = 0; i < options->baseline_count; i++)
-        add_word(out, "--baseline", options->baselines[i]);
-    add_word(out, "--format", options->run.format);
-    add_word(out, "--exe", options->run.executable);
-    buffer_add(out, options->run.as_ranks ? " --as-ranks" : "");
-    for (size_t i = 0; i < count; i++) {
-        buffer_add(out, *paths[i] == '-' && paths[i][1] ? " ./" : " ");
-        export_shell_word(paths[i], out);
-    }
-}
-
-static bool is_ambiguous(const struct profile *profile, const char *name)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < profile->functions.count; i++)
-        count += same_text(profile->functions.items[i].name, name);
-    return count > 1;
-}
-
-/* What --file needs to find the selected function among its namesakes; null if it has none. */
-static const char *telling_file(const struct profile *profile, const struct selection *selection)
-{
-    if (!is_ambiguous(profile, selection->function))
-        return NULL;
-    if (selection->file || selection->function_id >= profile->functions.count)
-        return selection->file;
-    return profile->functions.items[selection->function_id].module;
-}
-
-void export_show_command_line(struct explorer *explorer)
-{
-    struct query query = pane_query(explorer, explorer_focus(explorer));
-    query.short_names = explorer->state.short_names;
-    query.chart = query.view == VIEW_RANKS ? explorer->state.chart.kind : CHART_NONE;
-    query.selection.file = telling_file(run_profile(&explorer->run), &query.selection);
-    struct buffer line = {0};
-    buffer_add(&line, "prentice");
-    export_query_options(&query, &line);
-    add_inputs(explorer, &line);
-    struct popup *popup =
-        popup_open(explorer, "Command line; add --export text to print the view", NULL);
-    popup_add(popup, NULL, line.data, NULL);
-    popup->to_copy = popup->items.items[0].text;
-    free(line.data);
 }

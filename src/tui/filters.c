@@ -1,4 +1,4 @@
-/* The steps that narrow what the panes show. Back undoes each. */
+/* Filters and the other steps that narrow what the panes show. Back undoes each. */
 #include "tui/explorer.h"
 
 #include "prentice/rank_set.h"
@@ -7,16 +7,11 @@
 
 static bool is_pattern(struct explorer *explorer, const char *answer)
 {
-    regex_t compiled;
     struct error error = {0};
-    if (!answer)
+    if (!answer || pattern_is_valid(answer, &error))
         return true;
-    if (!pattern_compile(&compiled, answer, &error)) {
-        explorer_complain(explorer, "%s", error.message);
-        return false;
-    }
-    regfree(&compiled);
-    return true;
+    explorer_complain(explorer, "%s", error.message);
+    return false;
 }
 
 static bool set_pattern(struct explorer *explorer, const char **pattern, const char *answer)
@@ -38,7 +33,7 @@ void filters_filter(struct explorer *explorer)
     static const struct question question = {.label = "Filter:",
                                              .hint = "a regular expression; none for all rows",
                                              .accept = accept_filter};
-    prompt_open(explorer, &question, pane_place(explorer, explorer_focus(explorer))->filter);
+    dialog_ask(explorer, &question, pane_place(explorer, explorer_focus(explorer))->filter);
 }
 
 static int compare_ranks(const void *a, const void *b, void *context)
@@ -68,19 +63,11 @@ const char *ranks_of_host(struct explorer *explorer, const char *host)
     return kept;
 }
 
-static bool is_list(const char *text)
-{
-    struct rank_set set = {0};
-    bool ok = rank_set_parse(&set, text);
-    rank_set_free(&set);
-    return ok;
-}
-
 /* The chart is about to show other ranks, so its zoom and cursor no longer hold. */
 static void widen_chart_ranks(struct state *state)
 {
-    state->chart_ranks =
-        (struct chart_ranks){state->settings.ranks, state->settings.threads, state->settings.by};
+    state->chart_ranks = (struct chart_ranks){
+        state->query.settings.ranks, state->query.settings.threads, state->query.settings.by};
     state->chart = (struct chart_state){.kind = state->chart.kind};
     state->range_start = -1;
 }
@@ -88,14 +75,16 @@ static void widen_chart_ranks(struct state *state)
 static bool accept_ranks(struct explorer *explorer, const char *answer)
 {
     bool all = !answer || same_text(answer, "all");
-    const char *ranks = all ? NULL : is_list(answer) ? answer : ranks_of_host(explorer, answer);
+    const char *ranks = all                    ? NULL
+                        : is_rank_list(answer) ? answer
+                                               : ranks_of_host(explorer, answer);
     if (!all && !ranks) {
         explorer_complain(explorer, "%s is neither a list such as 0,4-7 nor a host of this run",
                           answer);
         return false;
     }
     state_remember(explorer);
-    explorer->state.settings.ranks = ranks;
+    explorer->state.query.settings.ranks = ranks;
     widen_chart_ranks(&explorer->state);
     return true;
 }
@@ -104,19 +93,19 @@ void filters_ranks(struct explorer *explorer)
 {
     static const struct question question = {
         .label = "Ranks:", .hint = "0,4-7 or a host; none for all", .accept = accept_ranks};
-    prompt_open(explorer, &question, explorer->state.settings.ranks);
+    dialog_ask(explorer, &question, explorer->state.query.settings.ranks);
 }
 
 static bool accept_threads(struct explorer *explorer, const char *answer)
 {
     if (same_text(answer, "all"))
         answer = NULL;
-    if (answer && !same_text(answer, "main") && !is_list(answer)) {
+    if (answer && !same_text(answer, "main") && !is_rank_list(answer)) {
         explorer_complain(explorer, "%s is not all, main or a list such as 0,4-7", answer);
         return false;
     }
     state_remember(explorer);
-    explorer->state.settings.threads = answer;
+    explorer->state.query.settings.threads = answer;
     widen_chart_ranks(&explorer->state);
     return true;
 }
@@ -125,17 +114,17 @@ void filters_threads(struct explorer *explorer)
 {
     static const struct question question = {
         .label = "Threads:", .hint = "main or 0,4-7; none for all", .accept = accept_threads};
-    const char *threads = explorer->state.settings.threads;
-    prompt_open(explorer, &question, same_text(threads, "all") ? NULL : threads);
+    const char *threads = explorer->state.query.settings.threads;
+    dialog_ask(explorer, &question, same_text(threads, "all") ? NULL : threads);
 }
 
 void filters_across(struct explorer *explorer)
 {
     struct state *state = &explorer->state;
     state_remember(explorer);
-    state->settings.by = state->chart_ranks.by == BY_RANK ? BY_THREAD : BY_RANK;
+    state->query.settings.by = state->chart_ranks.by == BY_RANK ? BY_THREAD : BY_RANK;
     widen_chart_ranks(state);
-    explorer_say(explorer, "Comparing across %ss", export_across_word(state->settings.by));
+    explorer_say(explorer, "Comparing across %ss", across_word(state->query.settings.by));
 }
 
 static const char *exact_pattern(struct explorer *explorer, const char *earlier, const char *name)
@@ -152,24 +141,25 @@ static const char *exact_pattern(struct explorer *explorer, const char *earlier,
 void filters_focus(struct explorer *explorer)
 {
     struct state *state = &explorer->state;
-    if (!explorer_has(explorer, VIEW_TREE) || !state->selection.function) {
-        explorer_say(explorer, state->selection.function
+    if (!has_call_paths(explorer) || !state->query.selection.function) {
+        explorer_say(explorer, state->query.selection.function
                                    ? "This report has no call paths to focus on"
                                    : "Select a function first");
         return;
     }
     state_remember(explorer);
-    if (state->selection.path != NO_PATH)
-        state->settings.focus_path = state->selection.path;
+    if (state->query.selection.path != NO_PATH)
+        state->query.settings.focus_path = state->query.selection.path;
     else
-        state->settings.focus = exact_pattern(explorer, NULL, state->selection.function);
+        state->query.settings.focus =
+            exact_pattern(explorer, NULL, state->query.selection.function);
 }
 
 static bool accept_focus(struct explorer *explorer, const char *answer)
 {
-    if (!set_pattern(explorer, &explorer->state.settings.focus, answer))
+    if (!set_pattern(explorer, &explorer->state.query.settings.focus, answer))
         return false;
-    explorer->state.settings.focus_path = NO_PATH;
+    explorer->state.query.settings.focus_path = NO_PATH;
     return true;
 }
 
@@ -178,12 +168,12 @@ void filters_focus_pattern(struct explorer *explorer)
     static const struct question question = {.label = "Focus:",
                                              .hint = "a regular expression; none for all paths",
                                              .accept = accept_focus};
-    prompt_open(explorer, &question, explorer->state.settings.focus);
+    dialog_ask(explorer, &question, explorer->state.query.settings.focus);
 }
 
 static bool accept_hide(struct explorer *explorer, const char *answer)
 {
-    return set_pattern(explorer, &explorer->state.settings.hide, answer);
+    return set_pattern(explorer, &explorer->state.query.settings.hide, answer);
 }
 
 static void choose_hide(struct explorer *explorer, size_t index)
@@ -192,9 +182,9 @@ static void choose_hide(struct explorer *explorer, size_t index)
         .label = "Hide:", .hint = "functions, modules or groups", .accept = accept_hide};
     const char *name = explorer->popup.items.items[index].value;
     if (name)
-        accept_hide(explorer, exact_pattern(explorer, explorer->state.settings.hide, name));
+        accept_hide(explorer, exact_pattern(explorer, explorer->state.query.settings.hide, name));
     else
-        prompt_open(explorer, &question, explorer->state.settings.hide);
+        dialog_ask(explorer, &question, explorer->state.query.settings.hide);
 }
 
 static void offer_to_hide(struct explorer *explorer, const char *kind, const char *name)
@@ -206,8 +196,8 @@ static void offer_to_hide(struct explorer *explorer, const char *kind, const cha
 void filters_hide(struct explorer *explorer)
 {
     const struct profile *profile = run_profile(&explorer->run);
-    uint32_t id = explorer->state.selection.function_id;
-    struct popup *popup = popup_open(explorer, "Hide, and charge the caller", choose_hide);
+    uint32_t id = explorer->state.query.selection.function_id;
+    struct popup *popup = dialog_popup(explorer, "Hide, and charge the caller", choose_hide);
     if (id < profile->functions.count) {
         offer_to_hide(explorer, "this module", profile->functions.items[id].module);
         offer_to_hide(explorer, "this function", profile->functions.items[id].name);
@@ -219,7 +209,7 @@ void filters_hide(struct explorer *explorer)
 void filters_fold_mpi(struct explorer *explorer)
 {
     state_remember(explorer);
-    explorer->state.settings.fold_mpi = !explorer->state.settings.fold_mpi;
+    explorer->state.query.settings.fold_mpi = !explorer->state.query.settings.fold_mpi;
 }
 
 static bool accept_threshold(struct explorer *explorer, const char *answer)
@@ -231,7 +221,7 @@ static bool accept_threshold(struct explorer *explorer, const char *answer)
         return false;
     }
     state_remember(explorer);
-    explorer->state.threshold = percent;
+    explorer->state.query.threshold = percent;
     return true;
 }
 
@@ -240,17 +230,17 @@ void filters_threshold(struct explorer *explorer)
     static const struct question question = {.label = "Hide rows below (%):",
                                              .hint = "on every rank; none for all rows",
                                              .accept = accept_threshold};
-    double threshold = explorer->state.threshold;
+    double threshold = explorer->state.query.threshold;
     struct number_text text = format_exact(threshold);
-    prompt_open(explorer, &question, threshold > 0 ? text.text : NULL);
+    dialog_ask(explorer, &question, threshold > 0 ? text.text : NULL);
 }
 
 void filters_short_names(struct explorer *explorer)
 {
     state_remember(explorer);
-    explorer->state.short_names = !explorer->state.short_names;
+    explorer->state.query.short_names = !explorer->state.query.short_names;
     explorer_say(explorer,
-                 explorer->state.short_names
+                 explorer->state.query.short_names
                      ? "Template arguments are folded; %s shows a name in full"
                      : "Template arguments show where there is room; %s shows a name in full",
                  explorer_key(explorer, "details"));
@@ -260,11 +250,11 @@ void filters_reset(struct explorer *explorer)
 {
     struct state *state = &explorer->state;
     state_remember(explorer);
-    state->settings = (struct analysis_settings){.metric = state->settings.metric,
-                                                 .statistic = state->settings.statistic,
-                                                 .by = state->settings.by};
+    state->query.settings = (struct analysis_settings){.metric = state->query.settings.metric,
+                                                       .statistic = state->query.settings.statistic,
+                                                       .by = state->query.settings.by};
     widen_chart_ranks(state);
-    state->threshold = 0;
+    state->query.threshold = 0;
     state->flame.zoom = NO_PATH;
     for (size_t i = 0; i < VIEW_COUNT; i++) {
         state->places[i].filter = NULL;

@@ -7,7 +7,7 @@
 const struct pane *header_pane(const struct explorer *explorer)
 {
     const struct state *state = &explorer->state;
-    return &explorer->panes[state->maximised ? state->focus : state->view];
+    return &explorer->panes[state->maximised ? state->focus : state->query.view];
 }
 
 /* The numbers on screen are those of a table, so it is the table that says what they mean. */
@@ -25,53 +25,63 @@ size_t header_warning_count(const struct explorer *explorer)
     return count;
 }
 
-static const char *run_line(const struct explorer *explorer)
+static struct run_line run_line_of(const struct explorer *explorer)
 {
-    for (size_t i = 0; i < VIEW_COUNT; i++) {
-        const struct table *table = explorer->panes[i].content.table;
-        if (table && table->run)
-            return table->run;
-    }
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        if (explorer->panes[i].content.table)
+            return explorer->panes[i].content.table->run;
     const struct profile *profile = run_profile(&explorer->run);
-    return profile && profile->title ? profile->title : "";
+    return (struct run_line){.title = profile ? profile->title : NULL};
 }
 
-/* The end of the run's line tells more than its start: a job's number, the tool, the size. A field
- * of which only a stump would be left goes whole. */
-static size_t bytes_to_drop(const char *run, int width)
+/* The end of the run's line tells more than its start (a job's number, the tool, the size), so the
+ * line is cut from the left. A part of which only a stump would be left goes whole. */
+static void draw_run_line(struct canvas *canvas, struct rect area, struct run_line run)
 {
     enum { LONGEST_STUMP = 8 };
-    if (!*run || columns(run) <= width)
-        return 0;
-    const char *at = run;
-    for (int excess = columns(run) - (width - 1); excess > 0 && *at;)
-        excess -= code_point_width(text_next(&at));
-    const char *gap = strstr(at - 1, "  ");
-    return (size_t)((gap && gap - at <= LONGEST_STUMP ? gap + 2 : at) - run);
+    const char **parts[] = {&run.title, &run.tool, &run.size};
+    struct buffer line = {0};
+    run_line_add(&run, &line);
+    int excess = columns(buffer_text(&line)) - area.width;
+    if (excess <= -columns("prentice  "))
+        area.x += canvas_text(canvas, area.x, area.y, area.width, "prentice", ROLE_TITLE) + 2;
+    for (size_t i = 0; excess > 0 && i < COUNT_OF(parts); i++) {
+        if (!*parts[i])
+            continue;
+        int width = columns(*parts[i]);
+        if (width - excess - 1 <= LONGEST_STUMP && i + 1 < COUNT_OF(parts) && *parts[i + 1]) {
+            *parts[i] = NULL;
+            excess -= width + 2;
+            continue;
+        }
+        for (excess++; excess > 0 && **parts[i];)
+            excess -= code_point_width(text_next(parts[i]));
+        area.x +=
+            canvas_text(canvas, area.x, area.y, area.width, canvas->ascii ? "~" : "…", ROLE_TEXT);
+    }
+    buffer_clear(&line);
+    run_line_add(&run, &line);
+    canvas_text(canvas, area.x, area.y, area.width - area.x, buffer_text(&line), ROLE_TEXT);
+    free(line.data);
 }
 
 static void draw_title(const struct explorer *explorer, struct canvas *canvas)
 {
     const struct layout *layout = &explorer->layout;
-    const char *choices = header_choices(explorer), *run = run_line(explorer);
-    int x = 0, end = canvas->width;
+    const char *choices = header_choices(explorer);
+    int end = canvas->width;
     if (choices && layout->choices_y >= 0)
         canvas_text(canvas, 0, layout->choices_y, end, choices, ROLE_TITLE);
     else if (choices)
         end = paint_right(canvas, end, layout->header_y, choices, ROLE_TITLE) - 2;
-    if (columns("prentice  ") + columns(run) <= end)
-        x = canvas_text(canvas, 0, layout->header_y, end, "prentice", ROLE_TITLE) + 2;
-    size_t dropped = bytes_to_drop(run, end);
-    if (dropped && run[dropped - 1] != ' ')
-        x = canvas_text(canvas, 0, layout->header_y, end, canvas->ascii ? "~" : "…", ROLE_TEXT);
-    canvas_text(canvas, x, layout->header_y, end - x, run + dropped, ROLE_TEXT);
+    draw_run_line(canvas, (struct rect){0, layout->header_y, end, 1}, run_line_of(explorer));
 }
 
 static bool has_tab(const struct explorer *explorer, enum view view)
 {
-    if (view <= VIEW_TABLES || view == explorer->state.view)
-        return true;
-    return (view == VIEW_DIFF || view == VIEW_SCALING) && explorer_has(explorer, view);
+    enum tab_rule rule = pane_kind_of(view)->tab;
+    return rule == TAB_ALWAYS || view == explorer->state.query.view ||
+           (rule == TAB_IF_FILLED && explorer_has(explorer, view));
 }
 
 struct tab {
@@ -97,8 +107,9 @@ static int tabs_width(const struct tab *tabs, size_t count, int gap)
 static void shorten_tabs(struct tab *tabs, size_t count, int width)
 {
     for (int pass = 0; pass < 2; pass++)
-        for (size_t i = VIEW_TABLES + 1; i-- && tabs_width(tabs, count, 1) > width;)
-            if (!tabs[i].active && (pass || !tabs[i].filled))
+        for (size_t i = count; i-- && tabs_width(tabs, count, 1) > width;)
+            if (pane_kind_of(tabs[i].view)->tab == TAB_ALWAYS && !tabs[i].active &&
+                (pass || !tabs[i].filled))
                 tabs[i].title = NULL;
 }
 
@@ -121,10 +132,10 @@ static void draw_tabs(struct explorer *explorer, struct canvas *canvas)
     size_t count = 0;
     for (enum view view = 0; view < VIEW_COUNT; view++)
         if (has_tab(explorer, view))
-            tabs[count++] = (struct tab){.key = explorer_key(explorer, view_info(view)->name),
-                                         .title = view_info(view)->title,
+            tabs[count++] = (struct tab){.key = explorer_key(explorer, view_descriptor(view)->name),
+                                         .title = view_descriptor(view)->title,
                                          .view = view,
-                                         .active = view == explorer->state.view,
+                                         .active = view == explorer->state.query.view,
                                          .filled = explorer_has(explorer, view)};
     shorten_tabs(tabs, count, canvas->width);
     int x = 0, gap = tabs_width(tabs, count, 2) <= canvas->width ? 2 : 1;
@@ -137,40 +148,22 @@ static void draw_tabs(struct explorer *explorer, struct canvas *canvas)
 }
 
 /* The key that leads to the whole text comes first. */
-static void draw_remark(struct canvas *canvas, int y, const char *key, const char *text,
+static void draw_notice(struct canvas *canvas, int y, const char *key, const char *text,
                         enum role role)
 {
     int x = canvas_text(canvas, 0, y, canvas->width, key, ROLE_KEY) + 1;
     canvas_text(canvas, x, y, canvas->width - x, text, role);
 }
 
-/* "WHAT: balancing could save up to AMOUNT, SHARE." ends with what matters most, so where it would
- * be cut it becomes "WHAT: up to SHARE." if that fits. */
-static char *fitted_finding(const char *text, int width)
-{
-    const char *saving = strstr(text, ": balancing could save up to ");
-    const char *share = saving ? strstr(saving, ", ") : NULL;
-    if (columns(text) > width && share) {
-        char *brief = xformat("%.*s: up to %s", (int)(saving - text), text, share + 2);
-        if (columns(brief) <= width)
-            return brief;
-        free(brief);
-    }
-    return xstrdup(text);
-}
-
 static void draw_finding(struct explorer *explorer, struct canvas *canvas)
 {
-    const struct pane *pane = &explorer->panes[VIEW_FINDINGS];
-    const struct table *table = pane->content.table;
-    if (!table || !pane_is_fresh(explorer, pane))
+    const struct pane *pane = findings_pane_of(explorer);
+    if (!pane->content.table || !pane_is_fresh(explorer, pane))
         return;
-    const char *text =
-        table->row_count ? cell_text(table_row(table, 0), table_column(table, "text")) : NULL;
-    const char *key = explorer_key(explorer, "findings");
-    char *line = fitted_finding(text ? text : "No findings", canvas->width - columns(key) - 1);
-    draw_remark(canvas, explorer->layout.finding_y, key, line, text ? ROLE_WARNING : ROLE_DIM);
-    free(line);
+    const char *key = explorer_key(explorer, view_descriptor(pane->view)->name);
+    const char *text = findings_headline(pane->content.table, canvas->width - columns(key) - 1);
+    draw_notice(canvas, explorer->layout.finding_y, key, text ? text : "No findings",
+                text ? ROLE_WARNING : ROLE_DIM);
 }
 
 static void draw_warning(struct explorer *explorer, struct canvas *canvas)
@@ -181,7 +174,7 @@ static void draw_warning(struct explorer *explorer, struct canvas *canvas)
     const char *warning = explorer->run.profiles.items[first]->warnings.items[0];
     char *text =
         count > 1 ? xformat("%zu warnings: %s", count, warning) : xformat("warning: %s", warning);
-    draw_remark(canvas, explorer->layout.warning_y, explorer_key(explorer, "warnings"), text,
+    draw_notice(canvas, explorer->layout.warning_y, explorer_key(explorer, "warnings"), text,
                 ROLE_TEXT);
     free(text);
 }

@@ -8,15 +8,15 @@
 
 static uint32_t find_action(const char *name)
 {
-    for (uint32_t i = 0; actions[i].name; i++)
-        if (same_text(actions[i].name, name))
+    for (uint32_t i = 0; all_actions()[i].name; i++)
+        if (same_text(all_actions()[i].name, name))
             return i;
     return NO_ID;
 }
 
 static void bind_defaults(struct keymap *keymap, uint32_t action)
 {
-    char *names = xstrdup(actions[action].keys), *rest = names;
+    char *names = xstrdup(all_actions()[action].keys), *rest = names;
     for (const char *name; (name = strsep(&rest, " "));)
         if (map_get(&keymap->action_by_key, key_parse(name)) == NO_ID)
             map_put(&keymap->action_by_key, key_parse(name), action);
@@ -26,7 +26,7 @@ static void bind_defaults(struct keymap *keymap, uint32_t action)
 void keymap_init(struct keymap *keymap)
 {
     *keymap = (struct keymap){0};
-    for (uint32_t i = 0; actions[i].name; i++)
+    for (uint32_t i = 0; all_actions()[i].name; i++)
         bind_defaults(keymap, i);
 }
 
@@ -47,7 +47,7 @@ static bool bind_entry(struct keymap *keymap, const cJSON *entry, const char *pa
         uint32_t other = map_get(&keymap->action_by_key, key);
         if (other != NO_ID && other != action)
             return fail(error, "%s: \"%s\" is given to both \"%s\" and \"%s\"", path, name,
-                        actions[other].name, entry->string);
+                        all_actions()[other].name, entry->string);
         map_put(&keymap->action_by_key, key, action);
     }
     return true;
@@ -59,8 +59,8 @@ static bool bind_all(struct keymap *keymap, const cJSON *entries, const char *pa
     for (const cJSON *entry = entries->child; entry; entry = entry->next)
         if (!bind_entry(keymap, entry, path, error))
             return false;
-    for (uint32_t i = 0; actions[i].name; i++)
-        if (!cJSON_GetObjectItemCaseSensitive(entries, actions[i].name))
+    for (uint32_t i = 0; all_actions()[i].name; i++)
+        if (!cJSON_GetObjectItemCaseSensitive(entries, all_actions()[i].name))
             bind_defaults(keymap, i);
     return true;
 }
@@ -89,7 +89,7 @@ void keymap_free(struct keymap *keymap)
 const struct action *keymap_action(const struct keymap *keymap, uint32_t key)
 {
     uint32_t action = map_get(&keymap->action_by_key, key);
-    return action == NO_ID ? NULL : &actions[action];
+    return action == NO_ID ? NULL : &all_actions()[action];
 }
 
 void keymap_add_keys(const struct keymap *keymap, const char *action_name, size_t most,
@@ -109,9 +109,9 @@ void keymap_add_keys(const struct keymap *keymap, const char *action_name, size_
 bool tui_key_help(size_t index, struct key_help *help)
 {
     for (size_t i = 0; i <= index; i++)
-        if (!actions[i].name)
+        if (!all_actions()[i].name)
             return false;
-    const struct action *action = &actions[index];
+    const struct action *action = &all_actions()[index];
     *help =
         (struct key_help){.section = action->section, .action = action->name, .help = action->help};
     snprintf(help->keys, sizeof help->keys, "%s", action->keys);

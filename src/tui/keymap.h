@@ -20,7 +20,7 @@ struct action {
     bool at_once; /* needs no rows, so it works while the pane is still being filled */
 };
 
-extern const struct action actions[]; /* ends with a null name */
+const struct action *all_actions(void); /* ends with a null name; for the main thread */
 
 struct keymap {
     struct map action_by_key;

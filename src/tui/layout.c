@@ -7,47 +7,30 @@ enum {
     GRID_WIDTH = 140,
     GRID_HEIGHT = 40,
     LEAST_SPLIT_BODY = 14,
-    MOST_LINKED_CHART_HEIGHT = 9, /* each line of bars costs a slow link 300 bytes */
-    LEAST_HEIGHT_FOR_REMARKS = 12,
+    USUAL_LINKED_PERCENT = 45,
+    LEAST_HEIGHT_FOR_NOTICES = 12,
 };
 
-/* Whether a pane tells enough to take room unasked. */
-static bool is_worth_linking(const struct explorer *explorer, enum view view)
+static const struct pane_kind *tab_kind(const struct explorer *explorer)
 {
-    const struct profile *profile = run_profile(&explorer->run);
-    bool has_spread = profile->ranks.count > 1 || explorer->state.chart_ranks.by == BY_THREAD;
-    if (view == VIEW_RANKS && !(has_spread && explorer->run.functions_have_ranks))
-        return false;
-    return explorer_has(explorer, view);
+    return pane_kind_of(explorer->state.query.view);
 }
 
-static bool can_have_linked_pane(enum view view)
-{
-    return view != VIEW_OVERVIEW && view != VIEW_COUNTERS && view != VIEW_TABLES &&
-           view != VIEW_SCALING;
-}
-
-/* The pane under the tab's own, or VIEW_COUNT. */
+/* The pane under the tab's own, or NO_VIEW. */
 static enum view linked_view(const struct explorer *explorer)
 {
-    static const enum view usual[] = {VIEW_RANKS, VIEW_SOURCE, VIEW_CALLERS};
     const struct state *state = &explorer->state;
-    if (!can_have_linked_pane(state->view) || !explorer_has(explorer, state->view))
-        return VIEW_COUNT;
-    if (state->view == VIEW_CALLERS)
-        return explorer_has(explorer, VIEW_CALLEES) ? VIEW_CALLEES : VIEW_COUNT;
-    if (state->focus != state->view)
+    const struct pane_kind *kind = tab_kind(explorer);
+    if (!kind->linked_view || !explorer_has(explorer, state->query.view))
+        return NO_VIEW;
+    if (kind->has_fixed_panes)
+        return kind->linked_view(explorer);
+    if (state->focus != state->query.view)
         return state->focus;
-    if (state->linked != VIEW_COUNT && state->linked != state->view)
+    if (state->linked != NO_VIEW && state->linked != state->query.view)
         return state->linked;
-    if (state->view == VIEW_FLAME || run_profile(&explorer->run)->stopped_job)
-        return VIEW_COUNT;
-    if (state->view == VIEW_RANKS)
-        return explorer_has(explorer, VIEW_FLAT) ? VIEW_FLAT : VIEW_COUNT;
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-        if (usual[i] != state->view && is_worth_linking(explorer, usual[i]))
-            return usual[i];
-    return VIEW_COUNT;
+    /* A stopped job's stacks need all the room. */
+    return run_profile(&explorer->run)->stopped_job ? NO_VIEW : kind->linked_view(explorer);
 }
 
 static void show(struct explorer *explorer, enum view view, struct rect area, bool titled)
@@ -75,19 +58,18 @@ static void show_column(struct explorer *explorer, const enum view *views, size_
 
 static bool show_grid(struct explorer *explorer)
 {
-    static const enum view wanted[] = {VIEW_FLAT, VIEW_TREE, VIEW_RANKS, VIEW_SOURCE, VIEW_CALLERS};
     const struct layout *layout = &explorer->layout;
     if (layout->width < GRID_WIDTH || layout->height < GRID_HEIGHT ||
-        explorer->state.view == VIEW_CALLERS || run_profile(&explorer->run)->stopped_job)
+        tab_kind(explorer)->has_fixed_panes || run_profile(&explorer->run)->stopped_job)
         return false;
     enum view views[MOST_PANES];
     size_t count = 0;
     bool has_tab = false, has_focus = false;
-    for (size_t i = 0; i < COUNT_OF(wanted) && count < MOST_PANES; i++)
-        if (is_worth_linking(explorer, wanted[i])) {
-            views[count++] = wanted[i];
-            has_tab |= wanted[i] == explorer->state.view;
-            has_focus |= wanted[i] == explorer->state.focus;
+    for (enum view view = 0; view < VIEW_COUNT && count < MOST_PANES; view++)
+        if (is_worth_linking(explorer, view)) {
+            views[count++] = view;
+            has_tab |= view == explorer->state.query.view;
+            has_focus |= view == explorer->state.focus;
         }
     if (!has_tab || !has_focus || count < 3)
         return false;
@@ -103,14 +85,14 @@ static bool show_grid(struct explorer *explorer)
 static void show_pair(struct explorer *explorer, enum view linked)
 {
     struct rect upper = explorer->layout.body, lower = upper;
-    lower.height = linked == VIEW_CALLEES ? upper.height / 2 : upper.height * 9 / 20;
-    if (linked == VIEW_RANKS && explorer->state.focus != VIEW_RANKS)
-        lower.height = smaller(lower.height, MOST_LINKED_CHART_HEIGHT);
-    else if (explorer->state.view == VIEW_RANKS)
-        lower.height = upper.height * 7 / 20;
+    int percent = tab_kind(explorer)->linked_percent;
+    int most = pane_kind_of(linked)->most_unfocused_height;
+    lower.height = upper.height * (percent ? percent : USUAL_LINKED_PERCENT) / 100;
+    if (most && explorer->state.focus != linked)
+        lower.height = smaller(lower.height, most);
     upper.height -= lower.height;
     lower.y += upper.height;
-    show(explorer, explorer->state.view, upper, false);
+    show(explorer, explorer->state.query.view, upper, false);
     show(explorer, linked, lower, true);
 }
 
@@ -120,8 +102,8 @@ static void show_panes(struct explorer *explorer)
     if (!state->maximised && show_grid(explorer))
         return;
     enum view linked = linked_view(explorer);
-    if (state->maximised || linked == VIEW_COUNT || explorer->layout.body.height < LEAST_SPLIT_BODY)
-        show(explorer, state->focus, explorer->layout.body, state->focus != state->view);
+    if (state->maximised || linked == NO_VIEW || explorer->layout.body.height < LEAST_SPLIT_BODY)
+        show(explorer, state->focus, explorer->layout.body, state->focus != state->query.view);
     else
         show_pair(explorer, linked);
 }
@@ -140,16 +122,13 @@ static void place_header(struct explorer *explorer)
     struct layout *layout = &explorer->layout;
     const struct profile *profile = run_profile(&explorer->run);
     const char *choices = header_choices(explorer);
-    bool roomy = profile && layout->height >= LEAST_HEIGHT_FOR_REMARKS;
-    bool shows_findings =
-        explorer->state.view == VIEW_OVERVIEW || explorer->state.view == VIEW_FINDINGS;
+    bool roomy = profile && layout->height >= LEAST_HEIGHT_FOR_NOTICES;
     layout->body = (struct rect){0, 0, layout->width, larger(1, layout->height - 1)};
     layout->header_y = take_line(layout, layout->height >= 4);
     layout->choices_y =
         take_line(layout, roomy && choices && columns(choices) > layout->width * 3 / 5);
     layout->tabs_y = take_line(layout, profile && layout->height >= 7);
-    layout->finding_y =
-        take_line(layout, roomy && !shows_findings && explorer_has(explorer, VIEW_FINDINGS));
+    layout->finding_y = take_line(layout, roomy && !tab_kind(explorer)->shows_findings);
     layout->warning_y = take_line(layout, roomy && header_warning_count(explorer));
 }
 
@@ -167,7 +146,7 @@ void layout_arrange(struct explorer *explorer)
 
 void layout_focus(struct explorer *explorer, enum view view)
 {
-    if (explorer->layout.shown_count > 2 && view != VIEW_CALLERS)
+    if (explorer->layout.shown_count > 2 && !pane_kind_of(view)->has_fixed_panes)
         state_show(explorer, view);
     else
         explorer->state.focus = view;
@@ -187,8 +166,8 @@ void layout_next_pane(struct explorer *explorer, int direction)
     enum view linked = linked_view(explorer);
     if (count > 1)
         layout_focus(explorer, layout->shown[(at + (direction > 0 ? 1 : count - 1)) % count]);
-    else if (linked != VIEW_COUNT)
-        state->focus = state->focus == state->view ? linked : state->view;
+    else if (linked != NO_VIEW)
+        state->focus = state->focus == state->query.view ? linked : state->query.view;
     else
         explorer_say(explorer, "This view has one pane; the digits change the view");
     state->maximised = maximised;
@@ -202,17 +181,18 @@ void layout_maximise(struct explorer *explorer)
 void layout_next_linked(struct explorer *explorer)
 {
     struct state *state = &explorer->state;
-    if (!can_have_linked_pane(state->view) || state->view == VIEW_CALLERS ||
+    if (!tab_kind(explorer)->linked_view || tab_kind(explorer)->has_fixed_panes ||
         explorer->layout.shown_count > 2) {
         explorer_say(explorer, "The panes of this view are fixed");
         return;
     }
     enum view view = linked_view(explorer);
-    for (int tries = 0; tries < VIEW_CALLERS; tries++) {
-        view = view >= VIEW_CALLERS ? VIEW_FLAT : view + 1;
-        if (view != state->view && explorer_has(explorer, view)) {
+    for (int tries = 0; tries < VIEW_COUNT; tries++) {
+        view = view + 1 < VIEW_COUNT ? view + 1 : 0;
+        if (view != state->query.view && pane_kind_of(view)->is_linkable &&
+            explorer_has(explorer, view)) {
             state->linked = view;
-            state->focus = state->view;
+            state->focus = state->query.view;
             state->maximised = false;
             return;
         }

@@ -47,7 +47,7 @@ static void deliver(struct loop *loop, struct press press)
 
 static bool can_deliver(struct explorer *explorer, struct press press)
 {
-    if (explorer->prompt.question && press.key != PRESS_ENTER)
+    if (explorer->prompt.label && press.key != PRESS_ENTER)
         return true;
     const struct action *action = keymap_action(&explorer->keymap, press.key);
     if (explorer->popup.title && action &&
@@ -79,7 +79,7 @@ static bool may_overtake(const struct loop *loop, struct press press)
 {
     const struct explorer *explorer = loop->explorer;
     const struct action *action = keymap_action(&explorer->keymap, press.key);
-    if (!loop->shows_waiting || !action || !action->at_once || explorer->prompt.question)
+    if (!loop->shows_waiting || !action || !action->at_once || explorer->prompt.label)
         return false;
     if (loop->held.count && now() - loop->held_since < PATIENCE)
         return false;
@@ -113,7 +113,7 @@ static void interrupt(struct loop *loop)
     if (!run_profile(&explorer->run)) {
         fail_cancelled(&explorer->ending);
         explorer->done = true;
-    } else if (explorer->prompt.question) {
+    } else if (explorer->prompt.label) {
         deliver(loop, (struct press){.key = PRESS_ESCAPE});
     } else if (explorer->popup.title) {
         popup_close(&explorer->popup);

@@ -6,7 +6,7 @@
 static void choose_metric(struct explorer *explorer, size_t index)
 {
     state_remember(explorer);
-    explorer->state.settings.metric =
+    explorer->state.query.settings.metric =
         explorer_keep(explorer, explorer->popup.items.items[index].value);
 }
 
@@ -26,8 +26,8 @@ void menu_metric(struct explorer *explorer)
         explorer_say(explorer, "This report has no metric");
         return;
     }
-    struct popup *popup = popup_open(explorer, "Metric", choose_metric);
-    const char *chosen = explorer->state.settings.metric;
+    struct popup *popup = dialog_popup(explorer, "Metric", choose_metric);
+    const char *chosen = explorer->state.query.settings.metric;
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const struct metric *metric = &profile->metrics.items[i];
         const char *about = metric->description ? metric->description : metric->title;
@@ -44,7 +44,7 @@ void menu_metric(struct explorer *explorer)
 static void choose_statistic(struct explorer *explorer, size_t index)
 {
     state_remember(explorer);
-    explorer->state.settings.statistic = (enum statistic)index;
+    explorer->state.query.settings.statistic = (enum statistic)index;
 }
 
 void menu_statistic(struct explorer *explorer)
@@ -55,17 +55,15 @@ void menu_statistic(struct explorer *explorer)
         [STAT_MIN] = "The least on any rank",
         [STAT_MAX] = "The most on any rank",
     };
-    struct popup *popup = popup_open(explorer, "Statistic over the ranks", choose_statistic);
+    struct popup *popup = dialog_popup(explorer, "Statistic over the ranks", choose_statistic);
     for (size_t i = 0; i < COUNT_OF(helps); i++)
-        popup_add(popup, export_statistic_word(i), helps[i], NULL);
-    popup->cursor = explorer->state.settings.statistic;
+        popup_add(popup, statistic_word(i), helps[i], NULL);
+    popup->cursor = explorer->state.query.settings.statistic;
 }
 
 static void choose_grouping(struct explorer *explorer, size_t index)
 {
-    state_remember(explorer);
-    explorer->state.grouping = (enum grouping)index;
-    state_show(explorer, VIEW_FLAT);
+    open_grouping(explorer, (enum grouping)index);
 }
 
 void menu_grouping(struct explorer *explorer)
@@ -76,10 +74,10 @@ void menu_grouping(struct explorer *explorer)
         [GROUP_BY_MODULE] = "The executable and each library",
         [GROUP_BY_FILE] = "Each source file",
     };
-    struct popup *popup = popup_open(explorer, "Group the flat profile by", choose_grouping);
+    struct popup *popup = dialog_popup(explorer, "Group the flat profile by", choose_grouping);
     for (size_t i = 0; i < COUNT_OF(helps); i++)
-        popup_add(popup, export_grouping_word(i), helps[i], NULL);
-    popup->cursor = explorer->state.grouping;
+        popup_add(popup, grouping_word(i), helps[i], NULL);
+    popup->cursor = explorer->state.query.grouping;
 }
 
 bool column_can_sort(const struct column *column)
@@ -92,7 +90,7 @@ static const struct table *sortable_table(struct explorer *explorer)
 {
     const struct pane *pane = explorer_focus(explorer);
     const struct table *table = pane_table(explorer, pane);
-    if (table && !pane->kind->is_prose)
+    if (table && !view_descriptor(pane->view)->page)
         return table;
     explorer_say(explorer, "This pane has no columns to sort by");
     return NULL;
@@ -110,7 +108,7 @@ void sort_by(struct explorer *explorer, const char *key)
     free(sort);
     if (table && !table->is_tree)
         pane_go_to_top(explorer, pane);
-    if (pane->view == VIEW_RANKS)
+    if (view_descriptor(pane->view)->lists_ranks)
         explorer->state.chart.kind = CHART_NONE;
 }
 
@@ -124,7 +122,7 @@ void menu_sort(struct explorer *explorer)
     const struct table *table = sortable_table(explorer);
     if (!table)
         return;
-    struct popup *popup = popup_open(explorer, "Sort by (the same again reverses)", choose_sort);
+    struct popup *popup = dialog_popup(explorer, "Sort by (the same again reverses)", choose_sort);
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
         if (!column_can_sort(column))

@@ -9,7 +9,7 @@ static void click_header(struct explorer *explorer, struct press press)
         if (rect_has(layout->tabs[view], press.x, press.y))
             state_switch_view(explorer, (int)view);
     if (press.y == layout->finding_y)
-        state_switch_view(explorer, VIEW_FINDINGS);
+        state_switch_view(explorer, (int)findings_pane_of(explorer)->view);
     else if (press.y == layout->warning_y)
         page_warnings(explorer);
 }

@@ -5,10 +5,10 @@
 
 void page_help(struct explorer *explorer)
 {
-    struct popup *popup = popup_open(explorer, "Keys", NULL);
+    struct popup *popup = dialog_popup(explorer, "Keys", NULL);
     struct buffer keys = {0};
-    for (const struct action *action = actions; action->name; action++) {
-        if (action == actions || !same_text(action->section, action[-1].section))
+    for (const struct action *action = all_actions(); action->name; action++) {
+        if (action == all_actions() || !same_text(action->section, action[-1].section))
             popup_add(popup, action->section, NULL, NULL);
         buffer_clear(&keys);
         keymap_add_keys(&explorer->keymap, action->name, SIZE_MAX, &keys);
@@ -63,7 +63,7 @@ void page_details(struct explorer *explorer)
     const struct row *row = pane_row(explorer, pane);
     if (!row)
         return;
-    struct popup *popup = popup_open(explorer, "This row", NULL);
+    struct popup *popup = dialog_popup(explorer, "This row", NULL);
     struct buffer text = {0};
     for (int texts = 1; texts >= 0; texts--)
         for (size_t i = 0; i < table->columns.count; i++) {
@@ -90,7 +90,7 @@ static void add_list(struct popup *popup, const char *heading, const char *const
 
 void page_warnings(struct explorer *explorer)
 {
-    struct popup *popup = popup_open(explorer, "Warnings and notes", NULL);
+    struct popup *popup = dialog_popup(explorer, "Warnings and notes", NULL);
     for (size_t i = 0; i < explorer->run.profiles.count; i++) {
         const struct profile *profile = explorer->run.profiles.items[i];
         add_list(popup, i ? "A baseline" : "The report", profile->warnings.items,

@@ -49,58 +49,30 @@ int paint_rule(struct canvas *canvas, struct rect area, const char *title, enum 
     return x;
 }
 
-/* Steps over one character and returns the columns of its safe form. */
-static int step(const char **at)
+static struct wrapped_line first_line(const char *text, int width)
 {
-    const char *start = *at;
-    uint32_t code_point = text_next(at);
-    if (code_point >= ' ' && code_point <= '~')
-        return 1;
-    char bytes[8] = {0};
-    memcpy(bytes, start, (size_t)(*at - start));
-    return columns(bytes);
-}
-
-void wrap_next(const char **text, int width, struct buffer *line)
-{
-    const char *start = *text, *end = start, *blank = NULL;
-    for (int used = 0; *end && *end != '\n';) {
-        const char *next = end;
-        if (*end == ' ' && end > start)
-            blank = end;
-        used += step(&next);
-        if (used > width && end > start) {
-            end = blank ? blank : end;
-            break;
-        }
-        end = next;
-    }
-    buffer_clear(line);
-    buffer_add_bytes(line, start, (size_t)(end - start));
-    *text = *end == '\n' ? end + 1 : end + strspn(end, " ");
+    return wrap_line(text, (size_t)larger(0, width), SPLIT_LONG_WORDS);
 }
 
 int wrapped_height(const char *text, int width, int most)
 {
-    struct buffer line = {0};
     int height = 0;
     for (; *text && height < most; height++)
-        wrap_next(&text, width, &line);
-    free(line.data);
+        text = first_line(text, width).next;
     return height;
 }
 
 int paint_wrapped(struct canvas *canvas, struct rect area, const char *text, enum role role)
 {
-    struct buffer line = {0};
     int used = 0;
     for (; *text && used < area.height; used++) {
-        const char *rest = text; /* the last line takes it all, and so shows that it is cut */
-        wrap_next(&text, area.width, &line);
-        canvas_text(canvas, area.x, area.y + used, area.width,
-                    used + 1 == area.height ? rest : buffer_text(&line), role);
+        struct wrapped_line line = first_line(text, area.width);
+        /* The last line takes all the rest, so that an ellipsis shows where it is cut. */
+        char *shown = xstrndup(text, used + 1 == area.height ? strlen(text) : line.length);
+        canvas_text(canvas, area.x, area.y + used, area.width, shown, role);
+        free(shown);
+        text = line.next;
     }
-    free(line.data);
     return used;
 }
 

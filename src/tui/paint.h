@@ -30,8 +30,7 @@ int paint_right(struct canvas *canvas, int end, int y, const char *text, enum ro
 /* A line across the area's top with a title, which may be null. Returns where the title ends. */
 int paint_rule(struct canvas *canvas, struct rect area, const char *title, enum role role);
 
-/* Moves the first line of `*text`, broken at a blank if there is one, to `line`. */
-void wrap_next(const char **text, int width, struct buffer *line);
+/* The lines that the text takes when wrapped, up to `most`. */
 int wrapped_height(const char *text, int width, int most);
 /* Returns the lines used. */
 int paint_wrapped(struct canvas *canvas, struct rect area, const char *text, enum role role);

@@ -1,4 +1,6 @@
-#include "tui/explorer.h"
+#include "tui/popup.h"
+
+#include "tui/paint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,15 +14,12 @@ void popup_close(struct popup *popup)
     *popup = (struct popup){0};
 }
 
-struct popup *popup_open(struct explorer *explorer, const char *title,
-                         void (*choose)(struct explorer *explorer, size_t index))
+void popup_start(struct popup *popup, const char *title, bool is_menu, struct rect area)
 {
-    struct popup *popup = &explorer->popup;
     popup_close(popup);
     popup->title = arena_strdup(&popup->arena, title);
-    popup->choose = choose;
-    popup->area = explorer->layout.body;
-    return popup;
+    popup->is_menu = is_menu;
+    popup->area = area;
 }
 
 void popup_add(struct popup *popup, const char *label, const char *text, const char *value)
@@ -30,58 +29,40 @@ void popup_add(struct popup *popup, const char *label, const char *text, const c
     vec_push(&popup->items, item);
 }
 
-static void choose(struct explorer *explorer)
-{
-    struct popup *popup = &explorer->popup;
-    if (popup->choose && popup->items.count)
-        popup->choose(explorer, popup->cursor);
-    popup_close(popup);
-}
-
 /* A page learns its length only as it is drawn, and is held within it then. */
 static bool scroll(struct popup *popup, enum verb verb)
 {
-    return popup->choose ? list_step(&popup->cursor, popup->items.count, popup->area.height, verb)
-                         : list_step(&popup->top, INT32_MAX, popup->area.height, verb);
+    return popup->is_menu ? list_step(&popup->cursor, popup->items.count, popup->area.height, verb)
+                          : list_step(&popup->top, INT32_MAX, popup->area.height, verb);
 }
 
-static void mouse(struct explorer *explorer, struct press press)
+static enum popup_outcome choose(const struct popup *popup)
 {
-    struct popup *popup = &explorer->popup;
+    return popup->is_menu && popup->items.count ? POPUP_CHOSEN : POPUP_DISMISSED;
+}
+
+enum popup_outcome popup_mouse(struct popup *popup, struct press press)
+{
     if (press.key != PRESS_CLICK) {
-        for (int i = 0; i < (popup->choose ? 1 : WHEEL_LINES); i++)
+        for (int i = 0; i < (popup->is_menu ? 1 : WHEEL_LINES); i++)
             scroll(popup, press.key == PRESS_WHEEL_UP ? VERB_UP : VERB_DOWN);
-    } else if (rect_has(popup->area, press.x, press.y)) {
-        popup->cursor = popup->top + (size_t)(press.y - popup->area.y);
-        if (popup->cursor >= popup->items.count)
-            popup->cursor = 0;
-        else
-            choose(explorer);
-    } else {
-        popup_close(popup);
+        return POPUP_STAYS;
     }
+    if (!rect_has(popup->area, press.x, press.y))
+        return POPUP_DISMISSED;
+    size_t clicked = popup->top + (size_t)(press.y - popup->area.y);
+    if (clicked >= popup->items.count)
+        return POPUP_STAYS;
+    popup->cursor = clicked;
+    return choose(popup);
 }
 
-bool popup_key(struct explorer *explorer, struct press press, const struct action *action)
+enum popup_outcome popup_act(struct popup *popup, enum verb verb)
 {
-    struct popup *popup = &explorer->popup;
-    if (key_is_mouse(press.key)) {
-        mouse(explorer, press);
-    } else if (!action) {
-        return true;
-    } else if (action->run == state_back || action == popup->opened_by) {
-        popup_close(popup);
-    } else if (action->run == export_to_clipboard && popup->to_copy) {
-        export_text_to_clipboard(explorer, popup->to_copy, strlen(popup->to_copy));
-    } else if (action->run_with != pane_act) {
-        return false;
-    } else if (action->argument == VERB_OPEN) {
-        choose(explorer);
-    } else {
-        scroll(popup,
-               action->argument == VERB_TOGGLE ? VERB_PAGE_DOWN : (enum verb)action->argument);
-    }
-    return true;
+    if (verb == VERB_OPEN)
+        return choose(popup);
+    scroll(popup, verb == VERB_TOGGLE ? VERB_PAGE_DOWN : verb);
+    return POPUP_STAYS;
 }
 
 /* Where the texts start, beside their labels. */
@@ -92,14 +73,14 @@ static int text_column(const struct popup *popup, int width)
         if (popup->items.items[i].label && popup->items.items[i].text)
             widest = larger(widest, columns(popup->items.items[i].label));
     /* It is the labels that tell choices apart. */
-    return smaller(widest + 3, popup->choose ? width * 4 / 5 : width / 3);
+    return smaller(widest + 3, popup->is_menu ? width * 4 / 5 : width / 3);
 }
 
 static int item_height(const struct popup *popup, size_t index, int text_x, int width)
 {
     const struct popup_item *item = &popup->items.items[index];
-    if (popup->choose || !item->text)
-        return popup->choose || index == 0 ? 1 : 2;
+    if (popup->is_menu || !item->text)
+        return popup->is_menu || index == 0 ? 1 : 2;
     return larger(1,
                   wrapped_height(item->text, width - (item->label ? text_x : 0), MOST_ITEM_LINES));
 }
@@ -113,11 +94,12 @@ static void draw_item(const struct popup *popup, size_t index, struct canvas *pa
     } else if (!item->label) {
         paint_wrapped(page, area, item->text, ROLE_TEXT);
     } else {
-        canvas_text(page, 1, area.y, text_x - 3, item->label, popup->choose ? ROLE_TEXT : ROLE_KEY);
+        canvas_text(page, 1, area.y, text_x - 3, item->label,
+                    popup->is_menu ? ROLE_TEXT : ROLE_KEY);
         paint_wrapped(page, (struct rect){text_x, area.y, area.width - text_x, area.height},
-                      item->text, popup->choose ? ROLE_DIM : ROLE_TEXT);
+                      item->text, popup->is_menu ? ROLE_DIM : ROLE_TEXT);
     }
-    if (popup->choose && index == popup->cursor)
+    if (popup->is_menu && index == popup->cursor)
         canvas_set_role(page, area, ROLE_CURSOR);
 }
 
@@ -143,7 +125,7 @@ void popup_draw(struct popup *popup, struct canvas *canvas, struct rect room)
         lines += (size_t)item_height(popup, i, text_x, room.width);
     int height = lines < (size_t)room.height ? (int)lines : room.height - 1;
     popup->area = (struct rect){0, room.y + room.height - height, room.width, height};
-    if (popup->choose)
+    if (popup->is_menu)
         popup->top = scrolled_top(popup->top, popup->cursor, lines, height);
     else if (popup->top > lines - (size_t)height)
         popup->top = lines - (size_t)height;

@@ -1,4 +1,7 @@
-#include "tui/explorer.h"
+#include "tui/prompt.h"
+
+#include "tui/keys.h"
+#include "tui/paint.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -16,11 +19,9 @@ static void replace(struct prompt *prompt, size_t start, size_t end, const char 
     prompt->text = changed;
 }
 
-void prompt_open(struct explorer *explorer, const struct question *question, const char *answer)
+void prompt_set_text(struct prompt *prompt, const char *text)
 {
-    struct prompt *prompt = &explorer->prompt;
-    prompt->question = question;
-    replace(prompt, 0, prompt->text.length, answer ? answer : "");
+    replace(prompt, 0, prompt->text.length, text);
 }
 
 static size_t character_after(const struct prompt *prompt, size_t offset)
@@ -127,41 +128,28 @@ static void edit(struct prompt *prompt, uint32_t key)
         replace(prompt, prompt->cursor, prompt->text.length, "");
     else if (key == CONTROL('U'))
         replace(prompt, 0, prompt->text.length, "");
-    else if (key == PRESS_TAB && prompt->question->completes_paths)
+    else if (key == PRESS_TAB && prompt->kind == ANSWER_PATH)
         complete_path(prompt);
 }
 
-static const char *answer_of(struct explorer *explorer)
+enum prompt_outcome prompt_key(struct prompt *prompt, uint32_t key)
 {
-    const struct buffer *text = &explorer->prompt.text;
-    return text->length ? explorer_keep(explorer, text->data) : NULL;
-}
-
-void prompt_key(struct explorer *explorer, uint32_t key)
-{
-    struct prompt *prompt = &explorer->prompt;
-    const struct question *question = prompt->question;
-    bool accepted = question->yes_or_no ? key == 'y' || key == 'Y' : key == PRESS_ENTER;
-    if (accepted) {
-        prompt->question = NULL;
-        if (!question->accept(explorer, answer_of(explorer)))
-            prompt->question = question;
-    } else if (key == PRESS_ESCAPE || key == CONTROL('G') || question->yes_or_no) {
-        prompt->question = NULL;
-        if (question->cancel)
-            question->cancel(explorer);
-    } else {
-        const char *before = answer_of(explorer);
-        edit(prompt, key);
-        if (question->change && answer_of(explorer) != before)
-            question->change(explorer, answer_of(explorer));
-    }
+    if (prompt->kind == ANSWER_YES_OR_NO)
+        return key == 'y' || key == 'Y' ? PROMPT_ACCEPTED : PROMPT_CANCELLED;
+    if (key == PRESS_ENTER)
+        return PROMPT_ACCEPTED;
+    if (key == PRESS_ESCAPE || key == CONTROL('G'))
+        return PROMPT_CANCELLED;
+    char *before = xstrdup(buffer_text(&prompt->text));
+    edit(prompt, key);
+    bool changed = !same_text(before, buffer_text(&prompt->text));
+    free(before);
+    return changed ? PROMPT_CHANGED : PROMPT_UNCHANGED;
 }
 
 int prompt_draw(const struct prompt *prompt, struct canvas *canvas, int y)
 {
-    const struct question *question = prompt->question;
-    int x = canvas_text(canvas, 0, y, canvas->width * 2 / 3, question->label, ROLE_KEY) + 1;
+    int x = canvas_text(canvas, 0, y, canvas->width * 2 / 3, prompt->label, ROLE_KEY) + 1;
     char *before = xstrndup(buffer_text(&prompt->text), prompt->cursor);
     const char *shown = before;
     while (*shown && x + columns(shown) > canvas->width - 2)
@@ -170,7 +158,7 @@ int prompt_draw(const struct prompt *prompt, struct canvas *canvas, int y)
     x += canvas_text(canvas, x, y, canvas->width - x, buffer_text(&prompt->text) + (shown - before),
                      ROLE_TEXT);
     free(before);
-    if (question->hint && x + 3 + columns(question->hint) <= canvas->width)
-        paint_right(canvas, canvas->width, y, question->hint, ROLE_DIM);
+    if (prompt->hint && x + 3 + columns(prompt->hint) <= canvas->width)
+        paint_right(canvas, canvas->width, y, prompt->hint, ROLE_DIM);
     return smaller(cursor_x, canvas->width - 1);
 }

@@ -111,7 +111,7 @@ static void report_failure(struct explorer *explorer, const struct error *error)
 /* Functions are numbered anew by each load; their names and the ids of paths last. */
 static void forget_function_ids(struct state *state)
 {
-    state->selection.function_id = NO_ID;
+    state->query.selection.function_id = NO_ID;
     for (size_t i = 0; i < VIEW_COUNT; i++)
         state->places[i].mark.function = NO_ID;
 }
@@ -277,7 +277,7 @@ void run_pick(struct explorer *explorer)
     size_t shared = shared_directory(explorer->catalog);
     char *title = xformat("Pick a run%s%.*s", shared ? " in " : "", (int)shared,
                           catalog_run(explorer->catalog, 0)->label);
-    struct popup *popup = popup_open(explorer, title, choose_run);
+    struct popup *popup = dialog_popup(explorer, title, choose_run);
     free(title);
     for (size_t i = 0; i < catalog_count(explorer->catalog); i++) {
         const struct run_summary *run = catalog_run(explorer->catalog, i);

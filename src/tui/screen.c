@@ -71,10 +71,16 @@ static int draw_hints(struct explorer *explorer, struct canvas *canvas, const st
     return x;
 }
 
+static bool has_hint(const struct hint *hint, const char *action)
+{
+    while (hint->action && !same_text(hint->action, action))
+        hint++;
+    return hint->action != NULL;
+}
+
 static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
 {
     static const struct hint always[] = {{"export", "export"}, {"help", "help"}, {0}};
-    static const struct hint odd_ranks[] = {{"next", "odd ranks"}, {0}};
     static const struct hint restore[] = {{"maximise", "all panes"}, {0}};
     static const struct hint panes[] = {{"next-pane", "pane"}, {"maximise", "maximise"}, {0}};
     static const struct hint common[] = {{"back", "back"}, {"quit", "quit"}, {0}};
@@ -92,14 +98,14 @@ static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
     int end = canvas->width - larger(columns("100 of 100"), columns(position));
     int room = end - hint_width(explorer, &always[0]) - hint_width(explorer, &always[1]);
     int x = explorer->state.maximised ? draw_hints(explorer, canvas, restore, 0, room) : 0;
-    if (pane->view == VIEW_TREE && run_profile(&explorer->run)->stopped_job)
-        x = draw_hints(explorer, canvas, odd_ranks, x, room);
+    const struct hint *first = pane->kind->first_hints ? pane->kind->first_hints(explorer) : NULL;
+    if (first)
+        x = draw_hints(explorer, canvas, first, x, room);
     if (table)
         x = draw_hints(explorer, canvas, pane->kind->hints, x, room);
-    /* Callers and callees have their own word for the next pane. */
+    bool names_next_pane = table && has_hint(pane->kind->hints, "next-pane");
     if (explorer->layout.shown_count > 1)
-        x = draw_hints(explorer, canvas, table && pane->kind == &callers_pane ? panes + 1 : panes,
-                       x, room);
+        x = draw_hints(explorer, canvas, names_next_pane ? panes + 1 : panes, x, room);
     x = draw_hints(explorer, canvas, common, x, room);
     draw_hints(explorer, canvas, table ? always : always + 1, x, end);
 }
@@ -113,7 +119,7 @@ static void draw_key_bar(struct explorer *explorer, struct canvas *canvas, bool 
     const struct popup *popup = &explorer->popup;
     if (popup->title)
         draw_hints(explorer, canvas,
-                   popup->choose    ? menu
+                   popup->is_menu   ? menu
                    : popup->to_copy ? copy
                                     : page,
                    0, canvas->width + 2);
@@ -136,11 +142,11 @@ static void draw_message(const struct explorer *explorer, struct canvas *canvas,
 static int draw_last_line(struct explorer *explorer, struct canvas *canvas, bool loading)
 {
     int y = canvas->height - 1;
-    if (y > 0 || explorer->prompt.question)
+    if (y > 0 || explorer->prompt.label)
         canvas_fill(canvas, (struct rect){0, y, canvas->width, 1}, ' ', ROLE_TEXT);
     if (explorer->message)
-        draw_message(explorer, canvas, explorer->prompt.question ? y : y + 1);
-    if (explorer->prompt.question)
+        draw_message(explorer, canvas, explorer->prompt.label ? y : y + 1);
+    if (explorer->prompt.label)
         return prompt_draw(&explorer->prompt, canvas, y);
     if (!explorer->message && y > 0)
         draw_key_bar(explorer, canvas, loading);

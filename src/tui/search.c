@@ -4,31 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Case counts only if the pattern has a capital. */
-bool pattern_compile(regex_t *compiled, const char *pattern, struct error *error)
-{
-    bool has_capital = strpbrk(pattern, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != NULL;
-    int fault = regcomp(compiled, pattern, REG_EXTENDED | (has_capital ? 0 : REG_ICASE));
-    if (!fault)
-        return true;
-    char reason[128];
-    regerror(fault, compiled, reason, sizeof reason);
-    return fail(error, "Not a regular expression: %s", reason);
-}
-
-void pattern_add_literal(struct buffer *out, const char *text)
-{
-    for (; *text; text++) {
-        if (strchr("\\^$.[|()*+?{", *text))
-            buffer_add_char(out, '\\');
-        buffer_add_char(out, *text);
-    }
-}
-
 void search_free(struct search *search)
 {
-    if (search->pattern)
-        regfree(&search->compiled);
+    pattern_free(search->compiled);
+    search->compiled = NULL;
     search->pattern = NULL;
 }
 
@@ -40,10 +19,10 @@ static void set_pattern(struct explorer *explorer, const char *text)
     struct buffer literal = {0};
     search_free(search);
     pattern_add_literal(&literal, text);
-    if (pattern_compile(&search->compiled, text, &error))
-        search->pattern = text;
-    else if (pattern_compile(&search->compiled, buffer_text(&literal), &error))
-        search->pattern = explorer_keep(explorer, buffer_text(&literal));
+    if (!pattern_is_valid(text, &error))
+        text = explorer_keep(explorer, buffer_text(&literal));
+    search->compiled = pattern_new(text, CASE_SMART, &error);
+    search->pattern = search->compiled ? text : NULL;
     free(literal.data);
 }
 
@@ -88,7 +67,7 @@ void search_ask(struct explorer *explorer)
     static const struct question question = {
         .label = "Search:", .accept = accept, .change = change, .cancel = return_to_origin};
     explorer->search.origin = explorer->state;
-    prompt_open(explorer, &question, NULL);
+    dialog_ask(explorer, &question, NULL);
 }
 
 void search_again(struct explorer *explorer, int direction)
@@ -120,13 +99,12 @@ void search_highlight(const struct search *search, struct canvas *canvas, struct
         while (column_of_byte.count < text.length)
             vec_push(&column_of_byte, x);
     }
-    regmatch_t match;
+    size_t start, end;
     for (size_t at = 0; at < column_of_byte.count &&
-                        regexec(&search->compiled, text.data + at, 1, &match, REG_NOTBOL) == 0 &&
-                        match.rm_eo > match.rm_so;
-         at += (size_t)match.rm_eo)
-        mark_match(canvas, line.y, column_of_byte.items[at + (size_t)match.rm_so],
-                   column_of_byte.items[at + (size_t)match.rm_eo - 1]);
+                        pattern_find(search->compiled, text.data + at, &start, &end) && end > start;
+         at += end)
+        mark_match(canvas, line.y, column_of_byte.items[at + start],
+                   column_of_byte.items[at + end - 1]);
     free(column_of_byte.items);
     free(text.data);
 }

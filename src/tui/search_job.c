@@ -56,14 +56,15 @@ static void finish_tree_position(struct explorer *explorer, struct job *job)
 }
 
 /* Where rows are functions only their names count, or "mpi" would match every file of a library. */
-static bool row_matches(const struct table *table, const struct row *row, const regex_t *pattern)
+static bool row_matches(const struct table *table, const struct row *row,
+                        const struct pattern *pattern)
 {
-    bool names_only = table->is_tree || table->view == VIEW_FLAT || table->view == VIEW_DIFF;
+    bool names_only = table->is_tree || view_descriptor(table->view)->rows == ROWS_ARE_FUNCTIONS;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
         bool is_searched = names_only ? column->kind == CELL_NAME : column->use != FOR_DATA;
         const char *text = is_searched ? cell_text(row, column) : NULL;
-        if (text && regexec(pattern, text, 0, NULL, 0) == 0)
+        if (pattern_matches(pattern, text))
             return true;
     }
     return false;
@@ -72,19 +73,19 @@ static bool row_matches(const struct table *table, const struct row *row, const 
 static void find_row(struct job *job)
 {
     struct search_job *search = (struct search_job *)job;
-    regex_t pattern;
+    struct pattern *pattern = pattern_new(search->pattern, CASE_SMART, &job->error);
     search->found = SIZE_MAX;
-    if (!pattern_compile(&pattern, search->pattern, &job->error))
+    if (!pattern)
         return;
     size_t count = search->table->row_count, at = search->start;
     for (size_t tried = 0; tried < count && !job->progress.cancel; tried++, at += search->step) {
         at %= count;
-        if (row_matches(search->table, table_row(search->table, at), &pattern)) {
+        if (row_matches(search->table, table_row(search->table, at), pattern)) {
             search->found = at;
             break;
         }
     }
-    regfree(&pattern);
+    pattern_free(pattern);
 }
 
 static void finish_row(struct explorer *explorer, struct job *job)

@@ -3,15 +3,16 @@
 
 #include <string.h>
 
-enum { MOST_STEPS_BACK = 1000, FIRST_TREE_DEPTH = 2, FIRST_CALLERS_DEPTH = 2 };
+enum { MOST_STEPS_BACK = 1000 };
 
 static void take_options(struct explorer *explorer, struct place *place, const struct query *query)
 {
-    place->folds = place->own_folds = folds_keep(explorer, query->toggled, query->toggled_count);
+    place->folds = place->own_folds =
+        folds_keep(explorer, query->toggled.items, query->toggled.count);
     place->sort = query->sort;
     place->filter = query->filter;
     place->limit = query->limit;
-    if (query->depth || query->toggled_count)
+    if (query->depth || query->toggled.count)
         place->depth = query->depth;
 }
 
@@ -20,53 +21,26 @@ static bool is_threaded_single_rank(const struct profile *profile)
     return profile->ranks.count == 1 && profile->locations.count > 1;
 }
 
-/* `--view tree` shows what its export would, unless that is too much to build for a first look. */
-static bool opens_whole_tree(const struct tui_options *options, const struct profile *profile)
-{
-    enum { SMALL_TREE = 30, LARGE_TREE = 100000 };
-    bool asked_for = options->view_given && options->query.view == VIEW_TREE;
-    return profile->stopped_job ||
-           (profile->nodes.count && profile->nodes.count <= (asked_for ? LARGE_TREE : SMALL_TREE));
-}
-
 void state_start(struct explorer *explorer)
 {
     const struct tui_options *options = explorer->options;
-    const struct query *query = &options->query;
     const struct profile *profile = run_profile(&explorer->run);
     struct state *state = &explorer->state;
-    *state = (struct state){
-        .linked = VIEW_COUNT,
-        .settings = query->settings,
-        .selection = query->selection,
-        .threshold = query->threshold,
-        .grouping = query->grouping,
-        .short_names = query->short_names,
-        .weak_scaling = query->weak_scaling,
-        .chart = {.kind = query->chart == CHART_NONE ? CHART_BY_RANK : query->chart},
-        .range_start = -1,
-    };
+    *state = (struct state){.query = options->query, .linked = NO_VIEW};
     if (!options->by_given && is_threaded_single_rank(profile))
-        state->settings.by = BY_THREAD;
-    state->chart_ranks =
-        (struct chart_ranks){state->settings.ranks, state->settings.threads, state->settings.by};
-    if (explorer->run.profiles.count > 1)
-        state->flame.colours = FLAME_BY_CHANGE;
-    for (size_t i = 0; i < VIEW_COUNT; i++) {
-        pane_go_to_top(explorer, &explorer->panes[i]);
-        state->places[i].behind = true;
+        state->query.settings.by = BY_THREAD;
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        state->places[view].behind = true;
+        if (pane_kind_of(view)->start)
+            pane_kind_of(view)->start(explorer, &state->places[view]);
     }
-    state->places[VIEW_TREE].depth = opens_whole_tree(options, profile) ? 0 : FIRST_TREE_DEPTH;
-    state->places[VIEW_CALLERS].depth = state->places[VIEW_CALLEES].depth = FIRST_CALLERS_DEPTH;
 
-    enum view view = options->view_given ? query->view : view_default(profile, true);
-    take_options(explorer, &state->places[view], query);
-    state_show(explorer, view);
+    enum view first = options->view_given ? options->query.view : view_default(profile, true);
+    take_options(explorer, &state->places[first], &options->query);
+    state_show(explorer, first);
     explorer->history.count = 0;
-    if (!explorer->source_dir_count) {
-        explorer->source_dirs = query->source_dirs;
-        explorer->source_dir_count = query->source_dir_count;
-    }
+    if (!explorer->source_dirs.count)
+        explorer->source_dirs = options->query.source_dirs;
 }
 
 void state_remember(struct explorer *explorer)
@@ -98,14 +72,14 @@ static bool is_same_function(const struct selection *a, const struct selection *
 void state_select(struct explorer *explorer, struct selection selection)
 {
     struct state *state = &explorer->state;
-    bool new_function = !is_same_function(&selection, &state->selection);
-    bool new_path = selection.path != NO_PATH && selection.path != state->selection.path;
+    bool new_function = !is_same_function(&selection, &state->query.selection);
+    bool new_path = selection.path != NO_PATH && selection.path != state->query.selection.path;
     for (enum view view = 0; view < VIEW_COUNT; view++)
         if (view != state->focus &&
-            (new_function || (new_path && (view == VIEW_TREE || view == VIEW_FLAME))))
+            (new_function || (new_path && view_descriptor(view)->rows == ROWS_ARE_CALL_PATHS)))
             state->places[view].behind = true;
     state->selected_for_self &= !new_function;
-    state->selection = selection;
+    state->query.selection = selection;
 }
 
 struct selection state_selection_of(struct explorer *explorer, const struct row *row)
@@ -125,7 +99,10 @@ struct selection state_selection_of(struct explorer *explorer, const struct row 
 void state_show(struct explorer *explorer, enum view view)
 {
     explorer->state.focus = view;
-    explorer->state.view = view == VIEW_CALLEES ? VIEW_CALLERS : view;
+    explorer->state.query.view = view;
+    for (enum view tab = 0; tab < VIEW_COUNT; tab++)
+        if (pane_kind_of(tab) == pane_kind_of(view)->shown_under)
+            explorer->state.query.view = tab;
 }
 
 void state_jump(struct explorer *explorer, struct selection selection, enum view view)
@@ -138,18 +115,12 @@ void state_jump(struct explorer *explorer, struct selection selection, enum view
 
 void state_switch_view(struct explorer *explorer, int view)
 {
-    if (explorer->state.view == (enum view)view && explorer->state.focus == (enum view)view)
+    if (explorer->state.query.view == (enum view)view && explorer->state.focus == (enum view)view)
         return;
     const struct row *row = pane_row(explorer, explorer_focus(explorer));
     state_remember(explorer);
     state_show(explorer, (enum view)view);
     /* The whole program has no callers, but the function of one of its hot lines does. */
-    if (view == VIEW_CALLERS && !explorer->state.selection.function)
+    if (pane_kind_of((enum view)view)->needs_function && !explorer->state.query.selection.function)
         state_select(explorer, state_selection_of(explorer, row));
-}
-
-void state_whole_program(struct explorer *explorer)
-{
-    state_jump(explorer, state_selection_of(explorer, NULL),
-               explorer->state.focus == VIEW_SOURCE ? VIEW_SOURCE : VIEW_RANKS);
 }

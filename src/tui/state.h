@@ -14,21 +14,14 @@ struct mark {
     bool is_set; /* otherwise any row will do */
 };
 
-/* As query.toggled, in ascending order. */
-struct folds {
-    const path_id *toggled;
-    size_t count;
-};
-
 /* Where the user is in one view. */
 struct place {
     const char *sort, *filter;
-    size_t limit;
-    uint32_t depth;
-    struct folds folds;
-    struct folds own_folds; /* without those that were opened only to show the selection */
-    size_t columns_skipped; /* of a table that is wider than its pane */
-    size_t part;            /* which of the report's tables */
+    uint32_t limit, depth;
+    struct path_list folds;     /* as query.toggled, in ascending order */
+    struct path_list own_folds; /* without those that were opened only to show the selection */
+    size_t columns_skipped;     /* of a table that is wider than its pane */
+    size_t part;                /* which of the report's tables */
     size_t cursor, top;
     int shift;
     struct mark mark; /* of the cursor's row */
@@ -43,17 +36,14 @@ struct chart_ranks {
 };
 
 struct state {
-    enum view view;   /* the tab */
+    /* Its view is the tab. What differs from pane to pane (order, filter, folds) is in `places`,
+     * and pane_query() puts the two together. */
+    struct query query;
     enum view focus;  /* the pane that takes keys */
-    enum view linked; /* chosen to go under the tab's pane; VIEW_COUNT for whatever suits */
+    enum view linked; /* chosen to go under the tab's pane; NO_VIEW for whatever suits */
     bool maximised;
-    struct analysis_settings settings;
     struct chart_ranks chart_ranks;
-    struct selection selection;
     bool selected_for_self; /* picked from a list of self costs, so its own lines matter most */
-    double threshold;
-    enum grouping grouping;
-    bool short_names, weak_scaling;
     struct chart_state chart;
     int32_t range_start; /* the rank that was marked, or -1 */
     struct flame_state flame;

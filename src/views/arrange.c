@@ -65,7 +65,7 @@ static bool apply_filter(const struct request *request, const struct table *tabl
     if (!text)
         return true;
     const struct column *only = filtered_column(table, &text);
-    struct pattern *filter = pattern_new(text, false, request->error);
+    struct pattern *filter = pattern_new(text, CASE_EXACT, request->error);
     if (!filter)
         return false;
     memset(dropped, true, table->row_count);

@@ -12,7 +12,8 @@ struct comparison {
     struct matching matching;
 };
 
-/* The query's lens, with a metric that all the runs have. False, with the reason, if none does. */
+/* The query's settings, with a metric that all the runs have. False, with the reason, if none does.
+ */
 bool common_settings(struct request *request, struct analysis_settings *settings);
 /* How long a run took: the cost of its busiest thread, since a sum over threads is no duration. */
 bool measure_run_time(struct request *request, size_t run, const struct analysis_settings *settings,

@@ -11,15 +11,52 @@ struct caller_row {
 #define AT(member) offsetof(struct caller_row, member)
 
 static const struct column columns[] = {
-    {"total_pct", "Share", "Of the function's total", CELL_PERCENT, AT(share), FOR_ALL, 0},
-    {"bar", "", "The share, drawn", CELL_BAR, AT(share), FOR_PEOPLE, 3},
-    {"total", "Total", "The function's total that is reached through this chain", CELL_AMOUNT,
-     AT(total), FOR_ALL, 1},
-    {"calls", "Calls", "Calls through this chain", CELL_COUNT, AT(calls), FOR_ALL, 2},
-    {"name", "Function", "The caller or callee", CELL_NAME, AT(row.name), FOR_ALL, 0},
-    {"file", "File", "Where it is defined", CELL_FILE, AT(row.file), FOR_ALL, 4},
-    {"depth", "Depth", "1 for a direct caller or callee", CELL_INDEX, AT(row.depth), FOR_DATA, 0},
-    {"path", "Path", "The function, then the chain", CELL_PATH, 0, FOR_DATA, 0},
+    {.key = "total_pct",
+     .title = "Share",
+     .help = "Of the function's total",
+     .kind = CELL_PERCENT,
+     .offset = AT(share)},
+    {.key = "bar",
+     .title = "",
+     .help = "The share, drawn",
+     .kind = CELL_BAR,
+     .offset = AT(share),
+     .use = FOR_PEOPLE,
+     .drop_order = 3},
+    {.key = "total",
+     .title = "Total",
+     .help = "The function's total that is reached through this chain",
+     .kind = CELL_AMOUNT,
+     .offset = AT(total),
+     .drop_order = 1},
+    {.key = "calls",
+     .title = "Calls",
+     .help = "Calls through this chain",
+     .kind = CELL_COUNT,
+     .offset = AT(calls),
+     .drop_order = 2},
+    {.key = "name",
+     .title = "Function",
+     .help = "The caller or callee",
+     .kind = CELL_NAME,
+     .offset = AT(row.name)},
+    {.key = "file",
+     .title = "File",
+     .help = "Where it is defined",
+     .kind = CELL_FILE,
+     .offset = AT(row.file),
+     .drop_order = 4},
+    {.key = "depth",
+     .title = "Depth",
+     .help = "1 for a direct caller or callee",
+     .kind = CELL_INDEX,
+     .offset = AT(row.depth),
+     .use = FOR_DATA},
+    {.key = "path",
+     .title = "Path",
+     .help = "The function, then the chain",
+     .kind = CELL_PATH,
+     .use = FOR_DATA},
 };
 
 static bool always_open(const void *context, path_id id, uint32_t depth)
@@ -60,7 +97,7 @@ static void add_rows(struct table *table, const struct profile *profile,
     }
 }
 
-struct table *build_callers(struct request *request)
+static struct table *build_callers(struct request *request)
 {
     static const char *const order[] = {"total", "total_pct", "calls", "name", NULL};
     static const char *const data_order[] = {"name",  "depth",     "path", "total",
@@ -74,7 +111,7 @@ struct table *build_callers(struct request *request)
         return NULL;
     if (asked.function == NO_ID) {
         fail_usage(request->error, "the %s view is about one function: name it with --function",
-                   view_info(request->query->view)->name);
+                   view_descriptor(request->query->view)->name);
         return NULL;
     }
     struct callers callers = {0};
@@ -87,15 +124,16 @@ struct table *build_callers(struct request *request)
     table->is_tree = true;
     table->data_order = data_order;
     table->subject = request->profile->functions.items[asked.function].name;
-    table->title = arena_format(&table->arena, "%s of %s", view_info(request->query->view)->title,
-                                function_label(table, request->profile, asked.function));
+    table->title =
+        arena_format(&table->arena, "%s of %s", view_descriptor(request->query->view)->title,
+                     function_label(table, request->profile, asked.function));
     if (callers.estimated && !analysis_info_of(request->analysis)->reshaped)
         table_note(table, "The first level is exact; those beyond it are estimated from arcs.");
     else
         note_tree_quality(request, table, callers.estimated);
     if (!callers.rows.count)
         table_note(table, "The report shows no %s of this function.",
-                   view_info(request->query->view)->name);
+                   view_descriptor(request->query->view)->name);
     add_rows(table, request->profile, &callers, total_of(flat, asked.function));
     double direct = 0;
     for (size_t i = 0; i < callers.rows.count; i++)
@@ -108,3 +146,25 @@ struct table *build_callers(struct request *request)
     free(callers.rows.items);
     return arranged(request, table, order);
 }
+
+static bool holds_callers(const struct profile *profile, struct evidence evidence)
+{
+    return holds_call_tree(profile, evidence) || evidence.chains;
+}
+
+const struct view_descriptor callers_view = {
+    .name = "callers",
+    .title = "Callers",
+    .help = "Who calls a function",
+    .keys = "6",
+    .build = build_callers,
+    .need = {holds_callers, "callers", LACK_TREE},
+};
+
+const struct view_descriptor callees_view = {
+    .name = "callees",
+    .title = "Callees",
+    .help = "What a function calls",
+    .build = build_callers,
+    .need = {holds_call_tree, "call tree", LACK_TREE},
+};

@@ -10,16 +10,39 @@ struct counter_row {
 #define AT(member) offsetof(struct counter_row, member)
 
 static const struct column columns[] = {
-    {"name", "Function", "The function or region; none for the whole run", CELL_NAME, AT(row.name),
-     FOR_ALL, 0},
-    {"rank", "Rank", "Where it is given per rank", CELL_INDEX, AT(row.rank), FOR_ALL, 0},
-    {"counter", "Counter", "As the report names it", CELL_TEXT, AT(counter), FOR_ALL, 0},
-    {"value", "Value", "As printed", CELL_NUMBER, AT(value), FOR_ALL, 0},
-    {"unit", "Unit", "As printed", CELL_TEXT, AT(unit), FOR_ALL, 1},
+    {.key = "name",
+     .title = "Function",
+     .help = "The function or region; none for the whole run",
+     .kind = CELL_NAME,
+     .offset = AT(row.name)},
+    {.key = "rank",
+     .title = "Rank",
+     .help = "Where it is given per rank",
+     .kind = CELL_INDEX,
+     .offset = AT(row.rank)},
+    {.key = "counter",
+     .title = "Counter",
+     .help = "As the report names it",
+     .kind = CELL_TEXT,
+     .offset = AT(counter)},
+    {.key = "value",
+     .title = "Value",
+     .help = "As printed",
+     .kind = CELL_NUMBER,
+     .offset = AT(value)},
+    {.key = "unit",
+     .title = "Unit",
+     .help = "As printed",
+     .kind = CELL_TEXT,
+     .offset = AT(unit),
+     .drop_order = 1},
 };
 
-static const struct column thread_column = {
-    "thread", "Thread", "Where it is given per thread", CELL_INDEX, AT(row.thread), FOR_ALL, 0};
+static const struct column thread_column = {.key = "thread",
+                                            .title = "Thread",
+                                            .help = "Where it is given per thread",
+                                            .kind = CELL_INDEX,
+                                            .offset = AT(row.thread)};
 
 struct counter_choice choose_counters(const struct analysis_settings *settings)
 {
@@ -56,7 +79,7 @@ static bool has_counters_of(const struct profile *profile, const char *name)
     return false;
 }
 
-struct table *build_counters(struct request *request)
+static struct table *build_counters(struct request *request)
 {
     const struct profile *profile = request->profile;
     const struct query *query = request->query;
@@ -68,6 +91,7 @@ struct table *build_counters(struct request *request)
         table_add_columns(table, &thread_column, 1);
     table_add_columns(table, columns + 2, COUNT_OF(columns) - 2);
     table->title = name ? arena_format(&table->arena, "Counters of %s", name) : "Counters";
+    table->nameless_row = "(whole run)";
     struct counter_choice choice = choose_counters(&query->settings);
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
@@ -94,3 +118,18 @@ struct table *build_counters(struct request *request)
     table_free(table);
     return NULL;
 }
+
+static bool holds_counters(const struct profile *profile, struct evidence evidence)
+{
+    (void)evidence;
+    return profile->counters.count > 0;
+}
+
+const struct view_descriptor counters_view = {
+    .name = "counters",
+    .title = "Counters",
+    .help = "Counters and derived figures",
+    .keys = "8",
+    .build = build_counters,
+    .need = {holds_counters, "counters", LACK_COUNTERS},
+};

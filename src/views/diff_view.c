@@ -12,13 +12,47 @@ struct diff_row {
 #define AT(member) offsetof(struct diff_row, member)
 
 static const struct column columns[] = {
-    {"delta", "Change", "Self minus base", CELL_CHANGE, AT(delta), FOR_ALL, 0},
-    {"delta_pct", "Change%", "Of the base", CELL_PERCENT_CHANGE, AT(delta_pct), FOR_ALL, 1},
-    {"base", "Base", "Self in the baseline", CELL_AMOUNT, AT(base), FOR_ALL, 3},
-    {"self", "Self", "Self in this run", CELL_AMOUNT, AT(self), FOR_ALL, 2},
-    {"name", "Function", "The function or region", CELL_NAME, AT(label), FOR_PEOPLE, 0},
-    {"name", "Function", "The function or region", CELL_NAME, AT(row.name), FOR_DATA, 0},
-    {"status", "Status", "new or vanished", CELL_TEXT, AT(status), FOR_DATA, 0},
+    {.key = "delta",
+     .title = "Change",
+     .help = "Self minus base",
+     .kind = CELL_CHANGE,
+     .offset = AT(delta)},
+    {.key = "delta_pct",
+     .title = "Change%",
+     .help = "Of the base",
+     .kind = CELL_PERCENT_CHANGE,
+     .offset = AT(delta_pct),
+     .drop_order = 1},
+    {.key = "base",
+     .title = "Base",
+     .help = "Self in the baseline",
+     .kind = CELL_AMOUNT,
+     .offset = AT(base),
+     .drop_order = 3},
+    {.key = "self",
+     .title = "Self",
+     .help = "Self in this run",
+     .kind = CELL_AMOUNT,
+     .offset = AT(self),
+     .drop_order = 2},
+    {.key = "name",
+     .title = "Function",
+     .help = "The function or region",
+     .kind = CELL_NAME,
+     .offset = AT(label),
+     .use = FOR_PEOPLE},
+    {.key = "name",
+     .title = "Function",
+     .help = "The function or region",
+     .kind = CELL_NAME,
+     .offset = AT(row.name),
+     .use = FOR_DATA},
+    {.key = "status",
+     .title = "Status",
+     .help = "new or vanished",
+     .kind = CELL_TEXT,
+     .offset = AT(status),
+     .use = FOR_DATA},
 };
 
 static void set_change(struct diff_row *row, double self, double base)
@@ -79,7 +113,7 @@ static void note_whole(struct table *table, const struct request *request,
     }
 }
 
-struct table *build_diff(struct request *request)
+static struct table *build_diff(struct request *request)
 {
     static const char *const order[] = {"delta", "self", "base", "name", NULL};
     static const char *const data_order[] = {"name",      "base",   "self", "delta",
@@ -118,3 +152,14 @@ bool view_slowdown(struct viewer *viewer, const struct query *query, double *per
     *percent = 100 * (times[0] / times[1] - 1);
     return done;
 }
+
+const struct view_descriptor diff_view = {
+    .name = "diff",
+    .title = "Diff",
+    .help = "Each function against the baseline",
+    .keys = "d",
+    .build = build_diff,
+    .need = {holds_functions, "costs of functions", LACK_FUNCTIONS},
+    .baselines_needed = 1,
+    .rows = ROWS_ARE_FUNCTIONS,
+};

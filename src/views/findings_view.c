@@ -9,16 +9,61 @@ struct finding_row {
 #define AT(member) offsetof(struct finding_row, member)
 
 static const struct column columns[] = {
-    {"kind", "Kind", "imbalance, idle, wait, hotspot or note", CELL_TEXT, AT(kind), FOR_ALL, 1},
-    {"name", "Function", "What it is about", CELL_NAME, AT(linked.row.name), FOR_DATA, 0},
-    {"cost", "Cost", "The most that a fix would save", CELL_AMOUNT, AT(cost), FOR_ALL, 2},
-    {"pattern", "Pattern", "How the slow ranks lie", CELL_TEXT, AT(pattern), FOR_DATA, 0},
-    {"rank_set", "Ranks", "The slow ranks", CELL_TEXT, AT(rank_set), FOR_DATA, 0},
-    {"host", "Host", "Of the slow ranks", CELL_TEXT, AT(host), FOR_DATA, 0},
-    {"text", "Finding", "In words", CELL_TEXT, AT(text), FOR_ALL, 0},
-    {"thread_set", "Threads", "The slow threads", CELL_TEXT, AT(thread_set), FOR_DATA, 0},
-    {"file", "File", "Where the cost is", CELL_FILE, AT(linked.row.file), FOR_DATA, 0},
-    {"line", "Line", "Where the cost is", CELL_LINE, AT(linked.row.line), FOR_DATA, 0},
+    {.key = "kind",
+     .title = "Kind",
+     .help = "imbalance, idle, wait, hotspot or note",
+     .kind = CELL_TEXT,
+     .offset = AT(kind),
+     .drop_order = 1},
+    {.key = "name",
+     .title = "Function",
+     .help = "What it is about",
+     .kind = CELL_NAME,
+     .offset = AT(linked.row.name),
+     .use = FOR_DATA},
+    {.key = "cost",
+     .title = "Cost",
+     .help = "The most that a fix would save",
+     .kind = CELL_AMOUNT,
+     .offset = AT(cost),
+     .drop_order = 2},
+    {.key = "pattern",
+     .title = "Pattern",
+     .help = "How the slow ranks lie",
+     .kind = CELL_TEXT,
+     .offset = AT(pattern),
+     .use = FOR_DATA},
+    {.key = "rank_set",
+     .title = "Ranks",
+     .help = "The slow ranks",
+     .kind = CELL_TEXT,
+     .offset = AT(rank_set),
+     .use = FOR_DATA},
+    {.key = "host",
+     .title = "Host",
+     .help = "Of the slow ranks",
+     .kind = CELL_TEXT,
+     .offset = AT(host),
+     .use = FOR_DATA},
+    {.key = "text", .title = "Finding", .help = "In words", .kind = CELL_TEXT, .offset = AT(text)},
+    {.key = "thread_set",
+     .title = "Threads",
+     .help = "The slow threads",
+     .kind = CELL_TEXT,
+     .offset = AT(thread_set),
+     .use = FOR_DATA},
+    {.key = "file",
+     .title = "File",
+     .help = "Where the cost is",
+     .kind = CELL_FILE,
+     .offset = AT(linked.row.file),
+     .use = FOR_DATA},
+    {.key = "line",
+     .title = "Line",
+     .help = "Where the cost is",
+     .kind = CELL_LINE,
+     .offset = AT(linked.row.line),
+     .use = FOR_DATA},
 };
 
 const char *finding_kind_name(enum finding_kind kind)
@@ -33,7 +78,7 @@ static enum view evidence_for(const struct profile *profile, const char *metric,
     if (finding->path != NO_PATH)
         return VIEW_TREE;
     if (finding->kind == FINDING_NOTE)
-        return VIEW_COUNT;
+        return NO_VIEW;
     if (finding->kind == FINDING_HOTSPOT)
         return finding->line ? VIEW_SOURCE : VIEW_FLAT;
     return view_is_filled(profile, metric, VIEW_RANKS) ? VIEW_RANKS : VIEW_FLAT;
@@ -50,7 +95,7 @@ void link_finding(const struct request *request, const struct finding *finding,
     linked->evidence = evidence_for(request->profile, request->query->settings.metric, finding);
 }
 
-struct table *build_findings(struct request *request)
+static struct table *build_findings(struct request *request)
 {
     static const char *const patterns[] = {NULL,    "rank", "host",     "stride",
                                            "block", "ramp", "scattered"};
@@ -76,3 +121,13 @@ struct table *build_findings(struct request *request)
         table_note(table, "Nothing stands out in what this report holds.");
     return arranged(request, table, NULL);
 }
+
+const struct view_descriptor findings_view = {
+    .name = "findings",
+    .title = "Findings",
+    .help = "Why the run is slow",
+    .keys = "! 0",
+    .build = build_findings,
+    .page = &(const struct page_form){.label = "kind", .text = "text"},
+    .empty_text = "No findings.",
+};

@@ -1,6 +1,6 @@
 #include "views/baseline.h"
 
-struct table *build_flat(struct request *request)
+static struct table *build_flat(struct request *request)
 {
     static const char *const order[] = {"self", "self_pct", "total", "total_pct", "calls",
                                         "name", "module",   "file",  NULL};
@@ -38,3 +38,20 @@ struct table *build_flat(struct request *request)
     compare_flat_rows(request, table);
     return arranged(request, table, order);
 }
+
+bool holds_functions(const struct profile *profile, struct evidence evidence)
+{
+    (void)profile;
+    return evidence.functions;
+}
+
+const struct view_descriptor flat_view = {
+    .name = "flat",
+    .title = "Flat",
+    .help = "Cost and imbalance of each function",
+    .keys = "2",
+    .build = build_flat,
+    .need = {holds_functions, "costs of functions", LACK_FUNCTIONS},
+    .options = (const char *const[]){"threshold", "group-by", NULL},
+    .rows = ROWS_ARE_FUNCTIONS,
+};

@@ -31,7 +31,7 @@ static void describe_ranks(const struct request *request, const struct analysis_
     static const char *const statistics[] = {"mean", "sum", "minimum", "maximum"};
     enum { LONGEST_LIST = 40 };
     const struct analysis_settings *settings = analysis_settings_of(request->analysis);
-    bool lists_ranks = request->query->view == VIEW_RANKS;
+    bool lists_ranks = view_descriptor(request->query->view)->lists_ranks;
     bool some = info->narrowed && settings->ranks;
     int32_t number;
     bool one = some && parse_index(settings->ranks, &number);
@@ -42,7 +42,6 @@ static void describe_ranks(const struct request *request, const struct analysis_
     else if (some)
         buffer_add(out, ", ");
     if (some) {
-
         buffer_format(out, "rank%s %.*s%s", one ? "" : "s", LONGEST_LIST, settings->ranks,
                       text_width(settings->ranks) > LONGEST_LIST ? "..." : "");
     }
@@ -103,6 +102,9 @@ void describe_table(const struct request *request, struct table *table)
         table->metric = metric->name;
         table->unit = metric->unit;
     }
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (!table->columns.items[i].unit)
+            table->columns.items[i].unit = table->unit;
     if (info)
         describe_ranks(request, info, &text);
     else if (request->query->settings.ranks)
@@ -112,11 +114,8 @@ void describe_table(const struct request *request, struct table *table)
     table->choices = table_keep(table, choices ? choices : buffer_text(&text));
 
     buffer_clear(&text);
-    if (profile->title)
-        buffer_format(&text, "%s  ", profile->title);
-    buffer_format(&text, "%s  ", profile->tool);
     describe_run_size(profile, &text);
-    table->run = table_keep(table, buffer_text(&text));
+    table->run = (struct run_line){profile->title, profile->tool, table_keep(table, text.data)};
     free(text.data);
 
     for (size_t run = 0; run < viewer_run_count(request->viewer); run++) {
@@ -126,6 +125,7 @@ void describe_table(const struct request *request, struct table *table)
                      run ? arena_format(&table->arena, "baseline: %s", warned->warnings.items[i])
                          : warned->warnings.items[i]);
     }
+    table->report_warning_count = table->warnings.count;
     if (request->warning.length)
         vec_push(&table->warnings, table_keep(table, request->warning.data));
 }

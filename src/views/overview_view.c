@@ -15,20 +15,38 @@ struct fact_row {
 #define AT(member) offsetof(struct fact_row, member)
 
 static const struct column columns[] = {
-    {"section", "Section", "The part of the page", CELL_TEXT, AT(section), FOR_ALL, 1},
-    {"key", "Key", "What the row is about", CELL_TEXT, AT(key), FOR_ALL, 0},
-    {"value", "Value", "The fact", CELL_TEXT, AT(shown), FOR_PEOPLE, 0},
-    {"value", "Value", "The fact; costs are in the metric's unit", CELL_PRINTED, AT(value),
-     FOR_DATA, 0},
+    {.key = "section",
+     .title = "Section",
+     .help = "The part of the page",
+     .kind = CELL_TEXT,
+     .offset = AT(section),
+     .drop_order = 1},
+    {.key = "key",
+     .title = "Key",
+     .help = "What the row is about",
+     .kind = CELL_TEXT,
+     .offset = AT(key)},
+    {.key = "value",
+     .title = "Value",
+     .help = "The fact",
+     .kind = CELL_TEXT,
+     .offset = AT(shown),
+     .use = FOR_PEOPLE},
+    {.key = "value",
+     .title = "Value",
+     .help = "The fact; costs are in the metric's unit",
+     .kind = CELL_PRINTED,
+     .offset = AT(value),
+     .use = FOR_DATA},
 };
 
-struct page {
+struct overview {
     struct request *request;
     struct table *table;
     const char *section;
 };
 
-static struct fact_row *add_fact(struct page *page, const char *key, const char *value,
+static struct fact_row *add_fact(struct overview *page, const char *key, const char *value,
                                  enum view evidence)
 {
     struct fact_row *row = table_add_row(page->table);
@@ -39,7 +57,7 @@ static struct fact_row *add_fact(struct page *page, const char *key, const char 
     return row;
 }
 
-static struct fact_row *add_number(struct page *page, const char *key, double value,
+static struct fact_row *add_number(struct overview *page, const char *key, double value,
                                    const char *shown, enum view evidence)
 {
     struct fact_row *row =
@@ -48,7 +66,7 @@ static struct fact_row *add_number(struct page *page, const char *key, double va
     return row;
 }
 
-static bool add_findings(struct page *page)
+static bool add_findings(struct overview *page)
 {
     const struct findings *findings = viewer_findings(page->request);
     page->section = "findings";
@@ -61,12 +79,12 @@ static bool add_findings(struct page *page)
             break;
         }
         struct fact_row *row =
-            add_fact(page, finding_kind_name(finding->kind), finding->text, VIEW_COUNT);
+            add_fact(page, finding_kind_name(finding->kind), finding->text, NO_VIEW);
         link_finding(page->request, finding, &row->linked);
         /* The profiler's observations can fill a screen. */
         const char *cut =
             strlen(row->value) > LONGEST_NOTE ? strchr(row->value + LONGEST_NOTE / 2, ' ') : NULL;
-        if (cut && row->linked.evidence == VIEW_COUNT) {
+        if (cut && row->linked.evidence == NO_VIEW) {
             row->shown =
                 arena_format(&page->table->arena, "%.*s ...", (int)(cut - row->value), row->value);
             row->linked.evidence = VIEW_FINDINGS;
@@ -75,7 +93,7 @@ static bool add_findings(struct page *page)
     return findings != NULL;
 }
 
-static bool has_key(const struct page *page, const char *key)
+static bool has_key(const struct overview *page, const char *key)
 {
     for (size_t i = 0; i < page->table->row_count; i++) {
         const struct fact_row *row = (const struct fact_row *)table_row(page->table, i);
@@ -85,7 +103,7 @@ static bool has_key(const struct page *page, const char *key)
     return false;
 }
 
-static void add_reported_facts(struct page *page, const char *section)
+static void add_reported_facts(struct overview *page, const char *section)
 {
     const struct profile *profile = page->request->profile;
     page->section = section;
@@ -93,21 +111,21 @@ static void add_reported_facts(struct page *page, const char *section)
         const struct fact *fact = &profile->facts.items[i];
         if (same_text(fact->section, section) &&
             !(same_text(section, "run") && has_key(page, fact->key)))
-            add_fact(page, fact->key, fact->value, VIEW_COUNT)->linked.row.flags =
+            add_fact(page, fact->key, fact->value, NO_VIEW)->linked.row.flags =
                 strstr(fact->key, "version") ? ROW_VERBATIM : 0;
     }
 }
 
-static void add_run(struct page *page, const struct flat *flat)
+static void add_run(struct overview *page, const struct flat *flat)
 {
     const struct profile *profile = page->request->profile;
     struct buffer size = {0};
     describe_run_size(profile, &size);
     page->section = "run";
-    add_fact(page, "format", profile->format, VIEW_COUNT)->shown = profile->tool;
+    add_fact(page, "format", profile->format, NO_VIEW)->shown = profile->tool;
     add_number(page, "ranks", profile->rank_count ? profile->rank_count : UNKNOWN,
                buffer_text(&size),
-               view_is_filled(profile, NULL, VIEW_RANKS) ? VIEW_RANKS : VIEW_COUNT);
+               view_is_filled(profile, NULL, VIEW_RANKS) ? VIEW_RANKS : NO_VIEW);
     free(size.data);
     if (flat && known(flat->percent_base) && !profile->stopped_job) {
         const struct metric *metric = analysis_info_of(page->request->analysis)->metric;
@@ -117,19 +135,21 @@ static void add_run(struct page *page, const struct flat *flat)
     add_reported_facts(page, "run");
 }
 
-static bool add_efficiency(struct page *page)
+static bool add_efficiency(struct overview *page)
 {
     struct analyses analyses = request_analyses(page->request);
     struct efficiency efficiency;
     if (!find_efficiency(&analyses, &page->request->query->settings, &efficiency))
         return false;
     const struct {
-        const char *key, *meaning;
+        const char *key, *label, *meaning;
         double value;
     } parts[] = {
-        {"load_balance", "mean over longest time outside MPI", efficiency.load_balance},
-        {"communication", "longest time outside MPI over the run time", efficiency.communication},
-        {"parallel", "mean time outside MPI over the run time", efficiency.parallel},
+        {"load_balance", "load balance", "mean over longest time outside MPI",
+         efficiency.load_balance},
+        {"communication", NULL, "longest time outside MPI over the run time",
+         efficiency.communication},
+        {"parallel", NULL, "mean time outside MPI over the run time", efficiency.parallel},
     };
     page->section = "efficiency";
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -137,9 +157,10 @@ static bool add_efficiency(struct page *page)
             add_number(
                 page, parts[i].key, parts[i].value,
                 arena_format(&page->table->arena, "%.2f  %s", parts[i].value, parts[i].meaning),
-                view_is_filled(page->request->profile, NULL, VIEW_RANKS) ? VIEW_RANKS : VIEW_COUNT);
+                view_is_filled(page->request->profile, NULL, VIEW_RANKS) ? VIEW_RANKS : NO_VIEW)
+                ->linked.screen_label = parts[i].label;
     if (efficiency.of_main_thread && known(efficiency.load_balance))
-        add_fact(page, "threads", "main thread of each rank only", VIEW_COUNT);
+        add_fact(page, "threads", "main thread of each rank only", NO_VIEW);
     return true;
 }
 
@@ -154,7 +175,7 @@ static double by_imbalance(const struct cost *cost)
     return cost->imb;
 }
 
-static void add_entry(struct page *page, const struct flat_entry *entry, bool of_imbalance)
+static void add_entry(struct overview *page, const struct flat_entry *entry, bool of_imbalance)
 {
     const struct cost *cost = &entry->cost;
     const char *unit = analysis_info_of(page->request->analysis)->metric->unit;
@@ -177,7 +198,7 @@ static void add_entry(struct page *page, const struct flat_entry *entry, bool of
     free(text.data);
 }
 
-static void add_largest(struct page *page, const char *section, const struct flat *flat,
+static void add_largest(struct overview *page, const char *section, const struct flat *flat,
                         double (*size_of)(const struct cost *cost), size_t most)
 {
     bool *taken = xcalloc(flat->entries.count, sizeof *taken);
@@ -196,7 +217,7 @@ static void add_largest(struct page *page, const char *section, const struct fla
     free(taken);
 }
 
-static bool add_costs(struct page *page, const struct flat *flat)
+static bool add_costs(struct overview *page, const struct flat *flat)
 {
     const struct flat *groups = analysis_flat(page->request->analysis, GROUP_BY_GROUP);
     if (!groups)
@@ -214,7 +235,7 @@ static bool add_costs(struct page *page, const struct flat *flat)
     return true;
 }
 
-static void add_other_facts(struct page *page)
+static void add_other_facts(struct overview *page)
 {
     const struct profile *profile = page->request->profile;
     struct map done = {0};
@@ -227,16 +248,16 @@ static void add_other_facts(struct page *page)
     map_free(&done);
 }
 
-static void add_holding(struct page *page, const char *key, const char *held, enum view view,
+static void add_holding(struct overview *page, const char *key, const char *held, enum view view,
                         enum lack lack)
 {
     const char *advice = page->request->profile->advice[lack];
     if (!held && advice)
-        held = arena_format(&page->table->arena, "no: %s", advice), view = VIEW_COUNT;
-    add_fact(page, key, held ? held : "no", held ? view : VIEW_COUNT);
+        held = arena_format(&page->table->arena, "no: %s", advice), view = NO_VIEW;
+    add_fact(page, key, held ? held : "no", held ? view : NO_VIEW);
 }
 
-static void add_contents(struct page *page, struct evidence has)
+static void add_contents(struct overview *page, struct evidence has)
 {
     const struct profile *profile = page->request->profile;
     page->section = "report holds";
@@ -266,11 +287,11 @@ static void add_contents(struct page *page, struct evidence has)
     for (size_t i = 0; i < profile->metrics.count; i++)
         buffer_format(&names, "%s%s", i ? ", " : "", profile->metrics.items[i].name);
     if (names.length)
-        add_fact(page, "metrics", names.data, VIEW_COUNT);
+        add_fact(page, "metrics", names.data, NO_VIEW);
     free(names.data);
 }
 
-static bool fill(struct page *page)
+static bool fill(struct overview *page)
 {
     struct request *request = page->request;
     struct evidence has = {0};
@@ -292,13 +313,22 @@ static bool fill(struct page *page)
     return true;
 }
 
-struct table *build_overview(struct request *request)
+static struct table *build_overview(struct request *request)
 {
-    struct page page = {request, table_new(sizeof(struct fact_row), columns, COUNT_OF(columns)),
-                        NULL};
+    struct overview page = {request, table_new(sizeof(struct fact_row), columns, COUNT_OF(columns)),
+                            NULL};
     page.table->title = "Overview";
     if (fill(&page))
         return arranged(request, page.table, NULL);
     table_free(page.table);
     return NULL;
 }
+
+const struct view_descriptor overview_view = {
+    .name = "overview",
+    .title = "Overview",
+    .help = "The run on one page",
+    .keys = "1",
+    .build = build_overview,
+    .page = &(const struct page_form){.section = "section", .label = "key", .text = "value"},
+};

@@ -14,21 +14,63 @@ struct rank_row {
 #define AT(member) offsetof(struct rank_row, member)
 
 static const struct column columns[] = {
-    {"rank", "Rank", "The rank (PE)", CELL_INDEX, AT(row.rank), FOR_ALL, 0},
-    {"thread", "Thread", "0 is the main thread", CELL_INDEX, AT(row.thread), FOR_ALL, 0},
-    {"host", "Host", "Where it ran", CELL_TEXT, AT(host), FOR_ALL, 2},
-    {"self", "Self", "Cost without callees", CELL_AMOUNT, AT(self), FOR_ALL, 1},
-    {"total", "Total", "Cost with callees, or the run time", CELL_AMOUNT, AT(total), FOR_ALL, 0},
-    {"calls", "Calls", "Times entered", CELL_COUNT, AT(calls), FOR_ALL, 4},
+    {.key = "rank",
+     .title = "Rank",
+     .help = "The rank (PE)",
+     .kind = CELL_INDEX,
+     .offset = AT(row.rank)},
+    {.key = "thread",
+     .title = "Thread",
+     .help = "0 is the main thread",
+     .kind = CELL_INDEX,
+     .offset = AT(row.thread)},
+    {.key = "host",
+     .title = "Host",
+     .help = "Where it ran",
+     .kind = CELL_TEXT,
+     .offset = AT(host),
+     .drop_order = 2},
+    {.key = "self",
+     .title = "Self",
+     .help = "Cost without callees",
+     .kind = CELL_AMOUNT,
+     .offset = AT(self),
+     .drop_order = 1},
+    {.key = "total",
+     .title = "Total",
+     .help = "Cost with callees, or the run time",
+     .kind = CELL_AMOUNT,
+     .offset = AT(total)},
+    {.key = "calls",
+     .title = "Calls",
+     .help = "Times entered",
+     .kind = CELL_COUNT,
+     .offset = AT(calls),
+     .drop_order = 4},
 };
 
 static const struct column program_columns[] = {
-    {"mpi", "MPI", "In MPI calls and beneath them", CELL_AMOUNT, AT(mpi), FOR_ALL, 1},
-    {"compute", "Compute", "The rest", CELL_AMOUNT, AT(compute), FOR_ALL, 1},
+    {.key = "mpi",
+     .title = "MPI",
+     .help = "In MPI calls and beneath them",
+     .kind = CELL_AMOUNT,
+     .offset = AT(mpi),
+     .drop_order = 1},
+    {.key = "compute",
+     .title = "Compute",
+     .help = "The rest",
+     .kind = CELL_AMOUNT,
+     .offset = AT(compute),
+     .drop_order = 1},
 };
 
-static const struct column bar_column = {"bar",      "", "Against the largest", CELL_BAR, AT(bar),
-                                         FOR_PEOPLE, 3};
+static const struct column bar_column = {.key = "bar",
+                                         .title = "",
+                                         .help = "Against the largest",
+                                         .kind = CELL_BAR,
+                                         .offset = AT(bar),
+                                         .use = FOR_PEOPLE,
+                                         .drop_order = 3};
 
 static bool is_counter_named(const struct profile *profile, const char *name)
 {
@@ -154,13 +196,13 @@ static bool choose_target(struct request *request, struct table *table, struct t
                           struct buffer *name)
 {
     const struct selection *selection = &request->query->selection;
-    *target = (struct target){.file = selection->line_file, .line = selection->line};
+    *target = (struct target){.file = selection->line.file, .line = selection->line.number};
     if (!select_function(request, &target->function) || !select_path(request, &target->path))
         return false;
     const char *function = target->function == NO_ID
                                ? NULL
                                : function_label(table, request->profile, target->function);
-    if (selection->line > 0 && analysis_info_of(request->analysis)->evidence.lines) {
+    if (selection->line.number > 0 && analysis_info_of(request->analysis)->evidence.lines) {
         target->kind = TARGET_LINE;
         buffer_format(name, "%s:%d", target->file ? base_name(target->file) : "line", target->line);
     } else if (target->path != NO_PATH && analysis_info_of(request->analysis)->evidence.paths) {
@@ -196,8 +238,12 @@ static const char *key_to_chart(const struct table *table, enum target_kind kind
 
 static void add_base(struct request *request, struct table *table, const struct target *target)
 {
-    static const struct column base_column = {
-        "base", "Base", "The charted value in the baseline", CELL_AMOUNT, AT(base), FOR_ALL, 1};
+    static const struct column base_column = {.key = "base",
+                                              .title = "Base",
+                                              .help = "The charted value in the baseline",
+                                              .kind = CELL_AMOUNT,
+                                              .offset = AT(base),
+                                              .drop_order = 1};
     struct rank_values rank_values = {0};
     baseline_rank_values(request, target, &rank_values);
     table_add_columns(table, &base_column, 1);
@@ -307,7 +353,7 @@ static void mark_unknown_ranks(const struct request *request, struct table *tabl
     rank_set_free(&listed);
 }
 
-struct table *build_ranks(struct request *request)
+static struct table *build_ranks(struct request *request)
 {
     static const char *const order[] = {"rank", "thread", NULL};
     struct table *table = table_new(sizeof(struct rank_row), columns, COUNT_OF(columns));
@@ -325,3 +371,29 @@ struct table *build_ranks(struct request *request)
     table_free(table);
     return NULL;
 }
+
+static bool has_counters_per_rank(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->counters.count; i++)
+        if (profile->counters.items[i].rank != NO_RANK)
+            return true;
+    return false;
+}
+
+static bool holds_ranks(const struct profile *profile, struct evidence evidence)
+{
+    return evidence.ranks || has_counters_per_rank(profile) ||
+           (profile->rank_count == 1 && evidence.functions);
+}
+
+const struct view_descriptor ranks_view = {
+    .name = "ranks",
+    .title = "Ranks",
+    .help = "A function, or the whole program, on each rank",
+    .keys = "4",
+    .build = build_ranks,
+    .need = {holds_ranks, "values of single ranks", LACK_RANKS},
+    .options = (const char *const[]){"chart", NULL},
+    .lists_ranks = true,
+    .picture = &rank_chart_picture,
+};

@@ -1,32 +1,21 @@
-/* The views, and what each needs of a report. */
+/* Finding a view's descriptor, and building the view if the report can fill it. */
 #include "views/request.h"
 
-struct view_kind {
-    struct view_info info;
-    struct table *(*build)(struct request *request);
-};
+#define DECLARE(constant, descriptor, pane) extern const struct view_descriptor descriptor;
+#define ADDRESS(constant, descriptor, pane) &(descriptor),
 
-static const struct view_kind views[VIEW_COUNT] = {
-    [VIEW_OVERVIEW] = {{"overview", "Overview", "The run on one page"}, build_overview},
-    [VIEW_FLAT] = {{"flat", "Flat", "Cost and imbalance of each function"}, build_flat},
-    [VIEW_TREE] = {{"tree", "Tree", "Cost and imbalance of each call path"}, build_tree},
-    [VIEW_RANKS] = {{"ranks", "Ranks", "A function, or the whole program, on each rank"},
-                    build_ranks},
-    [VIEW_SOURCE] = {{"source", "Source", "A function's lines, or the program's hot lines"},
-                     build_source},
-    [VIEW_CALLERS] = {{"callers", "Callers", "Who calls a function"}, build_callers},
-    [VIEW_FLAME] = {{"flame", "Flame", "The call tree as a flame graph"}, build_tree},
-    [VIEW_COUNTERS] = {{"counters", "Counters", "Counters and derived figures"}, build_counters},
-    [VIEW_TABLES] = {{"tables", "Tables", "The report's other tables"}, build_tables},
-    [VIEW_FINDINGS] = {{"findings", "Findings", "Why the run is slow"}, build_findings},
-    [VIEW_DIFF] = {{"diff", "Diff", "Each function against the baseline"}, build_diff},
-    [VIEW_SCALING] = {{"scaling", "Scaling", "Speed-up over runs of several sizes"}, build_scaling},
-    [VIEW_CALLEES] = {{"callees", "Callees", "What a function calls"}, build_callers},
-};
+EACH_VIEW(DECLARE)
 
-const struct view_info *view_info(enum view view)
+const struct view_descriptor *view_descriptor(enum view view)
 {
-    return &views[view].info;
+    static const struct view_descriptor *const descriptors[VIEW_COUNT] = {EACH_VIEW(ADDRESS)};
+    return descriptors[view];
+}
+
+const char *view_empty_text(enum view view)
+{
+    const char *text = view_descriptor(view)->empty_text;
+    return text ? text : "No rows.";
 }
 
 bool refuse_for_lack(const struct request *request, enum lack lack, const char *what)
@@ -37,66 +26,12 @@ bool refuse_for_lack(const struct request *request, enum lack lack, const char *
                 advice ? ". To record that: " : "", advice ? advice : "");
 }
 
-static bool has_declared_lines(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->functions.count; i++)
-        if (profile->functions.items[i].line)
-            return true;
-    return false;
-}
-
-static bool has_counters_per_rank(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->counters.count; i++)
-        if (profile->counters.items[i].rank != NO_RANK)
-            return true;
-    return false;
-}
-
-/* What the view needs and the report lacks, or null. */
-static const char *missing(const struct profile *profile, const char *metric, enum view view,
-                           enum lack *lack)
-{
-    uint32_t id = metric ? profile_find_metric(profile, metric) : NO_ID;
-    struct evidence has = evidence_of(profile, id == NO_ID ? profile->main_metric : id);
-    bool tree = has.paths || has.arcs;
-    switch (view) {
-    case VIEW_FLAT:
-    case VIEW_DIFF:
-        *lack = LACK_FUNCTIONS;
-        return has.functions ? NULL : "costs of functions";
-    case VIEW_TREE:
-    case VIEW_FLAME:
-    case VIEW_CALLEES:
-        *lack = LACK_TREE;
-        return tree ? NULL : "call tree";
-    case VIEW_CALLERS:
-        *lack = LACK_TREE;
-        return tree || has.chains ? NULL : "callers";
-    case VIEW_RANKS:
-        *lack = LACK_RANKS;
-        return has.ranks || has_counters_per_rank(profile) ||
-                       (profile->rank_count == 1 && has.functions)
-                   ? NULL
-                   : "values of single ranks";
-    case VIEW_SOURCE:
-        *lack = LACK_LINES;
-        return has.lines || (has.functions && has_declared_lines(profile)) ? NULL : "source lines";
-    case VIEW_COUNTERS:
-        *lack = LACK_COUNTERS;
-        return profile->counters.count ? NULL : "counters";
-    case VIEW_TABLES:
-        *lack = LACK_COUNT;
-        return profile->tables.count ? NULL : "tables besides those in the other views";
-    default:
-        return NULL;
-    }
-}
-
 bool view_is_filled(const struct profile *profile, const char *metric, enum view view)
 {
-    enum lack lack;
-    return !missing(profile, metric, view, &lack);
+    const struct view_need *need = &view_descriptor(view)->need;
+    uint32_t id = metric ? profile_find_metric(profile, metric) : NO_ID;
+    return !need->is_met ||
+           need->is_met(profile, evidence_of(profile, id == NO_ID ? profile->main_metric : id));
 }
 
 static bool reports_mpi_per_rank(const struct profile *profile)
@@ -126,13 +61,12 @@ struct table *view_build(struct viewer *viewer, const struct query *query,
                          struct progress *progress, struct error *error)
 {
     struct request request = request_of(viewer, query, progress, error);
-    enum lack lack = LACK_COUNT;
-    const char *what = missing(request.profile, query->settings.metric, query->view, &lack);
+    const struct view_descriptor *view = view_descriptor(query->view);
     struct table *table = NULL;
-    if (what)
-        refuse_for_lack(&request, lack, what);
+    if (view_is_filled(request.profile, query->settings.metric, query->view))
+        table = view->build(&request);
     else
-        table = views[query->view].build(&request);
+        refuse_for_lack(&request, view->need.lack, view->need.what);
     if (table && !progress_continue(progress, error)) {
         table_free(table);
         table = NULL;

@@ -15,20 +15,25 @@ struct request {
     const struct query *query;
     struct progress *progress;
     struct error *error;
-    struct analysis *analysis; /* under the query's lens, once request_analysis() has run */
+    struct analysis *analysis; /* under the query's settings, once request_analysis() has run */
     struct map toggled;
     struct buffer warning; /* about the selection */
 };
 
-/* viewer.c. Run 0 is the profile, and the baselines follow. An analysis holds until the viewer has
- * been asked for several others of the same run. */
+/* viewer.c. Run 0 is the profile, and the baselines follow. What these return stays valid
+ * until request_free(). */
 size_t viewer_run_count(const struct viewer *viewer);
 const struct profile *viewer_profile(const struct viewer *viewer, size_t run);
 struct analysis *viewer_analysis(struct request *request, size_t run,
                                  const struct analysis_settings *settings);
-struct analyses request_analyses(struct request *request);
+
 const struct findings *viewer_findings(struct request *request);
+
+/* source_dirs.c */
 struct source_finder *viewer_sources(struct request *request);
+
+/* request.c */
+struct analyses request_analyses(struct request *request);
 struct analysis *request_analysis(struct request *request);
 struct request request_of(struct viewer *viewer, const struct query *query,
                           struct progress *progress, struct error *error);
@@ -36,21 +41,6 @@ void request_free(struct request *request);
 
 /* registry.c. Fails with "this TOOL report holds no WHAT", and how to record it. */
 bool refuse_for_lack(const struct request *request, enum lack lack, const char *what);
-
-/* table.c. A new row's numbers are unknown. Adding a row moves the others. */
-struct table *table_new(size_t row_size, const struct column *columns, size_t column_count);
-void table_add_columns(struct table *table, const struct column *columns, size_t count);
-/* Hides columns (null-terminated keys) from people, to whom they would only repeat others. */
-void table_keep_for_data(struct table *table, const char *const *keys);
-void *table_add_row(struct table *table);
-void *table_edit_row(struct table *table, size_t index);
-const char *table_keep(struct table *table, const char *text);
-bool table_has_values(const struct table *table, const char *key);
-bool column_is_real(const struct column *column); /* its values are doubles */
-void cell_set_text(struct row *row, const struct column *column, const char *text);
-void cell_set_number(struct row *row, const struct column *column, double value);
-
-#define table_note(table, ...) vec_push(&(table)->notes, arena_format(&(table)->arena, __VA_ARGS__))
 
 /* heading.c: the run, the choices and the warnings. */
 void describe_table(const struct request *request, struct table *table);
@@ -104,16 +94,8 @@ const char *finding_kind_name(enum finding_kind kind);
 void link_finding(const struct request *request, const struct finding *finding,
                   struct linked_row *linked);
 
-struct table *build_findings(struct request *request);
-struct table *build_overview(struct request *request);
-struct table *build_flat(struct request *request);
-struct table *build_tree(struct request *request);
-struct table *build_ranks(struct request *request);
-struct table *build_source(struct request *request);
-struct table *build_callers(struct request *request);
-struct table *build_counters(struct request *request);
-struct table *build_tables(struct request *request);
-struct table *build_diff(struct request *request);
-struct table *build_scaling(struct request *request);
+/* Needs that several views share: flat_view.c and tree_view.c. */
+bool holds_functions(const struct profile *profile, struct evidence evidence);
+bool holds_call_tree(const struct profile *profile, struct evidence evidence);
 
 #endif

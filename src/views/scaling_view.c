@@ -12,14 +12,45 @@ struct scaling_row {
 #define AT(member) offsetof(struct scaling_row, member)
 
 static const struct column columns[] = {
-    {"ranks", "Ranks", "The run's size", CELL_INDEX, AT(ranks), FOR_ALL, 0},
-    {"self", "Self", "Cost without callees, or of the whole program", CELL_AMOUNT, AT(self),
-     FOR_ALL, 0},
-    {"speedup", "Speed-up", "Against the smallest run", CELL_NUMBER, AT(speedup), FOR_ALL, 2},
-    {"efficiency", "Efficiency", "1 is perfect scaling", CELL_NUMBER, AT(efficiency), FOR_ALL, 0},
-    {"bar", "", "Efficiency, drawn", CELL_BAR, AT(bar), FOR_PEOPLE, 4},
-    {"lost", "Lost", "Cost above that of perfect scaling", CELL_AMOUNT, AT(lost), FOR_ALL, 3},
-    {"name", "Function", "None for the whole program", CELL_NAME, AT(row.name), FOR_ALL, 0},
+    {.key = "ranks",
+     .title = "Ranks",
+     .help = "The run's size",
+     .kind = CELL_INDEX,
+     .offset = AT(ranks)},
+    {.key = "self",
+     .title = "Self",
+     .help = "Cost without callees, or of the whole program",
+     .kind = CELL_AMOUNT,
+     .offset = AT(self)},
+    {.key = "speedup",
+     .title = "Speed-up",
+     .help = "Against the smallest run",
+     .kind = CELL_NUMBER,
+     .offset = AT(speedup),
+     .drop_order = 2},
+    {.key = "efficiency",
+     .title = "Efficiency",
+     .help = "1 is perfect scaling",
+     .kind = CELL_NUMBER,
+     .offset = AT(efficiency)},
+    {.key = "bar",
+     .title = "",
+     .help = "Efficiency, drawn",
+     .kind = CELL_BAR,
+     .offset = AT(bar),
+     .use = FOR_PEOPLE,
+     .drop_order = 4},
+    {.key = "lost",
+     .title = "Lost",
+     .help = "Cost above that of perfect scaling",
+     .kind = CELL_AMOUNT,
+     .offset = AT(lost),
+     .drop_order = 3},
+    {.key = "name",
+     .title = "Function",
+     .help = "None for the whole program",
+     .kind = CELL_NAME,
+     .offset = AT(row.name)},
 };
 
 struct sized_run {
@@ -160,6 +191,7 @@ static struct table *tabulate(struct study *study)
     struct table *table = table_new(sizeof(struct scaling_row), columns, COUNT_OF(columns));
     table->title = study->request->query->weak_scaling ? "Weak scaling" : "Strong scaling";
     table->data_order = data_order;
+    table->nameless_row = "(whole run)";
     size_t count = study->flat->entries.count;
     uint32_t *by_loss = xcalloc(count, sizeof *by_loss);
     for (uint32_t i = 0; i < count; i++)
@@ -207,7 +239,7 @@ static bool line_up(struct study *study)
                 study->runs[0].ranks);
 }
 
-struct table *build_scaling(struct request *request)
+static struct table *build_scaling(struct request *request)
 {
     struct study study = {.request = request, .count = viewer_run_count(request->viewer)};
     study.runs = xcalloc(study.count, sizeof *study.runs);
@@ -226,3 +258,14 @@ struct table *build_scaling(struct request *request)
     free(study.shown);
     return table ? arranged(request, table, NULL) : NULL;
 }
+
+const struct view_descriptor scaling_view = {
+    .name = "scaling",
+    .title = "Scaling",
+    .help = "Speed-up over runs of several sizes",
+    .keys = "X",
+    .build = build_scaling,
+    .baselines_needed = 2,
+    .options = (const char *const[]){"weak", NULL},
+    .picture = &scaling_picture,
+};

@@ -17,27 +17,75 @@ struct source_row {
 #define AT(member) offsetof(struct source_row, member)
 
 static const struct column cost_columns[] = {
-    {"self_pct", "Self%", "Self, as a share of the whole", CELL_PERCENT, AT(cost.self_pct), FOR_ALL,
-     1},
-    {"self", "Self", "Cost of the line itself", CELL_AMOUNT, AT(cost.self), FOR_ALL, 0},
-    {"total", "Total", "With what the line calls", CELL_AMOUNT, AT(cost.total), FOR_ALL, 2},
-    {"imb", "Imb.", "Maximum minus mean of self", CELL_AMOUNT, AT(cost.imb), FOR_ALL, 7},
-    {"imb_pct", "Imb%", "0 if all ranks are alike, 100 if one does it all", CELL_PERCENT,
-     AT(cost.imb_pct), FOR_ALL, 3},
-    {"strip", "Ranks", "The spread over the ranks, in their order", CELL_STRIP, AT(cost.strip),
-     FOR_PEOPLE, 6},
+    {.key = "self_pct",
+     .title = "Self%",
+     .help = "Self, as a share of the whole",
+     .kind = CELL_PERCENT,
+     .offset = AT(cost.self_pct),
+     .drop_order = 1},
+    {.key = "self",
+     .title = "Self",
+     .help = "Cost of the line itself",
+     .kind = CELL_AMOUNT,
+     .offset = AT(cost.self)},
+    {.key = "total",
+     .title = "Total",
+     .help = "With what the line calls",
+     .kind = CELL_AMOUNT,
+     .offset = AT(cost.total),
+     .drop_order = 2},
+    {.key = "imb",
+     .title = "Imb.",
+     .help = "Maximum minus mean of self",
+     .kind = CELL_AMOUNT,
+     .offset = AT(cost.imb),
+     .drop_order = 7},
+    {.key = "imb_pct",
+     .title = "Imb%",
+     .help = "0 if all ranks are alike, 100 if one does it all",
+     .kind = CELL_PERCENT,
+     .offset = AT(cost.imb_pct),
+     .drop_order = 3},
+    {.key = "strip",
+     .title = "Ranks",
+     .help = "The spread over the ranks, in their order",
+     .kind = CELL_STRIP,
+     .offset = AT(cost.strip),
+     .use = FOR_PEOPLE,
+     .drop_order = 6},
 };
 
 static const struct column program_columns[] = {
-    {"name", "Function", "The function that the line is in", CELL_NAME, AT(row.name), FOR_ALL, 4},
-    {"file", "File", "As the report records it", CELL_FILE, AT(row.file), FOR_ALL, 0},
+    {.key = "name",
+     .title = "Function",
+     .help = "The function that the line is in",
+     .kind = CELL_NAME,
+     .offset = AT(row.name),
+     .drop_order = 4},
+    {.key = "file",
+     .title = "File",
+     .help = "As the report records it",
+     .kind = CELL_FILE,
+     .offset = AT(row.file)},
 };
 
 static const struct column line_columns[] = {
-    {"line", "Line", "Its number", CELL_LINE, AT(row.line), FOR_ALL, 0},
-    {"text", "Source", "The line, if the file was found", CELL_CODE, AT(text), FOR_ALL, 0},
-    {"callee", "Calls", "The costliest function that the line calls", CELL_TEXT, AT(callee),
-     FOR_ALL, 8},
+    {.key = "line",
+     .title = "Line",
+     .help = "Its number",
+     .kind = CELL_LINE,
+     .offset = AT(row.line)},
+    {.key = "text",
+     .title = "Source",
+     .help = "The line, if the file was found",
+     .kind = CELL_CODE,
+     .offset = AT(text)},
+    {.key = "callee",
+     .title = "Calls",
+     .help = "The costliest function that the line calls",
+     .kind = CELL_TEXT,
+     .offset = AT(callee),
+     .drop_order = 8},
 };
 
 static struct source_row *add_line(struct table *table, const struct profile *profile,
@@ -80,7 +128,7 @@ static double weight_of(const struct cost *cost)
 /* The file that holds most of the rows' cost, unless the query asks for another of them. */
 static const char *main_file(const struct request *request, const struct table *table, bool by_self)
 {
-    const char *asked = request->query->selection.line_file, *file = NULL;
+    const char *asked = request->query->selection.line.file, *file = NULL;
     double heaviest = -1;
     for (size_t i = 0; i < table->row_count; i++) {
         const struct source_row *row = (const struct source_row *)table_row(table, i);
@@ -191,7 +239,7 @@ static void name_single_file(struct table *table, const char *file)
     table->title = arena_format(&table->arena, "%s in %s", table->title, base_name(file));
 }
 
-struct table *build_source(struct request *request)
+static struct table *build_source(struct request *request)
 {
     static const char *const by_cost[] = {"self", "self_pct", "total", "file", "line", NULL};
     static const char *const by_line[] = {"file", "line", NULL};
@@ -229,3 +277,26 @@ struct table *build_source(struct request *request)
         add_texts(request, table);
     return table;
 }
+
+static bool has_declared_lines(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (profile->functions.items[i].line)
+            return true;
+    return false;
+}
+
+static bool holds_lines(const struct profile *profile, struct evidence evidence)
+{
+    return evidence.lines || (evidence.functions && has_declared_lines(profile));
+}
+
+const struct view_descriptor source_view = {
+    .name = "source",
+    .title = "Source",
+    .help = "A function's lines, or the program's hot lines",
+    .keys = "5",
+    .build = build_source,
+    .need = {holds_lines, "source lines", LACK_LINES},
+    .options = (const char *const[]){"whole-file", NULL},
+};

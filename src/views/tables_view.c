@@ -18,8 +18,12 @@ static const char *key_for(struct table *table, const char *heading)
 
 static struct table *copy_table(const struct report_table *printed)
 {
-    static const struct column title_column = {
-        "table", "Table", "Its title", CELL_TEXT, offsetof(struct printed_row, title), FOR_DATA, 0};
+    static const struct column title_column = {.key = "table",
+                                               .title = "Table",
+                                               .help = "Its title",
+                                               .kind = CELL_TEXT,
+                                               .offset = offsetof(struct printed_row, title),
+                                               .use = FOR_DATA};
     size_t width = printed->columns.count;
     struct table *table =
         table_new(sizeof(struct printed_row) + width * sizeof(const char *), &title_column, 1);
@@ -43,7 +47,7 @@ static struct table *copy_table(const struct report_table *printed)
     return table;
 }
 
-struct table *build_tables(struct request *request)
+static struct table *build_tables(struct request *request)
 {
     struct table *first = NULL, **last = &first;
     for (size_t i = 0; i < request->profile->tables.count; i++) {
@@ -62,3 +66,19 @@ struct table *build_tables(struct request *request)
     }
     return first;
 }
+
+static bool holds_tables(const struct profile *profile, struct evidence evidence)
+{
+    (void)evidence;
+    return profile->tables.count > 0;
+}
+
+const struct view_descriptor tables_view = {
+    .name = "tables",
+    .title = "Tables",
+    .help = "The report's other tables",
+    .keys = "9",
+    .build = build_tables,
+    .need = {holds_tables, "tables besides those in the other views", LACK_COUNT},
+    .has_printed_tables = true,
+};

@@ -101,19 +101,11 @@ static void list_matches(const struct search *search, const bool *matches,
     free(leads);
 }
 
-static bool has_capital(const char *text)
-{
-    for (; *text; text++)
-        if (isupper((unsigned char)*text))
-            return true;
-    return false;
-}
-
 static bool next_match(const struct search *search, const char *text, bool backwards,
                        uint32_t *node)
 {
     const struct profile *profile = search->request->profile;
-    struct pattern *pattern = pattern_new(text, !has_capital(text), search->request->error);
+    struct pattern *pattern = pattern_new(text, CASE_SMART, search->request->error);
     if (!pattern)
         return false;
     bool *matches = xcalloc(profile->functions.count, sizeof *matches);

@@ -36,7 +36,7 @@ static uint32_t add_node(const struct request *request, struct table *table,
     return (uint32_t)table->row_count - 1;
 }
 
-struct table *build_tree(struct request *request)
+static struct table *build_tree(struct request *request)
 {
     static const char *const order[] = {"total", "total_pct", "calls", "name", "module", NULL};
     const struct calltree *tree =
@@ -62,3 +62,47 @@ struct table *build_tree(struct request *request)
     compare_tree_rows(request, table, tree);
     return arranged(request, table, order);
 }
+
+bool holds_call_tree(const struct profile *profile, struct evidence evidence)
+{
+    (void)profile;
+    return evidence.paths || evidence.arcs;
+}
+
+/* Another view's order and folds mean nothing in the tree, nor does its filter unless its rows are
+ * functions. */
+void view_ask_for_stacks(struct query *query)
+{
+    enum row_subject rows = view_descriptor(query->view)->rows;
+    if (rows != ROWS_ARE_CALL_PATHS) {
+        query->sort = NULL;
+        query->limit = query->depth = 0;
+        query->toggled.count = 0;
+    }
+    if (rows == ROWS_ARE_OTHER)
+        query->filter = NULL;
+    query->view = VIEW_TREE;
+}
+
+const struct view_descriptor tree_view = {
+    .name = "tree",
+    .title = "Tree",
+    .help = "Cost and imbalance of each call path",
+    .keys = "3",
+    .build = build_tree,
+    .need = {holds_call_tree, "call tree", LACK_TREE},
+    .options = (const char *const[]){"threshold", NULL},
+    .rows = ROWS_ARE_CALL_PATHS,
+};
+
+const struct view_descriptor flame_view = {
+    .name = "flame",
+    .title = "Flame",
+    .help = "The call tree as a flame graph",
+    .keys = "7",
+    .build = build_tree,
+    .need = {holds_call_tree, "call tree", LACK_TREE},
+    .options = (const char *const[]){"threshold", NULL},
+    .rows = ROWS_ARE_CALL_PATHS,
+    .picture = &flame_picture,
+};

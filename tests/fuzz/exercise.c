@@ -35,12 +35,12 @@ static void export_and_check(const struct table *table, const struct query *quer
 {
     struct export_options options = {
         .format = random_below(random, EXPORT_FORMAT_COUNT - (table->view != VIEW_TREE)),
-        .ascii = random_below(random, 2),
-        .short_names = query->short_names,
-        .width = (int)random_below(random, 3) * 50,
-        .chart = {.kind = query->chart},
+        .drawing.ascii = random_below(random, 2),
+        .drawing.short_names = query->short_names,
+        .drawing.width = (int)random_below(random, 3) * 50,
+        .drawing.chart = {.kind = query->chart},
     };
-    options.table_width = options.width;
+    options.table_width = options.drawing.width;
     struct error error = {0};
     char *text;
     size_t size;

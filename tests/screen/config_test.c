@@ -47,7 +47,7 @@ Test(config, no_default_key_is_misspelt_or_taken_twice)
     struct keymap keymap;
     keymap_init(&keymap);
     cr_expect_null(keymap_action(&keymap, PRESS_NONE));
-    for (const struct action *action = actions; action->name; action++) {
+    for (const struct action *action = all_actions(); action->name; action++) {
         struct buffer keys = {0};
         keymap_add_keys(&keymap, action->name, SIZE_MAX, &keys);
         cr_expect_str_eq(buffer_text(&keys), action->keys);

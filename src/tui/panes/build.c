@@ -7,7 +7,7 @@ struct fill_job {
     struct job job;
     struct viewer *viewer;
     struct content content; /* its query is the job's */
-    int width;              /* of the layout; negative for none */
+    int width;              /* of the layout */
     bool ascii, short_names;
     struct tree_position tree_position;
 };
@@ -28,11 +28,10 @@ static void build(struct job *job)
         content->failure = xstrdup(job->error.message);
     if (!content->table || job->progress.cancel)
         return;
-    if (content->query.view == VIEW_RANKS)
-        content->chart = chart_new(content->table);
-    if (content->query.view == VIEW_FLAME)
-        content->flame = flame_new(content->table);
-    else if (fill->width >= 0)
+    const struct pane_kind *kind = pane_kind_of(content->query.view);
+    if (kind->prepare)
+        content->picture = kind->prepare(content->table);
+    if (!kind->has_no_list)
         content_lay_out(content, content->table, fill->width, fill->ascii, fill->short_names);
 }
 
@@ -45,7 +44,7 @@ static void finish_build(struct explorer *explorer, struct job *job)
     fill->content = (struct content){0};
 }
 
-/* A failure leaves the trail empty; building the table then says why. */
+/* A failure leaves the tree position empty; building the table then says why. */
 static void find_selection(struct job *job)
 {
     struct fill_job *fill = (struct fill_job *)job;
@@ -94,14 +93,14 @@ static enum view neediest_view(const struct explorer *explorer)
     for (size_t i = 0; i < layout->shown_count; i++)
         if (needs_work(explorer, layout->shown[i]))
             return layout->shown[i];
-    return layout->finding_y >= 0 && needs_work(explorer, VIEW_FINDINGS) ? VIEW_FINDINGS
-                                                                         : VIEW_COUNT;
+    enum view findings = findings_pane_of(explorer)->view;
+    return layout->finding_y >= 0 && needs_work(explorer, findings) ? findings : NO_VIEW;
 }
 
 void panes_fill(struct explorer *explorer)
 {
     enum view view = neediest_view(explorer);
-    if (view == VIEW_COUNT) {
+    if (view == NO_VIEW) {
         worker_cancel(&explorer->worker);
         return;
     }
@@ -109,11 +108,11 @@ void panes_fill(struct explorer *explorer)
     const struct job_kind *kind = needs_tree_position(explorer, pane) ? &finding : &building;
     struct query query = pane_query(explorer, pane);
     if (kind == &finding)
-        query.selection = explorer->state.selection;
+        query.selection = explorer->state.query.selection;
     const struct job *running = explorer->worker.job;
     if (running) {
         if (running->kind != kind ||
-            !same_query(&query, &((const struct fill_job *)running)->content.query))
+            !query_same_table(&query, &((const struct fill_job *)running)->content.query))
             worker_cancel(&explorer->worker);
         return;
     }
@@ -121,8 +120,8 @@ void panes_fill(struct explorer *explorer)
     fill->job.kind = kind;
     fill->viewer = explorer->run.viewer;
     fill->content.query = query;
-    fill->width = pane->kind->is_prose ? -1 : pane->kind->scrolls_sideways ? 0 : pane->area.width;
+    fill->width = pane_layout_width(pane);
     fill->ascii = explorer->ascii;
-    fill->short_names = explorer->state.short_names;
+    fill->short_names = explorer->state.query.short_names;
     worker_start(&explorer->worker, &fill->job);
 }

@@ -3,9 +3,12 @@
 
 #include <stdlib.h>
 
-static void adjust_query(const struct explorer *explorer, struct query *query)
+static struct flame_state flame_look(const struct explorer *explorer)
 {
-    query->threshold = explorer->state.threshold;
+    struct flame_state state = explorer->state.flame;
+    state.highlight = explorer->search.highlights ? explorer->search.pattern : NULL;
+    state.short_names = explorer->state.query.short_names;
+    return state;
 }
 
 /* The last line describes the cursor's frame. */
@@ -27,7 +30,7 @@ static bool lies_beneath(const struct table *table, size_t index, path_id ancest
 static bool lies_above(const struct pane *pane, const struct flame_state *state)
 {
     struct flame_state zoomed = {.cursor = state->zoom};
-    size_t zoom = flame_cursor_row(pane->content.flame, &zoomed);
+    size_t zoom = flame_cursor_row(pane->content.picture, &zoomed);
     return zoom != SIZE_MAX && lies_beneath(pane->content.table, zoom, state->cursor);
 }
 
@@ -64,11 +67,11 @@ static void draw(struct explorer *explorer, struct pane *pane, struct canvas *ca
     struct flame_state state = flame_look(explorer);
     const struct row *row = pane_row(explorer, pane);
     state.cursor = row ? row->path : NO_PATH;
-    flame_draw(canvas, area, pane->content.flame, &state);
+    flame_draw(canvas, area, pane->content.picture, &state);
     if (!row || area.height == pane->body.height)
         return;
     struct buffer figures = {0};
-    if (!flame_shows_cursor(pane->content.flame, &state, area.width))
+    if (!flame_shows_cursor(pane->content.picture, &state, area.width))
         buffer_add(&figures, " (too narrow to draw)");
     describe_frame(pane->content.table, row, &figures);
     int y = area.y + area.height, room = larger(area.width / 3, area.width - (int)figures.length);
@@ -77,17 +80,9 @@ static void draw(struct explorer *explorer, struct pane *pane, struct canvas *ca
     free(figures.data);
 }
 
-struct flame_state flame_look(const struct explorer *explorer)
-{
-    struct flame_state state = explorer->state.flame;
-    state.highlight = explorer->search.highlights ? explorer->search.pattern : NULL;
-    state.short_names = explorer->state.short_names;
-    return state;
-}
-
 static void take_cursor(struct explorer *explorer, struct pane *pane)
 {
-    pane_go_to(explorer, pane, flame_cursor_row(pane->content.flame, &explorer->state.flame));
+    pane_go_to(explorer, pane, flame_cursor_row(pane->content.picture, &explorer->state.flame));
 }
 
 static void move(struct explorer *explorer, struct pane *pane, enum flame_move direction, int times)
@@ -95,7 +90,7 @@ static void move(struct explorer *explorer, struct pane *pane, enum flame_move d
     struct flame_state *state = &explorer->state.flame;
     for (path_id before = NO_PATH; times-- > 0 && state->cursor != before;) {
         before = state->cursor;
-        flame_move(pane->content.flame, state, graph_area(pane), direction);
+        flame_move(pane->content.picture, state, graph_area(pane), direction);
     }
     take_cursor(explorer, pane);
 }
@@ -112,7 +107,7 @@ static void zoom_out(struct explorer *explorer, const struct pane *pane)
     struct flame_state zoomed = {.cursor = explorer->state.flame.zoom};
     if (zoomed.cursor == NO_PATH)
         return;
-    size_t row = flame_cursor_row(pane->content.flame, &zoomed);
+    size_t row = flame_cursor_row(pane->content.picture, &zoomed);
     uint32_t parent = row == SIZE_MAX ? NO_ID : table_row(table, row)->parent;
     zoom(explorer, parent == NO_ID ? NO_PATH : table_row(table, parent)->path);
 }
@@ -161,7 +156,7 @@ static void click(struct explorer *explorer, struct pane *pane, int x, int y)
 {
     struct flame_state *state = &explorer->state.flame;
     state->cursor = pane_row(explorer, pane)->path;
-    flame_click(pane->content.flame, state, graph_area(pane), x, y);
+    flame_click(pane->content.picture, state, graph_area(pane), x, y);
     take_cursor(explorer, pane);
 }
 
@@ -173,8 +168,39 @@ static void summarise(struct explorer *explorer, const struct pane *pane, struct
                   colours[explorer->state.flame.colours]);
 }
 
+static void start(struct explorer *explorer, struct place *place)
+{
+    (void)place;
+    if (explorer->run.profiles.count > 1)
+        explorer->state.flame.colours = FLAME_BY_CHANGE;
+}
+
+static void *prepare(const struct table *table)
+{
+    return flame_new(table);
+}
+
+static void release(void *flame)
+{
+    flame_free(flame);
+}
+
+static void adjust_export(const struct explorer *explorer, struct drawing_options *drawing)
+{
+    drawing->flame = flame_look(explorer);
+}
+
+/* The graph needs all the room, so another pane shows only if the user asks for one. */
+static enum view linked_view(const struct explorer *explorer)
+{
+    (void)explorer;
+    return NO_VIEW;
+}
+
 const struct pane_kind flame_pane = {
-    .adjust_query = adjust_query,
+    .start = start,
+    .prepare = prepare,
+    .release = release,
     .follow = list_follow,
     .select = select_frame,
     .act = act,
@@ -188,5 +214,8 @@ const struct pane_kind flame_pane = {
                                    {"focus", "focus"},
                                    {"hide", "hide"},
                                    {0}},
+    .adjust_export = adjust_export,
     .needs_title = true,
+    .has_no_list = true,
+    .linked_view = linked_view,
 };

@@ -13,26 +13,16 @@ enum {
     MOST_FAILURE_WIDTH = 76
 };
 
-/* The header shows those. */
-static bool is_profile_warning(const struct explorer *explorer, const char *warning)
-{
-    for (size_t p = 0; p < explorer->run.profiles.count; p++) {
-        const struct profile *profile = explorer->run.profiles.items[p];
-        for (size_t i = 0; i < profile->warnings.count; i++)
-            if (ends_with(warning, profile->warnings.items[i]))
-                return true;
-    }
-    return false;
-}
-
 void pane_add_notes(const struct explorer *explorer, const struct pane *pane, const char *between,
                     struct buffer *out)
 {
     const struct table *table = pane_table(explorer, pane);
-    for (size_t i = 0; table && i < table->warnings.count; i++)
-        if (!is_profile_warning(explorer, table->warnings.items[i]))
-            buffer_format(out, "%s%s", out->length ? between : "", table->warnings.items[i]);
-    for (size_t i = 0; table && i < table->notes.count; i++)
+    if (!table)
+        return;
+    /* The header shows the reports' warnings. */
+    for (size_t i = table->report_warning_count; i < table->warnings.count; i++)
+        buffer_format(out, "%s%s", out->length ? between : "", table->warnings.items[i]);
+    for (size_t i = 0; i < table->notes.count; i++)
         buffer_format(out, "%s%s", out->length ? between : "", table->notes.items[i]);
 }
 
@@ -61,10 +51,11 @@ static bool has_own_choices(const struct explorer *explorer, const struct pane *
     const struct query *own = &pane->content.query, *told = &header_pane(explorer)->content.query;
     bool other_ranks = !same_text(own->settings.ranks, told->settings.ranks) ||
                        !same_text(own->settings.threads, told->settings.threads);
-    if (pane->view == VIEW_RANKS && !own->settings.ranks &&
+    if (view_descriptor(pane->view)->lists_ranks && !own->settings.ranks &&
         same_text(own->settings.threads, told->settings.threads))
         other_ranks = false;
-    bool statistic_untold = told->view == VIEW_RANKS && own->settings.statistic != STAT_MEAN;
+    bool statistic_untold =
+        view_descriptor(told->view)->lists_ranks && own->settings.statistic != STAT_MEAN;
     return own != told &&
            (other_ranks || statistic_untold || own->filter || own->threshold > told->threshold);
 }
@@ -73,7 +64,7 @@ static bool has_own_choices(const struct explorer *explorer, const struct pane *
 static char *fitted_title(const struct explorer *explorer, const struct pane *pane, int room)
 {
     const struct table *table = pane_table(explorer, pane);
-    const char *title = table && table->title ? table->title : view_info(pane->view)->title;
+    const char *title = table && table->title ? table->title : view_descriptor(pane->view)->title;
     const char *name = pane->content.query.selection.function;
     const char *at = name && columns(title) > room ? strstr(title, name) : NULL;
     if (!at)
@@ -81,7 +72,7 @@ static char *fitted_title(const struct explorer *explorer, const struct pane *pa
     struct buffer scratch = {0};
     const char *fitted =
         fit_name(name, larger(LEAST_NAME_WIDTH, room - columns(title) + columns(name)),
-                 explorer->ascii, explorer->state.short_names, &scratch);
+                 explorer->ascii, explorer->state.query.short_names, &scratch);
     char *text = xformat("%.*s%s%s", (int)(at - title), title, fitted, at + strlen(name));
     free(scratch.data);
     return text;
@@ -128,7 +119,7 @@ static void draw_notice(const struct pane *pane, struct canvas *canvas, const ch
 static void draw_failure(const struct pane *pane, struct canvas *canvas)
 {
     char *text = xstrdup(pane->content.failure);
-    if (starts_with(text, "this ") || starts_with(text, "the ") || starts_with(text, "no "))
+    if (*text >= 'a' && *text <= 'z')
         *text = (char)toupper(*text);
     draw_notice(pane, canvas, text, ROLE_TEXT);
     free(text);
@@ -140,13 +131,13 @@ static const char *why_empty(const struct pane *pane, const struct table *table)
         return "No row matches the filter.";
     if (table->notes.count)
         return table->notes.items[table->notes.count - 1];
-    return pane->view == VIEW_FINDINGS ? "No findings." : "No rows.";
+    return view_empty_text(pane->view);
 }
 
 static void draw_body(struct explorer *explorer, struct pane *pane, struct canvas *canvas)
 {
     const struct table *table = pane_table(explorer, pane);
-    bool lacks_function = pane->kind == &callers_pane && !explorer->state.selection.function &&
+    bool lacks_function = pane->kind->needs_function && !explorer->state.query.selection.function &&
                           explorer_has(explorer, pane->view);
     if (!table && lacks_function)
         draw_notice(pane, canvas, "Select a function first, in the flat profile or the tree.",

@@ -3,21 +3,6 @@
 
 enum { SHIFT_STEP = 8 };
 
-bool list_step(size_t *cursor, size_t count, int height, enum verb verb)
-{
-    size_t last = count ? count - 1 : 0;
-    size_t step = verb == VERB_UP || verb == VERB_DOWN ? 1 : (size_t)larger(1, height);
-    if (verb == VERB_UP || verb == VERB_PAGE_UP)
-        *cursor = *cursor > step ? *cursor - step : 0;
-    else if (verb == VERB_DOWN || verb == VERB_PAGE_DOWN)
-        *cursor = *cursor + step < last ? *cursor + step : last;
-    else if (verb == VERB_FIRST || verb == VERB_LAST)
-        *cursor = verb == VERB_FIRST ? 0 : last;
-    else
-        return false;
-    return true;
-}
-
 /* Sideways scrolling stops while something of the cursor's row is still there. */
 static int most_shift(struct explorer *explorer, struct pane *pane)
 {
@@ -82,7 +67,7 @@ static size_t selected_row(const struct table *table, const struct selection *se
 
 void list_follow(struct explorer *explorer, struct pane *pane)
 {
-    const struct selection *selection = &explorer->state.selection;
+    const struct selection *selection = &explorer->state.query.selection;
     size_t row = selected_row(pane_table(explorer, pane), selection);
     pane_place(explorer, pane)->lost = row == SIZE_MAX;
     if (row != SIZE_MAX)
@@ -152,7 +137,6 @@ void list_click(struct explorer *explorer, struct pane *pane, int x, int y)
 {
     const struct place *place = pane_place(explorer, pane);
     if (y == pane->body.y) {
-
         const struct column *column = table_layout_column_at(pane_layout(explorer, pane), x);
         if (column && column_can_sort(column))
             sort_by(explorer, column->key);

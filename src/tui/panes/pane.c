@@ -3,29 +3,26 @@
 
 #include <stdlib.h>
 
+#define PANE_ADDRESS(constant, descriptor, pane) &(pane),
+
+const struct pane_kind *pane_kind_of(enum view view)
+{
+    static const struct pane_kind *const kinds[VIEW_COUNT] = {EACH_VIEW(PANE_ADDRESS)};
+    return kinds[view];
+}
+
 void panes_init(struct explorer *explorer)
 {
-    static const struct pane_kind *const kinds[VIEW_COUNT] = {
-        [VIEW_OVERVIEW] = &overview_pane, [VIEW_FLAT] = &flat_pane,
-        [VIEW_TREE] = &tree_pane,         [VIEW_RANKS] = &ranks_pane,
-        [VIEW_SOURCE] = &source_pane,     [VIEW_CALLERS] = &callers_pane,
-        [VIEW_FLAME] = &flame_pane,       [VIEW_COUNTERS] = &counters_pane,
-        [VIEW_TABLES] = &tables_pane,     [VIEW_FINDINGS] = &findings_pane,
-        [VIEW_DIFF] = &diff_pane,         [VIEW_SCALING] = &scaling_pane,
-        [VIEW_CALLEES] = &callers_pane,
-    };
     for (enum view view = 0; view < VIEW_COUNT; view++)
-        explorer->panes[view] = (struct pane){.view = view, .kind = kinds[view]};
+        explorer->panes[view] = (struct pane){.view = view, .kind = pane_kind_of(view)};
 }
 
 void content_free(struct content *content)
 {
     if (content->layout)
         table_layout_free(content->layout);
-    if (content->chart)
-        chart_free(content->chart);
-    if (content->flame)
-        flame_free(content->flame);
+    if (content->picture)
+        pane_kind_of(content->query.view)->release(content->picture);
     if (content->table)
         table_free(content->table);
     free(content->failure);
@@ -35,55 +32,35 @@ void content_free(struct content *content)
 struct query pane_query(const struct explorer *explorer, const struct pane *pane)
 {
     const struct place *place = &explorer->state.places[pane->view];
-    struct query query = query_default();
+    struct query query = explorer->state.query;
+    query_keep_view_options(&query, view_descriptor(pane->view)->options);
     query.view = pane->view;
-    query.settings = explorer->state.settings;
+    /* Most tables do not depend on the selection, and must not go stale as it moves. */
+    query.selection = query_default().selection;
     query.sort = place->sort;
     query.filter = place->filter;
     query.limit = place->limit;
     query.depth = place->depth;
-    query.toggled = place->folds.toggled;
-    query.toggled_count = place->folds.count;
+    query.toggled = place->folds;
     query.source_dirs = explorer->source_dirs;
-    query.source_dir_count = explorer->source_dir_count;
     if (pane->kind->adjust_query)
         pane->kind->adjust_query(explorer, &query);
     return query;
 }
 
-static bool same_settings(const struct analysis_settings *a, const struct analysis_settings *b)
+void adjust_query_by_function(const struct explorer *explorer, struct query *query)
 {
-    return same_text(a->metric, b->metric) && a->statistic == b->statistic &&
-           same_text(a->ranks, b->ranks) && same_text(a->threads, b->threads) && a->by == b->by &&
-           same_text(a->focus, b->focus) && a->focus_path == b->focus_path &&
-           same_text(a->hide, b->hide) && a->fold_mpi == b->fold_mpi;
-}
-
-static bool same_selection(const struct selection *a, const struct selection *b)
-{
-    return a->function_id == b->function_id && same_text(a->function, b->function) &&
-           same_text(a->file, b->file) && a->path == b->path &&
-           same_text(a->path_names, b->path_names) && same_text(a->line_file, b->line_file) &&
-           a->line == b->line && same_text(a->counter, b->counter);
-}
-
-/* Arrays never change, so their addresses stand for them. */
-bool same_query(const struct query *a, const struct query *b)
-{
-    return a->view == b->view && same_settings(&a->settings, &b->settings) &&
-           same_selection(&a->selection, &b->selection) && same_text(a->sort, b->sort) &&
-           same_text(a->filter, b->filter) && a->limit == b->limit && a->depth == b->depth &&
-           a->toggled_count == b->toggled_count &&
-           (!a->toggled_count || a->toggled == b->toggled) && a->threshold == b->threshold &&
-           a->grouping == b->grouping && a->whole_file == b->whole_file &&
-           a->weak_scaling == b->weak_scaling && a->source_dirs == b->source_dirs;
+    const struct selection *selection = &explorer->state.query.selection;
+    query->selection.function = selection->function;
+    query->selection.file = selection->file;
+    query->selection.function_id = selection->function_id;
 }
 
 bool pane_is_fresh(const struct explorer *explorer, const struct pane *pane)
 {
     struct query query = pane_query(explorer, pane);
     return (pane->content.table || pane->content.failure) &&
-           same_query(&query, &pane->content.query);
+           query_same_table(&query, &pane->content.query);
 }
 
 struct place *pane_place(struct explorer *explorer, const struct pane *pane)
@@ -120,11 +97,16 @@ void content_lay_out(struct content *content, const struct table *table, int wid
     content->layout_short_names = short_names;
 }
 
+/* A report's own table keeps every column, and scrolls sideways. */
+int pane_layout_width(const struct pane *pane)
+{
+    return view_descriptor(pane->view)->has_printed_tables ? 0 : pane->area.width;
+}
+
 const struct table_layout *pane_layout(struct explorer *explorer, struct pane *pane)
 {
-    content_lay_out(&pane->content, pane_table(explorer, pane),
-                    pane->kind->scrolls_sideways ? 0 : pane->area.width, explorer->ascii,
-                    explorer->state.short_names);
+    content_lay_out(&pane->content, pane_table(explorer, pane), pane_layout_width(pane),
+                    explorer->ascii, explorer->state.query.short_names);
     return pane->content.layout;
 }
 
@@ -154,7 +136,7 @@ void pane_jump_to(struct explorer *explorer, struct pane *pane, size_t index)
     size_t shown = (size_t)larger(1, pane->body.height - 1);
     if (index == SIZE_MAX)
         return;
-    if (!pane->kind->is_prose && (index < place->top || index >= place->top + shown))
+    if (!view_descriptor(pane->view)->page && (index < place->top || index >= place->top + shown))
         place->top = index > shown / 2 ? index - shown / 2 : 0;
     pane_go_to(explorer, pane, index);
 }

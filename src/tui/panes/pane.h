@@ -6,32 +6,10 @@
 #include "prentice/view.h"
 #include "tui/keys.h"
 #include "tui/state.h"
+#include "tui/verbs.h"
 
 struct explorer;
 struct job;
-
-/* What a key asks of the focused pane. */
-enum verb {
-    VERB_UP,
-    VERB_DOWN,
-    VERB_LEFT,
-    VERB_RIGHT,
-    VERB_PAGE_UP,
-    VERB_PAGE_DOWN,
-    VERB_FIRST,
-    VERB_LAST,
-    VERB_OPEN,
-    VERB_TOGGLE,
-    VERB_UNFOLD_ALL,
-    VERB_MORE,
-    VERB_LESS,
-    VERB_HOTTEST,
-    VERB_NEXT,
-    VERB_PRIOR,
-    VERB_VARIANT,
-    VERB_HOST,
-    VERB_THREADS,
-};
 
 /* A table and what is derived from it. */
 struct content {
@@ -42,8 +20,7 @@ struct content {
     const struct table *layout_table;
     int layout_width;
     bool layout_short_names;
-    struct chart *chart;
-    struct flame *flame;
+    void *picture; /* what the pane's `prepare` made, or null */
 };
 
 struct pane {
@@ -60,35 +37,73 @@ struct hint {
     const char *action, *label;
 };
 
-/* Null functions do as a list does, or nothing. */
+/* When a view has a tab. The open view always has one. */
+enum tab_rule { TAB_ALWAYS, TAB_IF_FILLED, TAB_IF_OPEN };
+
+/* What one view's pane does. Each stands at the end of its own file here, and has a line in
+ * view_list.h. Null functions do as a list does, or nothing. */
 struct pane_kind {
-    /* Adds what this view depends on to the lens, sort and filter. */
+    /* Its table. */
+
+    /* Sets up its part of the state for a run that has just been opened. */
+    void (*start)(struct explorer *explorer, struct place *place);
+    /* Adds what the view takes from the state, such as the selection. */
     void (*adjust_query)(const struct explorer *explorer, struct query *query);
+    /* On the worker: makes `content.picture` from a new table. `release` frees it. */
+    void *(*prepare)(const struct table *table);
+    void (*release)(void *picture);
+
+    /* Its cursor and keys. */
+
     /* Moves the cursor to the selection. */
     void (*follow)(struct explorer *explorer, struct pane *pane);
     /* Makes the cursor's row the selection. */
     void (*select)(struct explorer *explorer, struct pane *pane, const struct row *row);
+    /* False leaves the verb to the list. */
     bool (*act)(struct explorer *explorer, struct pane *pane, enum verb verb);
-    /* Both work in the pane's own coordinates. */
+    const struct hint *hints; /* ends with a null action */
+    /* Hints that this run calls for, to go before those; null if there are none. */
+    const struct hint *(*first_hints)(const struct explorer *explorer);
+    bool follows_by_search; /* the selection may be folded away, so the worker looks for it */
+    bool needs_function;    /* it has nothing to show for the whole program */
+
+    /* Its look. `draw` and `click` work in the pane's own coordinates. */
+
     void (*draw)(struct explorer *explorer, struct pane *pane, struct canvas *canvas);
     void (*click)(struct explorer *explorer, struct pane *pane, int x, int y);
     /* Appends what goes at the right end of the title. */
     void (*summarise)(struct explorer *explorer, const struct pane *pane, struct buffer *out);
-    const struct hint *hints; /* ends with a null action */
-    bool needs_title;         /* its tab does not say what it shows */
-    bool follows_by_search;   /* the selection may be folded away, so the worker looks for it */
-    bool is_prose;            /* it has no columns to sort by */
-    bool scrolls_sideways;    /* it keeps every column */
+    /* Passes on its zoom and the like, so that an export shows what the screen does. */
+    void (*adjust_export)(const struct explorer *explorer, struct drawing_options *drawing);
+    enum tab_rule tab;
+    bool needs_title;    /* its tab does not say what it shows */
+    bool has_no_list;    /* it never draws its rows as columns */
+    bool shows_findings; /* so the header need not repeat the first */
+
+    /* Its place among the other panes. */
+
+    /* The view that goes under it unless the user picks another, or NO_VIEW. Without this function
+     * the pane always stands alone. */
+    enum view (*linked_view)(const struct explorer *explorer);
+    int linked_percent;   /* of the height, for the pane under it; 0 for the usual share */
+    bool has_fixed_panes; /* the user cannot pick another */
+    const struct pane_kind *shown_under; /* it has no tab, and shows only under this one */
+    /* It follows the selection, so it may go under another pane or in the grid of four. */
+    bool is_linkable;
+    /* Whether it tells enough of this run to take room unasked; null if it always does. */
+    bool (*is_worth_room)(const struct explorer *explorer);
+    int most_unfocused_height; /* under another pane; 0 for any */
 };
 
-extern const struct pane_kind overview_pane, flat_pane, tree_pane, ranks_pane, source_pane,
-    callers_pane, flame_pane, counters_pane, tables_pane, findings_pane, diff_pane, scaling_pane;
+#define DECLARE_PANE(constant, descriptor, pane) extern const struct pane_kind pane;
+EACH_VIEW(DECLARE_PANE)
 
 /* pane.c */
 void panes_init(struct explorer *explorer);
+const struct pane_kind *pane_kind_of(enum view view);
 void content_free(struct content *content);
 struct query pane_query(const struct explorer *explorer, const struct pane *pane);
-bool same_query(const struct query *a, const struct query *b);
+
 bool pane_is_fresh(const struct explorer *explorer, const struct pane *pane);
 struct place *pane_place(struct explorer *explorer, const struct pane *pane);
 /* The table or, of several, the one that is shown; null if there is none. */
@@ -96,7 +111,10 @@ const struct table *pane_table(const struct explorer *explorer, const struct pan
 const struct row *pane_row(const struct explorer *explorer, const struct pane *pane); /* or null */
 void content_lay_out(struct content *content, const struct table *table, int width, bool ascii,
                      bool short_names);
+int pane_layout_width(const struct pane *pane); /* for table_layout_new() */
 const struct table_layout *pane_layout(struct explorer *explorer, struct pane *pane);
+/* An `adjust_query` for views that are about the selected function. */
+void adjust_query_by_function(const struct explorer *explorer, struct query *query);
 void pane_go_to(struct explorer *explorer, struct pane *pane, size_t index);
 /* The same, with the row in the middle if it was out of sight. */
 void pane_jump_to(struct explorer *explorer, struct pane *pane, size_t index);
@@ -119,7 +137,6 @@ void panes_fill(struct explorer *explorer);
 bool job_fills_pane(const struct job *job);
 
 /* list.c */
-bool list_step(size_t *cursor, size_t count, int height, enum verb verb);
 bool list_act(struct explorer *explorer, struct pane *pane, enum verb verb);
 void list_follow(struct explorer *explorer, struct pane *pane);
 void list_select(struct explorer *explorer, struct pane *pane, const struct row *row);
@@ -129,21 +146,41 @@ void list_click(struct explorer *explorer, struct pane *pane, int x, int y);
 void list_highlight(const struct explorer *explorer, const struct pane *pane, struct canvas *canvas,
                     struct rect area);
 
-/* tree.c */
-struct folds folds_keep(struct explorer *explorer, const path_id *toggled, size_t count);
-void adjust_query_by_function(const struct explorer *explorer, struct query *query);
-/* Opens the folds above the trail's end, and puts the cursor there. */
+/* folds.c */
+struct path_list folds_keep(struct explorer *explorer, const path_id *toggled, size_t count);
+bool act_on_folds(struct explorer *explorer, struct pane *pane, enum verb verb);
+void toggle_fold(struct explorer *explorer, struct place *place, path_id path);
+/* Opens the folds above the tree position, and puts the cursor there. */
 void tree_reveal(struct explorer *explorer, struct pane *pane,
                  const struct tree_position *tree_position, bool for_good);
 
 /* source.c */
 /* The row of the function's hottest line, or else of the table's. */
 size_t source_hottest_line(const struct table *table, const char *function);
+struct pane *source_pane_of(struct explorer *explorer);
 
-/* flame.c */
-struct flame_state flame_look(const struct explorer *explorer); /* with search and names */
+/* findings.c */
+const struct pane *findings_pane_of(const struct explorer *explorer);
+/* The first finding, in fewer words if `width` needs that. Null if there is none. */
+const char *findings_headline(const struct table *table, int width);
 
-/* flat.c */
+/* flat.c: Enter opens the row's function, or its group. */
+bool act_on_function(struct explorer *explorer, struct pane *pane, enum verb verb);
+
+/* links.c */
+/* Shows the selection in the view that tells most about it. */
 void open_selection(struct explorer *explorer);
+void open_whole_program(struct explorer *explorer);
+bool is_worth_linking(const struct explorer *explorer, enum view view);
+enum view usual_linked_view(const struct explorer *explorer);
+bool has_call_paths(const struct explorer *explorer);
+/* Shows a flat profile with these rows. */
+void open_grouping(struct explorer *explorer, enum grouping grouping);
+
+/* page.c: the functions of a pane whose view has a page form. */
+void page_pane_draw(struct explorer *explorer, struct pane *pane, struct canvas *canvas);
+void page_pane_click(struct explorer *explorer, struct pane *pane, int x, int y);
+bool page_pane_act(struct explorer *explorer, struct pane *pane, enum verb verb);
+extern const struct hint page_pane_hints[];
 
 #endif

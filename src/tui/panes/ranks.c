@@ -6,6 +6,7 @@
 
 enum {
     LEAST_HEIGHT_FOR_BOTH = 22,
+    MOST_LINKED_HEIGHT = 9, /* each line of bars costs a slow link 300 bytes */
     MOST_LINKED_WIDTH = 90, /* it is sent anew at each step in the pane above */
 };
 
@@ -20,12 +21,13 @@ static void adjust_query(const struct explorer *explorer, struct query *query)
     query->settings.ranks = state->chart_ranks.ranks;
     query->settings.threads = state->chart_ranks.threads;
     query->settings.by = state->chart_ranks.by;
-    if (state->selection.line_file) {
-        query->selection.line_file = state->selection.line_file;
-        query->selection.line = state->selection.line;
+    if (state->query.selection.line.file) {
+        query->selection.line.file = state->query.selection.line.file;
+        query->selection.line.number = state->query.selection.line.number;
     } else {
-        query->selection = state->selection;
+        query->selection = state->query.selection;
     }
+    query->chart = state->chart.kind;
     if (shows_chart(explorer))
         query->sort = NULL;
 }
@@ -42,7 +44,7 @@ static struct rect chart_area(const struct explorer *explorer, const struct pane
     if (area.height >= LEAST_HEIGHT_FOR_BOTH)
         area.height = area.height * 3 / 5;
     if (!has_focus(explorer) && explorer->layout.shown_count == 2 &&
-        explorer->state.view != VIEW_RANKS)
+        explorer->state.query.view != VIEW_RANKS)
         area.width = smaller(area.width, MOST_LINKED_WIDTH);
     if (has_focus(explorer) && area.height > 3)
         area.height--;
@@ -51,7 +53,7 @@ static struct rect chart_area(const struct explorer *explorer, const struct pane
 
 static size_t row_under_chart_cursor(struct explorer *explorer, struct pane *pane)
 {
-    return chart_cursor_row(pane->content.chart, &explorer->state.chart,
+    return chart_cursor_row(pane->content.picture, &explorer->state.chart,
                             chart_area(explorer, pane));
 }
 
@@ -62,14 +64,14 @@ static void select_rank(struct explorer *explorer, struct pane *pane, const stru
     size_t cursor = pane_place(explorer, pane)->cursor;
     size_t charted = shows_chart(explorer) ? row_under_chart_cursor(explorer, pane) : cursor;
     if (charted != cursor && charted != SIZE_MAX)
-        chart_go_to_row(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane),
+        chart_go_to_row(pane->content.picture, &explorer->state.chart, chart_area(explorer, pane),
                         cursor);
 }
 
 static void go_to_slowest(struct explorer *explorer, struct pane *pane)
 {
     const struct table *table = pane->content.table;
-    struct chart_spread spread = chart_spread(pane->content.chart);
+    struct chart_spread spread = chart_spread(pane->content.picture);
     for (size_t i = 0; spread.key && i < table->row_count; i++)
         if (table_row(table, i)->rank == spread.rank &&
             table_row(table, i)->thread == spread.thread)
@@ -85,7 +87,7 @@ static void follow(struct explorer *explorer, struct pane *pane)
 static void add_spread(const struct pane *pane, bool with_min, bool with_mean, struct buffer *out)
 {
     const struct table *table = pane->content.table;
-    struct chart_spread spread = chart_spread(pane->content.chart);
+    struct chart_spread spread = chart_spread(pane->content.picture);
     if (!spread.key)
         return;
     if (!same_text(spread.key, table->charted))
@@ -119,7 +121,7 @@ static void draw_cursor_line(struct explorer *explorer, struct pane *pane, struc
     struct buffer text = {0};
     if (explorer->state.range_start >= 0)
         buffer_format(&text, "from rank %d to ", explorer->state.range_start);
-    chart_describe_cursor(pane->content.chart, &explorer->state.chart, chart, &text);
+    chart_describe_cursor(pane->content.picture, &explorer->state.chart, chart, &text);
     canvas_text(canvas, 1, chart.y + chart.height, chart.width - 1, buffer_text(&text),
                 ROLE_HEADING);
     free(text.data);
@@ -132,7 +134,7 @@ static void draw(struct explorer *explorer, struct pane *pane, struct canvas *ca
         struct rect area = chart_area(explorer, pane);
         struct chart_state chart = explorer->state.chart;
         chart.show_cursor = has_focus(explorer);
-        chart_draw(canvas, area, pane->content.chart, &chart);
+        chart_draw(canvas, area, pane->content.picture, &chart);
         if (has_focus(explorer) && area.height < list.height) {
             draw_cursor_line(explorer, pane, canvas, area);
             area.height++;
@@ -160,7 +162,7 @@ static const char *ranks_under_cursor(struct explorer *explorer, struct pane *pa
     if (start >= 0 || !shows_chart(explorer))
         return keep_rank_set(explorer, start >= 0 ? start : rank, rank);
     struct buffer list = {0};
-    chart_cursor_ranks(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane),
+    chart_cursor_ranks(pane->content.picture, &explorer->state.chart, chart_area(explorer, pane),
                        &list);
     const char *kept = list.length ? explorer_keep(explorer, list.data) : NULL;
     free(list.data);
@@ -176,8 +178,8 @@ static void narrow(struct explorer *explorer, const char *ranks, const char *thr
     }
     state->range_start = -1;
     state_remember(explorer);
-    state->settings.ranks = ranks;
-    state->settings.threads = threads;
+    state->query.settings.ranks = ranks;
+    state->query.settings.threads = threads;
     if (explorer->layout.shown_count == 1 && explorer_has(explorer, VIEW_FLAT))
         state_show(explorer, VIEW_FLAT);
     explorer_say(explorer, "The other panes now show rank%s %.40s%s%s; %s goes back",
@@ -258,7 +260,7 @@ static bool move_in_chart(struct explorer *explorer, struct pane *pane, enum ver
         if (moves[i].verb != verb)
             continue;
         for (int step = 0; step < moves[i].times; step++)
-            chart_move(pane->content.chart, &explorer->state.chart, chart_area(explorer, pane),
+            chart_move(pane->content.picture, &explorer->state.chart, chart_area(explorer, pane),
                        moves[i].move);
         pane_jump_to(explorer, pane, row_under_chart_cursor(explorer, pane));
         return true;
@@ -293,13 +295,53 @@ static void click(struct explorer *explorer, struct pane *pane, int x, int y)
     if (!shows_chart(explorer)) {
         list_click(explorer, pane, x, y);
     } else if (rect_has(area, x, y)) {
-        chart_click(pane->content.chart, &explorer->state.chart, area, x, y);
+        chart_click(pane->content.picture, &explorer->state.chart, area, x, y);
         pane_jump_to(explorer, pane, row_under_chart_cursor(explorer, pane));
     }
 }
 
+static void start(struct explorer *explorer, struct place *place)
+{
+    (void)place;
+    struct state *state = &explorer->state;
+    const struct analysis_settings *settings = &state->query.settings;
+    state->chart.kind = state->query.chart == CHART_NONE ? CHART_BY_RANK : state->query.chart;
+    state->chart_ranks = (struct chart_ranks){settings->ranks, settings->threads, settings->by};
+    state->range_start = -1;
+}
+
+static void *prepare(const struct table *table)
+{
+    return chart_new(table);
+}
+
+static void release(void *chart)
+{
+    chart_free(chart);
+}
+
+static void adjust_export(const struct explorer *explorer, struct drawing_options *drawing)
+{
+    drawing->chart = explorer->state.chart;
+}
+
+static enum view linked_view(const struct explorer *explorer)
+{
+    return explorer_has(explorer, VIEW_FLAT) ? VIEW_FLAT : NO_VIEW;
+}
+
+static bool is_worth_room(const struct explorer *explorer)
+{
+    bool has_spread =
+        run_profile(&explorer->run)->ranks.count > 1 || explorer->state.chart_ranks.by == BY_THREAD;
+    return has_spread && explorer->run.functions_have_ranks;
+}
+
 const struct pane_kind ranks_pane = {
+    .start = start,
     .adjust_query = adjust_query,
+    .prepare = prepare,
+    .release = release,
     .follow = follow,
     .select = select_rank,
     .act = act,
@@ -315,5 +357,11 @@ const struct pane_kind ranks_pane = {
                                    {"toggle", "range"},
                                    {"whole-program", "whole program"},
                                    {0}},
+    .adjust_export = adjust_export,
     .needs_title = true,
+    .linked_view = linked_view,
+    .linked_percent = 35,
+    .is_linkable = true,
+    .is_worth_room = is_worth_room,
+    .most_unfocused_height = MOST_LINKED_HEIGHT,
 };

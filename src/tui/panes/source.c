@@ -58,7 +58,7 @@ static size_t first_line_shown(const struct explorer *explorer, const struct pan
     for (size_t i = 0; explorer->state.selected_for_self && i < table->row_count; i++) {
         const struct row *row = table_row(table, i);
         if (cell_number(row, self) > most &&
-            same_text(row->name, explorer->state.selection.function)) {
+            same_text(row->name, explorer->state.query.selection.function)) {
             most = cell_number(row, self);
             best = i;
         }
@@ -76,12 +76,12 @@ static void centre_on(struct explorer *explorer, struct pane *pane, size_t line)
 static void follow(struct explorer *explorer, struct pane *pane)
 {
     const struct table *table = pane->content.table;
-    const struct selection *selection = &explorer->state.selection;
+    const struct selection *selection = &explorer->state.query.selection;
     size_t line = first_line_shown(explorer, pane);
-    for (size_t i = 0; selection->line_file && i < table->row_count; i++) {
+    for (size_t i = 0; selection->line.file && i < table->row_count; i++) {
         const struct row *row = table_row(table, i);
-        if (row->line == selection->line && row->file &&
-            path_has_suffix(row->file, selection->line_file))
+        if (row->line == selection->line.number && row->file &&
+            path_has_suffix(row->file, selection->line.file))
             line = i;
     }
     pane_place(explorer, pane)->shift = 0;
@@ -90,11 +90,11 @@ static void follow(struct explorer *explorer, struct pane *pane)
 
 static void select_line(struct explorer *explorer, struct pane *pane, const struct row *row)
 {
-    struct selection selection = explorer->state.selection;
+    struct selection selection = explorer->state.query.selection;
     bool has_cost = row->file && row->line > 0 &&
                     cost_of(pane->content.table, pane_place(explorer, pane)->cursor) > 0;
-    selection.line_file = has_cost ? explorer_keep(explorer, row->file) : NULL;
-    selection.line = has_cost ? row->line : 0;
+    selection.line.file = has_cost ? explorer_keep(explorer, row->file) : NULL;
+    selection.line.number = has_cost ? row->line : 0;
     selection.counter = NULL;
     state_select(explorer, selection);
 }
@@ -130,12 +130,12 @@ static bool makes_calls(const struct table *table, const struct row *row)
 static void open_line(struct explorer *explorer, struct pane *pane)
 {
     const struct row *row = pane_row(explorer, pane);
-    const struct selection *selected = &explorer->state.selection;
+    const struct selection *selected = &explorer->state.query.selection;
     struct selection target = state_selection_of(explorer, row);
     if (!selected->function && target.function) {
         if (same_text(target.function, row->name)) {
-            target.line_file = selected->line_file;
-            target.line = selected->line;
+            target.line.file = selected->line.file;
+            target.line.number = selected->line.number;
         }
         state_jump(explorer, target, VIEW_SOURCE);
     } else if (target.function && cell_text(row, table_column(pane->content.table, "callee"))) {
@@ -143,7 +143,7 @@ static void open_line(struct explorer *explorer, struct pane *pane)
     } else if (target.function && makes_calls(pane->content.table, row) &&
                explorer_has(explorer, VIEW_CALLEES)) {
         state_jump(explorer, target, VIEW_CALLEES);
-    } else if (selected->line_file && explorer_has(explorer, VIEW_RANKS)) {
+    } else if (selected->line.file && explorer_has(explorer, VIEW_RANKS)) {
         state_jump(explorer, *selected, VIEW_RANKS);
     }
 }
@@ -173,6 +173,11 @@ static void summarise(struct explorer *explorer, const struct pane *pane, struct
         buffer_format(out, "no file: %s adds a directory", explorer_key(explorer, "source-dir"));
 }
 
+struct pane *source_pane_of(struct explorer *explorer)
+{
+    return &explorer->panes[VIEW_SOURCE];
+}
+
 const struct pane_kind source_pane = {
     .adjust_query = adjust_query,
     .follow = follow,
@@ -187,4 +192,6 @@ const struct pane_kind source_pane = {
                                    {"source-dir", "directory"},
                                    {0}},
     .needs_title = true,
+    .linked_view = usual_linked_view,
+    .is_linkable = true,
 };

@@ -22,7 +22,7 @@ static void show_table(struct explorer *explorer, size_t index)
 
 static void offer_tables(struct explorer *explorer, const struct pane *pane)
 {
-    struct popup *popup = popup_open(explorer, "Tables", show_table);
+    struct popup *popup = dialog_popup(explorer, "Tables", show_table);
     for (const struct table *table = pane->content.table; table; table = table->next) {
         char rows[32];
         snprintf(rows, sizeof rows, "%zu row%s", table->row_count,
@@ -141,5 +141,4 @@ const struct pane_kind tables_pane = {
                                    {"search", "search"},
                                    {0}},
     .needs_title = true,
-    .scrolls_sideways = true,
 };

@@ -1,138 +1,12 @@
-/* The panes with folds: the call tree, and the callers and callees of the selection. */
+/* The call tree. */
 #include "tui/explorer.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-static int compare_paths(const void *a, const void *b, void *context)
-{
-    (void)context;
-    path_id first = *(const path_id *)a, second = *(const path_id *)b;
-    return (first > second) - (first < second);
-}
-
-struct folds folds_keep(struct explorer *explorer, const path_id *toggled, size_t count)
-{
-    path_id *kept = arena_alloc(&explorer->arena, count * sizeof *kept);
-    for (size_t i = 0; i < count; i++)
-        kept[i] = toggled[i];
-    sort_items(kept, count, sizeof *kept, compare_paths, NULL);
-    return (struct folds){kept, count};
-}
-
-static bool same_folds(struct folds a, struct folds b)
-{
-    return a.count == b.count &&
-           (!a.count || memcmp(a.toggled, b.toggled, a.count * sizeof *a.toggled) == 0);
-}
-
-void tree_reveal(struct explorer *explorer, struct pane *pane,
-                 const struct tree_position *tree_position, bool for_good)
-{
-    struct place *place = pane_place(explorer, pane);
-    struct folds base = for_good ? place->folds : place->own_folds;
-    struct map above = {0};
-    VEC(path_id) toggled = {0};
-    for (size_t level = 0; level + 1 < tree_position->steps.count; level++) {
-        map_put(&above, tree_position->steps.items[level], 0);
-        if (place->depth && level + 1 >= place->depth)
-            vec_push(&toggled, tree_position->steps.items[level]);
-    }
-    for (size_t i = 0; i < base.count; i++)
-        if (map_get(&above, base.toggled[i]) == NO_ID)
-            vec_push(&toggled, base.toggled[i]);
-    sort_items(toggled.items, toggled.count, sizeof *toggled.items, compare_paths, NULL);
-    if (!same_folds(place->folds, (struct folds){toggled.items, toggled.count}))
-        place->folds = folds_keep(explorer, toggled.items, toggled.count);
-    if (for_good)
-        place->own_folds = place->folds;
-    place->mark = (struct mark){.path = tree_position->steps.items[tree_position->steps.count - 1],
-                                .is_set = true};
-    place->lost = false;
-    map_free(&above);
-    free(toggled.items);
-}
-
-static void toggle(struct explorer *explorer, struct place *place, path_id path)
-{
-    VEC(path_id) toggled = {0};
-    for (size_t i = 0; i < place->folds.count; i++)
-        if (place->folds.toggled[i] != path)
-            vec_push(&toggled, place->folds.toggled[i]);
-    if (toggled.count == place->folds.count)
-        vec_push(&toggled, path);
-    place->folds = place->own_folds = folds_keep(explorer, toggled.items, toggled.count);
-    free(toggled.items);
-}
-
-/* The cursor climbs to the row that will still show. */
-static void set_depth(struct explorer *explorer, struct pane *pane, uint32_t depth)
-{
-    const struct table *table = pane->content.table;
-    struct place *place = pane_place(explorer, pane);
-    state_remember(explorer);
-    int32_t top_depth = table_row(table, 0)->depth;
-    for (const struct row *row = pane_row(explorer, pane);
-         depth && row->parent != NO_ID && (uint32_t)(row->depth - top_depth) >= depth;
-         row = pane_row(explorer, pane))
-        pane_go_to(explorer, pane, row->parent);
-    place->depth = depth;
-    place->folds = place->own_folds = (struct folds){0};
-}
-
-static uint32_t levels_shown(const struct table *table)
-{
-    int32_t deepest = 0;
-    for (size_t i = 0; i < table->row_count; i++)
-        deepest = larger(deepest, table_row(table, i)->depth - table_row(table, 0)->depth);
-    return (uint32_t)deepest + 1;
-}
-
-static bool act_on_levels(struct explorer *explorer, struct pane *pane, enum verb verb)
-{
-    const struct place *place = pane_place(explorer, pane);
-    if (verb == VERB_UNFOLD_ALL)
-        set_depth(explorer, pane, place->depth || place->folds.count ? 0 : 1);
-    else if (verb == VERB_MORE)
-        set_depth(explorer, pane, levels_shown(pane->content.table) + 1);
-    else if (verb == VERB_LESS)
-        set_depth(explorer, pane, (uint32_t)larger(1, (int)levels_shown(pane->content.table) - 1));
-    else
-        return false;
-    return true;
-}
-
-static bool act_on_folds(struct explorer *explorer, struct pane *pane, enum verb verb)
-{
-    const struct row *row = pane_row(explorer, pane);
-    struct place *place = pane_place(explorer, pane);
-    bool is_folded = row->flags & ROW_FOLDED;
-    bool is_open = (row->flags & ROW_HAS_CHILDREN) && !is_folded;
-    if (verb == VERB_LEFT && place->shift)
-        return false;
-    if ((is_open && (verb == VERB_TOGGLE || verb == VERB_LEFT)) ||
-        (is_folded && (verb == VERB_TOGGLE || verb == VERB_RIGHT)))
-        toggle(explorer, place, row->path);
-    else if (verb == VERB_LEFT && row->parent != NO_ID)
-        pane_go_to(explorer, pane, row->parent);
-    else if (verb == VERB_RIGHT && is_open)
-        pane_go_to(explorer, pane, place->cursor + 1);
-    else
-        return verb == VERB_TOGGLE || act_on_levels(explorer, pane, verb);
-    return true;
-}
-
-static void adjust_tree_query(const struct explorer *explorer, struct query *query)
-{
-    query->threshold = explorer->state.threshold;
-}
 
 static bool act_on_tree(struct explorer *explorer, struct pane *pane, enum verb verb)
 {
     const struct row *row = pane_row(explorer, pane);
     if (verb == VERB_OPEN && (row->flags & ROW_FOLDED)) {
         state_remember(explorer);
-        toggle(explorer, pane_place(explorer, pane), row->path);
+        toggle_fold(explorer, pane_place(explorer, pane), row->path);
     } else if (verb == VERB_OPEN) {
         open_selection(explorer);
     } else if (verb == VERB_HOTTEST) {
@@ -146,8 +20,30 @@ static bool act_on_tree(struct explorer *explorer, struct pane *pane, enum verb 
     return true;
 }
 
+/* `--view tree` shows what its export would, unless that is too much to build for a first look. */
+static bool opens_whole_tree(const struct tui_options *options, const struct profile *profile)
+{
+    enum { SMALL_TREE = 30, LARGE_TREE = 100000 };
+    bool asked_for = options->view_given && options->query.view == VIEW_TREE;
+    return profile->stopped_job ||
+           (profile->nodes.count && profile->nodes.count <= (asked_for ? LARGE_TREE : SMALL_TREE));
+}
+
+static void start(struct explorer *explorer, struct place *place)
+{
+    enum { FIRST_DEPTH = 2 };
+    place->depth =
+        opens_whole_tree(explorer->options, run_profile(&explorer->run)) ? 0 : FIRST_DEPTH;
+}
+
+static const struct hint *first_hints(const struct explorer *explorer)
+{
+    static const struct hint odd_ranks[] = {{"next", "odd ranks"}, {0}};
+    return run_profile(&explorer->run)->stopped_job ? odd_ranks : NULL;
+}
+
 const struct pane_kind tree_pane = {
-    .adjust_query = adjust_tree_query,
+    .start = start,
     .follow = list_follow,
     .select = list_select,
     .act = act_on_tree,
@@ -159,41 +55,8 @@ const struct pane_kind tree_pane = {
                                    {"unfold-all", "all"},
                                    {"hide", "hide"},
                                    {0}},
+    .first_hints = first_hints,
     .follows_by_search = true,
-};
-
-void adjust_query_by_function(const struct explorer *explorer, struct query *query)
-{
-    const struct selection *selection = &explorer->state.selection;
-    query->selection.function = selection->function;
-    query->selection.file = selection->file;
-    query->selection.function_id = selection->function_id;
-}
-
-static void follow_with_callers(struct explorer *explorer, struct pane *pane)
-{
-    pane_go_to_top(explorer, pane);
-    pane_place(explorer, pane)->lost = true;
-}
-
-static bool act_on_callers(struct explorer *explorer, struct pane *pane, enum verb verb)
-{
-    if (verb != VERB_OPEN)
-        return act_on_folds(explorer, pane, verb);
-    struct selection selection = state_selection_of(explorer, pane_row(explorer, pane));
-    if (selection.function)
-        state_jump(explorer, selection, pane->view);
-    return true;
-}
-
-const struct pane_kind callers_pane = {
-    .adjust_query = adjust_query_by_function,
-    .follow = follow_with_callers,
-    .act = act_on_callers,
-    .hints = (const struct hint[]){{"open", "go there"},
-                                   {"toggle", "fold"},
-                                   {"next-pane", "other side"},
-                                   {"search", "search"},
-                                   {0}},
-    .needs_title = true,
+    .linked_view = usual_linked_view,
+    .is_linkable = true,
 };

@@ -222,31 +222,31 @@ static const char *options_of(const struct query *query)
 {
     static struct buffer options;
     buffer_clear(&options);
-    export_query_options(query, &options);
+    option_add("view", view_descriptor(query->view)->name, &options);
+    query_add_options(query, &options);
     return options.data;
 }
 
 Test(command, a_query_survives_the_shell_and_the_parser)
 {
-    struct query query = {.view = VIEW_CALLERS,
-                          .settings = {"PAPI_L2_DCM", STAT_MAX, "0,4-7", "main", BY_THREAD, "^a|b$",
-                                       0xfedcba9876543210, "lib*", true},
-                          .selection = {"f<'x'>($HOME)", "a b.c", NO_ID, NO_PATH, "main;\033\xe9",
-                                        "c:d.c", 12, "L2 miss"},
-                          .sort = "-calls",
-                          .filter = "\\.",
-                          .limit = 5,
-                          .depth = 3,
-                          .toggled = (path_id[]){1, 0xab},
-                          .toggled_count = 2,
-                          .threshold = 0.25,
-                          .grouping = GROUP_BY_FILE,
-                          .whole_file = true,
-                          .short_names = true,
-                          .chart = CHART_HEAT_MAP,
-                          .weak_scaling = true,
-                          .source_dirs = (const char *[]){"~x", "b"},
-                          .source_dir_count = 2};
+    struct query query = {
+        .view = VIEW_CALLERS,
+        .settings = {"PAPI_L2_DCM", STAT_MAX, "0,4-7", "main", BY_THREAD, "^a|b$",
+                     0xfedcba9876543210, "lib*", true},
+        .selection =
+            {"f<'x'>($HOME)", "a b.c", NO_ID, NO_PATH, "main;\033\xe9", {"c:d.c", 12}, "L2 miss"},
+        .sort = "-calls",
+        .filter = "\\.",
+        .limit = 5,
+        .depth = 3,
+        .toggled = {(path_id[]){1, 0xab}, 2},
+        .threshold = 0.25,
+        .grouping = GROUP_BY_FILE,
+        .whole_file = true,
+        .short_names = true,
+        .chart = CHART_HEAT_MAP,
+        .weak_scaling = true,
+        .source_dirs = {(const char *[]){"~x", "b"}, 2}};
     char *written = xstrdup(options_of(&query)),
          *script = xformat("printf '%%s\\n' prentice%s", written);
     char *words = xstrdup(run_shell(script).out), *arguments[100];
@@ -260,8 +260,9 @@ Test(command, a_query_survives_the_shell_and_the_parser)
     cr_expect_str_eq(options_of(&command.query), written);
     cr_expect_str_eq(command.query.selection.function, query.selection.function);
     cr_expect_str_eq(command.query.selection.path_names, query.selection.path_names);
-    cr_expect_str_eq(command.query.selection.line_file, "c:d.c");
+    cr_expect_str_eq(command.query.selection.line.file, "c:d.c");
     cr_expect_eq(command.query.settings.focus_path, query.settings.focus_path);
+    cr_expect(query_same_table(&command.query, &query));
     cr_expect_eq(count, 1 + 2 * 24 + 4, "%d words", count);
     command_free(&command);
     free(words);

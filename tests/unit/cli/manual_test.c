@@ -73,12 +73,12 @@ static void add_man_entry(struct buffer *out, const char *term, const char *argu
 
 static void man_options(struct buffer *out)
 {
-    const struct cli_option *option;
+    const struct option_spec *option;
     for (size_t i = 0; (option = cli_option_at(i)); i++) {
         struct buffer term = {0}, help = {0};
         cli_option_describe(option, &term, &help);
-        if (option->section)
-            buffer_format(out, ".SS %s\n", option->section);
+        if (cli_section_starting_at(i))
+            buffer_format(out, ".SS %s\n", cli_section_starting_at(i));
         add_man_entry(out, term.data, option->argument, help.data);
         free(term.data);
         free(help.data);
@@ -88,7 +88,7 @@ static void man_options(struct buffer *out)
 static void man_views(struct buffer *out)
 {
     for (enum view view = 0; view < VIEW_COUNT; view++)
-        add_man_entry(out, view_info(view)->name, NULL, view_info(view)->help);
+        add_man_entry(out, view_descriptor(view)->name, NULL, view_descriptor(view)->help);
 }
 
 static void man_keys(struct buffer *out)
@@ -121,13 +121,13 @@ Test(manual, the_man_page_is_in_step)
 
 static void markdown_options(struct buffer *out)
 {
-    const struct cli_option *option;
+    const struct option_spec *option;
     for (size_t i = 0; (option = cli_option_at(i)); i++) {
         struct buffer term = {0}, help = {0};
         cli_option_describe(option, &term, &help);
-        if (option->section)
+        if (cli_section_starting_at(i))
             buffer_format(out, "\n### %s\n\n| option | meaning |\n| --- | --- |\n",
-                          option->section);
+                          cli_section_starting_at(i));
         if (option->argument)
             buffer_format(&term, " %s", option->argument);
         buffer_add(out, "| `");
@@ -190,14 +190,14 @@ Test(manual, the_columns_of_each_view_are_as_listed)
     expect_columns("counters", csv_of("counters", fixture_path("perf-stat/recorded-repeats.txt")));
 }
 
-static bool takes_file(const struct cli_option *option)
+static bool takes_file(const struct option_spec *option)
 {
     return ends_with(option->argument, "FILE") || same_text(option->argument, "PATH");
 }
 
 static void bash_options(struct buffer *out)
 {
-    const struct cli_option *option;
+    const struct option_spec *option;
     buffer_add(out, "    local options=(\n");
     for (size_t i = 0; (option = cli_option_at(i)); i++)
         buffer_format(out, "%s--%s", !i ? "        " : i % 6 ? " " : "\n        ", option->name);
@@ -211,7 +211,7 @@ static void bash_options(struct buffer *out)
         buffer_format(out, "--%s) kind=", option->name);
         if (option->choice) {
             buffer_add(out, "word words='");
-            cli_option_choices(option, " ", out);
+            option_add_choices(option, " ", out);
             buffer_add_char(out, '\'');
         } else {
             buffer_add(out, takes_file(option)                   ? "file"
@@ -223,11 +223,11 @@ static void bash_options(struct buffer *out)
     buffer_add(out, "    esac\n");
 }
 
-static void add_zsh_option(struct buffer *out, const struct cli_option *option,
+static void add_zsh_option(struct buffer *out, const struct option_spec *option,
                            const char *spelling)
 {
     struct buffer spec = {0};
-    buffer_format(&spec, "%s%s[%.*s]", option->repeats ? "*" : "", spelling,
+    buffer_format(&spec, "%s%s[%.*s]", option->type->repeats ? "*" : "", spelling,
                   (int)(strstr(option->help, ". ")
                             ? (size_t)(strstr(option->help, ". ") - option->help)
                             : strlen(option->help)),
@@ -238,7 +238,7 @@ static void add_zsh_option(struct buffer *out, const struct cli_option *option,
         buffer_add_char(&spec, ':');
         if (option->choice) {
             buffer_add_char(&spec, '(');
-            cli_option_choices(option, " ", &spec);
+            option_add_choices(option, " ", &spec);
             buffer_add_char(&spec, ')');
         } else {
             buffer_add(&spec, takes_file(option)                   ? "_files"
@@ -247,14 +247,14 @@ static void add_zsh_option(struct buffer *out, const struct cli_option *option,
         }
     }
     buffer_add(out, "    ");
-    export_shell_word(spec.data, out);
+    buffer_add_shell_word(out, spec.data);
     buffer_add_char(out, '\n');
     free(spec.data);
 }
 
 static void zsh_options(struct buffer *out)
 {
-    const struct cli_option *option;
+    const struct option_spec *option;
     for (size_t i = 0; (option = cli_option_at(i)); i++) {
         char *spelling = xformat("--%s%s", option->name, option->argument ? "=" : "");
         add_zsh_option(out, option, spelling);

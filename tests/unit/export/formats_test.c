@@ -19,7 +19,7 @@ static const char *exported_with(const struct table *table, struct export_option
 
 static const char *exported(const struct table *table, enum export_format format)
 {
-    return exported_with(table, (struct export_options){.format = format, .width = 40});
+    return exported_with(table, (struct export_options){.format = format, .drawing.width = 40});
 }
 
 static const cJSON *as_json(const struct table *table)

@@ -34,7 +34,8 @@ Test(harmless, names_hosts_and_source_lines_send_no_codes_in_any_view_or_format)
     bool name_seen = false, host_seen = false, source_seen = false;
     for (enum view view = 0; view < VIEW_COUNT; view++)
         for (enum export_format format = 0; format < EXPORT_FORMAT_COUNT; format++) {
-            const char *view_name = view_info(view)->name, *export = export_format_name(format);
+            const char *view_name = view_descriptor(view)->name,
+                       *export = export_format_name(format);
             struct outcome outcome =
                 run_words("--view %s --export %s --source-dir . %s perf" CODES ".txt missing" CODES,
                           view_name, export, view == VIEW_CALLEES ? "--function main" : "");

@@ -32,7 +32,7 @@ static void spell_options(struct trial *trial)
 {
     const struct naive_settings *settings = &trial->settings;
     struct buffer *options = &trial->options;
-    buffer_format(options, " --metric time --stat %s", export_statistic_word(settings->statistic));
+    buffer_format(options, " --metric time --stat %s", statistic_word(settings->statistic));
     if (settings->ranks != UINT32_MAX)
         add_list(options, "--ranks", settings->ranks);
     if (settings->threads != UINT32_MAX)

@@ -1,15 +1,14 @@
 /* Charts and the flame graph as lines of text. */
-#include "export/prose.h"
+#include "prentice/picture.h"
 
 #include <stdlib.h>
 
 enum { CHART_HEIGHT = 16, HEAT_MAP_HEIGHT = 65, FLAME_BAND = 256 };
 
-static struct rect new_canvas(struct canvas *canvas, const struct export_options *options,
+static struct rect new_canvas(struct canvas *canvas, const struct drawing_options *options,
                               int height)
 {
-    canvas_init(canvas, options->width ? options->width : DEFAULT_TEXT_WIDTH, height,
-                options->ascii);
+    canvas_init(canvas, drawing_width(options), height, options->ascii);
     return (struct rect){0, 0, canvas->width, height};
 }
 
@@ -26,7 +25,7 @@ static void write_canvas(struct canvas *canvas, struct output *out)
 }
 
 static void write_spread(struct chart_spread spread, const char *unit,
-                         const struct export_options *options, struct output *out)
+                         const struct drawing_options *options, struct output *out)
 {
     if (!spread.key)
         return;
@@ -44,7 +43,7 @@ static void write_spread(struct chart_spread spread, const char *unit,
     free(line.data);
 }
 
-static void write_rank_chart(const struct table *table, const struct export_options *options,
+static void write_rank_chart(const struct table *table, const struct drawing_options *options,
                              struct output *out)
 {
     struct chart_state state = options->chart;
@@ -60,7 +59,7 @@ static void write_rank_chart(const struct table *table, const struct export_opti
 }
 
 /* In bands, as a deep graph would need a very large canvas. */
-static void write_flame(const struct table *table, const struct export_options *options,
+static void write_flame(const struct table *table, const struct drawing_options *options,
                         struct output *out)
 {
     struct flame_state state = options->flame;
@@ -80,23 +79,15 @@ static void write_flame(const struct table *table, const struct export_options *
     flame_free(flame);
 }
 
-bool is_picture(const struct table *table, const struct export_options *options)
+static void write_scaling(const struct table *table, const struct drawing_options *options,
+                          struct output *out)
 {
-    return table->view == VIEW_FLAME ||
-           (table->view == VIEW_RANKS && options->chart.kind != CHART_NONE);
+    struct canvas canvas;
+    struct rect area = new_canvas(&canvas, options, CHART_HEIGHT);
+    scaling_draw(&canvas, area, table, table->row_count ? table_row(table, 0)->name : NULL);
+    write_canvas(&canvas, out);
 }
 
-void write_picture(const struct table *table, const struct export_options *options,
-                   struct output *out)
-{
-    if (table->view == VIEW_FLAME) {
-        write_flame(table, options, out);
-    } else if (table->view == VIEW_RANKS) {
-        write_rank_chart(table, options, out);
-    } else {
-        struct canvas canvas;
-        struct rect area = new_canvas(&canvas, options, CHART_HEIGHT);
-        scaling_draw(&canvas, area, table, table->row_count ? table_row(table, 0)->name : NULL);
-        write_canvas(&canvas, out);
-    }
-}
+const struct picture flame_picture = {"Flame graph", PICTURE_FOR_ROWS, write_flame};
+const struct picture rank_chart_picture = {"Chart", PICTURE_ON_REQUEST, write_rank_chart};
+const struct picture scaling_picture = {"Chart", PICTURE_AFTER_ROWS, write_scaling};

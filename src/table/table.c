@@ -1,4 +1,4 @@
-#include "views/request.h"
+#include "prentice/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -126,4 +126,12 @@ void cell_set_text(struct row *row, const struct column *column, const char *tex
 const struct strip *cell_strip(const struct row *row, const struct column *column)
 {
     return column && column->kind == CELL_STRIP ? place_of(row, column) : NULL;
+}
+
+void run_line_add(const struct run_line *run, struct buffer *out)
+{
+    const char *const parts[] = {run->title, run->tool, run->size};
+    for (size_t i = 0, added = 0; i < COUNT_OF(parts); i++)
+        if (parts[i])
+            buffer_format(out, "%s%s", added++ ? "  " : "", parts[i]);
 }

@@ -1,0 +1,16 @@
+/* Each function against the baseline. */
+#include "tui/explorer.h"
+
+const struct pane_kind diff_pane = {
+    .follow = list_follow,
+    .select = list_select,
+    .act = act_on_function,
+    .hints = (const struct hint[]){{"open", "open"},
+                                   {"search", "search"},
+                                   {"sort", "sort"},
+                                   {"metric", "metric"},
+                                   {"filter", "filter"},
+                                   {0}},
+    .tab = TAB_IF_FILLED,
+    .linked_view = usual_linked_view,
+};

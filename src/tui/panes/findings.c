@@ -1,0 +1,30 @@
+/* The findings. The first also shows in the header of other views. */
+#include "tui/explorer.h"
+
+const struct pane *findings_pane_of(const struct explorer *explorer)
+{
+    return &explorer->panes[VIEW_FINDINGS];
+}
+
+const char *findings_headline(const struct table *table, int width)
+{
+    if (!table->row_count)
+        return NULL;
+    const struct linked_row *first = (const void *)table_row(table, 0);
+    const char *text = cell_text(&first->row, table_column(table, "text"));
+    if (columns(text) > width && first->brief && columns(first->brief) <= width)
+        return first->brief;
+    return text;
+}
+
+const struct pane_kind findings_pane = {
+    .select = list_select,
+    .act = page_pane_act,
+    .hints = page_pane_hints,
+    .draw = page_pane_draw,
+    .click = page_pane_click,
+    .has_no_list = true,
+    .shows_findings = true,
+    .tab = TAB_IF_OPEN,
+    .linked_view = usual_linked_view,
+};

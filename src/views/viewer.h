@@ -1,0 +1,30 @@
+/* What is kept from one table to the next. */
+#ifndef VIEWS_VIEWER_H
+#define VIEWS_VIEWER_H
+
+#include "views/request.h"
+
+/* A profile, and the analyses of it that have been made. */
+struct viewed_run {
+    const struct profile *profile;
+    VEC(struct analysis *) analyses; /* the most recently used first */
+};
+
+/* The findings under some settings. */
+struct kept_findings {
+    struct analysis_settings settings; /* in the findings' arena */
+    struct findings findings;
+};
+
+struct viewer {
+    struct viewed_run *runs; /* the run, then the baselines */
+    size_t run_count;
+    VEC(struct kept_findings *) findings; /* the oldest first */
+    struct source_finder *sources;
+    struct buffer source_dirs; /* those that `sources` was made for, joined */
+};
+
+/* Frees the least recently used of what is kept. Only for when no request is under way. */
+void viewer_trim(struct viewer *viewer);
+
+#endif
