@@ -13,8 +13,9 @@ struct evidence {
     bool functions;
     bool paths, arcs, chains; /* each gives callers; paths and arcs also give a tree */
     bool lines;
-    bool ranks;   /* some values of single ranks */
-    bool threads; /* some rank has several threads */
+    bool ranks;          /* some values of single ranks */
+    bool function_ranks; /* those of functions, and not only of the whole program */
+    bool threads;        /* some rank has several threads */
 };
 
 struct evidence evidence_of(const struct profile *profile, uint32_t metric);

@@ -26,7 +26,8 @@ struct finding {
     enum rank_pattern pattern;
     const char *rank_set, *thread_set, *host; /* may be null */
     const char *text;
-    uint32_t cause; /* of a wait: the order in which its cause was found; else NO_ID */
+    const char *brief; /* the same in fewer words, for a narrow screen; may be null */
+    uint32_t cause;    /* of a wait: the order in which its cause was found; else NO_ID */
     uint32_t order;
 };
 

@@ -48,12 +48,7 @@ struct analysis *analysis_new(const struct profile *profile,
     struct analysis *analysis = xcalloc(1, sizeof *analysis);
     analysis->info.profile = profile;
     analysis->watch.error = error;
-    analysis->settings = *settings;
-    analysis->settings.metric = arena_strdup(&analysis->arena, settings->metric);
-    analysis->settings.ranks = arena_strdup(&analysis->arena, settings->ranks);
-    analysis->settings.threads = arena_strdup(&analysis->arena, settings->threads);
-    analysis->settings.focus = arena_strdup(&analysis->arena, settings->focus);
-    analysis->settings.hide = arena_strdup(&analysis->arena, settings->hide);
+    analysis->settings = settings_copy(settings, &analysis->arena);
     if (set_up(analysis, settings, error))
         return analysis;
     analysis_free(analysis);
@@ -89,15 +84,13 @@ void analysis_free(struct analysis *analysis)
 bool analysis_has_settings(const struct analysis *analysis,
                            const struct analysis_settings *settings)
 {
-    const struct analysis_settings *held = &analysis->settings;
+    /* The main metric is the same whether or not it is named. */
     const struct profile *profile = analysis->info.profile;
     uint32_t metric =
         settings->metric ? profile_find_metric(profile, settings->metric) : profile->main_metric;
-    return metric == analysis->info.metric_id && held->statistic == settings->statistic &&
-           same_text(held->ranks, settings->ranks) && same_text(held->threads, settings->threads) &&
-           held->by == settings->by && same_text(held->focus, settings->focus) &&
-           held->focus_path == settings->focus_path && same_text(held->hide, settings->hide) &&
-           held->fold_mpi == settings->fold_mpi;
+    struct analysis_settings others = *settings;
+    others.metric = analysis->settings.metric;
+    return metric == analysis->info.metric_id && settings_equal(&others, &analysis->settings);
 }
 
 void analysis_watch(struct analysis *analysis, const struct progress *progress, struct error *error)

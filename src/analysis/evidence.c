@@ -55,11 +55,13 @@ static struct evidence evidence_in(const struct metric_data *data)
     bool is_pooled = profile->metrics.items[data->metric_id].pooling != POOLED_NOT;
     bool by_location = function_values || line_values || (evidence.paths && !is_pooled);
     evidence.ranks = by_location && profile->locations.count;
+    evidence.function_ranks = function_values || (values[VALUES_PATH] && !is_pooled);
     evidence.threads = by_location && profile->locations.count > profile->ranks.count;
     for (size_t i = 0; i < data->reported.count; i++) {
         const struct reported_entry *entry = &data->reported.items[i];
         if (entry->metric == data->metric_id && entry->rank >= 0) {
             evidence.ranks = true;
+            evidence.function_ranks |= entry->subject.kind == SUBJECT_FUNCTION;
             evidence.threads |= entry->thread > 0;
         }
     }

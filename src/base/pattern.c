@@ -17,7 +17,7 @@ struct pattern *pattern_new(const char *text, enum pattern_case pattern_case, st
         return pattern;
     char cause[200];
     regerror(code, &pattern->regex, cause, sizeof cause);
-    fail_usage(error, "'%s' is not a POSIX extended regular expression: %s", text, cause);
+    fail_usage(error, "not a regular expression: %s", cause);
     free(pattern);
     return NULL;
 }

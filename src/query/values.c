@@ -81,7 +81,8 @@ static bool parse_pattern(const struct given_option *given, void *field)
 {
     struct error cause = {0};
     if (!pattern_is_valid(given->text, &cause))
-        return fail_usage(given->error, "--%s: %s", given->spec->name, cause.message);
+        return fail_usage(given->error, "--%s '%s': %s", given->spec->name, given->text,
+                          cause.message);
     *(const char **)field = *given->text ? given->text : NULL;
     return true;
 }

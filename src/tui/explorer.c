@@ -56,22 +56,10 @@ bool explorer_has(const struct explorer *explorer, enum view view)
     return explorer->run.filled_views & 1U << view;
 }
 
-static bool functions_have_ranks(const struct profile *profile, const char *metric_name)
+static bool functions_have_ranks(const struct profile *profile, const char *metric)
 {
-    uint32_t id = metric_name ? profile_find_metric(profile, metric_name) : profile->main_metric;
-    if (id >= profile->metrics.count)
-        return false;
-    const struct metric *metric = &profile->metrics.items[id];
-    if ((metric->rows[VALUES_PATH] && metric->pooling == POOLED_NOT) ||
-        metric->rows[VALUES_FUNCTION_SELF] || metric->rows[VALUES_FUNCTION_TOTAL])
-        return true;
-    for (size_t i = 0; i < profile->reported_entries.count; i++) {
-        const struct reported_entry *reported_entry = &profile->reported_entries.items[i];
-        if (reported_entry->metric == id && reported_entry->subject.kind == SUBJECT_FUNCTION &&
-            reported_entry->rank >= 0)
-            return true;
-    }
-    return false;
+    uint32_t id = metric ? profile_find_metric(profile, metric) : profile->main_metric;
+    return evidence_of(profile, id).function_ranks;
 }
 
 /* The answer may take a pass over the functions, so it is kept until the metric changes. */

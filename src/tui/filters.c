@@ -3,6 +3,7 @@
 
 #include "prentice/rank_set.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static bool is_pattern(struct explorer *explorer, const char *answer)
@@ -10,7 +11,7 @@ static bool is_pattern(struct explorer *explorer, const char *answer)
     struct error error = {0};
     if (!answer || pattern_is_valid(answer, &error))
         return true;
-    explorer_complain(explorer, "%s", error.message);
+    explorer_complain(explorer, "%c%s", toupper(*error.message), error.message + 1);
     return false;
 }
 

@@ -84,7 +84,7 @@ static enum view evidence_for(const struct profile *profile, const char *metric,
     return view_is_filled(profile, metric, VIEW_RANKS) ? VIEW_RANKS : VIEW_FLAT;
 }
 
-void link_finding(const struct request *request, const struct finding *finding,
+void link_finding(const struct request *request, struct table *table, const struct finding *finding,
                   struct linked_row *linked)
 {
     if (finding->function != NO_ID)
@@ -92,6 +92,7 @@ void link_finding(const struct request *request, const struct finding *finding,
     linked->row.file = finding->file;
     linked->row.line = finding->line;
     linked->row.path = finding->path;
+    linked->brief = table_keep(table, finding->brief);
     linked->evidence = evidence_for(request->profile, request->query->settings.metric, finding);
 }
 
@@ -108,7 +109,7 @@ static struct table *build_findings(struct request *request)
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct finding *finding = &findings->list.items[i];
         struct finding_row *row = table_add_row(table);
-        link_finding(request, finding, &row->linked);
+        link_finding(request, table, finding, &row->linked);
         row->kind = finding_kind_name(finding->kind);
         row->cost = finding->cost;
         row->pattern = patterns[finding->pattern];

@@ -80,7 +80,7 @@ static bool add_findings(struct overview *page)
         }
         struct fact_row *row =
             add_fact(page, finding_kind_name(finding->kind), finding->text, NO_VIEW);
-        link_finding(page->request, finding, &row->linked);
+        link_finding(page->request, page->table, finding, &row->linked);
         /* The profiler's observations can fill a screen. */
         const char *cut =
             strlen(row->value) > LONGEST_NOTE ? strchr(row->value + LONGEST_NOTE / 2, ' ') : NULL;

@@ -91,7 +91,7 @@ void counter_choice_free(struct counter_choice *choice);
 
 /* findings_view.c */
 const char *finding_kind_name(enum finding_kind kind);
-void link_finding(const struct request *request, const struct finding *finding,
+void link_finding(const struct request *request, struct table *table, const struct finding *finding,
                   struct linked_row *linked);
 
 /* Needs that several views share: flat_view.c and tree_view.c. */

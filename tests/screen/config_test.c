@@ -25,23 +25,6 @@ static size_t occurrences(const char *text, const char *part)
     return count;
 }
 
-Test(config, the_manual_lists_exactly_the_keymap)
-{
-    const char *page = strstr(read_whole_file(PROJECT_ROOT "/docs/explorer.md", NULL), "\n## Keys");
-    struct key_help help;
-    size_t count = 0;
-    for (; tui_key_help(count, &help); count++) {
-        struct buffer row = {0};
-        buffer_add(&row, "\n|");
-        for (char *rest = help.keys, *key; (key = strsep(&rest, " "));)
-            buffer_format(&row, " `%s`", key);
-        buffer_format(&row, " | `%s` | %s |\n", help.action, help.help);
-        cr_expect(strstr(page, row.data), "docs/explorer.md lacks%s", row.data);
-        free(row.data);
-    }
-    cr_expect_eq(occurrences(page, "` | `"), count);
-}
-
 Test(config, no_default_key_is_misspelt_or_taken_twice)
 {
     struct keymap keymap;

@@ -34,12 +34,33 @@ void add_amount(const struct rule_context *context, double value, struct buffer 
         buffer_format(text, " %s", metric->name);
 }
 
-void add_cost(const struct rule_context *context, double cost, struct buffer *text)
+static void add_share(const struct rule_context *context, double cost, struct buffer *text)
 {
     double percent = 100 * cost / context->run;
-    add_amount(context, cost, text);
-    buffer_format(text, ", %.*f%% of the %s%s", percent < 9.95, percent, context->run_name,
+    buffer_format(text, "%.*f%% of the %s%s", percent < 9.95, percent, context->run_name,
                   context->metric->groups_overlap ? " time" : "");
+}
+
+void add_cost(const struct rule_context *context, double cost, struct buffer *text)
+{
+    add_amount(context, cost, text);
+    buffer_add(text, ", ");
+    add_share(context, cost, text);
+}
+
+void finish_with_saving(struct rule_context *context, struct finding *finding, const char *ending,
+                        struct buffer *text)
+{
+    struct buffer brief = {0};
+    buffer_format(&brief, "%s: up to ", buffer_text(text));
+    add_share(context, finding->cost, &brief);
+    buffer_add(&brief, ending);
+    finding->brief = keep_text(context, &brief);
+
+    buffer_add(text, ": balancing could save up to ");
+    add_cost(context, finding->cost, text);
+    buffer_add(text, ending);
+    finding->text = keep_text(context, text);
 }
 
 bool add_line(struct rule_context *context, struct finding *finding, bool by_imbalance,

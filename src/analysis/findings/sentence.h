@@ -11,6 +11,10 @@ void add_name(const struct rule_context *context, uint32_t function, struct buff
 void add_amount(const struct rule_context *context, double value, struct buffer *text);
 /* "15.0 s, 17% of the run" */
 void add_cost(const struct rule_context *context, double cost, struct buffer *text);
+/* Ends an imbalance's sentence with what balancing could save and then `ending`, and makes that the
+ * finding's text. Frees the buffer. */
+void finish_with_saving(struct rule_context *context, struct finding *finding, const char *ending,
+                        struct buffer *text);
 /* Sets the finding's line to the one that has most of its function's imbalance (or self), if there
  * is one, and appends " (file:line)". */
 bool add_line(struct rule_context *context, struct finding *finding, bool by_imbalance,

@@ -47,10 +47,8 @@ static bool report_printed(struct rule_context *context, const struct flat_entry
     } else {
         buffer_format(&text, "the slowest %s", participant);
     }
-    buffer_add(&text, ": balancing could save up to ");
-    add_cost(context, cost->imb, &text);
-    buffer_format(&text, ". The summary cannot tell whether other functions make up for it.");
-    finding->text = keep_text(context, &text);
+    finish_with_saving(context, finding,
+                       ". The summary cannot tell whether other functions make up for it.", &text);
     return done;
 }
 

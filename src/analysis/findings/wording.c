@@ -134,12 +134,11 @@ bool report_cause(struct imbalance_search *search, struct cause *cause)
         describe_step(search, cause, buffer_text(&ranks), &text);
     if (search->by_thread && context->profile->rank_count > 1)
         buffer_add(&text, " of the average rank");
-    buffer_add(&text, ": balancing could save up to ");
-    add_cost(context, cause->cost, &text);
-    buffer_add(&text, cause->outliers.pattern == PATTERN_HOST
-                          ? ". A whole host points at the machine rather than the code."
-                          : ".");
-    finding->text = keep_text(context, &text);
+    finish_with_saving(context, finding,
+                       cause->outliers.pattern == PATTERN_HOST
+                           ? ". A whole host points at the machine rather than the code."
+                           : ".",
+                       &text);
     free(ranks.data);
     return done;
 }

@@ -1,5 +1,5 @@
-/* The man page, the completions and docs/command-line.md have blocks that are made from the option
- * table and the key map. With PRENTICE_UPDATE_DOCS=1 these tests rewrite them. */
+/* The man page, the completions and two pages of the manual have blocks that are made from the
+ * option table and the key map. With PRENTICE_UPDATE_DOCS=1 these tests rewrite them. */
 #include "cli/options.h"
 #include "prentice/tui.h"
 #include "prentice/view.h"
@@ -151,6 +151,28 @@ Test(manual, the_command_line_page_is_in_step)
 {
     expect_block("docs/command-line.md", "options", markdown_options);
     expect_block("docs/command-line.md", "statuses", markdown_statuses);
+}
+
+static void markdown_keys(struct buffer *out)
+{
+    struct key_help key;
+    const char *section = NULL;
+    for (size_t i = 0; tui_key_help(i, &key); i++) {
+        if (!same_text(key.section, section))
+            buffer_format(out,
+                          "\n### %s\n\n| keys | action | what it does |\n| --- | --- | --- |\n",
+                          section = key.section);
+        buffer_add_char(out, '|');
+        for (char *rest = key.keys, *name; (name = strsep(&rest, " "));)
+            buffer_format(out, " `%s`", name);
+        buffer_format(out, " | `%s` | %s |\n", key.action, key.help);
+    }
+    buffer_add_char(out, '\n');
+}
+
+Test(manual, the_explorer_page_lists_exactly_the_keys)
+{
+    expect_block("docs/explorer.md", "keys", markdown_keys);
 }
 
 /* The page's row for `listed` starts its keys with the CSV header of the outcome. */
