@@ -136,9 +136,6 @@ bool find_measured_waits(struct rule_context *context)
                 worst = &flat->entries.items[i];
         if (worst)
             report_wait_state(context, state, worst);
-        /* Back to the rules' own metric. */
-        if (!rule_context_use(context, &context->settings))
-            return false;
     }
     return true;
 }
