@@ -1,5 +1,6 @@
 /* Intel Application Performance Snapshot: the summary and charts that aps-report prints, in one
- * file or several. Each part begins with a title after "| ". The result directory itself is closed.
+ * file or several. Each part begins with a title after "| "; only the CSV summary's lacks the bar.
+ * The result directory itself is closed.
  */
 #include "aps.h"
 
@@ -28,7 +29,13 @@ enum aps_part aps_part_of(const char *line)
         {"Data Transfers per Node", APS_OTHER_CHART},
         {"Message Sizes summary", APS_OTHER_CHART},
         {"Collective Operations Time", APS_OTHER_CHART},
+        {"Communicators used", APS_OTHER_CHART},
+        {"Counters, Memory and Disk usage statistics", APS_STATISTICS},
+        {"% - percentage of MPI functions total time", APS_PERCENT_NOTE},
     };
+    const char *after_summary = after_prefix(skip_blanks(line), "Summary information");
+    if (after_summary && !after_summary[strspn(after_summary, "; ")])
+        return APS_SUMMARY;
     const char *title = after_prefix(skip_blanks(line), "| ");
     for (size_t i = 0; title && i < COUNT_OF(titles); i++)
         if (!strncasecmp(title, titles[i].start, strlen(titles[i].start)))
@@ -39,7 +46,8 @@ enum aps_part aps_part_of(const char *line)
 static bool is_chart_title(char *line)
 {
     enum aps_part part = aps_part_of(line);
-    return part != APS_NO_PART && part != APS_SUMMARY && !strchr(line + 1, '|');
+    return part != APS_NO_PART && part != APS_SUMMARY && part != APS_PERCENT_NOTE &&
+           !strchr(line + 1, '|');
 }
 
 static bool is_summary_title(char *line)
@@ -50,7 +58,11 @@ static bool is_summary_title(char *line)
 /* Comments in PHP are boxed the same way, and some have the summary's title. */
 static enum match probe(const struct probe *probe)
 {
-    if (!strstr(probe->text, "|---"))
+    if (probe_has_line(probe, "Summary information", is_summary_title) &&
+        probe_has_line_starting(probe, "Application;"))
+        return MATCH_SURE;
+    /* Under --format csv a chart may have no rule. */
+    if (!strstr(probe->text, "|---") && !strstr(probe->text, "(sec);"))
         return MATCH_NONE;
     bool has_summary = probe_has_line(probe, "| ", is_summary_title) &&
                        (probe_has_line_starting(probe, "Application ") ||
@@ -65,6 +77,7 @@ bool aps_emit_header(struct profile *profile, const char *label, const char *val
         {"Number of ranks", NULL, NULL},
         {"Ranks per node", "run", "ranks per node"},
         {"OpenMP threads number per Rank", "run", "threads per rank"},
+        {"OpenMP threads number, per Rank", "run", "threads per rank"},
         {"Report creation date", "profiler", "report created"},
         {"HW Platform", "machine", "cpu"},
         {"Frequency", "machine", "clock"},
@@ -100,7 +113,8 @@ uint32_t aps_function(struct profile *profile, const char *name)
 static char *next_part_name(struct input *input)
 {
     char *line;
-    while ((line = input_line(input)) && aps_part_of(line) == APS_NO_PART)
+    while ((line = input_line(input)) &&
+           (aps_part_of(line) == APS_NO_PART || aps_part_of(line) == APS_PERCENT_NOTE))
         continue;
     if (!line)
         return NULL;
@@ -135,8 +149,8 @@ static bool read_parts(struct reading *reading)
 {
     if (!reading->state) {
         reading->state = xmalloc(sizeof(struct aps_run));
-        *(struct aps_run *)reading->state =
-            (struct aps_run){.elapsed = UNKNOWN, .mpi = UNKNOWN, .lifetime = UNKNOWN};
+        *(struct aps_run *)reading->state = (struct aps_run){
+            .elapsed = UNKNOWN, .mpi_percent = UNKNOWN, .mpi = UNKNOWN, .lifetime = UNKNOWN};
     }
     struct aps_run *run = reading->state;
     struct profile *profile = reading->profile;
@@ -152,19 +166,59 @@ static bool read_parts(struct reading *reading)
             break;
         }
         if (part == APS_SUMMARY)
-            aps_read_summary(reading, run);
-        else if (part != APS_NO_PART)
+            aps_read_summary(reading, run, line);
+        else if (part != APS_NO_PART && part != APS_PERCENT_NOTE)
             aps_read_chart(reading, run, line);
+        if (part != APS_NO_PART)
+            run->percent_of_mpi = part == APS_PERCENT_NOTE;
     }
     return profile->counters.count || profile->functions.count || profile->tables.count ||
            fail(reading->error, "%s: the APS report has no figures; it may be cut short",
                 input_name(reading->input));
 }
 
+/* The summary's elapsed time, unless its own figures refute it. Version 2022.2 can print the sum
+ * over a node's ranks there: 40 s for four ranks of 10 s, beside an MPI time of 5 s that is "50% of
+ * Elapsed Time". Such a sum is at least twice too large. */
+static double credible_elapsed(struct profile *profile, const struct aps_run *run)
+{
+    const double most_excess = 1.75;
+    const double least_figure = 0.1; /* with two decimals, smaller ones are too coarse to divide */
+    if (!(run->mpi >= least_figure && run->mpi_percent >= least_figure &&
+          run->elapsed > most_excess * run->mpi / (run->mpi_percent / 100)))
+        return run->elapsed;
+    profile_warn(
+        profile,
+        "the summary's elapsed time (%g s) does not fit its MPI time (%g s, %g%% of it), so "
+        "the run time is unknown; aps-report -t gives it",
+        run->elapsed, run->mpi, run->mpi_percent);
+    return UNKNOWN;
+}
+
+/* -D details three ranks: those with the least, the middle and the most MPI time. A function that
+ * only their charts list has no figure for the whole run. */
+static void warn_of_partial_functions(struct profile *profile, const struct aps_run *run)
+{
+    size_t detailed = run->detailed_ranks;
+    if (detailed == 0 || detailed == (size_t)profile->rank_count)
+        return;
+    size_t of_all_ranks = 0;
+    for (size_t i = 0; i < profile->reported_entries.count; i++) {
+        const struct reported_entry *entry = &profile->reported_entries.items[i];
+        of_all_ranks += entry->subject.kind == SUBJECT_FUNCTION && entry->rank < 0;
+    }
+    if (of_all_ranks >= profile->functions.count)
+        return;
+    profile_warn(profile,
+                 "%zu of the %zu functions are listed for only %zu of the ranks: their means and "
+                 "sums cover those ranks, not the run. aps-report -f -T 0 gives all ranks",
+                 profile->functions.count - of_all_ranks, profile->functions.count, detailed);
+}
+
 static void emit_whole_run(struct profile *profile, const struct aps_run *run)
 {
     uint32_t time = profile_metric(profile, "time", "s");
-    double lifetime = known(run->lifetime) ? run->lifetime : run->elapsed;
+    double lifetime = known(run->lifetime) ? run->lifetime : credible_elapsed(profile, run);
     for (size_t i = 0; i < run->hotspots.count && !run->has_function_times; i++) {
         const struct aps_hotspot *hotspot = &run->hotspots.items[i];
         struct figures *figures = profile_report(
@@ -187,6 +241,7 @@ static bool finish(struct reading *reading)
     struct aps_run *run = reading->state;
     if (run) {
         emit_whole_run(reading->profile, run);
+        warn_of_partial_functions(reading->profile, run);
         strings_free(&run->parts_seen);
         free(run->hotspots.items);
         free(run);

@@ -11,7 +11,9 @@ enum aps_part {
     APS_RANK_TRANSFERS,
     APS_PAIR_TRANSFERS,
     APS_METRICS,
+    APS_STATISTICS, /* each figure's total, minimum, maximum and outliers */
     APS_OTHER_CHART,
+    APS_PERCENT_NOTE, /* one line: the next chart's percentages are of the time in MPI */
     APS_NO_PART
 };
 
@@ -24,19 +26,23 @@ struct aps_hotspot {
 struct aps_run {
     struct strings parts_seen;        /* each by its title and header */
     VEC(struct aps_hotspot) hotspots; /* the summary's top five; a function chart replaces them */
+    size_t detailed_ranks;            /* how many have their own chart of functions */
     bool has_function_times;
-    double elapsed, mpi, lifetime; /* of the summary, and the mean of the ranks' chart */
+    bool percent_of_mpi;         /* the current chart follows APS_PERCENT_NOTE */
+    double elapsed, mpi_percent; /* of the summary */
+    double lifetime;             /* the mean of the ranks' chart */
+    double mpi;                  /* the mean, from either */
 };
 
 /* The part that a line is the title of. */
 enum aps_part aps_part_of(const char *line);
 
-/* States an item of the summary's header by its label in the text. False for other labels. */
+/* Emits an item of the summary's header by its label in the text. False for other labels. */
 bool aps_emit_header(struct profile *profile, const char *label, const char *value);
 uint32_t aps_function(struct profile *profile, const char *name);
 
 /* Each reads from after the title up to the next one. */
-void aps_read_summary(struct reading *reading, struct aps_run *run);
+void aps_read_summary(struct reading *reading, struct aps_run *run, const char *title_line);
 void aps_read_chart(struct reading *reading, struct aps_run *run, const char *title_line);
 
 #define APS_ADVICE                                                                                 \

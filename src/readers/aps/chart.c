@@ -11,7 +11,8 @@
  *     | AVG ...
  *
  * The function chart holds sums over the ranks. With -D, each "| RANK 3" heads that rank's own
- * function chart. The table of metrics has a header without the bar. */
+ * function chart, and then a second one by message size, which is passed over. The table of
+ * metrics has a header without the bar, as every chart has in CSV. */
 #include "aps.h"
 #include "readers/common/printout.h"
 
@@ -27,6 +28,7 @@ struct chart {
     struct aps_run *run;
     enum aps_part part;
     const char *title;
+    const char *figure; /* of APS_STATISTICS: the one that the rows are about */
     struct fields header, cells;
     int32_t rank;          /* of the latest "| RANK" line, or NO_RANK */
     double total_lifetime; /* in the TOTAL row */
@@ -39,9 +41,20 @@ static size_t split_cells(struct fields *cells, const char *line)
         split_at(cells, line, ';', 0);
     else
         split_gaps(cells, line);
-    if (cells->count && !*cells->items[cells->count - 1])
+    while (cells->count && !*cells->items[cells->count - 1])
         cells->count--;
     return cells->count;
+}
+
+/* The CSV header of the ranks' chart has a separator within two titles: "MPI;Time(sec)". */
+static void read_header(struct chart *chart, const char *line)
+{
+    char *mended = xstrdup(line);
+    for (char *at = mended; (at = strstr(at, "MPI;Time(")); at++)
+        at[strlen("MPI")] = ' ';
+    if (split_cells(&chart->header, mended) < 2)
+        chart->header.count = 0;
+    free(mended);
 }
 
 static const char *cell(const struct chart *chart, const char *column)
@@ -54,7 +67,18 @@ static double number(const struct chart *chart, const char *column)
     return ungrouped_number(cell(chart, column));
 }
 
-static struct figures *state(const struct chart *chart, struct subject subject, int32_t rank)
+/* Versions differ in the titles of these two columns. */
+static double lifetime_of_row(const struct chart *chart)
+{
+    return fmax(number(chart, "LifeTime(sec)"), number(chart, "Elapsed Time(sec)"));
+}
+
+static double mpi_time_of_row(const struct chart *chart)
+{
+    return fmax(number(chart, "MPITime(sec)"), number(chart, "MPI Time(sec)"));
+}
+
+static struct figures *figures_of(const struct chart *chart, struct subject subject, int32_t rank)
 {
     struct profile *profile = chart->reading->profile;
     if (rank >= 0)
@@ -64,8 +88,8 @@ static struct figures *state(const struct chart *chart, struct subject subject, 
 
 static void emit_lifetime(const struct chart *chart, int32_t rank, double seconds)
 {
-    state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->total = seconds;
-    state(chart, (struct subject){.kind = SUBJECT_PERCENT_BASE}, rank)->total = seconds;
+    figures_of(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->total = seconds;
+    figures_of(chart, (struct subject){.kind = SUBJECT_PERCENT_BASE}, rank)->total = seconds;
 }
 
 /* A column's unit is in its title: "Volume(MB)". */
@@ -86,10 +110,11 @@ static void read_function_row(const struct chart *chart)
     struct profile *profile = chart->reading->profile;
     uint32_t function = aps_function(profile, chart->cells.items[0]);
     if (fields_find(&chart->header, "Time(sec)") != SIZE_MAX) {
-        struct figures *figures = state(chart, (struct subject){SUBJECT_FUNCTION, function},
-                                        chart->rank == NO_RANK ? RANK_SUM : chart->rank);
+        struct figures *figures = figures_of(chart, (struct subject){SUBJECT_FUNCTION, function},
+                                             chart->rank == NO_RANK ? RANK_SUM : chart->rank);
         figures->self = figures->total = number(chart, "Time(sec)");
-        figures->self_pct = figures->total_pct = number(chart, "Time(%)");
+        if (!chart->run->percent_of_mpi)
+            figures->self_pct = figures->total_pct = number(chart, "Time(%)");
         figures->calls = number(chart, "Calls");
         chart->run->has_function_times |= chart->rank == NO_RANK;
     }
@@ -100,9 +125,9 @@ static void read_rank_row(const struct chart *chart, int32_t rank)
 {
     profile_location(chart->reading->profile, rank, 0);
     if (chart->part == APS_RANK_TIMES) {
-        emit_lifetime(chart, rank, number(chart, "LifeTime(sec)"));
-        state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->mpi =
-            number(chart, "MPITime(sec)");
+        emit_lifetime(chart, rank, lifetime_of_row(chart));
+        figures_of(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->mpi =
+            mpi_time_of_row(chart);
     }
     emit_counters(chart, NULL, rank);
 }
@@ -121,7 +146,7 @@ static void read_metric_row(const struct chart *chart, int32_t rank)
         profile_set_host(profile, rank, host);
     profile_counter(profile, NULL, rank, name, value, unit);
     if (same_text(name, "MPI Time") && same_text(unit, "s"))
-        state(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->mpi = value;
+        figures_of(chart, (struct subject){.kind = SUBJECT_RUN}, rank)->mpi = value;
 }
 
 static void read_other_row(const struct chart *chart)
@@ -155,57 +180,114 @@ static void read_row(const struct chart *chart)
 static void read_average(const struct chart *chart)
 {
     struct profile *profile = chart->reading->profile;
-    double lifetime = number(chart, "LifeTime(sec)"),
-           ranks = round(chart->total_lifetime / lifetime);
+    double lifetime = lifetime_of_row(chart), ranks = round(chart->total_lifetime / lifetime);
     if (!known(lifetime))
         return;
     chart->run->lifetime = lifetime;
-    chart->run->mpi = number(chart, "MPITime(sec)");
+    chart->run->mpi = mpi_time_of_row(chart);
     if (!profile->rank_count && lifetime >= 1 && ranks >= 1 && ranks <= MAX_RANKS)
         profile->rank_count = (int32_t)ranks;
 }
 
+static void begin_rank(struct chart *chart, const char *rank)
+{
+    chart->header.count = 0;
+    chart->has_total = false;
+    if (parse_rank(rank, &chart->rank))
+        chart->run->detailed_ranks++;
+    else
+        chart->part = APS_OTHER_CHART;
+}
+
+/* The lines above a rank's own chart: "Life Time = 20.5 (sec)", or in CSV "Elapsed Time;20.5;sec".
+ * False for any other line. */
+static bool read_time_of_rank(const struct chart *chart, const char *text)
+{
+    const char *separator = text + strcspn(text, "=;");
+    double seconds;
+    if (!*separator || !scan_number(skip_blanks(separator + 1), &seconds))
+        return false;
+    if (starts_with(text, "Life Time") || starts_with(text, "Elapsed Time"))
+        emit_lifetime(chart, chart->rank, seconds);
+    else if (starts_with(text, "MPI Time"))
+        figures_of(chart, (struct subject){.kind = SUBJECT_RUN}, chart->rank)->mpi = seconds;
+    return true;
+}
+
 static void read_barred_line(struct chart *chart, const char *text)
 {
-    const char *rank = after_prefix(text, "RANK "), *lifetime = after_prefix(text, "Life Time = ");
-    const char *mpi = after_prefix(text, "MPI Time  = ");
-    double seconds;
+    const char *rank = after_prefix(text, "RANK "),
+               *count = after_prefix(text, "Number of ranks =");
     if (rank) {
-        chart->header.count = 0;
-        if (!parse_rank(rank, &chart->rank))
-            chart->part = APS_OTHER_CHART;
-    } else if (lifetime && chart->rank != NO_RANK && scan_number(lifetime, &seconds)) {
-        emit_lifetime(chart, chart->rank, seconds);
-    } else if (mpi && chart->rank != NO_RANK && scan_number(mpi, &seconds)) {
-        state(chart, (struct subject){.kind = SUBJECT_RUN}, chart->rank)->mpi = seconds;
+        begin_rank(chart, rank);
+    } else if (count) {
+        profile_set_rank_count(chart->reading->profile, ungrouped_number(count));
     } else if (chart->has_average && chart->rank == NO_RANK) {
         return; /* this is a further chart, with a title that we do not know */
     } else if (starts_with(text, "TOTAL")) {
         split_cells(&chart->cells, text);
-        chart->total_lifetime = number(chart, "LifeTime(sec)");
+        chart->total_lifetime = lifetime_of_row(chart);
         chart->has_total = true;
     } else if (starts_with(text, "AVG")) {
         split_cells(&chart->cells, text);
-        read_average(chart);
+        if (chart->rank == NO_RANK)
+            read_average(chart);
         chart->has_average = true;
-    } else if (!chart->header.count &&
-               (strchr(text, '=') || split_cells(&chart->header, text) < 2)) {
-        chart->header.count = 0;
+    } else if (!chart->header.count && !strchr(text, '=')) {
+        read_header(chart, text);
     }
+}
+
+/* A function's row may be followed by its shortest, mean and longest call. */
+static bool is_about_single_calls(const char *text)
+{
+    text += strspn(text, "; \t");
+    return starts_with(text, "Min:") || starts_with(text, "Avg:") || starts_with(text, "Max:");
+}
+
+/* A figure's name, then rows like "MAX; 0.97 ;Rank 1". */
+static void read_statistics_line(struct chart *chart, const char *text)
+{
+    static const char *const columns[] = {"figure", "statistic", "value", "of"};
+    struct profile *profile = chart->reading->profile;
+    if (split_cells(&chart->cells, text) == 1) {
+        chart->figure = profile_string(profile, chart->cells.items[0]);
+        return;
+    }
+    const char *cells[] = {chart->figure, fields_at(&chart->cells, 0), fields_at(&chart->cells, 1),
+                           fields_at(&chart->cells, 2)};
+    add_table_row(profile, chart->title, columns, cells, COUNT_OF(cells));
 }
 
 static void read_plain_line(struct chart *chart, const char *text)
 {
     struct input *input = chart->reading->input;
+    if (is_about_single_calls(text))
+        return;
     if (!chart->header.count) {
-        if (split_cells(&chart->header, text) < 2)
-            chart->header.count = 0;
+        read_header(chart, text);
     } else if (split_cells(&chart->cells, text) == chart->header.count) {
         read_row(chart);
     } else if (!chart->has_total && (chart->cells.count > 1 || input_line_unterminated(input))) {
         profile_warn(chart->reading->profile, "%s: skipped a damaged row of '%s'",
                      input_name(input), chart->title);
     }
+}
+
+static void read_line(struct chart *chart, const char *line)
+{
+    bool is_barred = *line == '|';
+    const char *text = is_barred ? skip_blanks(line + 1) : line;
+    if (chart->rank != NO_RANK && !chart->header.count && read_time_of_rank(chart, text))
+        return;
+    if (chart->rank != NO_RANK && chart->header.count && starts_with(text, "Function"))
+        chart->has_total = true; /* the rank's second chart begins */
+    else if (is_barred)
+        read_barred_line(chart, text);
+    else if (chart->part == APS_STATISTICS)
+        read_statistics_line(chart, text);
+    else if (!chart->has_total)
+        read_plain_line(chart, text);
 }
 
 void aps_read_chart(struct reading *reading, struct aps_run *run, const char *title_line)
@@ -225,7 +307,7 @@ void aps_read_chart(struct reading *reading, struct aps_run *run, const char *ti
             input_unread(reading->input);
             break;
         }
-        if (!*text || is_rule(text, "|-=#", 3))
+        if (!*text || is_rule(text, "|-=#;", 3))
             continue;
         /* Numbers are right-aligned, so a last row that is shorter than the others is cut. */
         bool cut = input_line_unterminated(reading->input) && chart.part != APS_METRICS &&
@@ -234,10 +316,8 @@ void aps_read_chart(struct reading *reading, struct aps_run *run, const char *ti
         if (cut)
             profile_warn(reading->profile, "%s: the last row is cut short",
                          input_name(reading->input));
-        else if (*text == '|')
-            read_barred_line(&chart, skip_blanks(text + 1));
-        else if (!chart.has_total || chart.rank != NO_RANK)
-            read_plain_line(&chart, text);
+        else
+            read_line(&chart, text);
     }
     if (!chart.has_total && chart.rank == NO_RANK && chart.part <= APS_RANK_TIMES)
         profile_warn(reading->profile, "%s: '%s' lacks its TOTAL row; it may be cut short",

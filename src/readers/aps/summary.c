@@ -6,8 +6,15 @@
  *             MPI_Waitall:           9.00 s             6.00% of Elapsed Time
  *
  * A label without a value heads the deeper lines after it. Labels like "Peak" mean nothing alone,
- * and others repeat, so the headings stand in the place of a counter's region. */
+ * and others repeat, so the headings stand in the place of a counter's region.
+ *
+ * Under --format csv nothing is indented, and each value has its own line, with the unit last:
+ *
+ *     MPI Time, % of Elapsed Time;10.00
+ *     MPI Hotspot 1 - MPI_Waitall, s;9.00
+ */
 #include "aps.h"
+#include "readers/common/printout.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -77,8 +84,10 @@ static void emit_figure(struct summary *summary, const char *label, const char *
     }
     if (!strcasecmp(label, "Elapsed Time"))
         summary->run->elapsed = value;
-    if (!strcasecmp(label, "MPI Time") && same_text(unit, "s"))
+    if (!strcasecmp(label, "MPI Time") && same_text(unit, "s")) {
         summary->run->mpi = value;
+        summary->run->mpi_percent = percent;
+    }
     free(unit);
 }
 
@@ -98,8 +107,76 @@ static void read_line(struct summary *summary, char *line)
         summary->headings[summary->depth++] = (struct heading){summary->subject, indent};
 }
 
-void aps_read_summary(struct reading *reading, struct aps_run *run)
+/* Only the memory footprint has headings that matter, on three levels. */
+static void read_csv_heading(struct summary *summary, const char *label)
 {
+    size_t level = 0;
+    if (same_text(label, "Resident") || same_text(label, "Virtual"))
+        level = 1;
+    else if (starts_with(label, "Per "))
+        level = 2;
+    if (level < summary->depth)
+        summary->depth = level;
+    if (!starts_with(label, "Top 5"))
+        summary->headings[summary->depth++].label = profile_string(summary->profile, label);
+}
+
+/* A function's seconds come first, and its percentage on the next line. */
+static void read_csv_hotspot(const struct summary *summary, const char *name, double value,
+                             const char *unit)
+{
+    struct aps_run *run = summary->run;
+    uint32_t function = aps_function(summary->profile, name);
+    size_t count = run->hotspots.count;
+    if (same_text(unit, "s"))
+        vec_push(&run->hotspots, (struct aps_hotspot){function, value, UNKNOWN});
+    else if (count && run->hotspots.items[count - 1].function == function)
+        run->hotspots.items[count - 1].percent = value;
+}
+
+static void read_csv_figure(const struct summary *summary, const char *label, double value,
+                            const char *unit)
+{
+    const char *function = starts_with(label, "MPI Hotspot ") ? strstr(label, " - ") : NULL;
+    bool is_mpi_time = same_text(label, "MPI Time");
+    if (function) {
+        read_csv_hotspot(summary, function + strlen(" - "), value, unit);
+    } else if (same_text(unit, "% of Elapsed Time")) {
+        char *share = xformat("%s (%s)", label, unit);
+        emit_counter(summary, share, value, "%");
+        free(share);
+        if (is_mpi_time)
+            summary->run->mpi_percent = value;
+    } else {
+        emit_counter(summary, label, value, unit && *unit == '%' ? "%" : unit);
+        if (is_mpi_time)
+            summary->run->mpi = value;
+        if (same_text(label, "Elapsed Time"))
+            summary->run->elapsed = value;
+    }
+}
+
+static void read_csv_line(struct summary *summary, const char *line)
+{
+    struct fields cells = {0};
+    split_at(&cells, line, ';', 0);
+    const char *label = fields_at(&cells, 0), *text = fields_at(&cells, 1);
+    double value = ungrouped_number(text);
+    if (*label && !aps_emit_header(summary->profile, label, text)) {
+        char *comma = strrchr(cells.items[0], ',');
+        if (comma)
+            *comma = '\0';
+        if (!*text)
+            read_csv_heading(summary, label);
+        else if (known(value) || starts_with(text, "N/A"))
+            read_csv_figure(summary, label, value, comma ? skip_blanks(comma + 1) : NULL);
+    }
+    fields_free(&cells);
+}
+
+void aps_read_summary(struct reading *reading, struct aps_run *run, const char *title_line)
+{
+    bool is_csv = *skip_blanks(title_line) != '|';
     struct summary summary = {.profile = reading->profile, .run = run, .subject = "Summary"};
     for (char *line; !summary.is_complete && (line = input_line(reading->input));) {
         const char *text = skip_blanks(line);
@@ -112,13 +189,16 @@ void aps_read_summary(struct reading *reading, struct aps_run *run)
             summary.is_complete = true;
         } else if (*text != '|' && !input_line_unterminated(reading->input)) {
             end_advice(&summary);
-            read_line(&summary, line);
+            if (is_csv)
+                read_csv_line(&summary, line);
+            else
+                read_line(&summary, line);
         }
     }
     end_advice(&summary);
-    if (!summary.is_complete)
-        profile_warn(reading->profile,
-                     "%s: the summary lacks its closing line; it may be cut short",
+    /* The CSV has no closing line; its last heading is the third level of the memory footprint. */
+    if (!summary.is_complete && !(is_csv && summary.depth == 3))
+        profile_warn(reading->profile, "%s: the summary lacks its end; it may be cut short",
                      input_name(reading->input));
     free(summary.advice.data);
 }

@@ -45,6 +45,43 @@ Test(aps, functions_of_each_rank)
     expect_number(rank, "calls", 9);
 }
 
+Test(aps, csv_of_all_charts)
+{
+    const char *path = fixture_path("aps/synthetic-all-charts.csv");
+    const cJSON *flat = export_json(path), *all = counters_in(path);
+    const cJSON *wait = row_where(flat, "name", "MPI_Wait");
+    expect_number(flat, "ranks", 4);
+    expect_number(wait, "self", 4);
+    expect_number(wait, "self_pct", 40); /* the chart's 80% are of the time in MPI */
+    cr_expect(!has_warning(flat, ""));
+    const cJSON *rank = row_where(export_json("--view", "ranks", path), "rank", "1");
+    expect_number(rank, "total", 11);
+    expect_number(rank, "mpi", 8);
+    const cJSON *waits = export_json("--view", "ranks", "--function", "MPI_Wait", path);
+    expect_number(row_where(waits, "rank", "1"), "self", 7);
+    expect_counter(all, "SP GFLOPS", WHOLE_RUN, 12.5);
+    expect_text(row_where(all, "counter", "Peak memory consumption"), "name",
+                "Memory Footprint, Virtual, Per rank");
+}
+
+Test(aps, an_elapsed_time_that_is_a_sum_over_ranks_is_not_the_run_time)
+{
+    const char *path = fixture_cut_before("aps/synthetic-all-charts.csv", "| Counters");
+    const cJSON *flat = export_json(path);
+    expect_number(row_where(flat, "name", "MPI_Wait"), "self", 4);
+    expect_number(row_where(flat, "name", "MPI_Wait"), "self_pct", 40);
+    cr_expect(has_warning(flat, "does not fit its MPI time"));
+    cr_expect(!has_warning(flat, "cut short"));
+}
+
+Test(aps, the_detailed_ranks_do_not_pass_for_all)
+{
+    const char *path = fixture_cut_before("aps/synthetic-all-charts.csv", "| % - percentage");
+    const cJSON *flat = export_json(path);
+    expect_number(row_where(flat, "name", "MPI_Wait"), "self", 4); /* the summary's, not rank 1's */
+    cr_expect(has_warning(flat, "1 of the 2 functions are listed for only 1 of the ranks"));
+}
+
 Test(aps, table_of_metrics)
 {
     const cJSON *all =
