@@ -28,6 +28,8 @@ const char *profile_string(struct profile *profile, const char *text); /* null s
 uint32_t profile_metric(struct profile *profile, const char *name, const char *unit);
 /* Fields that the function lacked so far are filled in. Empty strings count as unknown. */
 uint32_t profile_function(struct profile *profile, const struct function *function);
+/* The group (USER, MPI, OMP, KERNEL or ETC) that a function's name and module suggest. */
+const char *function_likely_group(const struct function *function);
 uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t function, const char *file,
                       int32_t line);
 /* The same, faster, for a `file` that came from profile_string(). */

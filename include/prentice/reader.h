@@ -38,6 +38,8 @@ enum file_role {
     FILE_HOLDS_TABLES, /* each holds other tables of one run: they are merged */
 };
 
+enum { MOST_FILES_AHEAD = 3 };
+
 /* One call of a reader. The profile and `state` carry over from file to file of a run. */
 struct reading {
     struct profile *profile;
@@ -48,6 +50,10 @@ struct reading {
     struct progress *progress;
     struct error *error;
     void *state; /* the reader's own; null at first */
+
+    /* The paths that are likely to be read next, for a reader that starts slow work early. An entry
+     * is null where there is none, and for a pipe, which can be read only once. */
+    const char *next_paths[MOST_FILES_AHEAD];
 
     /* FILE_IS_PROCESS: the rank that the file's name or log label gives it. A reader whose file
      * states a rank calls reading_set_rank() before it adds values. */

@@ -91,6 +91,17 @@ static uint64_t size_with_parts(const struct file *file)
     return size;
 }
 
+static void announce_next_files(struct assembly *assembly, size_t index)
+{
+    const struct files *files = &assembly->run->files;
+    for (size_t i = 0; i < MOST_FILES_AHEAD; i++) {
+        size_t next = index + 1 + i;
+        bool readable =
+            next < files->count && !files->items[next]->problem && !files->items[next]->is_stream;
+        assembly->reading.next_paths[i] = readable ? files->items[next]->path : NULL;
+    }
+}
+
 /* False if cancelled. */
 static bool take_file(struct assembly *assembly, size_t index, size_t turn)
 {
@@ -106,6 +117,7 @@ static bool take_file(struct assembly *assembly, size_t index, size_t turn)
     reading->count = assembly->run->files.count;
     reading->rank = outcome->rank;
     reading->rank_reported = reading->other_run = false;
+    announce_next_files(assembly, index);
     uint64_t bytes_before = reading->progress ? reading->progress->bytes_done : 0;
     read_file(assembly, file);
     for (struct file *part = file->next_part; part && assembly->error.kind == ERROR_NONE;

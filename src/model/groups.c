@@ -59,6 +59,11 @@ static const char *group_of(const struct function *function, const char *own)
     return strstr(module, ".so") || *module == '[' ? "ETC" : "USER";
 }
 
+const char *function_likely_group(const struct function *function)
+{
+    return group_of(function, "USER");
+}
+
 void classify_functions(struct profile *profile)
 {
     /* A summary that groups its functions leaves out the group of those in its side tables. */
