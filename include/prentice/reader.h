@@ -62,9 +62,33 @@ struct reading {
     /* FILE_HOLDS_TABLES: the reader sets this, and adds nothing, if the file's header shows another
      * run than the earlier files. The loader then offers it separately. */
     bool other_run;
+
+    struct {
+        const char *file;
+        uint64_t first, count;
+    } bad_lines; /* see reading_bad_line() */
 };
 
 void reading_set_rank(struct reading *reading, int32_t rank);
+
+/* A reader that leaves out a line of a report says so through one of these two, which give the user
+ * a warning with the file and the line. Both are about the line just read from `reading->input`. */
+
+/* The line lies inside a report, but cannot be understood. A file gets one warning for all such
+ * lines. Do not call it for other output that a job log has around the report. */
+void reading_bad_line(struct reading *reading);
+/* Whether the line may be cut short: it is the file's last and has no line ending, or a killed job
+ * broke it off. If so, the user is told that it is left out. "12" may be what remains of "1234",
+ * but an editor may also have dropped the ending of a whole line, so first look for signs of that:
+ *
+ *     if (!ends_with(line, ")") && reading_cut_line(reading))
+ *         continue;
+ */
+bool reading_cut_line(struct reading *reading);
+/* reading_bad_line(), for an earlier line that only later ones have shown to be bad. */
+void reading_bad_line_at(struct reading *reading, uint64_t line_number);
+/* For the loader: gives the warning about bad lines, once a file is read. */
+void reading_warn_of_bad_lines(struct reading *reading);
 
 struct reader {
     const char *format; /* as --format spells it; the forms of a format share it */

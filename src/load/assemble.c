@@ -16,6 +16,7 @@ bool assembly_call_reader(struct reading *reading, const struct reader *reader, 
 {
     reading->input = input;
     bool ok = reader->read(reading);
+    reading_warn_of_bad_lines(reading);
     reading->input = NULL;
     if (!ok)
         fail(reading->error, "%s: cannot be read as a %s report",

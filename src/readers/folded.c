@@ -41,13 +41,13 @@ struct folded {
 };
 
 struct folded_file {
+    struct reading *reading;
     struct folded *run;
     uint32_t location, samples;
     uint32_t samples_before; /* NO_ID unless lines have two counts */
     bool any_stack, any_chain;
     VEC(struct stack_line) doubtful; /* since the last line of several frames */
     struct arena doubtful_text;
-    uint64_t stray_count, first_stray;
 };
 
 static bool is_gap(char byte)
@@ -233,12 +233,6 @@ static void add_line(struct folded_file *file, const struct stack_line *line)
     file->any_stack = true;
 }
 
-static void count_stray(struct folded_file *file, uint64_t line_number)
-{
-    if (!file->stray_count++ || line_number < file->first_stray)
-        file->first_stray = line_number;
-}
-
 static bool looks_like_symbol(const struct stack_line *line)
 {
     if (!line->length)
@@ -259,7 +253,7 @@ static void settle_doubts(struct folded_file *file, bool amid_stacks)
         if (amid_stacks || text_cache_get(&file->run->frame_by_text, key) != NO_ID)
             add_line(file, line);
         else
-            count_stray(file, line->number);
+            reading_bad_line_at(file->reading, line->number);
     }
     file->doubtful.count = 0;
     arena_free(&file->doubtful_text);
@@ -313,7 +307,7 @@ static void read_lines(struct folded_file *file, struct input *input)
         if (split_line(text, input_line_length(input), file->samples_before != NO_ID, &line))
             take_line(file, line);
         else
-            count_stray(file, line.number);
+            reading_bad_line(file->reading);
     }
     settle_doubts(file, !file->any_chain);
     free(file->doubtful.items);
@@ -325,7 +319,7 @@ static bool read_folded(struct reading *reading)
     const char *name = input_name(reading->input);
     if (!reading->state)
         reading->state = xcalloc(1, sizeof(struct folded));
-    struct folded_file file = {.run = reading->state, .samples_before = NO_ID};
+    struct folded_file file = {.reading = reading, .run = reading->state, .samples_before = NO_ID};
     file.run->profile = profile;
     profile->identity = IDENTITY_MODULE | IDENTITY_FILE;
     file.samples = sample_metric(profile, "samples");
@@ -340,11 +334,6 @@ static bool read_folded(struct reading *reading)
     read_lines(&file, reading->input);
     if (!file.any_stack)
         return fail(reading->error, "%s: no line has the form 'outer;inner COUNT'", name);
-    if (file.stray_count)
-        profile_warn(profile,
-                     "%s:%" PRIu64 ": not a stack and a count, or cut short; %" PRIu64
-                     " such line%s left out",
-                     name, file.first_stray, file.stray_count, file.stray_count > 1 ? "s" : "");
     return true;
 }
 

@@ -5,7 +5,8 @@
  *
  * Times with a decimal point are seconds; whole numbers are ticks, taken to be nanoseconds.
  * "All_Processes" lines are sums, used only if there are no others. The trace itself is closed. */
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
+#include "readers/common/probe_lines.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"

@@ -9,7 +9,9 @@
  * -U chooses and orders the columns. Wide numbers push a row out of line, so fields are counted:
  * `errors` is blank when 0, and so is the total's usecs/call in old versions. The decimal mark
  * follows the locale. A process that mixes ABIs has a table for each. */
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
+#include "readers/common/probe_lines.h"
+#include "readers/common/process_reports.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -49,7 +51,7 @@ struct row {
 };
 
 struct table {
-    struct printout *log;
+    struct process_reports *reports;
     struct layout layout;
     struct fields words;
     size_t rows;
@@ -138,10 +140,10 @@ static void tally(struct profile *profile, uint32_t metric, uint32_t call, uint3
 
 static void emit_row(struct table *table, const struct row *row)
 {
-    struct profile *profile = table->log->reading->profile;
+    struct profile *profile = table->reports->reading->profile;
     const bool *has = table->layout.has;
     enum column timed = time_column(&table->layout);
-    uint32_t where = profile_location(profile, table->log->rank, 0);
+    uint32_t where = profile_location(profile, table->reports->rank, 0);
     uint32_t call =
         profile_function(profile, &(struct function){.name = row->name, .group = "SYSCALL"});
     if (has[timed])
@@ -159,7 +161,7 @@ static void emit_row(struct table *table, const struct row *row)
         profile_add_calls(profile, CALLS_FUNCTION, call, where, row->values[COLUMN_CALLS]);
     for (enum column column = COLUMN_SHORTEST; column <= COLUMN_WALL_MAX; column++)
         if (has[column])
-            profile_counter(profile, row->name, table->log->rank, titles[column],
+            profile_counter(profile, row->name, table->reports->rank, titles[column],
                             row->values[column], "s");
     table->rows++;
     table->seconds += row->values[timed];
@@ -168,18 +170,18 @@ static void emit_row(struct table *table, const struct row *row)
 
 static void add_to_whole(const struct table *table, double seconds)
 {
-    struct profile *profile = table->log->reading->profile;
+    struct profile *profile = table->reports->reading->profile;
     if (!table->layout.has[time_column(&table->layout)])
         return;
     struct figures *whole =
         profile_report(profile, profile_metric(profile, "time", "s"),
-                       (struct subject){.kind = SUBJECT_PERCENT_BASE}, table->log->rank);
+                       (struct subject){.kind = SUBJECT_PERCENT_BASE}, table->reports->rank);
     whole->total = add_known(whole->total, seconds);
 }
 
 static void check_total(const struct table *table, const struct row *total)
 {
-    struct reading *reading = table->log->reading;
+    struct reading *reading = table->reports->reading;
     double seconds = total->values[time_column(&table->layout)];
     /* With one blank in the total, the count of calls may have been taken for usecs/call. */
     bool calls_agree =
@@ -195,7 +197,7 @@ static void check_total(const struct table *table, const struct row *total)
 
 static void read_rows(struct table *table)
 {
-    struct input *input = table->log->reading->input;
+    struct input *input = table->reports->reading->input;
     for (char *line; (line = input_line(input));) {
         struct row row;
         if (is_blank(line) || is_rule(line, "-.[]", 3))
@@ -206,29 +208,29 @@ static void read_rows(struct table *table)
         }
         split_words(&table->words, line, COLUMN_COUNT + 1);
         if (!parse_row(table, &row)) {
-            printout_bad_line(table->log);
+            reading_bad_line(table->reports->reading);
         } else if (same_text(row.name, "total")) {
             check_total(table, &row);
             return;
-        } else if (!input_line_unterminated(input)) {
+        } else if (!reading_cut_line(table->reports->reading)) {
             emit_row(table, &row);
         }
     }
     add_to_whole(table, table->seconds);
-    printout_cut_short(table->log);
+    process_reports_cut_short(table->reports);
 }
 
 static bool read_tables(struct reading *reading)
 {
-    struct printout log = {.reading = reading};
+    struct process_reports reports = {.reading = reading};
     bool same_process = false;
     for (char *line; (line = input_line(reading->input));) {
-        struct table table = {.log = &log};
+        struct table table = {.reports = &reports};
         if (starts_with(skip_blanks(line), "System call usage summary for "))
-            same_process = log.reports > 0;
+            same_process = reports.count > 0;
         if (!parse_header(line, &table.layout))
             continue;
-        if (same_process ? log.rank != NO_RANK : printout_next(&log))
+        if (same_process ? reports.rank != NO_RANK : process_reports_next(&reports))
             read_rows(&table);
         fields_free(&table.words);
         same_process = false;
@@ -236,7 +238,7 @@ static bool read_tables(struct reading *reading)
     if (profile_find_metric(reading->profile, "time") != NO_ID)
         profile_fact(reading->profile, "profiler", "time",
                      "system CPU time, or wall time if recorded with -w");
-    if (!printout_end(&log, "table of system calls"))
+    if (!process_reports_end(&reports, "table of system calls"))
         return false;
     return reading->profile->functions.count > 0 ||
            input_error(reading->input, "the table of system calls has no rows");

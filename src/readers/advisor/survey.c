@@ -260,10 +260,11 @@ static bool read_rows(struct survey *survey)
             break;
         }
         bool is_torn =
-            survey->row.count < survey->header.count && input_line_unterminated(reading->input) &&
-            (survey->row.count > 1 || strchr("0123456789\"", *fields_at(&survey->row, 0)));
+            survey->row.count < survey->header.count &&
+            (survey->row.count > 1 || strchr("0123456789\"", *fields_at(&survey->row, 0))) &&
+            reading_cut_line(reading);
         bool belongs = !is_torn && is_row(survey), is_short = belongs && lacks_cells(survey);
-        if (is_torn || is_short)
+        if (is_short)
             profile_warn(profile, "%s is cut short", input_name(reading->input));
         survey->row.count -= is_short; /* its last cell may be a part of one */
         if (belongs)

@@ -243,7 +243,6 @@ static bool expects_trailer(const struct parser *parser)
 
 static bool read_line(struct parser *parser, char *text)
 {
-    struct input *input = parser->reading->input;
     char *mark = text;
     while (*mark >= 'a' && *mark <= 'z')
         mark++;
@@ -252,7 +251,7 @@ static bool read_line(struct parser *parser, char *text)
         return callgrind_read_header(parser, text, trim(mark + 1));
     }
     if (!*text || *text == '#' || !parser->costs.event_count ||
-        (input_line_unterminated(input) && expects_trailer(parser)))
+        (expects_trailer(parser) && !parser->ended && reading_cut_line(parser->reading)))
         return true;
     bool valid = false;
     if (mark > text && *mark == '=') {
@@ -264,8 +263,8 @@ static bool read_line(struct parser *parser, char *text)
     } else if (!parser->ended) {
         valid = read_cost_line(parser, text);
     }
-    if (!valid && !parser->ended && !parser->first_damaged_line)
-        parser->first_damaged_line = input_line_number(input);
+    if (!valid && !parser->ended)
+        reading_bad_line(parser->reading);
     return true;
 }
 
@@ -273,9 +272,6 @@ static void warn_of_damage(const struct parser *parser)
 {
     struct profile *profile = parser->reading->profile;
     const char *name = input_name(parser->reading->input);
-    if (parser->first_damaged_line)
-        profile_warn(profile, "%s:%llu: passed over lines that are not in callgrind's format", name,
-                     (unsigned long long)parser->first_damaged_line);
     if (expects_trailer(parser) && !parser->ended)
         profile_warn(profile, "%s is cut short (it has no closing sum): costs are too low", name);
     else if (expects_trailer(parser) && parser->reported_sum > 0 &&

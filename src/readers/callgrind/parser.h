@@ -48,7 +48,6 @@ struct parser {
     bool has_command, has_format_header, by_callgrind, has_fl, in_body, ended;
     int32_t thread;
     double reported_sum, sum; /* of the first event */
-    uint64_t first_damaged_line;
 };
 
 bool callgrind_read_header(struct parser *parser, const char *key, char *value);

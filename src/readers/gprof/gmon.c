@@ -72,7 +72,10 @@ static bool read_through_gprof(struct reading *reading, const char *data_path)
     const char *arguments[] = {"gprof", "-b", executable, data, NULL};
     struct input *text =
         convert_stream(arguments, input_name(reading->input), reading->progress, reading->error);
-    bool ok = text && gprof_read_text(reading, text);
+    struct input *gmon = reading->input;
+    reading->input = text;
+    bool ok = text && gprof_read_text(reading);
+    reading->input = gmon;
     if (text)
         input_close(text);
     free(executable);

@@ -37,8 +37,7 @@ static inline double gprof_self(const struct gprof_function *function)
 /* Replaces all totals and arc costs, sharing each function's total among its callers by calls. */
 void gprof_propagate(struct gprof_report *report);
 
-/* Reads the text in `input` as the file of `reading`. */
-bool gprof_read_text(struct reading *reading, struct input *input);
+bool gprof_read_text(struct reading *reading);
 
 void gprof_note_file(struct reading *reading, bool has_graph);
 bool gprof_finish(struct reading *reading);

@@ -26,15 +26,14 @@ struct relative {
 
 struct parser {
     struct reading *reading;
-    struct input *input;
     struct gprof_report report;
     struct map function_by_id, seen_arcs;
     uint32_t metric, location;
     enum table table;
     double scale, sample_seconds, flat_percent, flat_rows;
-    bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle, has_cut_row;
-    bool after_blank; /* that ends the flat profile, unless the copy is double spaced */
-    uint64_t strange_line, damaged_line; /* a strange line is damage if more rows follow it */
+    bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle;
+    bool after_blank;            /* that ends the flat profile, unless the copy is double spaced */
+    VEC(uint64_t) strange_lines; /* bad lines if more rows follow, else text after the table */
 
     VEC(struct relative) callers; /* of the entry whose own line is still to come */
     struct symbol entry;
@@ -193,11 +192,11 @@ static bool read_flat_row(struct parser *parser, char *text)
         return false;
     if (known(calls)) /* sprof leaves the total per call blank */
         take_decimal(&text, &per_call);
-    bool lacks_name = !text[strspn(text, "0123456789. ")] ||
-                      (is_digit(*text) && input_line_unterminated(parser->input));
-    if (lacks_name) {
-        parser->has_cut_row = true;
+    if (is_digit(*text) && reading_cut_line(parser->reading))
         return false;
+    if (!text[strspn(text, "0123456789. ")]) { /* the name is missing */
+        reading_bad_line(parser->reading);
+        return true;
     }
     struct symbol symbol = {0};
     cut_index(text, true, &symbol.index);
@@ -306,12 +305,15 @@ static void read_row(struct parser *parser, char *text)
                                            : profile_metric(profile, "time", "s");
     bool valid =
         parser->table == TABLE_FLAT ? read_flat_row(parser, text) : read_graph_line(parser, text);
-    if (!valid && parser->after_blank && parser->table == TABLE_FLAT)
+    if (valid) {
+        for (size_t i = 0; i < parser->strange_lines.count; i++)
+            reading_bad_line_at(parser->reading, parser->strange_lines.items[i]);
+        parser->strange_lines.count = 0;
+    } else if (parser->after_blank && parser->table == TABLE_FLAT) {
         parser->table = TABLE_NONE;
-    else if (!valid && !parser->strange_line)
-        parser->strange_line = input_line_number(parser->input);
-    if (valid && !parser->damaged_line)
-        parser->damaged_line = parser->strange_line;
+    } else {
+        vec_push(&parser->strange_lines, input_line_number(parser->reading->input));
+    }
 }
 
 /* False if the line opens another report. */
@@ -325,7 +327,7 @@ static bool read_line(struct parser *parser, char *text)
             return false;
         *seen = true;
         parser->table = table;
-        parser->strange_line = 0;
+        parser->strange_lines.count = 0;
         parser->in_cycles = parser->in_cycles || strstr(text, "cycles");
     } else if (weight && ends_with(weight, " seconds.")) {
         scan_number(weight, &parser->sample_seconds);
@@ -395,25 +397,20 @@ static void describe_run(const struct parser *parser)
 static void warn_of_damage(const struct parser *parser)
 {
     struct profile *profile = parser->reading->profile;
-    const char *name = input_name(parser->input);
+    const char *name = input_name(parser->reading->input);
     double rounding = 1 + 0.05 * parser->flat_rows;
-    if (parser->damaged_line)
-        profile_warn(profile, "%s:%llu: passed over lines that are not rows of gprof's tables",
-                     name, (unsigned long long)parser->damaged_line);
     if (parser->has_graph && !parser->has_index)
         profile_warn(profile,
                      "%s is cut short (it has no index): totals and callers may be missing", name);
     else if (parser->flat_percent > 0 && parser->flat_percent < 100 - rounding)
         profile_warn(profile, "%s is cut short or filtered: its rows cover %.0f%% of the time",
                      name, parser->flat_percent);
-    else if (parser->has_cut_row)
-        profile_warn(profile, "%s is cut short within a row", name);
 }
 
-bool gprof_read_text(struct reading *reading, struct input *input)
+bool gprof_read_text(struct reading *reading)
 {
+    struct input *input = reading->input;
     struct parser parser = {.reading = reading,
-                            .input = input,
                             .metric = NO_ID,
                             .location = profile_location(reading->profile, reading->rank, 0),
                             .scale = 1};
@@ -437,14 +434,10 @@ bool gprof_read_text(struct reading *reading, struct input *input)
     free(parser.report.functions.items);
     free(parser.report.arcs.items);
     free(parser.callers.items);
+    free(parser.strange_lines.items);
     map_free(&parser.function_by_id);
     map_free(&parser.seen_arcs);
     return found || input_error(input, "found neither a flat profile nor a call graph of gprof");
-}
-
-static bool read_text(struct reading *reading)
-{
-    return gprof_read_text(reading, reading->input);
 }
 
 const struct reader gprof_reader = {
@@ -454,6 +447,6 @@ const struct reader gprof_reader = {
     .richness = 70,
     .advice = GPROF_ADVICE,
     .probe = probe_text,
-    .read = read_text,
+    .read = gprof_read_text,
     .finish = gprof_finish,
 };

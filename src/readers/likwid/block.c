@@ -1,6 +1,7 @@
 #include "block.h"
 
 #include "prentice/text.h"
+#include "readers/common/process_reports.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -39,10 +40,10 @@ static void empty_set(struct strings *set)
 /* Threads are numbered within their rank in order of appearance. */
 static struct column place_column(struct likwid_file *file, const char *title, size_t position)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     int32_t rank = likwid_column_rank(title);
     if (rank == NO_RANK) {
-        rank = file->log.rank;
+        rank = file->reports.rank;
     } else {
         char *host = xstrndup(title, (size_t)(likwid_host_end(title) - title));
         profile_set_host(profile, rank, host);
@@ -72,7 +73,7 @@ static struct placed_table place_table(struct likwid_file *file, const struct li
     struct placed_table placed = {.file = file, .table = table, .count = table->columns.count};
     placed.columns = xcalloc(placed.count, sizeof *placed.columns);
     for (size_t i = 0; i < placed.count; i++)
-        placed.columns[i] = table->from_statistics ? (struct column){.rank = file->log.rank}
+        placed.columns[i] = table->from_statistics ? (struct column){.rank = file->reports.rank}
                                                    : place_column(file, table->columns.items[i], i);
     sort_items(placed.columns, placed.count, sizeof *placed.columns, compare_columns, NULL);
     return placed;
@@ -106,7 +107,7 @@ static void emit_counter(const struct placed_table *placed, const struct likwid_
                          const char *label, bool adds_up)
 {
     struct likwid_file *file = placed->file;
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     const char *region = file->block.region, *group = file->block.group;
     /* Every group has its own CPI and clock. */
     bool repeated = !add_new(&file->names_seen, xformat("%s\n%s", region ? region : "", label));
@@ -119,7 +120,7 @@ static void emit_counter(const struct placed_table *placed, const struct likwid_
             sum = add_known(sum, value_at(placed, row, i));
             threads += known(value_at(placed, row, i));
         }
-        counter.rank = file->log.names_ranks && placed->table->from_statistics
+        counter.rank = file->reports.names_ranks && placed->table->from_statistics
                            ? NO_RANK
                            : placed->columns[first].rank;
         profile_counter(profile, region, counter.rank, name,
@@ -145,8 +146,8 @@ static bool was_measured_before(struct likwid_file *file, uint32_t metric)
 static void tally_row(const struct placed_table *placed, const struct likwid_row *row,
                       uint32_t metric)
 {
-    struct profile *profile = placed->file->log.reading->profile;
-    if ((placed->file->log.names_ranks && placed->table->from_statistics) ||
+    struct profile *profile = placed->file->reports.reading->profile;
+    if ((placed->file->reports.names_ranks && placed->table->from_statistics) ||
         was_measured_before(placed->file, metric))
         return;
     uint32_t region =
@@ -168,7 +169,7 @@ static void tally_row(const struct placed_table *placed, const struct likwid_row
 static void emit_run_time(const struct placed_table *placed, const struct likwid_row *row,
                           uint32_t time)
 {
-    struct profile *profile = placed->file->log.reading->profile;
+    struct profile *profile = placed->file->reports.reading->profile;
     for (size_t first = 0, end; first < placed->count && !placed->table->from_statistics;
          first = end) {
         double longest = UNKNOWN;
@@ -197,7 +198,7 @@ static bool has_value(const struct placed_table *placed, const struct likwid_row
 static void emit_event(const struct placed_table *placed, const struct likwid_row *row,
                        bool on_several_registers)
 {
-    struct profile *profile = placed->file->log.reading->profile;
+    struct profile *profile = placed->file->reports.reading->profile;
     char *name =
         on_several_registers ? xformat("%s:%s", row->label, row->counter) : xstrdup(row->label);
     bool adds_up = !starts_with(row->counter, "TMP");
@@ -216,7 +217,7 @@ struct reported {
 static void emit_time(const struct placed_table *placed, const struct likwid_row *row,
                       struct reported *reported)
 {
-    uint32_t time = profile_metric(placed->file->log.reading->profile, "time", "s");
+    uint32_t time = profile_metric(placed->file->reports.reading->profile, "time", "s");
     if (!reported->time && placed->file->block.region)
         tally_row(placed, row, time);
     else if (!reported->time && !was_measured_before(placed->file, time))
@@ -295,10 +296,10 @@ static bool find_report(struct likwid_file *file, const char *column)
     const struct likwid_block *block = &file->block;
     char *key = xformat("%s\n%s\n%d", block->region ? block->region : "",
                         block->group ? block->group : "", starts_with(column, "GPU"));
-    file->log.names_ranks = file->log.names_ranks || likwid_column_rank(column) != NO_RANK;
-    if (add_new(&file->blocks_seen, xstrdup(key)) && file->log.reports) {
+    file->reports.names_ranks = file->reports.names_ranks || likwid_column_rank(column) != NO_RANK;
+    if (add_new(&file->blocks_seen, xstrdup(key)) && file->reports.count) {
         free(key);
-        return file->log.rank != NO_RANK;
+        return file->reports.rank != NO_RANK;
     }
     empty_set(&file->blocks_seen);
     empty_set(&file->names_seen);
@@ -306,12 +307,12 @@ static bool find_report(struct likwid_file *file, const char *column)
     file->first_group = NULL;
     file->is_rerun = false;
     add_new(&file->blocks_seen, key);
-    if (!file->log.names_ranks || !file->log.reports)
-        return printout_next(&file->log);
-    profile_warn(file->log.reading->profile,
+    if (!file->reports.names_ranks || !file->reports.count)
+        return process_reports_next(&file->reports);
+    profile_warn(file->reports.reading->profile,
                  "%s holds several runs of likwid-mpirun; only the first is read",
-                 input_name(file->log.reading->input));
-    file->log.rank = NO_RANK;
+                 input_name(file->reports.reading->input));
+    file->reports.rank = NO_RANK;
     return false;
 }
 
@@ -324,15 +325,15 @@ static void notice_rerun(struct likwid_file *file)
         file->first_group = block->group;
     file->is_rerun = block->group != file->first_group;
     if (file->is_rerun)
-        profile_warn(file->log.reading->profile,
+        profile_warn(file->reports.reading->profile,
                      "%s holds runs with different groups; a region's time, calls and events are "
                      "those of the first run that has them",
-                     input_name(file->log.reading->input));
+                     input_name(file->reports.reading->input));
 }
 
 void likwid_end_block(struct likwid_file *file)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     struct likwid_table *tables = file->block.tables;
     size_t first = 0;
     while (first < LIKWID_KINDS && !tables[first].rows.count)
@@ -348,8 +349,9 @@ void likwid_end_block(struct likwid_file *file)
         for (enum likwid_kind kind = 0; kind < LIKWID_KINDS; kind++)
             emit_table(file, kind, &reported);
     }
-    if (file->block.is_cut && file->block.region && file->log.reports && !file->log.names_ranks)
-        printout_cut_short(&file->log);
+    if (file->block.is_cut && file->block.region && file->reports.count &&
+        !file->reports.names_ranks)
+        process_reports_cut_short(&file->reports);
     for (size_t kind = 0; kind < LIKWID_KINDS; kind++) {
         free(tables[kind].columns.items);
         free(tables[kind].rows.items);
@@ -367,5 +369,5 @@ bool likwid_end_file(struct likwid_file *file)
     strings_free(&file->cpus);
     map_free(&file->threads);
     map_free(&file->thread_counts);
-    return printout_end(&file->log, "LIKWID table");
+    return process_reports_end(&file->reports, "LIKWID table");
 }

@@ -2,7 +2,7 @@
 #ifndef READERS_LIKWID_BLOCK_H
 #define READERS_LIKWID_BLOCK_H
 
-#include "readers/common/printout.h"
+#include "readers/common/process_reports.h"
 
 enum likwid_kind { LIKWID_REGION_INFO, LIKWID_EVENTS, LIKWID_METRICS, LIKWID_KINDS };
 
@@ -28,9 +28,9 @@ struct likwid_block {
     bool is_cut;
 };
 
-/* One file. Start with just `log.reading` set. */
+/* One file. Start with just `reports.reading` set. */
 struct likwid_file {
-    struct printout log;
+    struct process_reports reports;
     struct likwid_block block;
     struct strings blocks_seen; /* of the current report; one that comes again begins the next */
     struct strings names_seen;  /* likewise, region and counter */

@@ -14,7 +14,7 @@
 
 static void read_table(struct likwid_file *file, enum likwid_kind kind, const cJSON *rows)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     struct likwid_table *table = &file->block.tables[kind];
     const cJSON *row, *value;
     cJSON_ArrayForEach(row, rows)
@@ -25,7 +25,7 @@ static void read_table(struct likwid_file *file, enum likwid_kind kind, const cJ
         if (!label || !row->string || !count ||
             (table->rows.count && count != table->columns.count)) {
             profile_warn(profile, "%s: skipped an entry without a name or a value for each thread",
-                         input_name(file->log.reading->input));
+                         input_name(file->reports.reading->input));
             continue;
         }
         while (table->columns.count < count) {
@@ -43,7 +43,7 @@ static void read_table(struct likwid_file *file, enum likwid_kind kind, const cJ
 
 static void read_group(struct likwid_file *file, const cJSON *group)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     const cJSON *part;
     cJSON_ArrayForEach(part, group)
     {
@@ -65,7 +65,7 @@ bool likwid_read_json(struct reading *reading)
     cJSON *root = parse_embedded_object(reading->input, NULL);
     if (!root)
         return false;
-    struct likwid_file file = {.log = {.reading = reading}};
+    struct likwid_file file = {.reports = {.reading = reading}};
     const cJSON *item;
     cJSON_ArrayForEach(item, json_at(root, "Info")) if (item->string && cJSON_IsString(item))
         likwid_emit_machine(reading->profile, item->string, item->valuestring);

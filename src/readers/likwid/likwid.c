@@ -4,6 +4,7 @@
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/probe_lines.h"
 
 #include <string.h>
 

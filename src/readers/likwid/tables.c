@@ -13,6 +13,8 @@
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/numbers.h"
+#include "readers/common/table_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +39,7 @@ static void warn_cut_short(struct parser *parser)
 {
     parser->file.block.is_cut = true;
     profile_warn(parser->profile, "%s: the tables of %s are cut short",
-                 input_name(parser->file.log.reading->input),
+                 input_name(parser->file.reports.reading->input),
                  parser->file.block.region ? parser->file.block.region : "the run");
 }
 
@@ -137,7 +139,7 @@ static void read_row(struct parser *parser)
     if (parser->is_statistics) {
         if (ends_with(cells[0], " STAT"))
             cells[0][strlen(cells[0]) - strlen(" STAT")] = '\0';
-        if (parser->file.log.reading->count == 1)
+        if (parser->file.reports.reading->count == 1)
             list_statistics(parser);
         if (!table->from_statistics)
             return;
@@ -174,7 +176,7 @@ static void read_boxed_line(struct parser *parser, const char *line)
     else if (parser->in_table && ends_with(line, "|") && parser->cells.count == parser->width)
         read_row(parser);
     else if (parser->in_table)
-        printout_bad_line(&parser->file.log);
+        reading_bad_line(parser->file.reports.reading);
 }
 
 /* TABLE,[Region NAME,]Group 1 KIND,GROUP,ROWS. The name may hold commas. */
@@ -185,7 +187,7 @@ static void read_csv_title(struct parser *parser)
     double rows = ungrouped_number(cells->items[cells->count - 1]);
     end_table(parser);
     if (cells->count < 4 || !(rows >= 0)) {
-        printout_bad_line(&parser->file.log);
+        reading_bad_line(parser->file.reports.reading);
         return;
     }
     parser->rows_due = rows;
@@ -217,12 +219,11 @@ static void read_csv_line(struct parser *parser, const char *line)
         parser->is_boxed = false;
     } else if (!parser->in_table) {
         likwid_emit_machine(parser->profile, cells->items[0], fields_at(cells, 1));
-    } else if (cells->count == parser->width &&
-               (is_last || !input_line_unterminated(parser->file.log.reading->input))) {
+    } else if (cells->count != parser->width) {
+        reading_bad_line(parser->file.reports.reading);
+    } else if (is_last || !reading_cut_line(parser->file.reports.reading)) {
         read_row(parser);
         parser->in_table = !is_last;
-    } else {
-        printout_bad_line(&parser->file.log);
     }
 }
 
@@ -285,12 +286,12 @@ static void choose_csv(struct parser *parser, const char *line)
     if (csv.delimiter == parser->csv.delimiter)
         return;
     parser->csv = csv;
-    csv_look_ahead(&parser->csv, parser->file.log.reading->input);
+    csv_look_ahead(&parser->csv, parser->file.reports.reading->input);
 }
 
 bool likwid_read_tables(struct reading *reading)
 {
-    struct parser parser = {.file = {.log = {.reading = reading}}, .profile = reading->profile};
+    struct parser parser = {.file = {.reports = {.reading = reading}}, .profile = reading->profile};
     for (char *line; (line = input_line(reading->input));) {
         line = trim(line);
         if (starts_csv(line))

@@ -10,6 +10,8 @@
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/numbers.h"
+#include "readers/common/probe_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -103,8 +105,7 @@ static void gather_line(struct timeline *timeline, struct fields *fields, struct
         if (is_whole(fields, &sample))
             vec_push(&timeline->samples, arena_strdup(&timeline->arena, line));
         else
-            profile_warn(reading->profile, "%s: skipped a sample that is cut short",
-                         input_name(reading->input));
+            reading_bad_line(reading);
     } else if (cpus && !timeline->cpus) {
         timeline->cpus = arena_strdup(&timeline->arena, cpus);
     } else if (split_key_value(line, &key, &value)) {

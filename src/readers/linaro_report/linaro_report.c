@@ -1,7 +1,8 @@
 /* Linaro (formerly Arm, Allinea) Performance Reports: one page of figures and advice about a whole
  * run, as text, HTML, CSV or JSON. There are no functions and no values per rank. */
 #include "forms.h"
-#include "readers/common/printout.h"
+#include "readers/common/probe_lines.h"
+#include "readers/common/start_time.h"
 
 #include "prentice/text.h"
 

@@ -147,7 +147,7 @@ bool linaro_read_text(struct reading *reading)
     for (char *line; more && (line = input_line(reading->input));) {
         line = trim(line);
         bool lacks_unit = strstr(line, " memory usage:") && is_digit(line[strlen(line) - 1]);
-        bool cut = (lacks_unit || input_line_unterminated(reading->input)) && may_be_cut(line);
+        bool cut = may_be_cut(line) && (lacks_unit || reading_cut_line(reading));
         if (*line && !cut) {
             char *plain = without_markup(line), *copy = xstrdup(plain);
             more = read_line(&page, plain, copy);

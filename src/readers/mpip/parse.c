@@ -89,7 +89,6 @@ static void read_header(struct parser *parser, char *line)
 
 static void read_line(struct parser *parser, char *text)
 {
-    struct input *input = parser->reading->input;
     if (starts_with(text, "@--- ")) {
         open_section(parser, text + strlen("@--- "));
     } else if (starts_with(text, "@ ")) {
@@ -98,14 +97,14 @@ static void read_line(struct parser *parser, char *text)
         /* Patched versions add sections of their own, under other rules. */
         parser->section = parser->wants_columns ? parser->section : NULL;
     } else if (!parser->section || !*text || starts_with(text, "Total send/collective") ||
-               input_line_unterminated(input)) {
+               reading_cut_line(parser->reading)) {
         return;
     } else if (parser->wants_columns) {
         split_words(&parser->words, text, 0);
         parser->count_column = fields_find(&parser->words, "Count");
         parser->wants_columns = false;
-    } else if (!parser->section->read_row(parser, text) && !parser->damaged_line) {
-        parser->damaged_line = input_line_number(input);
+    } else if (!parser->section->read_row(parser, text)) {
+        reading_bad_line(parser->reading);
     }
 }
 
@@ -127,9 +126,6 @@ static void warn_of_damage(const struct parser *parser)
 {
     struct profile *profile = parser->report.profile;
     struct input *input = parser->reading->input;
-    if (parser->damaged_line)
-        profile_warn(profile, "%s:%llu: passed over lines that are not rows of mpiP's tables",
-                     input_name(input), (unsigned long long)parser->damaged_line);
     if (!parser->report.ended)
         profile_warn(profile, "%s is cut short (it has no 'End of Report')", input_name(input));
     if (find_report(input))

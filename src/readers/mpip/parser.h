@@ -17,7 +17,6 @@ struct parser {
     uint32_t table, time;
     double mean_run_time;
     double listed_tasks, listed_run_time, whole_run_time;
-    uint64_t damaged_line;
 };
 
 struct section {

@@ -1,6 +1,6 @@
 #include "block.h"
 
-#include "readers/common/printout.h"
+#include "readers/common/table_rows.h"
 
 #include "prentice/text.h"
 

@@ -4,7 +4,7 @@
  *
  * Nothing is quoted: raw events hold commas, and so do numbers in some locales, where perf also
  * cuts the derived figure off at the comma. Old versions stop after the event, or have no unit. */
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
 #include "rows.h"
 
 #include "prentice/text.h"

@@ -4,7 +4,10 @@
  * is no title and each row begins with a time; --summary then adds a normal report, which replaces
  * the sums of the intervals. CSV and JSON mark neither the start nor the end of a report. */
 #include "block.h"
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
+#include "readers/common/probe_lines.h"
+#include "readers/common/process_reports.h"
+#include "readers/common/start_time.h"
 
 #include "prentice/text.h"
 
@@ -25,7 +28,7 @@ struct report {
 };
 
 struct stat_file {
-    struct printout log;
+    struct process_reports reports;
     struct stat_parser parser;
     struct report report;
     enum place place;
@@ -92,16 +95,16 @@ static void emit_times(struct profile *profile, int32_t rank, const struct repor
 
 static void emit_report(struct stat_file *file, const struct stat_row *rows, size_t count)
 {
-    struct profile *profile = file->log.reading->profile;
-    if (!printout_next(&file->log))
+    struct profile *profile = file->reports.reading->profile;
+    if (!process_reports_next(&file->reports))
         return;
-    profile_location(profile, file->log.rank, 0);
-    stat_emit_rows(profile, file->log.rank, rows, count);
-    emit_times(profile, file->log.rank, &file->report);
+    profile_location(profile, file->reports.rank, 0);
+    stat_emit_rows(profile, file->reports.rank, rows, count);
+    emit_times(profile, file->reports.rank, &file->report);
     const row_list *intervals = &file->report.intervals;
     for (size_t i = 0; rows != intervals->items && i < intervals->count; i++)
         if (intervals->items[i].event)
-            stat_list_row(profile, file->log.rank, &intervals->items[i]);
+            stat_list_row(profile, file->reports.rank, &intervals->items[i]);
 }
 
 static bool same_event(const struct stat_row *a, const struct stat_row *b)
@@ -124,7 +127,7 @@ static size_t rows_per_report(const row_list *rows)
 static void end_report(struct stat_file *file)
 {
     struct report *report = &file->report;
-    const struct reading *reading = file->log.reading;
+    const struct reading *reading = file->reports.reading;
     bool cut = report->command && !known(report->elapsed);
     const row_list *rows = report->intervals.count && (cut || !report->totals.count)
                                ? &report->intervals
@@ -154,7 +157,7 @@ static void end_report(struct stat_file *file)
 /* `text` is "'./app 1' (5 runs):" or "process id '123':". */
 static void read_title(struct stat_file *file, char *text)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     if (file->report.command || file->report.totals.count)
         end_report(file);
     char *quote = strrchr(text, '\'');
@@ -172,7 +175,7 @@ static void read_title(struct stat_file *file, char *text)
         file->first_command = command;
     else if (command != file->first_command && !starts_with(command, "process id"))
         profile_warn(profile, "%s: the reports are of different commands, so probably not ranks",
-                     input_name(file->log.reading->input));
+                     input_name(file->reports.reading->input));
     file->report.command = command;
     file->place = PLACE_COUNTS;
 }
@@ -226,18 +229,19 @@ static void read_text_row(struct stat_file *file, char *line)
     bool timed = file->place == PLACE_INTERVALS;
     if (is_table_of_runs(line))
         return;
-    bool cut = input_line_unterminated(file->log.reading->input) && !strchr(line, '#') &&
-               !strstr(line, "<not ");
-    if (!cut && stat_text_row(&file->parser, line, timed, &row))
+    bool has_whole_count = strchr(line, '#') || strstr(line, "<not ");
+    if (!has_whole_count && reading_cut_line(file->reports.reading))
+        return;
+    if (stat_text_row(&file->parser, line, timed, &row))
         add_row(file, &row);
-    else if (cut || !timed)
-        printout_bad_line(&file->log);
+    else if (!timed)
+        reading_bad_line(file->reports.reading);
 }
 
 static void read_machine_row(struct stat_file *file, char *line)
 {
     struct stat_row row;
-    bool cut = input_line_unterminated(file->log.reading->input), found;
+    bool cut = input_line_unterminated(file->reports.reading->input), found;
     if (*line == '{')
         found = stat_json_row(&file->parser, line, &row);
     else
@@ -249,7 +253,7 @@ static void read_machine_row(struct stat_file *file, char *line)
     if (found)
         add_row(file, &row);
     else if (strstr(line, "\"counter-value\"") || (file->after_row && (cut || is_csv_row(line))))
-        printout_bad_line(&file->log);
+        reading_bad_line(file->reports.reading);
     file->after_row = found;
 }
 
@@ -260,7 +264,7 @@ static void read_line(struct stat_file *file, char *line)
     if (date) {
         text[date - text + (ptrdiff_t)strcspn(date, ",;\t\"")] = '\0'; /* a spreadsheet's padding */
         end_report(file);
-        emit_start_time(file->log.reading->profile, date);
+        emit_start_time(file->reports.reading->profile, date);
     } else if (starts_with(text, title)) {
         read_title(file, text + strlen(title));
     } else if (is_interval_header(text)) {
@@ -278,7 +282,7 @@ static void read_line(struct stat_file *file, char *line)
 
 static bool read_reports(struct reading *reading)
 {
-    struct stat_file file = {.log = {.reading = reading},
+    struct stat_file file = {.reports = {.reading = reading},
                              .report = {.elapsed = UNKNOWN, .user = UNKNOWN, .system = UNKNOWN}};
     for (char *line; (line = input_line(reading->input));)
         read_line(&file, line);
@@ -286,7 +290,7 @@ static bool read_reports(struct reading *reading)
     free(file.report.intervals.items);
     free(file.report.totals.items);
     stat_parser_free(&file.parser);
-    return printout_end(&file.log, "perf stat counts");
+    return process_reports_end(&file.reports, "perf stat counts");
 }
 
 const struct reader perf_stat_reader = {

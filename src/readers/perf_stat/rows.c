@@ -1,6 +1,6 @@
 #include "rows.h"
 
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
 
 #include "prentice/number.h"
 #include "prentice/text.h"

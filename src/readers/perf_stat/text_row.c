@@ -1,6 +1,6 @@
 /* [TIME] [WHO [NCPUS]]  VALUE [UNIT] EVENT [CGROUP]  [# NUMBER WORDS]  [( +- 0.31% )]  [(33.30%)]
  */
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
 #include "rows.h"
 
 #include "prentice/text.h"

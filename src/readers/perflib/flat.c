@@ -7,6 +7,7 @@
 #include "timers.h"
 
 #include "prentice/text.h"
+#include "readers/common/process_reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,8 +24,8 @@ struct flat_table {
 
 static void emit_row(struct flat_table *table, const char *name, const double *figures)
 {
-    struct profile *profile = table->file->log.reading->profile;
-    int32_t rank = table->file->log.rank;
+    struct profile *profile = table->file->reports.reading->profile;
+    int32_t rank = table->file->reports.rank;
     uint32_t time = profile_metric(profile, "time", "s"),
              where = profile_location(profile, rank, 0);
     uint32_t region = profile_function(
@@ -40,9 +41,9 @@ static void emit_row(struct flat_table *table, const char *name, const double *f
 
 static void emit_rates(const struct flat_table *table, const char *name, const double *figures)
 {
-    struct profile *profile = table->file->log.reading->profile;
+    struct profile *profile = table->file->reports.reading->profile;
     char *region = table->context ? xformat("%s (%s)", name, table->context) : xstrdup(name);
-    int32_t rank = table->file->log.rank;
+    int32_t rank = table->file->reports.rank;
     profile_counter(profile, region, rank, "inclusive MFlops", figures[TOTAL_MFLOPS], "MFlop/s");
     profile_counter(profile, region, rank, "exclusive MFlops", figures[SELF_MFLOPS], "MFlop/s");
     if (!known(figures[TOTAL]) || !known(figures[SELF]) || !known(figures[CALLS]))
@@ -53,10 +54,10 @@ static void emit_rates(const struct flat_table *table, const char *name, const d
 
 static void emit_run_time(const struct flat_table *table, enum subject_kind kind)
 {
-    struct profile *profile = table->file->log.reading->profile;
+    struct profile *profile = table->file->reports.reading->profile;
     if (known(table->run_time) && !table->context)
         profile_report(profile, profile_metric(profile, "time", "s"),
-                       (struct subject){.kind = kind}, table->file->log.rank)
+                       (struct subject){.kind = kind}, table->file->reports.rank)
             ->total = table->run_time;
 }
 
@@ -70,9 +71,9 @@ static bool ends_table(const char *line)
 static bool find_rank(struct timer_file *file, const char *context)
 {
     if (file->rank_is_open && timer_is_new(file, context))
-        return file->log.rank != NO_RANK;
+        return file->reports.rank != NO_RANK;
     if (file->rank_is_open)
-        printout_cut_short(&file->log);
+        process_reports_cut_short(&file->reports);
     file->rank_is_open = true;
     bool wanted = timer_next_rank(file);
     timer_is_new(file, context);
@@ -81,7 +82,7 @@ static bool find_rank(struct timer_file *file, const char *context)
 
 void perflib_read_table(struct timer_file *file)
 {
-    struct reading *reading = file->log.reading;
+    struct reading *reading = file->reports.reading;
     const char *context = file->context ? file->context : "global context";
     struct flat_table table = {.file = file,
                                .context = same_text(context, "global context") ? NULL : context,
@@ -98,7 +99,7 @@ void perflib_read_table(struct timer_file *file)
             input_unread(reading->input);
             break;
         }
-        if (is_blank(line) || is_rule(line, "-", 3) || input_line_unterminated(reading->input))
+        if (is_blank(line) || is_rule(line, "-", 3) || reading_cut_line(reading))
             continue;
         const char *name = timer_split_row(line, figures, FIGURES);
         /* A name that comes again is another rank's, printing at the same time. */
@@ -106,7 +107,7 @@ void perflib_read_table(struct timer_file *file)
             emit_row(&table, name, figures);
             emit_rates(&table, name, figures);
         } else {
-            printout_bad_line(&file->log);
+            reading_bad_line(file->reports.reading);
         }
     }
     emit_run_time(&table, SUBJECT_RUN);
@@ -114,7 +115,7 @@ void perflib_read_table(struct timer_file *file)
 
 void gene_read_flat(struct timer_file *file)
 {
-    struct input *input = file->log.reading->input;
+    struct input *input = file->reports.reading->input;
     struct flat_table table = {.file = file, .run_time = UNKNOWN};
     if (!timer_next_rank(file))
         return;

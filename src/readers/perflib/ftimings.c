@@ -11,6 +11,8 @@
 #include "tree.h"
 
 #include "prentice/text.h"
+#include "readers/common/numbers.h"
+#include "readers/common/table_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,9 +44,9 @@ static struct extras find_extras(struct profile *profile, const char *header)
 
 static void list_extras(struct timer_file *file, const struct extras *extras, const char *name)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     const struct fields *words = &file->words;
-    struct number_text rank = format_exact(file->log.rank);
+    struct number_text rank = format_exact(file->reports.rank);
     const char *cells[COUNT_OF(extras->columns)] = {rank.text, name};
     size_t count = 2;
     for (size_t i = 2; i < words->count && count < extras->count; i++) {
@@ -86,7 +88,7 @@ static void add_row(struct timer_file *file, struct timer_tree *tree, size_t ind
     } else {
         double calls = cut_calls(label);
         vec_push(&tree->timers,
-                 (struct timer){.name = profile_string(file->log.reading->profile, label),
+                 (struct timer){.name = profile_string(file->reports.reading->profile, label),
                                 .parent = parent,
                                 .indent = indent,
                                 .calls = calls,
@@ -99,7 +101,7 @@ static void add_row(struct timer_file *file, struct timer_tree *tree, size_t ind
 static bool find_rank(struct timer_file *file, const char *top)
 {
     if (file->top && top != file->top)
-        return file->log.rank != NO_RANK && timer_is_new(file, top);
+        return file->reports.rank != NO_RANK && timer_is_new(file, top);
     file->top = top;
     return timer_next_rank(file);
 }
@@ -120,7 +122,7 @@ static bool read_row(struct timer_file *file, struct timer_tree *tree, const cha
 
 void ftimings_read_tree(struct timer_file *file, const char *header)
 {
-    struct reading *reading = file->log.reading;
+    struct reading *reading = file->reports.reading;
     struct extras extras = find_extras(reading->profile, header);
     struct timer_tree tree = {0};
     bool wanted = true;
@@ -134,7 +136,7 @@ void ftimings_read_tree(struct timer_file *file, const char *header)
         if (!starts_with(text, "|_ "))
             continue;
         if (!read_row(file, &tree, line))
-            printout_bad_line(&file->log);
+            reading_bad_line(file->reports.reading);
         if (tree.timers.count == count)
             continue;
         const char *name = tree.timers.items[count].name;

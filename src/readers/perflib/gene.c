@@ -6,6 +6,7 @@
 #include "tree.h"
 
 #include "prentice/text.h"
+#include "readers/common/process_reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static const double resolution = 1e-3;
 void gene_read_tree(struct timer_file *file)
 {
     enum { CALLS, TOTAL, PERCENT, SELF, FIGURES };
-    struct reading *reading = file->log.reading;
+    struct reading *reading = file->reports.reading;
     struct timer_tree tree = {0};
     file->tree_was_listed = true;
     if (!timer_next_rank(file))
@@ -28,11 +29,12 @@ void gene_read_tree(struct timer_file *file)
             break;
         }
         const char *point = strrchr(line, '.');
-        bool cut =
-            input_line_unterminated(reading->input) && (!point || strlen(point) < strlen(".000"));
+        bool lacks_decimals = !point || strlen(point) < strlen(".000");
+        if (lacks_decimals && reading_cut_line(reading))
+            continue;
         const char *name = timer_split_row(line, figures, FIGURES);
-        if (!name || cut) {
-            printout_bad_line(&file->log);
+        if (!name) {
+            reading_bad_line(file->reports.reading);
             continue;
         }
         uint32_t parent = timer_tree_parent(&tree, indent);
@@ -109,7 +111,7 @@ static void grow_tree(struct timer_tree *tree, struct list *list)
 
 void gene_read_list(struct timer_file *file)
 {
-    struct reading *reading = file->log.reading;
+    struct reading *reading = file->reports.reading;
     bool repeats_tree = file->tree_was_listed;
     file->tree_was_listed = false;
     if (repeats_tree || !timer_next_rank(file))
@@ -123,7 +125,7 @@ void gene_read_list(struct timer_file *file)
         }
     grow_tree(&tree, &list);
     if (tree.timers.count < list.entries.count)
-        printout_cut_short(&file->log);
+        process_reports_cut_short(&file->reports);
     timer_tree_emit(&tree, file, resolution);
     free(tree.timers.items);
     free(list.entries.items);

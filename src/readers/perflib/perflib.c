@@ -3,6 +3,9 @@
 #include "timers.h"
 
 #include "prentice/text.h"
+#include "readers/common/numbers.h"
+#include "readers/common/probe_lines.h"
+#include "readers/common/process_reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +51,7 @@ bool timer_next_rank(struct timer_file *file)
 {
     strings_free(&file->seen);
     file->seen = (struct strings){0};
-    return printout_next(&file->log);
+    return process_reports_next(&file->reports);
 }
 
 static bool parse_figure(const char *word, double *value)
@@ -81,22 +84,24 @@ static void read_context(struct timer_file *file, char *name)
 {
     for (size_t length = strlen(name); length && name[length - 1] == '=';)
         name[--length] = '\0';
-    file->context = profile_string(file->log.reading->profile, trim(name));
+    file->context = profile_string(file->reports.reading->profile, trim(name));
 }
 
 static void read_data_size(struct timer_file *file, char *line)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     char *key, *value;
     double size;
-    if (file->rank_is_open && file->log.rank != NO_RANK && split_key_value(line, &key, &value)) {
+    if (file->rank_is_open && file->reports.rank != NO_RANK &&
+        split_key_value(line, &key, &value)) {
         const char *unit = scan_number(value, &size);
         bool is_whole = unit && *unit;
         if (is_whole)
-            profile_counter(profile, NULL, file->log.rank, "data segment", size, skip_blanks(unit));
+            profile_counter(profile, NULL, file->reports.rank, "data segment", size,
+                            skip_blanks(unit));
         else
-            printout_bad_line(&file->log);
-        if (is_whole && file->log.rank == 0)
+            reading_bad_line(file->reports.reading);
+        if (is_whole && file->reports.rank == 0)
             profile_fact(profile, "run", "data segment", "%s on rank 0", value);
     }
     file->rank_is_open = false;
@@ -120,22 +125,22 @@ static void read_line(struct timer_file *file, char *line)
     else if (starts_with(line, "Size of data segment"))
         read_data_size(file, line);
     else if (tasks && ends_with(tasks, " MPI tasks."))
-        profile_fact(file->log.reading->profile, "run", "job size", "%.*s",
+        profile_fact(file->reports.reading->profile, "run", "job size", "%.*s",
                      (int)strcspn(skip_blanks(tasks), "."), skip_blanks(tasks));
 }
 
 static bool read_timers(struct reading *reading)
 {
-    struct timer_file file = {.log = {.reading = reading}};
+    struct timer_file file = {.reports = {.reading = reading}};
     reading->profile->identity = IDENTITY_MODULE;
     profile_metric(reading->profile, "time", "s");
     for (char *line; (line = input_line(reading->input));)
         read_line(&file, trim(line));
     if (file.rank_is_open)
-        printout_cut_short(&file.log);
+        process_reports_cut_short(&file.reports);
     fields_free(&file.words);
     strings_free(&file.seen);
-    if (!printout_end(&file.log, "table of timers"))
+    if (!process_reports_end(&file.reports, "table of timers"))
         return false;
     return reading->profile->functions.count > 0 ||
            input_error(reading->input, "the table of timers has no rows");

@@ -2,13 +2,13 @@
 #ifndef READERS_PERFLIB_TIMERS_H
 #define READERS_PERFLIB_TIMERS_H
 
-#include "readers/common/printout.h"
+#include "readers/common/process_reports.h"
 
 #include "prentice/fields.h"
 
-/* One file. Start with just `log.reading` set. */
+/* One file. Start with just `reports.reading` set. */
 struct timer_file {
-    struct printout log;
+    struct process_reports reports;
     struct fields words;
     struct strings seen;  /* what the current rank has printed: contexts, or regions of trees */
     const char *context;  /* named by the latest "=== Context:" line, until its table is read */
@@ -19,7 +19,7 @@ struct timer_file {
 
 /* Whether the name is new in `seen`, which then holds it. */
 bool timer_is_new(struct timer_file *file, const char *name);
-bool timer_next_rank(struct timer_file *file); /* as printout_next() */
+bool timer_next_rank(struct timer_file *file); /* as process_reports_next() */
 
 /* Cuts `count` numbers off the end of a row, and returns the name before them; null if the row has
  * no such form. "nan", "inf" and Fortran's "****" are unknown. */

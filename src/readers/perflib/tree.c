@@ -21,9 +21,9 @@ uint32_t timer_tree_parent(const struct timer_tree *tree, size_t indent)
 static bool emit_timer(struct timer_file *file, const struct timer *timer,
                        const struct placed_timer *placed, double resolution)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     uint32_t time = profile_metric(profile, "time", "s");
-    uint32_t where = profile_location(profile, file->log.rank, 0);
+    uint32_t where = profile_location(profile, file->reports.rank, 0);
     bool is_leaf = !placed->children && timer->hidden == 0;
     double self = !known(timer->self) && is_leaf ? timer->total : timer->self;
     double rest = timer->total - add_known(self, placed->children_total) - timer->hidden;
@@ -39,15 +39,16 @@ static bool emit_timer(struct timer_file *file, const struct timer *timer,
         profile->thresholded = true;
     }
     /* The sum of many rounded figures would differ from the printed total. */
-    struct figures *printed = profile_report(
-        profile, time, (struct subject){.kind = SUBJECT_NODE, .id = placed->node}, file->log.rank);
+    struct figures *printed =
+        profile_report(profile, time, (struct subject){.kind = SUBJECT_NODE, .id = placed->node},
+                       file->reports.rank);
     printed->total = add_known(printed->total, timer->total);
     return unaccounted;
 }
 
 void timer_tree_emit(const struct timer_tree *tree, struct timer_file *file, double resolution)
 {
-    struct profile *profile = file->log.reading->profile;
+    struct profile *profile = file->reports.reading->profile;
     struct placed_timer *placed = xcalloc(tree->timers.count, sizeof *placed);
     bool unaccounted = false;
     for (size_t i = 0; i < tree->timers.count; i++) {
@@ -66,6 +67,6 @@ void timer_tree_emit(const struct timer_tree *tree, struct timer_file *file, dou
     if (unaccounted)
         profile_warn(profile,
                      "%s: some timers are longer than their parts; the tree may be cut short",
-                     input_name(file->log.reading->input));
+                     input_name(file->reports.reading->input));
     free(placed);
 }

@@ -6,6 +6,7 @@
 
 #include "prentice/structured.h"
 #include "prentice/text.h"
+#include "readers/common/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>

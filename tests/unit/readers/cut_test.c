@@ -53,7 +53,7 @@ Test(cut, half_a_last_line_is_no_data)
 
     path = cut_at("perflib/synthetic-two-ranks.txt", "4.50 MB", "");
     cr_expect_null(
-        find_row(expect_warning("counters", path, "skipped"), "counter", "data segment"));
+        find_row(expect_warning("counters", path, "left out"), "counter", "data segment"));
 }
 
 Test(cut, a_table_of_callers_must_list_every_function)

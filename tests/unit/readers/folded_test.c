@@ -54,7 +54,10 @@ Test(folded, leaves_out_program_output)
                                 "Elapsed: 12.5\nmy app;cut");
     expect_number(row_where(flat, "name", "my app"), "total", 10);
     cr_expect_eq(row_count(flat), 4);
-    cr_expect(has_warning(flat, "stacks.txt:1: not a stack and a count, or cut short; 3 such"));
+    cr_expect(has_warning(
+        flat,
+        "stacks.txt:1: skipped a line inside the report that is not one of its rows (2 in all)"));
+    cr_expect(has_warning(flat, "stacks.txt:7: the line is cut short"));
 }
 
 Test(folded, does_not_claim_prose_or_source)
