@@ -1,4 +1,4 @@
-pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET GLOBAL criterion)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.c screen/*.c support/*.c writers/*.c)
 add_executable(prentice_tests ${test_sources})
