@@ -12,7 +12,8 @@ struct load_request {
     bool as_ranks;
 };
 
-/* The separate runs or reports among the paths, the richest and newest first. */
+/* The separate runs or reports among the paths, the richest and newest first. A run keeps its index
+ * for the life of the catalog. One thread may load while another reads the list of runs. */
 struct catalog;
 
 struct run_summary {
@@ -28,13 +29,23 @@ struct catalog *catalog_scan(const struct load_request *request, struct progress
                              struct error *error);
 size_t catalog_count(const struct catalog *catalog);
 const struct run_summary *catalog_run(const struct catalog *catalog, size_t index);
+/* Reading may show that the files of one run are of two. This brings the list up to date, with the
+ * new runs last. No load may be under way. */
+void catalog_update_list(struct catalog *catalog);
+
 /* A finished profile, which does not need the catalog, with a warning that names the other runs.
  * May be called again, also for standard input. Null on failure. */
 struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
                              struct error *error);
+/* Loads the first run that can be read, with a warning for those before it, and sets `index`. */
+struct profile *catalog_load_best(struct catalog *catalog, size_t *index, struct progress *progress,
+                                  struct error *error);
+/* Loads the run that an earlier scan listed as `earlier`, and sets `index`. */
+struct profile *catalog_load_again(struct catalog *catalog, const struct run_summary *earlier,
+                                   size_t *index, struct progress *progress, struct error *error);
 void catalog_free(struct catalog *catalog);
 
-/* Scans, and loads the first run. */
+/* Scans, and loads the best run. */
 struct profile *load_profile(const struct load_request *request, struct progress *progress,
                              struct error *error);
 

@@ -72,7 +72,8 @@ struct catalog {
     /* A message for each directory PATH that holds no report, and each that cannot be searched. */
     VEC(const char *) empty_paths;
     VEC(struct run *) runs;
-    bool has_loaded;
+    /* What catalog_run() shows: copies, as loading changes `runs`, perhaps on another thread. */
+    VEC(struct run_summary) list;
 };
 
 bool scan_paths(struct catalog *catalog, const struct load_request *request,

@@ -55,20 +55,29 @@ struct catalog *catalog_scan(const struct load_request *request, struct progress
     catalog->as_ranks = request->as_ranks;
     if (choose_readers(catalog, error) && scan_paths(catalog, request, progress, error) &&
         runs_group(catalog, progress, error) &&
-        (catalog->runs.count || fail_without_report(catalog, error)))
+        (catalog->runs.count || fail_without_report(catalog, error))) {
+        catalog_update_list(catalog);
         return catalog;
+    }
     catalog_free(catalog);
     return NULL;
 }
 
 size_t catalog_count(const struct catalog *catalog)
 {
-    return catalog->runs.count;
+    return catalog->list.count;
 }
 
 const struct run_summary *catalog_run(const struct catalog *catalog, size_t index)
 {
-    return &catalog->runs.items[index]->summary;
+    return &catalog->list.items[index];
+}
+
+void catalog_update_list(struct catalog *catalog)
+{
+    catalog->list.count = 0;
+    for (size_t i = 0; i < catalog->runs.count; i++)
+        vec_push(&catalog->list, catalog->runs.items[i]->summary);
 }
 
 static void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
@@ -168,9 +177,10 @@ static void keep_unread_files(const struct catalog *catalog, const struct run *r
         profile_keep_file(profile, catalog->executable);
 }
 
-static struct profile *load_run(struct catalog *catalog, struct run *run, struct progress *progress,
-                                struct error *error)
+struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
+                             struct error *error)
 {
+    struct run *run = catalog->runs.items[index];
     struct profile *profile = assemble_run(catalog, run, progress, error);
     if (!profile)
         return NULL;
@@ -186,38 +196,73 @@ static struct profile *load_run(struct catalog *catalog, struct run *run, struct
     return NULL;
 }
 
-/* If the best run cannot be read (perf.data where there is no perf), the next one takes its place.
- */
-static struct profile *load_best_run(struct catalog *catalog, struct progress *progress,
-                                     struct error *error)
+/* The best run may be unreadable here, as perf.data is where there is no perf. */
+struct profile *catalog_load_best(struct catalog *catalog, size_t *index, struct progress *progress,
+                                  struct error *error)
 {
     struct error first = {0};
     for (size_t i = 0; i < catalog->runs.count && i < MOST_RUNS_TRIED; i++) {
-        struct run *run = catalog->runs.items[i];
         struct error cause = {0};
-        struct profile *profile = load_run(catalog, run, progress, &cause);
+        struct profile *profile = catalog_load(catalog, i, progress, &cause);
         if (profile) {
-            memmove(catalog->runs.items + 1, catalog->runs.items, i * sizeof *catalog->runs.items);
-            catalog->runs.items[0] = run;
+            *index = i;
             return profile;
         }
         if (i == 0 || cause.kind == ERROR_CANCELLED)
             first = cause;
         if (cause.kind == ERROR_CANCELLED)
             break;
-        run->problem = arena_strdup(&catalog->arena, cause.message);
+        catalog->runs.items[i]->problem = arena_strdup(&catalog->arena, cause.message);
     }
     *error = first;
     return NULL;
 }
 
-struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
-                             struct error *error)
+static bool has_path(const struct run_summary *run, const char *path)
 {
-    bool is_first = !catalog->has_loaded && index == 0;
-    catalog->has_loaded = true;
-    return is_first ? load_best_run(catalog, progress, error)
-                    : load_run(catalog, catalog->runs.items[index], progress, error);
+    for (size_t i = 0; i < run->path_count; i++)
+        if (same_text(run->paths[i], path))
+            return true;
+    return false;
+}
+
+/* The label finds a run whose files were replaced by others of the same pattern. The first file
+ * finds one that has gained or lost files, and so has another label. */
+static bool find_run(const struct catalog *catalog, const struct run_summary *earlier,
+                     size_t *index)
+{
+    bool found = false;
+    for (size_t i = 0; i < catalog->runs.count; i++) {
+        const struct run_summary *run = &catalog->runs.items[i]->summary;
+        bool same_format = same_text(run->format, earlier->format);
+        if (same_format && has_path(run, earlier->paths[0])) {
+            *index = i;
+            return true;
+        }
+        if (same_text(run->label, earlier->label) && (same_format || !found)) {
+            *index = i;
+            found = true;
+        }
+    }
+    return found;
+}
+
+struct profile *catalog_load_again(struct catalog *catalog, const struct run_summary *earlier,
+                                   size_t *index, struct progress *progress, struct error *error)
+{
+    *index = 0;
+    if (!find_run(catalog, earlier, index) && catalog->runs.count > 1) {
+        fail(error, "%s is no longer there", earlier->label);
+        return NULL;
+    }
+    /* Reading may split the wanted files off into another run, which is then read in turn. */
+    for (;;) {
+        size_t loaded = *index;
+        struct profile *profile = catalog_load(catalog, loaded, progress, error);
+        if (!profile || !find_run(catalog, earlier, index) || *index == loaded)
+            return profile;
+        profile_free(profile);
+    }
 }
 
 void catalog_free(struct catalog *catalog)
@@ -230,6 +275,7 @@ void catalog_free(struct catalog *catalog)
         free(catalog->runs.items[i]->files.items);
     free(catalog->files.items);
     free(catalog->runs.items);
+    free(catalog->list.items);
     free(catalog->readers.items);
     free(catalog->named_paths.items);
     free(catalog->empty_paths.items);
@@ -241,7 +287,8 @@ struct profile *load_profile(const struct load_request *request, struct progress
                              struct error *error)
 {
     struct catalog *catalog = catalog_scan(request, progress, error);
-    struct profile *profile = catalog ? catalog_load(catalog, 0, progress, error) : NULL;
+    size_t index;
+    struct profile *profile = catalog ? catalog_load_best(catalog, &index, progress, error) : NULL;
     catalog_free(catalog);
     return profile;
 }

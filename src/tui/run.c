@@ -6,6 +6,12 @@
 #include <time.h>
 #include <unistd.h>
 
+enum load_aim {
+    LOAD_BEST,   /* the first run that can be read */
+    LOAD_PICKED, /* the run at `run.index`, and no other */
+    LOAD_AGAIN,  /* the run that is open */
+};
+
 /* It owns copies of its paths, as it may outlive the caller's when a read cannot be stopped. */
 struct load_job {
     struct job job;
@@ -14,7 +20,10 @@ struct load_job {
     const char *const *baselines;
     size_t baseline_count;
     struct catalog *catalog;
-    bool owns_catalog, is_reload;
+    bool owns_catalog;
+    enum load_aim aim;
+    struct run_summary wanted; /* as the explorer's catalog lists it, */
+    size_t listed_at;          /* and where; the job may change `run.index` */
     struct run run;
 };
 
@@ -50,27 +59,25 @@ static bool add_profile(struct run *run, struct profile *profile)
     return profile != NULL;
 }
 
-static bool find_again(struct load_job *load)
+static struct profile *load_wanted(struct load_job *load)
 {
-    scan(&load->job);
+    struct job *job = &load->job;
+    size_t *index = &load->run.index;
+    if (load->aim == LOAD_BEST)
+        return catalog_load_best(load->catalog, index, &job->progress, &job->error);
+    if (load->catalog)
+        return catalog_load(load->catalog, *index, &job->progress, &job->error);
+    scan(job);
     if (!load->catalog)
-        return false;
-    for (size_t i = 0; i < catalog_count(load->catalog); i++)
-        if (same_text(catalog_run(load->catalog, i)->label, load->label)) {
-            load->run.index = i;
-            return true;
-        }
-    load->run.index = 0;
-    return catalog_count(load->catalog) == 1 ||
-           fail(&load->job.error, "%s is no longer there", load->label);
+        return NULL;
+    return catalog_load_again(load->catalog, &load->wanted, index, &job->progress, &job->error);
 }
 
 static void load_run(struct job *job)
 {
     struct load_job *load = (struct load_job *)job;
     struct run *run = &load->run;
-    if ((!load->catalog && !find_again(load)) ||
-        !add_profile(run, catalog_load(load->catalog, run->index, &job->progress, &job->error)))
+    if (!add_profile(run, load_wanted(load)))
         return;
     for (size_t i = 0; i < load->baseline_count; i++) {
         /* Not --format: a baseline may come from another profiler. */
@@ -116,6 +123,8 @@ static void forget_function_ids(struct state *state)
         state->places[i].mark.function = NO_ID;
 }
 
+static struct load_job *start_load(struct explorer *explorer, size_t index, enum load_aim aim);
+
 static void finish_load(struct explorer *explorer, struct job *job)
 {
     struct load_job *load = (struct load_job *)job;
@@ -123,13 +132,18 @@ static void finish_load(struct explorer *explorer, struct job *job)
         report_failure(explorer, &job->error);
         return;
     }
+    if (load->aim == LOAD_BEST && load->run.index != 0 && explorer->run.best_was_picked) {
+        start_load(explorer, 0, LOAD_PICKED); /* to say why it cannot be read */
+        return;
+    }
     take_catalog(explorer, load);
+    catalog_update_list(explorer->catalog);
     for (size_t i = 0; i < VIEW_COUNT; i++)
         content_free(&explorer->panes[i].content);
     run_free(&explorer->run);
     explorer->run = load->run;
     load->run = (struct run){0};
-    if (!load->is_reload) {
+    if (load->aim != LOAD_AGAIN) {
         state_start(explorer);
         return;
     }
@@ -168,12 +182,14 @@ static struct load_job *new_job(struct explorer *explorer, const struct job_kind
 
 static const struct job_kind loading = {.run = load_run, .finish = finish_load, .release = release};
 
-static struct load_job *start_load(struct explorer *explorer, size_t index)
+static struct load_job *start_load(struct explorer *explorer, size_t index, enum load_aim aim)
 {
     struct load_job *load = new_job(explorer, &loading);
+    load->aim = aim;
+    load->wanted = *catalog_run(explorer->catalog, index);
     load->catalog = explorer->catalog;
-    load->run.index = index;
-    load->label = explorer_keep(explorer, catalog_run(explorer->catalog, index)->label);
+    load->run.index = load->listed_at = index;
+    load->label = explorer_keep(explorer, load->wanted.label);
     return load;
 }
 
@@ -187,7 +203,7 @@ static void finish_scan(struct explorer *explorer, struct job *job)
     }
     take_catalog(explorer, load);
     if (explorer->options->run.path_count)
-        start_load(explorer, 0);
+        start_load(explorer, 0, LOAD_BEST);
     if (!explorer->options->run.path_count || catalog_count(explorer->catalog) > 1)
         run_pick(explorer);
 }
@@ -225,8 +241,7 @@ static bool can_scan_again(const struct load_request *request)
 
 void run_reload(struct explorer *explorer)
 {
-    struct load_job *load = start_load(explorer, explorer->run.index);
-    load->is_reload = true;
+    struct load_job *load = start_load(explorer, explorer->run.index, LOAD_AGAIN);
     if (can_scan_again(&load->request))
         load->catalog = NULL;
 }
@@ -246,11 +261,13 @@ const char *run_loading(const struct explorer *explorer, const struct progress *
 
 static void choose_run(struct explorer *explorer, size_t index)
 {
-    const struct progress *progress;
-    if (same_text(run_loading(explorer, &progress), catalog_run(explorer->catalog, index)->label))
+    const struct load_job *load = current_load(explorer);
+    if (load && load->listed_at == index) {
+        explorer->run.best_was_picked = load->aim == LOAD_BEST;
         return;
-    if (progress || !run_profile(&explorer->run) || index != explorer->run.index)
-        start_load(explorer, index);
+    }
+    if (load || !run_profile(&explorer->run) || index != explorer->run.index)
+        start_load(explorer, index, LOAD_PICKED);
 }
 
 /* The length of the directory that every run lies under, with its slash. */

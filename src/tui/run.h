@@ -10,6 +10,7 @@ struct explorer;
 struct run {
     VEC(struct profile *) profiles; /* the run, then the baselines; empty until one is loaded */
     size_t index;                   /* in the catalog */
+    bool best_was_picked;           /* while it was still loading behind the picker */
     struct viewer *viewer;
     unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
     const char *filled_metric;
