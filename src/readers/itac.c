@@ -148,8 +148,8 @@ static bool advise_on_trace(struct reading *reading)
     const char *path = reading->path, *dot = strrchr(base_name(path), '.');
     int stem = (int)(dot ? (size_t)(dot - path) : strlen(path));
     return fail(reading->error,
-                "%s belongs to an ITAC trace, which only Intel's tools can read. Run\n"
-                "    traceanalyzer --cli --functionprofile -o %.*s.functions.txt %.*s.stf\n"
+                "%s belongs to an ITAC trace, which only Intel's tools can read. Run "
+                "`traceanalyzer --cli --functionprofile -o %.*s.functions.txt %.*s.stf` "
                 "and open the file that it writes",
                 path, stem, path, stem, path);
 }

@@ -198,4 +198,5 @@ void expect_refusal(struct outcome outcome, const char *part)
 {
     cr_expect(outcome.status == 1, "exit status %d: %s", outcome.status, outcome.err);
     cr_expect(strstr(outcome.err, part), "'%s' is not in: %s", part, outcome.err);
+    cr_expect(!strstr(outcome.err, "^J"), "a message must be one line: %s", outcome.err);
 }

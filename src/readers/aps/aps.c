@@ -280,8 +280,8 @@ static bool claims_directory(const struct listing *listing)
 static bool advise_on_directory(struct reading *reading)
 {
     return fail(reading->error,
-                "%s is an APS result directory, which only APS can read. Run\n"
-                "    aps-report -s -f -t %s > aps.txt\nand open aps.txt",
+                "%s is an APS result directory, which only APS can read. Run "
+                "`aps-report -s -f -t %s > aps.txt` and open aps.txt",
                 reading->path, reading->path);
 }
 

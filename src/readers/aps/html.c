@@ -151,8 +151,8 @@ static bool read_page(struct reading *reading)
     cJSON_Delete(root);
     return profile->counters.count > 0 ||
            fail(reading->error,
-                "%s: this version of the page is not understood. Run\n"
-                "    aps-report -s -f -t DIR > aps.txt\nand open aps.txt",
+                "%s: this version of the page is not understood. Run "
+                "`aps-report -s -f -t DIR > aps.txt` and open aps.txt",
                 input_name(reading->input));
 }
 
