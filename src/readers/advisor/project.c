@@ -24,7 +24,7 @@ struct digest {
 static bool claims_directory(const struct listing *listing)
 {
     return listing_find_suffix(listing, ".advixeproj") ||
-           listing_find_suffix(listing, ".advixeexp") || listing_find_suffix(listing, ".advixe");
+           listing_find_suffix(listing, ".advixeexp") || intel_has_description(listing, ".advixe");
 }
 
 /* Attributes carry their type as a prefix: "double:bandwidth". */

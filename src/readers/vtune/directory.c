@@ -11,7 +11,7 @@
 
 static bool claims_directory(const struct listing *listing)
 {
-    return listing_find_suffix(listing, ".vtune") || listing_find_suffix(listing, ".amplxe");
+    return intel_has_description(listing, ".vtune") || intel_has_description(listing, ".amplxe");
 }
 
 static char *directory_name(const char *path)

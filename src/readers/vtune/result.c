@@ -54,6 +54,31 @@ char *intel_find_entry(const char *directory, const char *pattern)
     return last;
 }
 
+static bool starts_with_markup(const char *directory, const char *name)
+{
+    char *path = xformat("%s/%s", directory, name);
+    struct stat status;
+    struct error ignored = {0};
+    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    struct input *input = is_file ? input_open(path, NULL, &ignored) : NULL;
+    const char *line = input ? input_line(input) : NULL;
+    bool is_markup = line && line[strspn(line, " \t")] == '<';
+    input_close(input);
+    free(path);
+    return is_markup;
+}
+
+bool intel_has_description(const struct listing *listing, const char *ending)
+{
+    /* Beside the samples, even a damaged description will do. */
+    bool has_samples = listing_has(listing, "sqlite-db") || listing_has(listing, "data.0");
+    for (size_t i = 0; i < listing->count; i++)
+        if (ends_with(listing->names[i], ending) &&
+            (has_samples || starts_with_markup(listing->path, listing->names[i])))
+            return true;
+    return false;
+}
+
 struct input *intel_open_file(struct reading *reading, const char *directory, const char *name)
 {
     char *path = xformat("%s/%s", directory, name);

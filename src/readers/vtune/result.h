@@ -14,6 +14,9 @@ struct intel_result {
 /* Reads the description and the samples. If it cannot join the run, it sets `other_run`. */
 bool intel_read_result(struct reading *reading, const struct intel_result *result);
 
+/* Whether the directory has the XML description of a result, in a file with that ending. The name
+ * alone proves nothing: job scripts, and result directories themselves, are called `job.vtune`. */
+bool intel_has_description(const struct listing *listing, const char *ending);
 /* The allocated name of the directory's last entry, in natural order, that matches the shell
  * pattern; null if none does. */
 char *intel_find_entry(const char *directory, const char *pattern);

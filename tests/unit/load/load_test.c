@@ -315,3 +315,21 @@ Test(load, a_file_and_its_gzipped_copy_are_one)
     expect_ranks(export, 2, "0=10 1=20");
     expect_no_warning(export);
 }
+
+Test(load, a_name_like_that_of_an_intel_result_hides_nothing)
+{
+    write_stacks("run/stacks.txt", 10);
+    scratch_write("run/job.vtune", "#!/bin/bash\nsrun vtune -collect hotspots ./app\n");
+    scratch_write("run/job.amplxe", "");
+    scratch_write("run/job.advixe", "#!/bin/bash\n");
+    const cJSON *export = solve_by_rank("run");
+    expect_ranks(export, 1, "0=10");
+    expect_no_warning(export);
+
+    const char *copy[] = {"cp", "-R", fixture_path("vtune/synthetic-r000hs"), "run/app.vtune",
+                          NULL};
+    cr_assert_eq(run_program(copy, NULL).status, 0);
+    export = export_json("run");
+    expect_text(export, "format", "vtune");
+    cr_expect(has_warning(export, "opened run/app.vtune; also found, but not added: run/stacks"));
+}
