@@ -21,6 +21,7 @@ struct run_summary {
     const char *format, *tool;
     const char *const *paths; /* what to name on the command line to get this run alone */
     size_t path_count;
+    bool needs_format; /* and --format, as the paths hold another report first */
     int64_t modified_at;
 };
 

@@ -9,14 +9,31 @@
 
 #include <time.h>
 
-/* A reader with no more richness than this only explains how to export a closed file. */
-enum { CLOSED_RICHNESS = 10 };
+enum {
+    CLOSED_RICHNESS = 10, /* a reader with no more only explains how to export a closed file */
+    FULL_RICHNESS = 90,   /* call paths for each rank, which nothing in a job log can better */
+};
 
 struct detection {
     const struct reader *reader; /* null if it is no report */
     enum label_style labels;
     bool several_ranks; /* more than one label was seen */
-    bool gave_up;       /* found nothing, but did not search all of the file */
+    bool in_job_log;    /* judging by the file's name, its labels, or output before the report */
+    bool gave_up;       /* left out a part of the file, having found nothing before it */
+    bool missed_end;    /* that part was the end, to which gzip has no shortcut */
+};
+
+struct detections {
+    struct detection *items;
+    size_t count, capacity;
+};
+
+/* How far files that were not named are searched. Each step is taken only if the ones before it
+ * found nothing better than it could. */
+enum search_depth {
+    SEARCH_BRIEFLY,
+    SEARCH_ENDS,
+    SEARCH_THROUGH_GZIP,
 };
 
 /* A file that may be a report, or a directory that is one. */
@@ -36,6 +53,12 @@ struct file {
     int32_t named_rank; /* NO_RANK if the family's numbers are not ranks */
 
     struct detection detection;
+    uint64_t searched_bytes;         /* from each end, so far */
+    const struct detection *further; /* reports of other formats in the same file */
+    size_t further_count;
+    /* Offered, but not preferred: it follows another report in its file, or lies in a directory
+     * beneath a job log that holds one. */
+    bool is_extra;
     bool presumed;       /* taken to be like its family, and not yet opened */
     const char *problem; /* why it gives nothing: a whole message */
     bool is_foreign;     /* the problem is only that it holds something else */
@@ -53,6 +76,8 @@ struct run {
     const struct reader *reader;
     struct files files; /* in natural order of their names */
     bool ranks_from_names;
+    bool is_extra;     /* as its files are */
+    bool needs_format; /* it is a further report in its files */
     bool is_split_off; /* reading showed that it is not of the run that its names suggested */
     int richness;
     struct timespec modified;
@@ -87,13 +112,15 @@ void names_find_families(struct files *files);
 /* The number of files from `first` on that are of its family. */
 size_t names_family_size(const struct files *files, size_t first);
 
-/* Gives each file a reader or a problem. False only if cancelled. */
-bool detect_files(struct catalog *catalog, struct files *files, struct progress *progress,
-                  struct error *error);
-/* Looks for a report no further than `most` bytes from each end, and rewinds. */
+/* Gives each file a reader or a problem. When called again with a greater depth, it goes back to
+ * the files that were searched only in part. False only if cancelled. */
+bool detect_files(struct catalog *catalog, struct files *files, enum search_depth depth,
+                  struct progress *progress, struct error *error);
+/* Looks for a report no further than `most` bytes from each end, and rewinds. Reports of other
+ * formats that follow it are added to `further`, unless that is null. */
 struct detection search_input(struct input *input, const char *path,
                               const struct reader *const *readers, size_t reader_count,
-                              uint64_t most);
+                              uint64_t most, struct detections *further);
 /* These look for a report of one reader, in the first lines or everywhere, and rewind. */
 struct detection search_at_a_glance(struct input *input, const char *path,
                                     const struct reader *reader);
@@ -108,9 +135,14 @@ struct input *file_open(struct catalog *catalog, struct file *file, struct progr
 void file_release(struct file *file, struct input *input);
 const char *file_name(const struct file *file); /* for messages */
 void file_set_problem(struct catalog *catalog, struct file *file, const char *message);
+bool is_named_like_job_log(const char *path);
 int compare_times(struct timespec a, struct timespec b);
 
 bool runs_group(struct catalog *catalog, struct progress *progress, struct error *error);
+/* A new run without files, at the end of the catalog. */
+struct run *runs_add(struct catalog *catalog, const struct reader *reader);
+/* Adds a run for each further report in the files of the runs so far. */
+void further_add_runs(struct catalog *catalog);
 /* Moves the files that `leaving` marks, by position, to a new run at the end of the catalog. */
 void runs_split(struct catalog *catalog, struct run *run, const bool *leaving);
 int file_richness(const struct file *file);

@@ -1,9 +1,11 @@
 /* Giving each file its reader, or the reason why it has none. */
 #include "load/catalog.h"
 
+#include <stdlib.h>
+
 enum {
-    /* Files are searched this far from each end, and less where their family has proved to be the
-     * program's own data. If that finds nothing in a named file, its middle is searched too. */
+    /* How far from each end files are searched: briefly at first, and never further where their
+     * family has proved to be the program's own data. A named file's middle is searched too. */
     PASSING_LOOK_BYTES = 32 << 20,
     BRIEF_LOOK_BYTES = 128 << 10,
     MOST_INPUTS_KEPT = 64,
@@ -39,6 +41,9 @@ void detect_explain_nothing(struct catalog *catalog, struct file *file, const st
         reason = arena_format(arena, "packed with %s; unpack it first", packing);
     } else if (starts_with(head, "version https://git-lfs")) {
         reason = "a Git LFS pointer, not the file itself; run `git lfs pull`";
+    } else if (file->detection.gave_up) {
+        file->is_foreign = true;
+        reason = "a long file, searched only in part; name it to have all of it searched";
     } else {
         file->is_foreign = true;
         reason = format ? arena_format(arena, "no %s report found in it", format)
@@ -66,17 +71,30 @@ static const struct reader *force_reader(const struct catalog *catalog, const st
     return likeliest;
 }
 
+static void search_file(struct catalog *catalog, struct file *file, struct input *input,
+                        uint64_t look)
+{
+    struct detections further = {0};
+    file->detection = search_input(input, file->path, catalog->readers.items,
+                                   catalog->readers.count, look, &further);
+    struct detection *kept = arena_alloc(&catalog->arena, further.count * sizeof *kept);
+    file->further = kept;
+    file->further_count = 0;
+    for (size_t i = 0; i < further.count; i++)
+        if (further.items[i].reader->richness > CLOSED_RICHNESS)
+            kept[file->further_count++] = further.items[i];
+    free(further.items);
+}
+
 static void detect_input(struct catalog *catalog, struct file *file, struct input *input,
                          uint64_t look, struct progress *progress, struct error *error)
 {
     size_t size;
     input_head(input, &size);
-    const struct reader *const *readers = catalog->readers.items;
     if (size)
-        file->detection = search_input(input, file->path, readers, catalog->readers.count, look);
-    if (file->named && file->detection.gave_up)
-        file->detection =
-            search_input(input, file->path, readers, catalog->readers.count, UINT64_MAX);
+        search_file(catalog, file, input, look);
+    if (file->named && file->detection.gave_up && !file->detection.reader)
+        search_file(catalog, file, input, UINT64_MAX);
     if (!file->detection.reader && size && catalog->format && file->named && !input_failed(input)) {
         file->detection.reader = force_reader(catalog, file, input, progress);
         input_attach(input, progress, error);
@@ -85,9 +103,25 @@ static void detect_input(struct catalog *catalog, struct file *file, struct inpu
         detect_explain_nothing(catalog, file, input);
 }
 
+/* Drops what a briefer search has concluded. */
+static void forget_detection(struct catalog *catalog, struct file *file)
+{
+    if (file->input) {
+        input_close(file->input);
+        catalog->inputs_kept--;
+    }
+    file->input = NULL;
+    file->problem = NULL;
+    file->detection = (struct detection){0};
+    file->further_count = 0;
+    file->is_foreign = file->presumed = false;
+}
+
 static bool detect_file(struct catalog *catalog, struct file *file, uint64_t look,
                         struct progress *progress, struct error *error)
 {
+    forget_detection(catalog, file);
+    file->searched_bytes = look;
     struct error problem;
     problem.kind = ERROR_NONE;
     struct input *input = input_open(file->path, progress, &problem);
@@ -114,41 +148,70 @@ static bool is_one_process(const struct file *file)
            !file->detection.several_ranks && !file->is_directory;
 }
 
+static bool is_settled(const struct file *file)
+{
+    return file->is_directory ||
+           ((file->problem || file->detection.reader) && !file->detection.gave_up);
+}
+
+static uint64_t bytes_to_search(const struct file *file, enum search_depth depth)
+{
+    if (depth == SEARCH_THROUGH_GZIP && file->detection.missed_end)
+        return UINT64_MAX;
+    return depth == SEARCH_BRIEFLY ? BRIEF_LOOK_BYTES : PASSING_LOOK_BYTES;
+}
+
+static bool has_report(struct file *const *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (files[i]->detection.reader)
+            return true;
+    return false;
+}
+
 /* In a large family one rank's file speaks for the rest, which are checked as they are read. */
 static bool detect_family(struct catalog *catalog, struct file **files, size_t count,
-                          struct progress *progress, struct error *error)
+                          enum search_depth depth, struct progress *progress, struct error *error)
 {
     const struct file *example = NULL;
-    bool any_report = false;
+    bool any_report = has_report(files, count);
     for (size_t i = 0; i < count; i++) {
         struct file *file = files[i];
-        if (file->problem || file->is_directory)
+        if (is_settled(file))
             continue;
-        uint64_t look = i >= LARGE_FAMILY && !any_report ? BRIEF_LOOK_BYTES : PASSING_LOOK_BYTES;
         if (example && !file->is_stream) {
+            forget_detection(catalog, file);
             file->detection = example->detection;
             file->presumed = true;
-        } else if (!detect_file(catalog, file, look, progress, error)) {
-            return false;
-        } else if (count > LARGE_FAMILY && is_one_process(file)) {
-            example = file;
+            continue;
         }
+        bool seems_data = i >= LARGE_FAMILY && !any_report;
+        uint64_t look = seems_data ? BRIEF_LOOK_BYTES : bytes_to_search(file, depth);
+        if (look > file->searched_bytes && !detect_file(catalog, file, look, progress, error))
+            return false;
+        if (count > LARGE_FAMILY && is_one_process(file))
+            example = file;
         any_report |= file->detection.reader != NULL;
     }
     return true;
 }
 
-bool detect_files(struct catalog *catalog, struct files *files, struct progress *progress,
-                  struct error *error)
+bool detect_files(struct catalog *catalog, struct files *files, enum search_depth depth,
+                  struct progress *progress, struct error *error)
 {
     if (error->kind != ERROR_NONE)
         return false;
-    if (progress)
-        progress->files_total += files->count;
+    for (size_t i = 0; progress && i < files->count; i++)
+        progress->files_total += !is_settled(files->items[i]);
     names_find_families(files);
     for (size_t first = 0, count; first < files->count; first += count) {
+        struct file **family = files->items + first;
         count = names_family_size(files, first);
-        if (!detect_family(catalog, files->items + first, count, progress, error))
+        if (!detect_family(catalog, family, count, depth, progress, error))
+            return false;
+        /* No rank may go missing because its log is longer than another rank's. */
+        if (depth == SEARCH_BRIEFLY && count > 1 && has_report(family, count) &&
+            !detect_family(catalog, family, count, SEARCH_ENDS, progress, error))
             return false;
     }
     return true;

@@ -85,7 +85,7 @@ static void warn_of_other_runs(const struct catalog *catalog, const struct run *
 {
     struct buffer list = {0};
     size_t count = 0;
-    bool could_be_ranks = false;
+    bool could_be_ranks = false, needs_format = false;
     for (size_t i = 0; i < catalog->runs.count; i++) {
         const struct run *other = catalog->runs.items[i];
         if (other == run)
@@ -96,6 +96,7 @@ static void warn_of_other_runs(const struct catalog *catalog, const struct run *
         }
         could_be_ranks |= other->reader == run->reader &&
                           run->reader->file_role == FILE_IS_PROCESS && !other->is_split_off;
+        needs_format |= other->needs_format;
         /* Merged tables may have nothing in their names in common. */
         size_t names = other->reader->file_role == FILE_HOLDS_TABLES ? other->files.count : 1;
         for (size_t j = 0; j < names; j++)
@@ -107,8 +108,9 @@ static void warn_of_other_runs(const struct catalog *catalog, const struct run *
     if (count > OTHERS_NAMED)
         buffer_format(&list, " and %zu more", count - OTHERS_NAMED);
     if (count)
-        profile_warn(profile, "opened %s; also found, but not added: %s. Name one to open it%s",
+        profile_warn(profile, "opened %s; also found, but not added: %s. Name one to open it%s%s",
                      run->summary.label, buffer_text(&list),
+                     needs_format ? " (with --format, for a second report in one file)" : "",
                      could_be_ranks && !catalog->as_ranks
                          ? ", or pass --as-ranks if they are the ranks of one run"
                          : "");

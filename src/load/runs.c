@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct run *new_run(struct catalog *catalog, const struct reader *reader)
+struct run *runs_add(struct catalog *catalog, const struct reader *reader)
 {
     struct run *run = arena_alloc(&catalog->arena, sizeof *run);
     run->reader = reader;
@@ -29,7 +29,7 @@ static struct run *run_for(struct catalog *catalog, size_t first_run, const stru
     for (size_t i = first_run; i < catalog->runs.count; i++)
         if (reads_alike(catalog->runs.items[i]->reader, file->detection.reader))
             return catalog->runs.items[i];
-    return new_run(catalog, file->detection.reader);
+    return runs_add(catalog, file->detection.reader);
 }
 
 static bool is_rank_file(const struct file *file)
@@ -80,7 +80,7 @@ static void group_others(struct catalog *catalog)
         if (file->detection.reader->file_role == FILE_HOLDS_TABLES)
             vec_push(&tables, file);
         else
-            add_to_run(new_run(catalog, file->detection.reader), file);
+            add_to_run(runs_add(catalog, file->detection.reader), file);
     }
     sort_items(tables.items, tables.count, sizeof *tables.items, compare_places, NULL);
     size_t first_run = 0;
@@ -114,9 +114,10 @@ static bool names_new_ranks(struct catalog *catalog, const struct run *run, stru
     return true;
 }
 
-static bool may_join(const struct catalog *catalog, const struct run *run)
+static bool may_join(const struct catalog *catalog, const struct run *run, bool extras)
 {
-    return run->files.count && !run->files.items[0]->detection.several_ranks &&
+    return run->files.count && run->files.items[0]->is_extra == extras &&
+           !run->files.items[0]->detection.several_ranks &&
            run->reader->file_role == FILE_IS_PROCESS &&
            (catalog->as_ranks || !run->ranks_from_names);
 }
@@ -131,13 +132,13 @@ static void join(struct run *run, struct run *other)
 }
 
 /* Files of unlike names are the ranks of one run if the user says so, or if each states another. */
-static void join_reader_runs(struct catalog *catalog, const struct reader *reader,
+static void join_reader_runs(struct catalog *catalog, const struct reader *reader, bool extras,
                              struct progress *progress)
 {
     VEC(struct run *) runs = {0};
     for (size_t i = 0; i < catalog->runs.count; i++) {
         struct run *run = catalog->runs.items[i];
-        if (reads_alike(run->reader, reader) && may_join(catalog, run))
+        if (reads_alike(run->reader, reader) && may_join(catalog, run, extras))
             vec_push(&runs, run);
     }
     struct map ranks = {0};
@@ -193,6 +194,7 @@ static void list_paths(struct arena *arena, struct run *run)
 static void summarise(struct catalog *catalog, struct run *run)
 {
     bool is_first = true;
+    run->is_extra = run->files.items[0]->is_extra;
     for (size_t i = 0; i < run->files.count; i++) {
         const struct file *file = run->files.items[i];
         if (!file->detection.reader)
@@ -209,7 +211,7 @@ static void summarise(struct catalog *catalog, struct run *run)
                                                      : pattern_of(&catalog->arena, &run->files),
                                         .format = run->reader->format,
                                         .tool = run->reader->tool,
-
+                                        .needs_format = run->needs_format,
                                         .modified_at = run->modified.tv_sec};
     list_paths(&catalog->arena, run);
 }
@@ -226,6 +228,8 @@ static int compare_runs(const void *left, const void *right, void *context)
 {
     (void)context;
     const struct run *a = *(struct run *const *)left, *b = *(struct run *const *)right;
+    if (a->is_extra != b->is_extra)
+        return a->is_extra ? 1 : -1;
     if (a->richness != b->richness)
         return a->richness > b->richness ? -1 : 1;
     if (has_ranks(a) != has_ranks(b))
@@ -248,8 +252,11 @@ bool runs_group(struct catalog *catalog, struct progress *progress, struct error
     }
     group_others(catalog);
     for (size_t i = 0; i < catalog->readers.count; i++)
-        if (catalog->as_ranks || catalog->readers.items[i]->reported_rank)
-            join_reader_runs(catalog, catalog->readers.items[i], progress);
+        if (catalog->as_ranks || catalog->readers.items[i]->reported_rank) {
+            join_reader_runs(catalog, catalog->readers.items[i], false, progress);
+            join_reader_runs(catalog, catalog->readers.items[i], true, progress);
+        }
+    further_add_runs(catalog);
 
     size_t kept = 0;
     for (size_t i = 0; i < catalog->runs.count; i++)
@@ -268,7 +275,7 @@ void runs_split(struct catalog *catalog, struct run *run, const bool *leaving)
     size_t kept = 0;
     for (size_t i = 0; i < run->files.count; i++) {
         if (leaving[i] && !other)
-            other = new_run(catalog, run->reader);
+            other = runs_add(catalog, run->reader);
         if (leaving[i])
             add_to_run(other, run->files.items[i]);
         else

@@ -11,14 +11,19 @@
 
 enum { LEVELS_DOWN = 2 };
 
+/* A directory that is searched. Its number is its files' `place`. */
+struct place {
+    uint32_t parent;
+    bool has_report;
+};
+
 struct scan {
     struct catalog *catalog;
     struct progress *progress;
     struct error *error;
     struct strings seen;      /* keys of files and directories, however they were reached */
     VEC(struct file *) known; /* by key; null for a directory that is only searched */
-    uint32_t places;
-    size_t report_count;
+    VEC(struct place) places; /* the first stands for the PATH that is being searched */
 };
 
 struct entry {
@@ -31,6 +36,7 @@ struct directory {
     struct stat status;
     VEC(struct entry) entries;
     const struct reader *claimant;
+    uint32_t parent; /* the place that it lies in */
     bool is_new;
     int failure; /* errno, if it cannot be listed */
 };
@@ -87,22 +93,34 @@ static struct file *add_unreachable(struct scan *scan, struct files *batch, cons
     return file;
 }
 
-/* Adds the batch to the catalog and frees it. Returns the richness of its best report. */
-static int detect_batch(struct scan *scan, struct files *batch)
+/* Adds the batch to the catalog and frees it. */
+static void detect_batch(struct scan *scan, struct files *batch, enum search_depth depth)
 {
-    int richness = 0;
     scan->catalog->batch_count += batch->count > 0;
     companions_fold(scan->catalog, batch, scan->progress);
-    detect_files(scan->catalog, batch, scan->progress, scan->error);
-    for (size_t i = 0; i < batch->count; i++) {
-        const struct reader *reader = batch->items[i]->detection.reader;
+    detect_files(scan->catalog, batch, depth, scan->progress, scan->error);
+    for (size_t i = 0; i < batch->count; i++)
         vec_push(&scan->catalog->files, batch->items[i]);
-        scan->report_count += reader != NULL;
-        if (reader && reader->richness > richness)
-            richness = reader->richness;
-    }
     free(batch->items);
-    return richness;
+}
+
+/* The richness of the best report, or 0 where there is none. */
+struct best_reports {
+    int anywhere, outside_job_logs;
+};
+
+static struct best_reports best_reports_from(const struct catalog *catalog, size_t first_file)
+{
+    struct best_reports best = {0};
+    for (size_t i = first_file; i < catalog->files.count; i++) {
+        const struct detection *detection = &catalog->files.items[i]->detection;
+        int richness = detection->reader ? detection->reader->richness : 0;
+        if (richness > best.anywhere)
+            best.anywhere = richness;
+        if (richness > best.outside_job_logs && !detection->in_job_log)
+            best.outside_job_logs = richness;
+    }
+    return best;
 }
 
 static int compare_entries(const void *a, const void *b, void *context)
@@ -201,8 +219,9 @@ static void note_unreadable(struct catalog *catalog, const struct directories *b
                                   below->items[i].path, strerror(below->items[i].failure)));
 }
 
-/* Looks at a directory's files. Unless one is a report, its subdirectories join `queue`, which is
- * null at the lowest level. */
+/* Looks briefly at a directory's files. Unless one is a report, its subdirectories join `queue`,
+ * which is null at the lowest level. A report in a job log does not count: the job's experiment
+ * directory usually lies beside its log. */
 static void search_directory(struct scan *scan, const struct directory *directory, uint32_t place,
                              struct directories *queue)
 {
@@ -222,18 +241,20 @@ static void search_directory(struct scan *scan, const struct directory *director
             add_file(scan, &batch, path, &status);
         else if (S_ISDIR(status.st_mode) && queue)
             add_subdirectory(scan, &batch, &below,
-                             (struct directory){.path = path, .status = status});
+                             (struct directory){.path = path, .status = status, .parent = place});
     }
     bool directories_are_reports = false;
     for (size_t i = 0; i < batch.count; i++) {
         batch.items[i]->place = place;
         directories_are_reports |= batch.items[i]->is_directory;
     }
-    bool found = detect_batch(scan, &batch) > CLOSED_RICHNESS;
-    if (!found || directories_are_reports)
+    size_t first_file = scan->catalog->files.count;
+    detect_batch(scan, &batch, SEARCH_BRIEFLY);
+    struct best_reports best = best_reports_from(scan->catalog, first_file);
+    if (best.anywhere <= CLOSED_RICHNESS || directories_are_reports)
         note_unreadable(scan->catalog, &below);
     for (size_t i = 0; i < below.count; i++)
-        if (found)
+        if (best.outside_job_logs > CLOSED_RICHNESS)
             free(below.items[i].entries.items);
         else
             vec_push(queue, below.items[i]);
@@ -247,8 +268,12 @@ static void search_downwards(struct scan *scan, struct directory top)
     for (int depth = 0; depth <= LEVELS_DOWN; depth++) {
         struct directories next = {0};
         for (size_t i = 0; i < level.count; i++) {
-            search_directory(scan, &level.items[i], depth ? ++scan->places : 0,
-                             depth < LEVELS_DOWN ? &next : NULL);
+            uint32_t place = 0;
+            if (depth > 0) {
+                place = (uint32_t)scan->places.count;
+                vec_push(&scan->places, (struct place){.parent = level.items[i].parent});
+            }
+            search_directory(scan, &level.items[i], place, depth < LEVELS_DOWN ? &next : NULL);
             free(level.items[i].entries.items);
         }
         free(level.items);
@@ -257,12 +282,53 @@ static void search_downwards(struct scan *scan, struct directory top)
     free(level.items);
 }
 
+static void search_again(struct scan *scan, size_t first_file, enum search_depth depth)
+{
+    struct catalog *catalog = scan->catalog;
+    struct files files = {0};
+    bool any_gave_up = false;
+    for (size_t i = first_file; i < catalog->files.count; i++) {
+        vec_push(&files, catalog->files.items[i]);
+        any_gave_up |= catalog->files.items[i]->detection.gave_up;
+    }
+    if (any_gave_up) {
+        catalog->batch_count++;
+        detect_files(catalog, &files, depth, scan->progress, scan->error);
+    }
+    free(files.items);
+}
+
+/* Searching a long log takes a good part of a second, and old ones pile up in run directories. So
+ * they are searched only if what they may hold could be the report to open. */
+static void search_long_files(struct scan *scan, size_t first_file)
+{
+    if (best_reports_from(scan->catalog, first_file).outside_job_logs < FULL_RICHNESS)
+        search_again(scan, first_file, SEARCH_ENDS);
+    if (best_reports_from(scan->catalog, first_file).anywhere <= CLOSED_RICHNESS)
+        search_again(scan, first_file, SEARCH_THROUGH_GZIP);
+}
+
+/* A directory's own report goes before any that lies beneath it. */
+static void mark_reports_beneath_others(struct scan *scan, size_t first_file)
+{
+    const struct files *files = &scan->catalog->files;
+    struct place *places = scan->places.items;
+    places[0].has_report = false;
+    for (size_t i = first_file; i < files->count; i++) {
+        const struct reader *reader = files->items[i]->detection.reader;
+        places[files->items[i]->place].has_report |= reader && reader->richness > CLOSED_RICHNESS;
+    }
+    for (size_t i = first_file; i < files->count; i++)
+        for (uint32_t place = files->items[i]->place; place != 0; place = places[place].parent)
+            files->items[i]->is_extra |= places[places[place].parent].has_report;
+}
+
 static void explain_empty(struct scan *scan, const char *path, size_t first_file)
 {
     struct catalog *catalog = scan->catalog;
     const struct file *suspect = NULL;
     for (size_t i = first_file; i < catalog->files.count && !suspect; i++)
-        if (!catalog->files.items[i]->is_foreign)
+        if (!catalog->files.items[i]->is_foreign || catalog->files.items[i]->detection.gave_up)
             suspect = catalog->files.items[i];
     const char *hint = suspect ? suspect->problem : "`prentice --help` lists the formats";
     vec_push(&catalog->empty_paths,
@@ -283,10 +349,12 @@ static void scan_directory(struct scan *scan, struct files *named, struct direct
         free(directory.entries.items);
         return;
     }
-    size_t reports = scan->report_count, first_file = scan->catalog->files.count;
+    size_t first_file = scan->catalog->files.count;
     search_downwards(scan, directory);
-    if (scan->report_count == reports && directory.is_new && !directory.claimant &&
-        scan->error->kind == ERROR_NONE)
+    search_long_files(scan, first_file);
+    mark_reports_beneath_others(scan, first_file);
+    if (best_reports_from(scan->catalog, first_file).anywhere == 0 && directory.is_new &&
+        !directory.claimant && scan->error->kind == ERROR_NONE)
         explain_empty(scan, directory.path, first_file);
 }
 
@@ -332,7 +400,7 @@ static void scan_sorted(struct scan *scan, const char *const *paths, size_t coun
     for (size_t i = 0; i < others.count; i++)
         add_file(scan, &named, others.items[i].path, &others.items[i].status)->named = true;
     free(others.items);
-    detect_batch(scan, &named);
+    detect_batch(scan, &named, SEARCH_ENDS);
 }
 
 bool scan_paths(struct catalog *catalog, const struct load_request *request,
@@ -344,8 +412,10 @@ bool scan_paths(struct catalog *catalog, const struct load_request *request,
     sort_items(paths, request->path_count, sizeof *paths, compare_paths, NULL);
 
     struct scan scan = {.catalog = catalog, .progress = progress, .error = error};
+    vec_push(&scan.places, (struct place){0});
     scan_sorted(&scan, paths, request->path_count);
     strings_free(&scan.seen);
     free(scan.known.items);
+    free(scan.places.items);
     return error->kind == ERROR_NONE;
 }

@@ -11,7 +11,9 @@ enum {
     OVERLAP_BYTES = 8 << 10,
     GLANCE_BYTES = 2 << 10,      /* enough to see that a file is like the rest of its family */
     SECOND_LOOK_BYTES = 2 << 20, /* at each end of a file that already looks like a report */
-    MOST_EMPTY_LINES = 4,        /* in a row, in a piece */
+    SHORT_SECOND_LOOK_BYTES = 128 << 10, /* for further reports in what seems no job log */
+    GZIP_SECOND_LOOK_BYTES = 32 << 20,   /* from the start of a gzipped job log */
+    MOST_EMPTY_LINES = 4,                /* in a row, in a piece */
     RANKS_FOLLOWED = 4,
     FOLLOWED_BYTES = 32 << 20,
 };
@@ -24,6 +26,8 @@ struct search {
     struct buffer text;
     struct detection found;
     enum match match;
+    uint64_t second_look; /* how far to search once there is a weak match */
+    bool gave_up, missed_end;
     enum label_style prevailing; /* in the latest piece that had labels on most lines */
 };
 
@@ -167,30 +171,67 @@ static bool has_word(const char *text)
 /* A job log has its report at the end, so a long file's middle is what gets left out. */
 static void search_rest(struct search *search, uint64_t most)
 {
-    search->probe.at_start = false;
-    search->probe.size = 0;
-    bool skipped = false;
+    bool skipped = false, is_job_log = is_named_like_job_log(search->probe.path);
     uint64_t searched = 0;
     for (size_t size; search->match != MATCH_SURE && (size = next_piece(search, PIECE_BYTES));) {
+        search->probe.at_start = false;
+        search->probe.size = 0;
         if (has_word(search->probe.text))
             examine_piece(search);
         searched += size;
-        uint64_t enough = search->match == MATCH_WEAK ? SECOND_LOOK_BYTES : most;
-        if (searched >= enough && !skipped) {
-            search->found.gave_up = search->match == MATCH_NONE;
-            if (!input_skip_to_tail(search->input, enough))
-                break;
-            skipped = true;
+        uint64_t enough = search->match == MATCH_WEAK ? search->second_look : most;
+        if (skipped || searched < enough || search->match == MATCH_SURE)
+            continue;
+        search->gave_up |= search->match == MATCH_NONE;
+        skipped = input_skip_to_tail(search->input, enough);
+        bool reads_on =
+            is_job_log && search->match == MATCH_WEAK && searched < GZIP_SECOND_LOOK_BYTES;
+        if (!skipped && !reads_on) {
+            search->missed_end = true;
+            break;
         }
     }
 }
 
 static void search_pieces(struct search *search, uint64_t most)
 {
+    search->second_look = SECOND_LOOK_BYTES;
     search_start(search, PIECE_BYTES);
     if (!input_is_binary(search->input))
         search_rest(search, most);
-    free(search->text.data);
+}
+
+static bool seems_job_log(const struct search *search)
+{
+    bool follows_output = search->match == MATCH_SURE && !search->probe.at_start;
+    return !input_is_binary(search->input) &&
+           (search->found.labels || follows_output || is_named_like_job_log(search->probe.path));
+}
+
+/* Goes on from the piece in which a report was found, each time without the readers of the format
+ * just found. Only a signature counts, which is the same as having a weak match already. */
+static void search_further(struct search *first, struct detections *further)
+{
+    struct search search = *first;
+    const struct reader **readers = xcalloc(search.reader_count, sizeof *readers);
+    search.second_look = seems_job_log(first) ? SECOND_LOOK_BYTES : SHORT_SECOND_LOOK_BYTES;
+    while (search.match == MATCH_SURE) {
+        size_t kept = 0;
+        for (size_t i = 0; i < search.reader_count; i++)
+            if (!same_text(search.readers[i]->format, search.found.reader->format))
+                readers[kept++] = search.readers[i];
+        search.readers = readers;
+        search.reader_count = kept;
+        search.match = MATCH_WEAK;
+        if (kept == 0)
+            break;
+        examine_piece(&search);
+        search_rest(&search, search.second_look);
+        if (search.match == MATCH_SURE)
+            vec_push(further, search.found);
+    }
+    first->text = search.text; /* it may have moved */
+    free(readers);
 }
 
 /* Where thousands of ranks print at once, no piece holds two lines of the same rank. */
@@ -216,6 +257,7 @@ static void follow_some_ranks(struct search *search, uint64_t most)
         if (inner.input)
             search_pieces(&inner, most);
         input_close(inner.input);
+        free(inner.text.data);
         if (inner.match == MATCH_SURE || inner.match > search->match)
             search->found = (struct detection){.reader = inner.found.reader,
                                                .labels = log.style,
@@ -226,13 +268,19 @@ static void follow_some_ranks(struct search *search, uint64_t most)
 
 struct detection search_input(struct input *input, const char *path,
                               const struct reader *const *readers, size_t reader_count,
-                              uint64_t most)
+                              uint64_t most, struct detections *further)
 {
     struct search search = {
         .input = input, .readers = readers, .reader_count = reader_count, .probe.path = path};
     search_pieces(&search, most);
+    if (further && search.match == MATCH_SURE && !input_is_binary(input))
+        search_further(&search, further);
+    free(search.text.data);
     if (search.prevailing && !search.found.labels)
         follow_some_ranks(&search, most);
+    search.found.in_job_log = seems_job_log(&search);
+    search.found.gave_up = search.gave_up;
+    search.found.missed_end = search.missed_end;
     return input_rewind(input) ? search.found : (struct detection){0};
 }
 
@@ -250,5 +298,5 @@ struct detection search_for_report(struct input *input, const char *path,
                                    const struct reader *reader)
 {
     struct detection found = search_at_a_glance(input, path, reader);
-    return found.reader ? found : search_input(input, path, &reader, 1, UINT64_MAX);
+    return found.reader ? found : search_input(input, path, &reader, 1, UINT64_MAX, NULL);
 }

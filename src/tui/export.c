@@ -187,7 +187,7 @@ static void add_inputs(const struct explorer *explorer, struct buffer *out)
     size_t count = as_given ? options->run.path_count : run->path_count;
     for (size_t i = 0; i < options->baseline_count; i++)
         add_word(out, "--baseline", options->baselines[i]);
-    add_word(out, "--format", options->run.format);
+    add_word(out, "--format", run->needs_format ? run->format : options->run.format);
     add_word(out, "--exe", options->run.executable);
     buffer_add(out, options->run.as_ranks ? " --as-ranks" : "");
     for (size_t i = 0; i < count; i++) {
