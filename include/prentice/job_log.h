@@ -10,7 +10,7 @@ enum label_style {
     LABEL_NONE,
     LABEL_SLURM,    /* " 3: text"               srun --label, Flux, jsrun */
     LABEL_OPEN_MPI, /* "[1,3]<stdout>:text"     mpirun --tag-output; also within lines */
-    LABEL_HYDRA,    /* "[3] text"               Intel MPI -l, MPICH -prepend-rank */
+    LABEL_HYDRA,    /* "[3] text"               Intel MPI -l, MPICH -prepend-rank; likewise */
     LABEL_PALS,     /* "nid001234 3: text"      mpiexec --label */
     LABEL_STYLE_COUNT
 };
@@ -21,6 +21,8 @@ struct rank_output {
     char *host;           /* null unless the label has it */
     struct buffer text;   /* once finished, standard error follows standard output */
     struct buffer errors; /* where the label tells them apart */
+    /* The rank's own text has numbers in brackets, which must not be taken for Hydra's labels. */
+    bool prints_bracketed_numbers;
 };
 
 /* Set `style`, and perhaps `most_ranks`, in a zeroed struct. */
@@ -29,7 +31,8 @@ struct job_log {
     size_t most_ranks;             /* if not 0, further ranks are left out, except rank 0 */
     VEC(struct rank_output) ranks; /* ascending, once finished */
     struct map index_by_rank;
-    size_t size;
+    struct buffer hydra_lines; /* kept whole until every rank of the log is known */
+    size_t size;               /* bytes held so far */
 };
 
 /* The style of the label that a line seems to start with. The line ends at a newline or NUL. */
@@ -37,6 +40,7 @@ enum label_style label_style_of(const char *line);
 
 /* Lines without a label are the launcher's or the job script's, and are dropped. */
 void job_log_add(struct job_log *log, const char *line, size_t length, bool terminated);
+/* Call after the last line: only then do `ranks` hold their text. */
 void job_log_finish(struct job_log *log);
 /* Adds the rest of the input, and finishes. */
 bool job_log_read(struct job_log *log, struct input *input);

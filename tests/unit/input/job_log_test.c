@@ -38,6 +38,34 @@ Test(job_log, open_mpi_chunks_are_joined_again)
                  "<3>a\nb\n");
 }
 
+Test(job_log, open_mpi_labels_may_hold_a_time_and_a_host)
+{
+    expect_split(
+        "Mon Jan  5 09:30:00 2026[1,1]<stdout>:12Mon Jan  5 09:30:01 2026[1,1]<stdout>:34\n",
+        "<1>1234\n");
+    expect_split("[Mon Jan 12 09:30:00 2026][1,2]<stdout>: 12"
+                 "[Mon Jan 12 09:30:01 2026][1,2]<stdout>: 34\n",
+                 "<2>1234\n");
+    expect_split("[1,0][n7.site:4711]<stderr>:  a\n[1,1][n8:unknown]<stderr>:\n",
+                 "<0n7.site> a\n<1n8>\n");
+    expect_split("[5]<stdout>:a\n", "<5>a\n");
+}
+
+Test(job_log, hydra_pieces_are_joined_again)
+{
+    expect_split("[0] 12[0] 34 ms[0] \n", "<0>1234 ms\n");
+    expect_split("[0] 7.8 msec [1] \n[1] a[0] task-clock\n[1] b",
+                 "<0>7.8 msec task-clock\n<1>\nab");
+    expect_split("[1] [1] own rank\n[1] a[1] b\n", "<1>[1] own rank\nab\n");
+}
+
+Test(job_log, brackets_in_the_text_are_not_hydras)
+{
+    expect_split("[0] x[1] = 2, y[7] is 3\n[1] a\n", "<0>x[1] = 2, y[7] is 3\n<1>a\n");
+    expect_split("[1] a\n[0]   1/1 main [1]\n[0] [2]  50.0 relax [2]\n",
+                 "<0>  1/1 main [1]\n[2]  50.0 relax [2]\n<1>a\n");
+}
+
 Test(job_log, other_lines_have_no_label)
 {
     const char *lines[] = {"12:30",       "Table 1: Profile", "[3/8] stats",
