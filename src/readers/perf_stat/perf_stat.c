@@ -16,7 +16,7 @@
 
 static const char title[] = "Performance counter stats for ";
 
-enum place { PLACE_OUTSIDE, PLACE_INTERVALS, PLACE_COUNTS, PLACE_TIMES };
+enum place { PLACE_OUTSIDE, PLACE_AFTER_TORN_TITLE, PLACE_INTERVALS, PLACE_COUNTS, PLACE_TIMES };
 
 typedef VEC(struct stat_row) row_list;
 
@@ -58,6 +58,18 @@ static bool is_csv_row(char *line)
     return found;
 }
 
+/* Open MPI 5 can put the start of a line among another rank's output. Of a title, that leaves
+ * "'./app 1':" or less. */
+static bool may_end_title(char *line)
+{
+    return ends_with(line, "':") || ends_with(line, " runs):");
+}
+
+static bool has_elapsed_time(char *line)
+{
+    return strstr(line, " seconds time elapsed") != NULL;
+}
+
 static enum match probe(const struct probe *probe)
 {
     static const char *const signs[] = {"task-clock", "cpu-clock", "page-faults", "<not "};
@@ -65,6 +77,9 @@ static enum match probe(const struct probe *probe)
     if (probe_has_line_starting(probe, title) ||
         probe_has_line(probe, " counts ", is_interval_header) ||
         probe_has_line(probe, "\"counter-value\"", is_json_row))
+        return MATCH_SURE;
+    if (probe_has_line(probe, " seconds time elapsed", has_elapsed_time) &&
+        probe_has_line(probe, ":", may_end_title))
         return MATCH_SURE;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (probe_has_line(probe, signs[i], is_csv_row))
@@ -128,6 +143,8 @@ static void end_report(struct stat_file *file)
 {
     struct report *report = &file->report;
     const struct reading *reading = file->reports.reading;
+    if (file->place == PLACE_AFTER_TORN_TITLE) /* no elapsed time came to confirm these rows */
+        report->totals.count = 0;
     bool cut = report->command && !known(report->elapsed);
     const row_list *rows = report->intervals.count && (cut || !report->totals.count)
                                ? &report->intervals
@@ -257,8 +274,31 @@ static void read_machine_row(struct stat_file *file, char *line)
     file->after_row = found;
 }
 
+/* What may be the end of a title starts a report only if nothing but rows of counts lies between it
+ * and the elapsed time. Returns whether the line has been dealt with. */
+static bool read_after_torn_title(struct stat_file *file, char *line)
+{
+    if (is_blank(line))
+        return true;
+    if (has_elapsed_time(line) && file->report.totals.count) {
+        file->report.command = "";
+        return read_time(file, trim(line));
+    }
+    struct stat_row row;
+    char *copy = xstrdup(line);
+    bool is_row = stat_text_row(&file->parser, copy, false, &row);
+    free(copy);
+    if (is_row)
+        add_row(file, &row);
+    else
+        end_report(file);
+    return is_row;
+}
+
 static void read_line(struct stat_file *file, char *line)
 {
+    if (file->place == PLACE_AFTER_TORN_TITLE && read_after_torn_title(file, line))
+        return;
     char *text = trim(line);
     const char *date = after_prefix(text + (*text == '"'), "# started on ");
     if (date) {
@@ -275,6 +315,9 @@ static void read_line(struct stat_file *file, char *line)
         return;
     } else if (file->place == PLACE_COUNTS || file->place == PLACE_INTERVALS) {
         read_text_row(file, line);
+    } else if (file->place == PLACE_OUTSIDE && !file->report.totals.count &&
+               !file->report.intervals.count && may_end_title(text)) {
+        file->place = PLACE_AFTER_TORN_TITLE;
     } else if (!file->first_command) {
         read_machine_row(file, text);
     }

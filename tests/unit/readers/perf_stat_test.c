@@ -171,3 +171,19 @@ Test(perf_stat, a_report_of_metrics_alone_says_that_they_are_left_out)
                                  "       4.250000000 seconds time elapsed\n\n");
     cr_expect(has_warning(export_json("metrics.txt"), "--metric-only"));
 }
+
+Test(perf_stat, a_report_whose_title_went_to_another_rank_is_read)
+{
+    const cJSON *all = counters("[1,0]<stderr>:  Performance counter stats for \n"
+                                "[1,0]<stderr>:  Performance counter stats for './app':\n"
+                                "[1,0]<stderr>:    11      page-faults\n"
+                                "[1,0]<stderr>:    2.5 seconds time elapsed\n"
+                                "[1,1]<stderr>: reading 'mesh':\n"
+                                "[1,1]<stderr>:    64      blocks\n"
+                                "[1,1]<stderr>: './app':\n"
+                                "[1,1]<stderr>:    22      page-faults\n"
+                                "[1,1]<stderr>:    2.5 seconds time elapsed\n");
+    expect_counter(all, "page-faults", 0, 11);
+    expect_counter(all, "page-faults", 1, 22);
+    cr_expect_null(find_row(all, "counter", "blocks"));
+}
