@@ -3,13 +3,39 @@
 
 #include <string.h>
 
+/* Slurm's message has three forms, by its version and settings:
+ *
+ *     slurmstepd: error: *** JOB 7 ON node1 CANCELLED ...
+ *     slurmstepd-node1: error: *** JOB 7 ...
+ *     [2026-01-05T09:30:00.123] error: *** JOB 7 ...
+ *
+ * Steps back from "error:" to the start of the message, which may be glued to the job's output. */
+static const char *start_of_slurm_message(const char *text, const char *error)
+{
+    enum { LONGEST_SENDER = 280 }; /* a host's name has at most 255 bytes */
+    if (error - text < 2 || error[-1] != ' ' || (error[-2] != ':' && error[-2] != ']'))
+        return error;
+    const char *opening = error[-2] == ':' ? "slurmstepd" : "[";
+    for (const char *at = error - 2; *at != ' ' && *at != '\n' && error - at < LONGEST_SENDER;
+         at--) {
+        if (starts_with(at, opening))
+            return at;
+        if (at == text)
+            break;
+    }
+    return error;
+}
+
 static const char *find_kill_message(const char *text, size_t length)
 {
-    static const char *const messages[] = {"slurmstepd: error: ", "srun: Job step aborted",
-                                           "=>> PBS: job killed"};
+    static const char *const signs[] = {"error: *** JOB", "error: *** STEP",
+                                        "slurmstepd: error: ", "srun: Job step aborted",
+                                        "=>> PBS: job killed"};
     const char *first = NULL;
-    for (size_t i = 0; i < COUNT_OF(messages); i++) {
-        const char *found = memmem(text, length, messages[i], strlen(messages[i]));
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        const char *found = memmem(text, length, signs[i], strlen(signs[i]));
+        if (found && starts_with(found, "error: "))
+            found = start_of_slurm_message(text, found);
         if (found && (!first || found < first))
             first = found;
     }

@@ -193,6 +193,23 @@ Test(input, a_line_ends_where_a_killed_job_broke_it_off)
     free(want.data);
 }
 
+Test(input, every_form_of_slurms_kill_message_cuts_a_line)
+{
+    static const char *const messages[] = {
+        "slurmstepd: error: *** STEP 7.0 ON n1 CANCELLED ***\n",
+        "slurmstepd-n1: error: *** JOB 7 ON n1 CANCELLED ***\n",
+        "[2026-01-05T09:30:00.123] error: *** JOB 7 ON n1 CANCELLED ***\n",
+        "[2026-01-05T09:30:00.123] error: *** STEP 7.0 ON n1 CANCELLED ***\n"};
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        char *glued = xformat("x[3] 12%s", messages[i]);
+        char *apart = xformat("%s 0: %s", messages[i], messages[i]);
+        expect_lines(bytes_of(glued, strlen(glued)), "x[3] 12\xef\xbf\xbd");
+        expect_lines(bytes_of(apart, strlen(apart)), apart);
+        free(glued);
+        free(apart);
+    }
+}
+
 Test(input, a_kill_message_on_its_own_line_cuts_nothing)
 {
     static const char text[] = "a 1\n" KILLED "  " KILLED " 0: " KILLED "[12:00] " KILLED;
