@@ -227,6 +227,54 @@ Test(terminal, putty_gets_no_alternate_characters_and_its_keys_work)
     cr_expect(pty_has(&pty, "Keys"));
 }
 
+Test(terminal, a_direct_colour_one_gets_its_palette_colours)
+{
+    start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("TERM=xterm-direct")});
+    tour();
+    if (pty_has(&pty, "\033[38;5;"))
+        cr_skip_test("this host does not describe xterm-direct");
+    cr_expect_not(pty_has(&pty, "\033[38:2:") || pty_has(&pty, "\033[38;2;"));
+    cr_expect(pty_has(&pty, "\033[31m") || pty_has(&pty, "\033[33m"));
+}
+
+/* What `y` sends for a view of some kilobytes. The caller frees it. */
+static char *copy_with(const char *const *environment)
+{
+    start_until("f000",
+                (struct pty_launch){PRENTICE(write_long_profile(50)), .environment = environment});
+    cr_assert(pty_wait_until_idle(&pty));
+    cr_assert(pty_send(&pty, "y") && pty_wait_for(&pty, "\a") && pty_wait_until_idle(&pty));
+    char *sent = xstrdup(pty.output.data);
+    pty_close(&pty);
+    return sent;
+}
+
+Test(terminal, gnu_screen_gets_the_clipboard_in_short_pieces)
+{
+    char *plain = copy_with(LIST("TERM=screen", "STY", "TMUX=socket,1,0"));
+    char *pieces = copy_with(LIST("TERM=screen", "STY=1.pts", "TMUX"));
+    char *both = copy_with(LIST("TERM=screen", "STY", "TMUX"));
+    cr_expect_null(strstr(plain, "\033P"));
+    char *sequence = strstr(plain, "\033]52;c;");
+    strchr(sequence, '\a')[1] = '\0';
+    cr_expect_gt(strlen(sequence), 1000);
+
+    struct buffer joined = {0};
+    for (const char *at = pieces; (at = strstr(at, "\033P"));) {
+        at += strlen("\033P");
+        size_t length = (size_t)(strstr(at, "\033\\") - at);
+        cr_expect_lt(length, 256);
+        buffer_add_bytes(&joined, at, length);
+    }
+    cr_expect_str_eq(buffer_text(&joined), sequence);
+    cr_expect_null(strstr(pieces, sequence));
+    cr_expect(strstr(both, "\033P") && strstr(both, sequence), "over ssh it could be either");
+    free(joined.data);
+    free(plain);
+    free(pieces);
+    free(both);
+}
+
 Test(terminal, no_color_sends_none)
 {
     start((struct pty_launch){PRENTICE(write_run()), .environment = LIST("NO_COLOR=1")});

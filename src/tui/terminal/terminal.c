@@ -1,6 +1,5 @@
 #include "tui/terminal/terminal.h"
 
-#include "prentice/file.h"
 #include "prentice/tui.h"
 #include "tui/terminal/keyboard.h"
 #include "tui/terminal/signals.h"
@@ -150,9 +149,17 @@ bool terminal_is_utf8(const struct terminal *terminal)
     return terminal->is_utf8;
 }
 
+/* Themes name colours by their place in the 256-colour palette. A direct-colour description, such
+ * as xterm-direct, reads a colour's number as 0xRRGGBB, so that all of those would be blues. Only
+ * its first "CO" numbers, usually eight, are palette colours. */
 int terminal_colour_count(void)
 {
-    return has_colors() ? tigetnum("colors") : 0;
+    enum { PALETTE_COLOURS = 256, BASIC_COLOURS = 8 };
+    int count = has_colors() ? tigetnum("colors") : 0;
+    if (count <= PALETTE_COLOURS)
+        return count;
+    count = tigetnum("CO");
+    return count > 0 ? count : BASIC_COLOURS;
 }
 
 static bool has_colour(struct look look)
@@ -305,23 +312,6 @@ void terminal_show(struct terminal *terminal, const struct canvas *canvas, int c
         move(canvas->height - 1, cursor_x);
     curs_set(cursor_x >= 0);
     refresh();
-}
-
-void terminal_copy(const char *text, size_t length)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    struct buffer out = {0};
-    buffer_add(&out, "\033]52;c;");
-    for (size_t at = 0; at < length; at += 3) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3; i++)
-            bits = bits << 8 | (at + i < length ? (unsigned char)text[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            buffer_add_char(&out, at + i <= length ? digits[bits >> (18 - 6 * i) & 63] : '=');
-    }
-    buffer_add_char(&out, '\a');
-    file_write(STDOUT_FILENO, out.data, out.length);
-    free(out.data);
 }
 
 bool terminal_run(struct terminal *terminal, char *const *arguments, struct error *error)
