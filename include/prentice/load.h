@@ -10,6 +10,7 @@ struct load_request {
     const char *format;     /* --format, or null */
     const char *executable; /* --exe, or null */
     bool as_ranks;
+    bool has_picker; /* so a run's other views and its backup get a note, not a warning */
 };
 
 /* The separate runs or reports among the paths, the richest and newest first. A run keeps its index
@@ -33,6 +34,10 @@ const struct run_summary *catalog_run(const struct catalog *catalog, size_t inde
 /* Reading may show that the files of one run are of two. This brings the list up to date, with the
  * new runs last. No load may be under way. */
 void catalog_update_list(struct catalog *catalog);
+
+/* False if the other runs are only the first one's other views, or its backup. No load may be under
+ * way. */
+bool catalog_needs_picker(const struct catalog *catalog);
 
 /* A finished profile, which does not need the catalog, with a warning that names the other runs.
  * May be called again, also for standard input. Null on failure. */

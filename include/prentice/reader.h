@@ -104,6 +104,9 @@ struct reader {
     bool (*claims_directory)(const struct listing *listing);
     /* Optional: added to `richness`, to order views of one run by their file names. */
     int (*preference)(const char *path);
+    /* Optional: whether the tool gives this name to one of several views of a run, which it writes
+     * into one directory. The explorer then opens the preferred one without asking. */
+    bool (*is_view)(const char *path);
     /* Optional: the rank that the file states, or NO_RANK. Asked only when names do not tell. */
     int32_t (*reported_rank)(struct input *input);
     /* Optional: for a closed file, the allocated path that its readable export would have, judging

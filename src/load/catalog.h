@@ -14,6 +14,9 @@ enum {
     FULL_RICHNESS = 90,   /* call paths for each rank, which nothing in a job log can better */
 };
 
+/* What perf appends to the name of a recording before it writes a new one. */
+#define BACKUP_ENDING ".old"
+
 struct detection {
     const struct reader *reader; /* null if it is no report */
     enum label_style labels;
@@ -77,6 +80,7 @@ struct run {
     struct files files; /* in natural order of their names */
     bool ranks_from_names;
     bool is_extra;     /* as its files are */
+    bool is_backup;    /* its files' names end in BACKUP_ENDING */
     bool needs_format; /* it is a further report in its files */
     bool is_split_off; /* reading showed that it is not of the run that its names suggested */
     int richness;
@@ -88,7 +92,7 @@ struct catalog {
     struct arena arena;
     VEC(const struct reader *) readers; /* those that --format allows */
     const char *format, *executable;
-    bool as_ranks;
+    bool as_ranks, has_picker;
     struct files files;
     size_t
         batch_count; /* families are found directory by directory, and again if there are several */
@@ -146,6 +150,14 @@ void further_add_runs(struct catalog *catalog);
 /* Moves the files that `leaving` marks, by position, to a new run at the end of the catalog. */
 void runs_split(struct catalog *catalog, struct run *run, const bool *leaving);
 int file_richness(const struct file *file);
+
+/* Whether they are views of one experiment, or a recording and its backup, and were found in a
+ * directory rather than named. Nobody needs to be asked which of those to open. */
+bool runs_are_siblings(const struct run *a, const struct run *b);
+void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
+                        struct profile *profile);
+/* Warns of the PATHs that hold no report. */
+void warn_of_passed_over(const struct catalog *catalog, struct profile *profile);
 
 /* A profile that is not yet finished, or null. May split the run. */
 struct profile *assemble_run(struct catalog *catalog, struct run *run, struct progress *progress,

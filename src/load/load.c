@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OTHERS_NAMED = 8, MOST_RUNS_TRIED = 8 };
+enum { MOST_RUNS_TRIED = 8 };
 
 static bool is_first_of_format(const struct reader *const *readers, size_t index)
 {
@@ -53,6 +53,7 @@ struct catalog *catalog_scan(const struct load_request *request, struct progress
     catalog->format = arena_strdup(&catalog->arena, request->format);
     catalog->executable = arena_strdup(&catalog->arena, request->executable);
     catalog->as_ranks = request->as_ranks;
+    catalog->has_picker = request->has_picker;
     if (choose_readers(catalog, error) && scan_paths(catalog, request, progress, error) &&
         runs_group(catalog, progress, error) &&
         (catalog->runs.count || fail_without_report(catalog, error))) {
@@ -80,56 +81,12 @@ void catalog_update_list(struct catalog *catalog)
         vec_push(&catalog->list, catalog->runs.items[i]->summary);
 }
 
-static void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
-                               struct profile *profile)
+bool catalog_needs_picker(const struct catalog *catalog)
 {
-    struct buffer list = {0};
-    size_t count = 0;
-    bool could_be_ranks = false, needs_format = false;
-    for (size_t i = 0; i < catalog->runs.count; i++) {
-        const struct run *other = catalog->runs.items[i];
-        if (other == run)
-            continue;
-        if (other->problem) {
-            profile_warn(profile, "%s", other->problem);
-            continue;
-        }
-        could_be_ranks |= other->reader == run->reader &&
-                          run->reader->file_role == FILE_IS_PROCESS && !other->is_split_off;
-        needs_format |= other->needs_format;
-        /* Merged tables may have nothing in their names in common. */
-        size_t names = other->reader->file_role == FILE_HOLDS_TABLES ? other->files.count : 1;
-        for (size_t j = 0; j < names; j++)
-            if (++count <= OTHERS_NAMED)
-                buffer_format(&list, "%s%s (%s)", count > 1 ? ", " : "",
-                              names > 1 ? other->files.items[j]->path : other->summary.label,
-                              other->summary.format);
-    }
-    if (count > OTHERS_NAMED)
-        buffer_format(&list, " and %zu more", count - OTHERS_NAMED);
-    if (count)
-        profile_warn(profile, "opened %s; also found, but not added: %s. Name one to open it%s%s",
-                     run->summary.label, buffer_text(&list),
-                     needs_format ? " (with --format, for a second report in one file)" : "",
-                     could_be_ranks && !catalog->as_ranks
-                         ? ", or pass --as-ranks if they are the ranks of one run"
-                         : "");
-    free(list.data);
-}
-
-static void warn_of_passed_over(const struct catalog *catalog, struct profile *profile)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < catalog->files.count; i++) {
-        const struct file *file = catalog->files.items[i];
-        if (file->named && !file->in_run && ++count <= OTHERS_NAMED)
-            profile_warn(profile, "%s", file->problem);
-    }
-    for (size_t i = 0; i < catalog->empty_paths.count; i++)
-        if (++count <= OTHERS_NAMED)
-            profile_warn(profile, "%s", catalog->empty_paths.items[i]);
-    if (count > OTHERS_NAMED)
-        profile_warn(profile, "%zu more paths hold no report", count - OTHERS_NAMED);
+    for (size_t i = 1; i < catalog->runs.count; i++)
+        if (!runs_are_siblings(catalog->runs.items[0], catalog->runs.items[i]))
+            return true;
+    return false;
 }
 
 /* The file's name or the files' pattern, or their directory's name where that says more. */

@@ -195,6 +195,7 @@ static void summarise(struct catalog *catalog, struct run *run)
 {
     bool is_first = true;
     run->is_extra = run->files.items[0]->is_extra;
+    run->is_backup = ends_with(run->files.items[0]->plain_path, BACKUP_ENDING);
     for (size_t i = 0; i < run->files.count; i++) {
         const struct file *file = run->files.items[i];
         if (!file->detection.reader)
@@ -222,8 +223,8 @@ static bool has_ranks(const struct run *run)
            (run->files.count > 1 || run->files.items[0]->detection.several_ranks);
 }
 
-/* Copying can make times equal. Then perf.data goes before perf.data.old, report2 before report1.
- */
+/* Copying changes times. So perf.data always goes before perf.data.old, and where times are equal,
+ * report2 before report1. */
 static int compare_runs(const void *left, const void *right, void *context)
 {
     (void)context;
@@ -234,6 +235,8 @@ static int compare_runs(const void *left, const void *right, void *context)
         return a->richness > b->richness ? -1 : 1;
     if (has_ranks(a) != has_ranks(b))
         return has_ranks(a) ? -1 : 1;
+    if (a->is_backup != b->is_backup)
+        return a->is_backup ? 1 : -1;
     int order = compare_times(b->modified, a->modified);
     size_t a_length = strlen(a->summary.label), b_length = strlen(b->summary.label);
     if (order == 0)

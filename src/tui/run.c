@@ -169,6 +169,7 @@ static struct load_job *new_job(struct explorer *explorer, const struct job_kind
     struct load_job *load = xcalloc(1, sizeof *load);
     load->job.kind = kind;
     load->request = options->run;
+    load->request.has_picker = true;
     load->request.paths = options->run.path_count
                               ? keep_list(explorer, options->run.paths, options->run.path_count)
                               : here;
@@ -202,10 +203,10 @@ static void finish_scan(struct explorer *explorer, struct job *job)
         return;
     }
     take_catalog(explorer, load);
+    if (!explorer->options->run.path_count || catalog_needs_picker(explorer->catalog))
+        run_pick(explorer);
     if (explorer->options->run.path_count)
         start_load(explorer, 0, LOAD_BEST);
-    if (!explorer->options->run.path_count || catalog_count(explorer->catalog) > 1)
-        run_pick(explorer);
 }
 
 static const struct job_kind scanning = {.run = scan, .finish = finish_scan, .release = release};

@@ -1,5 +1,7 @@
 /* The picker, while runs load and fail behind it. */
 #include "screen/screen.h"
+#include "unit/properties/random_run.h"
+#include "writers/cube_writer.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -83,4 +85,72 @@ Test(picker, a_run_that_reading_split_off_can_be_picked_and_reloaded)
     type("R");
     see("Reloaded runs/a_cuda");
     see_cursor_on("slow_way");
+}
+
+static void expect_no_question_and_no_warning(const char *screen)
+{
+    cr_expect(!strstr(screen, "Pick a run") && !strstr(screen, "warning"), "%s", screen);
+}
+
+Test(picker, backups_need_no_picker_and_never_open_first)
+{
+    write_at(1000, "run/perf.0.data", "main;quick_way 3\n");
+    write_at(1000, "run/perf.1.data", "main;quick_way 3\n");
+    write_at(2000, "run/perf.0.data.old", "main;slow_way 5\n");
+    write_at(2000, "run/perf.1.data.old", "main;slow_way 5\n");
+    cr_expect(has_warning(export_json("run"), "not added: run/perf.*.data.old"));
+    explore("run");
+    expect_no_question_and_no_warning(see("quick_way"));
+    type("Pj\r");
+    see_cursor_on("slow_way");
+}
+
+static void write_cubes(const char *first, const char *second)
+{
+    struct random_run made;
+    random_run_make(&made, 1, (struct run_size){2, 1, 10});
+    cr_assert(write_cubex(&made.run, scratch_path(first), &(struct cube_options){0}));
+    cr_assert(write_cubex(&made.run, scratch_path(second), &(struct cube_options){0}));
+    random_run_free(&made);
+}
+
+Test(picker, the_views_of_a_scalasca_experiment_need_no_picker)
+{
+    write_cubes("run/profile.cubex", "run/summary.cubex");
+    cr_expect(has_warning(export_json("run"), "not added: run/summary.cubex"));
+    explore_at(100, 60, "--view", "overview", "run");
+    expect_no_question_and_no_warning(see("run/summary.cubex"));
+}
+
+Test(picker, cubes_that_a_user_has_named_are_separate_runs)
+{
+    write_cubes("run/profile.cubex", "run/profile_before.cubex");
+    explore("run");
+    see("Pick a run");
+}
+
+Test(picker, views_in_two_directories_are_separate_runs)
+{
+    write_cubes("runs/a/profile.cubex", "runs/b/summary.cubex");
+    explore("runs");
+    see("Pick a run");
+}
+
+Test(picker, a_second_report_in_a_log_can_be_picked_and_reloaded)
+{
+    scratch_write("job.out", " Performance counter stats for './app':\n\n"
+                             "     4,000      cycles\n\n"
+                             "     1.000000000 seconds time elapsed\n\n"
+                             "% time     seconds  usecs/call     calls    errors syscall\n"
+                             "------ ----------- ----------- --------- --------- --------\n"
+                             "100.00    1.000000          10         7           fsync\n"
+                             "------ ----------- ----------- --------- --------- --------\n"
+                             "100.00    1.000000          10         7           total\n");
+    explore("job.out");
+    see("Pick a run");
+    type("j\r");
+    see_cursor_on("fsync");
+    type("R");
+    see("Reloaded");
+    see_cursor_on("fsync");
 }

@@ -53,6 +53,18 @@ static int prefer_view(const char *path)
     return 0;
 }
 
+/* Only the tools' own names count: profile_before.cubex is a run that a user has kept. */
+static bool is_view(const char *path)
+{
+    static const char *const names[] = {"summary.cubex", "profile.cubex", "scout.cubex",
+                                        "trace.cubex",   "summary.cube",  "epitome.cube",
+                                        "scout.cube",    "trace.cube"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (same_text(base_name(path), names[i]))
+            return true;
+    return false;
+}
+
 static bool read_cube(struct reading *reading)
 {
     unsigned char header[TAR_BLOCK];
@@ -74,6 +86,7 @@ const struct reader cube_reader = {
                                   "--metric PAPI_TOT_INS")},
     .probe = probe_cube,
     .preference = prefer_view,
+    .is_view = is_view,
     .read = read_cube,
 };
 
