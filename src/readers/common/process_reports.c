@@ -2,6 +2,7 @@
 
 #include "prentice/bounds.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static bool is_one_of_the_ranks(const struct reading *reading)
@@ -72,4 +73,12 @@ bool process_reports_end(struct process_reports *reports, const char *wanted)
         for (size_t i = 0; i < profile->counters.count; i++)
             profile->counters.items[i].rank = NO_RANK;
     return true;
+}
+
+void warn_of_another_report(struct reading *reading, const char *remedy)
+{
+    profile_warn(reading->profile,
+                 "%s:%" PRIu64 ": another report starts here, and only the first is shown%s%s",
+                 input_name(reading->input), input_line_number(reading->input), remedy ? "; " : "",
+                 remedy ? remedy : "");
 }

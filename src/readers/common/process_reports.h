@@ -32,4 +32,8 @@ void process_reports_cut_short(struct process_reports *reports);
  * says that the run was parallel. Fails with "no `wanted` found" if there was no report. */
 bool process_reports_end(struct process_reports *reports, const char *wanted);
 
+/* For readers that take only a file's first report: warns that the line just read starts another.
+ * `remedy` may be null. */
+void warn_of_another_report(struct reading *reading, const char *remedy);
+
 #endif

@@ -6,6 +6,7 @@
  * --inline-file-names, in the function's own "(file:line)". */
 #include "prentice/text.h"
 #include "gprof.h"
+#include "readers/common/process_reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -418,10 +419,7 @@ bool gprof_read_text(struct reading *reading)
     while ((line = input_line(input)) && read_line(&parser, trim(line + strspn(line, "\f"))))
         continue;
     if (line)
-        profile_warn(reading->profile,
-                     "%s:%llu: another report starts here, and only the first is shown; keep one "
-                     "file per rank",
-                     input_name(input), (unsigned long long)input_line_number(input));
+        warn_of_another_report(reading, "keep one file per rank");
     bool found = (parser.has_flat || parser.has_graph) && !input_failed(input);
     if (found) {
         if (parser.metric == NO_ID)
