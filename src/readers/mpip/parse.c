@@ -7,6 +7,7 @@
 #include "prentice/fields.h"
 #include "prentice/reader.h"
 #include "prentice/text.h"
+#include "readers/common/process_reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,8 +130,7 @@ static void warn_of_damage(const struct parser *parser)
     if (!parser->report.ended)
         profile_warn(profile, "%s is cut short (it has no 'End of Report')", input_name(input));
     if (find_report(input))
-        profile_warn(profile, "%s:%llu: another report starts here, and only the first is shown",
-                     input_name(input), (unsigned long long)input_line_number(input));
+        warn_of_another_report(parser->reading, NULL);
 }
 
 /* A section that comes again belongs to another run. */
@@ -161,7 +161,7 @@ static bool read_mpip(struct reading *reading)
                             .time = profile_metric(reading->profile, "time", "s")};
     read_lines(&parser);
     mpip_check_rank_count(&parser);
-    bool usable = parser.report.ended || parser.report.sites.count;
+    bool usable = parser.report.ended || parser.report.sites.count || parser.has_run_times;
     warn_of_damage(&parser);
     mpip_emit(&parser.report);
     free(parser.report.sites.items);
@@ -169,7 +169,8 @@ static bool read_mpip(struct reading *reading)
     free(parser.report.rows.items);
     map_free(&parser.site_by_id);
     fields_free(&parser.words);
-    return usable || input_error(reading->input, "the report is cut short before its call sites");
+    return usable ||
+           input_error(reading->input, "the report is cut short before the end of its first table");
 }
 
 const struct reader mpip_reader = {

@@ -15,6 +15,7 @@ struct parser {
     bool wants_columns;
     size_t count_column;
     uint32_t table, time;
+    bool has_run_times; /* the table of ranks has reached its closing row */
     double mean_run_time;
     double listed_tasks, listed_run_time, whole_run_time;
 };

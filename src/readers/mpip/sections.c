@@ -49,6 +49,7 @@ static bool read_task_row(struct parser *parser, const char *line)
     if (!strcmp(word(parser, 0), "*")) {
         profile_fact(parser->report.profile, "run", "time in MPI", "%s%%", word(parser, 3));
         parser->whole_run_time = number(parser, 1);
+        parser->has_run_times = true;
         return true;
     }
     if (!parse_rank(word(parser, 0), &rank))
@@ -99,6 +100,7 @@ static bool read_task_statistics_row(struct parser *parser, const char *line)
         if (ranks > 0.5 && ranks <= MAX_RANKS)
             profile->rank_count = (int32_t)lround(ranks);
         emit_run_time(parser, RANK_SUM);
+        parser->has_run_times = true;
         profile_fact(profile, "run", "time in MPI", "%s%%", word(parser, 3));
     } else {
         return !strcmp(label, "Stddev");

@@ -93,7 +93,6 @@ Test(mpip, a_cut_report_falls_back_on_the_top_twenty)
     expect_number(row_where(flat, "name", "MPI_Allreduce"), "self", 2.2);
     cr_expect(has_warning(flat, "cut short"));
     cr_expect(has_warning(flat, "lower bounds"));
-    expect_refusal(run_prentice(scratch_cut("b.mpiP", VERBOSE, "@--- Callsites")), "cut short");
 }
 
 Test(mpip, a_patched_versions_own_section_is_passed_over)
@@ -140,4 +139,14 @@ Test(mpip, old_title_of_the_sites)
             "Name Site Rank Count Max Mean Min App% MPI%") "Bcast 1 0 4 300 250 200 10 100\nBcast "
                                                            "1 * 4 300 250 200 10 100\n"));
     expect_number(row_where(flat, "name", "MPI_Bcast"), "calls", 4);
+}
+
+Test(mpip, a_whole_table_of_ranks_is_enough_to_open)
+{
+    const cJSON *ranks =
+        export_json("--view", "ranks", scratch_cut("a.mpiP", VERBOSE, "@--- Callsites"));
+    expect_number(row_where(ranks, "rank", "1"), "total", 10);
+    expect_number(row_where(ranks, "rank", "1"), "mpi", 1.4);
+    cr_expect(has_warning(ranks, "cut short"));
+    expect_refusal(run_prentice(scratch_cut("b.mpiP", VERBOSE, "   1         10")), "cut short");
 }
