@@ -7,7 +7,6 @@
 #include "prentice/text.h"
 #include "readers/common/text_cache.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -233,9 +232,24 @@ static void add_line(struct folded_file *file, const struct stack_line *line)
     file->any_stack = true;
 }
 
+/* With --threads or --subprocesses, py-spy starts each stack with `thread (0x7F10A0): NAME` or
+ * `process 42:"COMMAND"`. The label stands alone while no Python code runs there. */
+static bool is_py_spy_label(const char *stack)
+{
+    uint64_t id;
+    const char *thread = after_prefix(stack, "thread (");
+    const char *process = after_prefix(stack, "process ");
+    const char *rest = NULL;
+    if (thread)
+        rest = scan_hex(thread, &id);
+    else if (process)
+        rest = scan_unsigned(process, &id);
+    return rest && starts_with(rest, thread ? ")" : ":\"");
+}
+
 static bool looks_like_symbol(const struct stack_line *line)
 {
-    if (!line->length)
+    if (!line->length || is_py_spy_label(line->stack))
         return true;
     char last = line->stack[line->length - 1];
     if (last == ':' || last == '=')

@@ -77,3 +77,12 @@ Test(folded, a_file_for_each_rank)
     expect_number(row_where(flat, "name", "work"), "max_rank", 1);
     expect_number(row_where(flat, "name", "extra"), "min", 0);
 }
+
+Test(folded, keeps_threads_and_processes_of_py_spy_that_have_no_frames)
+{
+    const cJSON *flat = flat_of("process 41:\"sh run it\" 5\nthread (0x7A): Main;step (a.py:3) 55\n"
+                                "thread (0x7B): Idle worker 40\nthread count is 4\n");
+    expect_number(row_where(flat, "name", "step"), "self_pct", 55);
+    expect_number(row_where(flat, "name", "thread (0x7B): Idle worker"), "self", 40);
+    cr_expect_eq(row_count(flat), 4);
+}
