@@ -1,18 +1,37 @@
 /* The report's tables that no other view shows, each with its own columns. */
 #include "views/request.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 struct printed_row {
     struct row row;
     const char *title;
     const char *cells[];
 };
 
-/* Keys must differ within a table, and printed headings need not. */
-static const char *key_for(struct table *table, const char *heading)
+/* The keys that a table's columns have so far. */
+struct column_keys {
+    struct strings taken;
+    struct map last_numbers; /* by the id of a repeated heading */
+};
+
+/* Keys must differ within a table, and printed headings need not: "Time", "Time 2", "Time 3". */
+static const char *key_for(struct table *table, struct column_keys *keys, const char *heading)
 {
-    const char *stem = *heading ? heading : "column", *key = stem;
-    for (size_t n = 2; table_column(table, key); n++)
-        key = arena_format(&table->arena, "%s %zu", stem, n);
+    const char *stem = *heading ? heading : "column";
+    size_t count = keys->taken.all.count;
+    uint32_t id = strings_id(&keys->taken, stem, strlen(stem));
+    if (id == count)
+        return stem;
+    uint32_t number = map_get(&keys->last_numbers, id);
+    if (number == NO_ID)
+        number = 1;
+    const char *key;
+    do {
+        key = arena_format(&table->arena, "%s %" PRIu32, stem, ++number);
+    } while (strings_id(&keys->taken, key, strlen(key)) < count);
+    map_put(&keys->last_numbers, id, number);
     return key;
 }
 
@@ -24,9 +43,11 @@ static struct table *copy_table(const struct report_table *printed)
     struct table *table =
         table_new(sizeof(struct printed_row) + width * sizeof(const char *), &title_column, 1);
     table->title = printed->title;
+    struct column_keys keys = {0};
+    strings_intern(&keys.taken, title_column.key);
     for (size_t i = 0; i < width; i++) {
         struct column column = {
-            .key = key_for(table, printed->columns.items[i]),
+            .key = key_for(table, &keys, printed->columns.items[i]),
             .title = printed->columns.items[i],
             .help = "As printed",
             .kind = CELL_PRINTED,
@@ -34,6 +55,8 @@ static struct table *copy_table(const struct report_table *printed)
         };
         table_add_columns(table, &column, 1);
     }
+    strings_free(&keys.taken);
+    map_free(&keys.last_numbers);
     for (size_t first = 0; first < printed->cells.count; first += width) {
         struct printed_row *row = table_add_row(table);
         row->title = printed->title;
