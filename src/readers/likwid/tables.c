@@ -196,10 +196,14 @@ static void read_csv_title(struct parser *parser)
     const char *name = after_prefix(buffer_text(&region), "Region ");
     const char *group = cells->items[cells->count - 2];
     const struct likwid_block *block = &parser->file.block;
-    if (ends_with(cells->items[cells->count - 3], " Raw") || !same_text(name, block->region) ||
+    const char *kind = cells->items[cells->count - 3];
+    /* likwid-mpirun 4.3 names a region in its first table only, and calls it "nil" in the rest. */
+    if (same_text(name, "nil") && !same_text(kind, "Group 1 Raw"))
+        name = block->region;
+    if (ends_with(kind, " Raw") || !same_text(name, block->region) ||
         !same_text(group, block->group))
         begin_block(parser, name, group);
-    parser->file.block.is_first_group = starts_with(cells->items[cells->count - 3], "Group 1 ");
+    parser->file.block.is_first_group = starts_with(kind, "Group 1 ");
     parser->metrics_due = !same_text(group, "Custom");
     free(region.data);
 }

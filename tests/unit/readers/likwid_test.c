@@ -147,3 +147,29 @@ Test(likwid, version_3_has_no_registers_and_max_before_min)
     cr_expect_null(find_row(all, "value", "3000"));
     cr_expect(find_row(export_json("--view", "tables", path), "Min", "500"));
 }
+
+Test(likwid, tables_of_region_nil_belong_to_the_region_before)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "likwid.csv",
+        "TABLE,Region relax,Group 1 Raw,L3,1\nEvent,Counter,a:0:0,a:1:1\nRegion calls,CTR,5,5\n"
+        "TABLE,Region nil,Group 1 Metric,L3,1\nMetric,a:0:0,a:1:1\nRuntime (RDTSC) [s],6,8\n"
+        "TABLE,Region pack,Group 1 Raw,L3,1\nEvent,Counter,a:0:0,a:1:1\nRegion calls,CTR,9,9\n"
+        "TABLE,Region nil,Group 1 Metric,L3,1\nMetric,a:0:0,a:1:1\nRuntime (RDTSC) [s],1,3\n"));
+    cr_expect_eq(row_count(flat), 2);
+    expect_number(row_where(flat, "name", "relax"), "self", 7);
+    expect_number(row_where(flat, "name", "pack"), "self", 2);
+    cr_expect(!has_warning(flat, ""));
+}
+
+Test(likwid, repeated_headings_of_a_table_get_keys_of_their_own)
+{
+    const char *path =
+        scratch_write("timeline.txt", "# HWThreads: 0\n"
+                                      "# GID|MetricsCount|CpuCount|Total runtime [s]|CPI|CPI "
+                                      "2|CPI|CPI|table\n1 5 1 0.5 11 12 13 14 15\n");
+    const cJSON *row = row_at(export_json("--view", "tables", path), 0);
+    static const char *const keys[] = {"CPI", "CPI 2", "CPI 3", "CPI 4", "table 2"};
+    for (int i = 0; i < 5; i++)
+        expect_number(row, keys[i], 11 + i);
+}
