@@ -3,10 +3,13 @@
  *     {(file, line, name): (primitive calls, calls, self, total, {caller: arc, ...}), ...}
  *
  * An arc is (calls, primitive calls, self, total), with the counts the other way round. The profile
- * module stores only the calls, and has a code object in place of one name. */
+ * module stores only the calls, and has a code object in place of one name. sampled.h describes
+ * the files of the sampling profiler, which look the same. */
 #include "marshal.h"
 #include "pstats.h"
+#include "sampled.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MAX_FILE_BYTES = 1 << 30, MAX_NAME_BYTES = 4096 };
@@ -16,7 +19,17 @@ struct parser {
     struct marshal marshal;
     uint32_t metric, location;
     bool name_is_too_long;
+    bool is_sampled;
+    struct sampled_profile sampled;
 };
+
+/* The sampling profiler's mark is the last entry, but changes the meaning of all the others. It
+ * ends in a string of 11 bytes and True, which occur together nowhere else in a profile. */
+static bool has_sampled_mark(const unsigned char *bytes, size_t size)
+{
+    static const char mark[] = "\013__sampled__T";
+    return memmem(bytes, size, mark, strlen(mark)) != NULL;
+}
 
 static enum match probe_binary(const struct probe *probe)
 {
@@ -26,7 +39,8 @@ static enum match probe_binary(const struct probe *probe)
     if (probe->size == 2)
         return bytes[1] == '0' ? MATCH_WEAK : MATCH_NONE;
     bool tuple = (bytes[1] & 0x7f) == '(' || (bytes[1] & 0x7f) == ')';
-    return tuple && bytes[2] == 3 ? MATCH_SURE : MATCH_NONE;
+    bool is_only_mark = tuple && bytes[2] == 1 && has_sampled_mark(bytes, probe->size);
+    return (tuple && bytes[2] == 3) || is_only_mark ? MATCH_SURE : MATCH_NONE;
 }
 
 static bool read_text(struct parser *parser, struct marshal_cursor *cursor, char *copy)
@@ -43,7 +57,7 @@ static bool read_text(struct parser *parser, struct marshal_cursor *cursor, char
     return true;
 }
 
-/* NO_ID on failure. */
+/* The function, or in a sampled profile the place. NO_ID on failure. */
 static uint32_t read_key(struct parser *parser, struct marshal_cursor *cursor)
 {
     struct marshal *marshal = &parser->marshal;
@@ -59,9 +73,13 @@ static uint32_t read_key(struct parser *parser, struct marshal_cursor *cursor)
     bool is_code = marshal_peek(marshal, key.items) == 'c';
     if (!(is_code ? marshal_skip(marshal, key.items) : read_text(parser, key.items, name)))
         return NO_ID;
-    function =
-        pstats_function(parser->profile, file, line > 0 && line <= INT32_MAX ? (int32_t)line : 0,
-                        is_code ? "<code object>" : name);
+    if (is_code)
+        snprintf(name, sizeof name, "<code object>");
+    int32_t line_number = line > 0 && line <= INT32_MAX ? (int32_t)line : 0;
+    if (parser->is_sampled)
+        function = sampled_add_place(&parser->sampled, file, line_number, name);
+    else
+        function = pstats_function(parser->profile, file, line_number, name);
     if (key.slot != NO_ID)
         marshal->slots.items[key.slot].memo = function;
     return function;
@@ -118,6 +136,33 @@ static void read_function(struct parser *parser, struct marshal_cursor *cursor)
         read_arc(parser, callers.items, function);
 }
 
+static void read_sampled_entry(struct parser *parser, struct marshal_cursor *cursor)
+{
+    struct marshal *marshal = &parser->marshal;
+    if (marshal_peek_tuple_size(marshal, cursor) == 1) { /* the mark, and its value */
+        marshal_skip(marshal, cursor);
+        marshal_skip(marshal, cursor);
+        return;
+    }
+    uint32_t place = read_key(parser, cursor);
+    struct marshal_object tuple, callers;
+    double numbers[4], samples;
+    if (!marshal_tuple(marshal, cursor, 5, &tuple) ||
+        !read_four_numbers(marshal, tuple.items, numbers) ||
+        !marshal_dict(marshal, tuple.items, &callers))
+        return;
+    vec_push(&parser->sampled.entries, (struct sampled_entry){.place = place,
+                                                              .self_samples = numbers[0],
+                                                              .total_samples = numbers[1],
+                                                              .self_seconds = numbers[2],
+                                                              .total_seconds = numbers[3]});
+    while (marshal_dict_continues(marshal, &callers)) {
+        uint32_t caller = read_key(parser, callers.items);
+        if (marshal_number(marshal, callers.items, &samples))
+            sampled_add_caller(&parser->sampled, caller, samples);
+    }
+}
+
 static bool read_binary(struct reading *reading)
 {
     size_t size;
@@ -131,9 +176,19 @@ static bool read_binary(struct reading *reading)
     struct marshal *marshal = &parser.marshal;
     struct marshal_cursor cursor = {0};
     struct marshal_object functions;
-    if (marshal_dict(marshal, &cursor, &functions))
-        while (marshal_dict_continues(marshal, &functions))
+    parser.is_sampled = has_sampled_mark(bytes, size);
+    parser.sampled = (struct sampled_profile){
+        .profile = parser.profile, .metric = parser.metric, .location = parser.location};
+    bool is_dictionary = marshal_dict(marshal, &cursor, &functions);
+    while (is_dictionary && marshal_dict_continues(marshal, &functions)) {
+        if (parser.is_sampled)
+            read_sampled_entry(&parser, &cursor);
+        else
             read_function(&parser, &cursor);
+    }
+    if (parser.is_sampled && !marshal->failed)
+        sampled_emit(&parser.sampled);
+    sampled_free(&parser.sampled);
     marshal_free(marshal);
     if (parser.name_is_too_long)
         return input_error(reading->input,

@@ -75,6 +75,13 @@ unsigned char marshal_peek(const struct marshal *marshal, const struct marshal_c
     return at == NO_ID ? 0 : marshal->bytes[at] & TYPE_BITS;
 }
 
+uint32_t marshal_peek_tuple_size(const struct marshal *marshal, const struct marshal_cursor *cursor)
+{
+    if (marshal->size - cursor->at < 2 || (marshal->bytes[cursor->at] & TYPE_BITS) != ')')
+        return 0;
+    return marshal->bytes[cursor->at + 1];
+}
+
 uint32_t marshal_recall(const struct marshal *marshal, struct marshal_cursor *cursor)
 {
     if (marshal->size - cursor->at < 5 || marshal->bytes[cursor->at] != 'r')

@@ -44,6 +44,9 @@ bool marshal_fail(struct marshal *marshal, const struct marshal_cursor *cursor);
 
 /* The type of the next object, references followed; 0 if there is none. */
 unsigned char marshal_peek(const struct marshal *marshal, const struct marshal_cursor *cursor);
+/* The number of items, if the next object is a small tuple and no reference; else 0. */
+uint32_t marshal_peek_tuple_size(const struct marshal *marshal,
+                                 const struct marshal_cursor *cursor);
 /* If the next object refers to a slot with a memo, steps over it and returns the memo; else NO_ID.
  */
 uint32_t marshal_recall(const struct marshal *marshal, struct marshal_cursor *cursor);

@@ -115,3 +115,22 @@ Test(pstats, callers_alone_ask_for_the_functions)
                            "tide.py:4(flow)  <-   2    3.000    3.000  tide.py:9(main)\n");
     expect_refusal(run_prentice("--export", "json", path), "print_stats()");
 }
+
+#define SAMPLED fixture_path("pstats/recorded-sampled-3.15.prof")
+
+/* Samples are 1 ms apart. descend() has 212 on its recursive call in line 12, and 316 in line 13.
+ */
+Test(pstats, a_sampled_profile_has_lines_and_no_calls)
+{
+    const cJSON *flat = export_json(SAMPLED);
+    cr_expect_eq(row_count(flat), 7);
+    cr_expect_not(has_warning(flat, ""));
+    expect_number(row_where(flat, "name", "spin"), "self", 0.617);
+    expect_null(row_where(flat, "name", "spin"), "calls");
+    expect_number(row_where(flat, "name", "main"), "total", 0.617);
+    expect_number(row_where(flat, "name", "descend"), "total", 0.316);
+    const cJSON *callers = export_json("--view", "callers", "--function", "spin", SAMPLED);
+    expect_number(row_where(callers, "path", "spin;main"), "total", 0.301);
+    const cJSON *source = export_json("--view", "source", "--function", "descend", SAMPLED);
+    expect_number(row_where(source, "line", "12"), "total", 0.212);
+}
