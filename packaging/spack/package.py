@@ -1,5 +1,10 @@
 # Untested: this recipe has not been run with Spack.
 # It builds a checkout, through `spack dev-build`; docs/install.md has the commands.
+try:
+    from spack_repo.builtin.build_systems.cmake import CMakePackage
+except ImportError:
+    pass  # before Spack 1.0, CMakePackage comes from spack.package
+
 from spack.package import *
 
 
