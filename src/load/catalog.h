@@ -11,6 +11,7 @@
 
 enum {
     CLOSED_RICHNESS = 10, /* a reader with no more only explains how to export a closed file */
+    CRASH_RICHNESS = 20,  /* the backtrace that a crashed program printed */
     FULL_RICHNESS = 90,   /* call paths for each rank, which nothing in a job log can better */
 };
 

@@ -308,7 +308,7 @@ static void search_long_files(struct scan *scan, size_t first_file)
         search_again(scan, first_file, SEARCH_THROUGH_GZIP);
 }
 
-/* A directory's own report goes before any that lies beneath it. */
+/* A directory's own report goes before any that lies beneath it, unless it is only a crash. */
 static void mark_reports_beneath_others(struct scan *scan, size_t first_file)
 {
     const struct files *files = &scan->catalog->files;
@@ -316,7 +316,7 @@ static void mark_reports_beneath_others(struct scan *scan, size_t first_file)
     places[0].has_report = false;
     for (size_t i = first_file; i < files->count; i++) {
         const struct reader *reader = files->items[i]->detection.reader;
-        places[files->items[i]->place].has_report |= reader && reader->richness > CLOSED_RICHNESS;
+        places[files->items[i]->place].has_report |= reader && reader->richness > CRASH_RICHNESS;
     }
     for (size_t i = first_file; i < files->count; i++)
         for (uint32_t place = files->items[i]->place; place != 0; place = places[place].parent)

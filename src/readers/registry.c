@@ -23,6 +23,7 @@
     READER(mpip_reader) \
     READER(stat_reader) \
     READER(callgrind_reader) \
+    READER(callgrind_annotate_reader) \
     READER(nsys_summary_reader) \
     READER(map_csv_reader) \
     READER(map_json_reader) \
@@ -46,7 +47,8 @@
     READER(backtrace_reader) \
     READER(backtrace_job_reader) \
     READER(perf_script_reader) \
-    READER(folded_reader)
+    READER(folded_reader) \
+    READER(gfortran_backtrace_reader)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct reader name;

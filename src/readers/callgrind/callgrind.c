@@ -3,6 +3,7 @@
  *
  * Names may be compressed to "(id)", and positions may be relative to the previous line. The cost
  * line after "calls=" is the call's inclusive cost. cachegrind writes a subset without calls. */
+#include "names.h"
 #include "parser.h"
 #include "prentice/text.h"
 
@@ -21,29 +22,6 @@ static enum match probe_callgrind(const struct probe *probe)
         has_events = has_events || starts_with(text, "events:");
     }
     return MATCH_NONE;
-}
-
-/* A caller without a symbol is an address, which starts with a digit too. */
-static bool is_level(const char *suffix)
-{
-    size_t digits = strspn(suffix, "0123456789");
-    return digits && (!suffix[digits] || suffix[digits] == '\'');
-}
-
-/* Cuts "f'2" and "f'caller" down to "f". Rust and C++ have quotes of their own, inside brackets. */
-static bool cut_context(char *name)
-{
-    int depth = 0;
-    for (char *at = strchr(name, '\'') ? name : NULL; at && *at; at++) {
-        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-        bool in_operator = at > name && (at[-1] == '<' || at[-1] == ')');
-        if (*at == '\'' && at > name && at[-1] != ':' &&
-            (depth <= 0 || (in_operator && is_level(at + 1)))) {
-            *at = '\0';
-            return is_level(at + 1);
-        }
-    }
-    return false;
 }
 
 static uint32_t index_of_id(const struct name_ids *ids, uint64_t id)
@@ -73,7 +51,7 @@ static struct name read_name(struct parser *parser, enum name_kind kind, char *t
         uint32_t index = index_of_id(&parser->ids[kind], id);
         return index == NO_ID ? (struct name){0} : parser->names.items[index].name;
     }
-    struct name name = {.inner = kind == NAME_FUNCTION && cut_context(text)};
+    struct name name = {.inner = kind == NAME_FUNCTION && callgrind_cut_context(text)};
     if (*text && strcmp(text, "???") != 0)
         name.text = profile_string(parser->reading->profile, text);
     if (has_id) {

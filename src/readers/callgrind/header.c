@@ -1,34 +1,10 @@
 /* The "key: value" lines of a callgrind file. */
+#include "names.h"
 #include "parser.h"
 #include "prentice/fields.h"
 #include "prentice/text.h"
 
 #include <string.h>
-
-static const char *event_title(const char *event)
-{
-    static const struct {
-        const char *event, *title;
-    } titles[] = {
-        {"Ir", "Instructions"},
-        {"Dr", "Data reads"},
-        {"Dw", "Data writes"},
-        {"I1mr", "First-level instruction misses"},
-        {"D1mr", "First-level read misses"},
-        {"D1mw", "First-level write misses"},
-        {"ILmr", "Last-level instruction misses"},
-        {"DLmr", "Last-level read misses"},
-        {"DLmw", "Last-level write misses"},
-        {"Bc", "Conditional branches"},
-        {"Bcm", "Mispredicted conditional branches"},
-        {"Bi", "Indirect branches"},
-        {"Bim", "Mispredicted indirect branches"},
-    };
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        if (!strcmp(event, titles[i].event))
-            return titles[i].title;
-    return NULL;
-}
 
 static bool set_events(struct parser *parser, const struct fields *events)
 {
@@ -36,11 +12,10 @@ static bool set_events(struct parser *parser, const struct fields *events)
     if (!events->count || events->count > MAX_EVENTS)
         return input_error(parser->reading->input, "expected 1 to %d events", MAX_EVENTS);
     for (size_t i = 0; i < events->count; i++) {
-        uint32_t metric = profile_metric(costs->profile, events->items[i], "count");
+        uint32_t metric = callgrind_metric(costs->profile, events->items[i]);
         if (parser->in_body && (events->count != costs->event_count || metric != costs->metrics[i]))
             return input_error(parser->reading->input,
                                "this part has other events than the first; split the file here");
-        costs->profile->metrics.items[metric].title = event_title(events->items[i]);
         costs->metrics[i] = metric;
     }
     costs->event_count = events->count;
@@ -64,16 +39,6 @@ static bool read_list(struct parser *parser, const char *value,
     bool ok = set(parser, &words);
     fields_free(&words);
     return ok;
-}
-
-static void read_command(struct parser *parser, char *command)
-{
-    struct profile *profile = parser->reading->profile;
-    parser->has_command = true;
-    profile_fact(profile, "run", "command", "%s", command);
-    command[strcspn(command, " ")] = '\0';
-    if (!profile->title && *command)
-        profile->title = profile_string(profile, base_name(command));
 }
 
 static void read_description(const struct parser *parser, char *text)
@@ -112,7 +77,8 @@ bool callgrind_read_header(struct parser *parser, const char *key, char *value)
         parser->by_callgrind = starts_with(value, "callgrind-");
         profile_fact(parser->reading->profile, "profiler", "version", "%s", value);
     } else if (!strcmp(key, "cmd")) {
-        read_command(parser, value);
+        parser->has_command = true;
+        callgrind_emit_command(parser->reading->profile, value);
     } else if (!strcmp(key, "desc")) {
         read_description(parser, value);
     } else if (!strcmp(key, "thread") && parse_index(value, &thread) && thread > 0) {

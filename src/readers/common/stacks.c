@@ -23,7 +23,7 @@ struct stack_frame stacks_frame(struct profile *profile, const char *name, char 
     }
     /* All frames without a name share one function, which lies in no single module. */
     struct function function = {.name = *name ? name : "??"};
-    if (strcmp(function.name, "??") != 0) {
+    if (!starts_with(function.name, "??")) {
         function.file = frame.file;
         function.module = module;
     }

@@ -158,3 +158,58 @@ Test(backtrace, gdb_output_may_be_indented_within_a_mail)
     buffer_add(&mail, "Regards\n");
     cr_expect_eq(row_count(TREE(scratch_write_buffer("mail.txt", mail))), row_count(TREE(GDB)));
 }
+
+#define GFORTRAN fixture_path("backtrace/recorded-gfortran.txt")
+
+Test(backtrace, gfortran_prints_places_on_lines_of_their_own)
+{
+    const cJSON *tree = TREE(GFORTRAN);
+    expect_number(row_where(tree, "path", "main;wave;__fluxes_MOD_flux"), "total", 1);
+    cr_expect_eq(row_count(tree), 6);
+    cr_expect_not(has_warning(tree, ""));
+    const cJSON *source = export_json("--view", "source", "--function", "wave", GFORTRAN);
+    expect_number(row_where(source, "line", "17"), "total", 1);
+    expect_text(row_where(export_json("--view", "overview", GFORTRAN), "key", "signal"), "value",
+                "SIGSEGV");
+}
+
+Test(backtrace, gfortran_before_version_6)
+{
+    const char *path =
+        scratch_write("job.out", "Backtrace for this error:\n#0  0x7F3A10C2E777\n"
+                                 "#1  0x400A32 in flux_ at flux.f90:38 (discriminator 2)\n#2  "
+                                 "0x400F10 in wave at wave.f90:12\n");
+    expect_number(row_where(TREE(path), "path", "wave;flux_"), "total", 1);
+    const cJSON *source = export_json("--view", "source", "--function", "flux_", path);
+    expect_number(row_where(source, "line", "38"), "total", 1);
+}
+
+Test(backtrace, gfortran_ranks_in_one_log)
+{
+    const cJSON *tree = TREE(scratch_write(
+        "mixed.out",
+        "Error termination. Backtrace:\n#0  0x41 in flux_\nError termination. Backtrace:\n"
+        "#0  0x41 in flux_\n#1  0x52 in wave\n#1  0x52 in wave\n"));
+    expect_number(row_where(tree, "path", "wave;flux_"), "total", 2);
+    cr_expect(has_warning(tree, "are mixed"));
+
+    const char *labelled = scratch_write(
+        "labelled.out",
+        "0: Error termination. Backtrace:\n1: Error termination. Backtrace:\n0: #0  0x41 in flux_\n"
+        "1: #0  0x63 in halo_\n0: #1  0x52 in wave\n1: #1  0x55 in step_\n");
+    tree = TREE(labelled);
+    expect_number(row_where(tree, "path", "wave;flux_"), "total", 1);
+    expect_number(row_where(tree, "path", "step_;halo_"), "total", 1);
+    cr_expect_not(has_warning(tree, ""));
+}
+
+Test(backtrace, a_profile_opens_before_the_log_of_a_crash)
+{
+    const char *stacks = "main;flux 3\nmain;halo 1\n";
+    scratch_write("beside/slurm-7.out", read_whole_file(GFORTRAN, NULL));
+    scratch_write("beside/stacks.folded", stacks);
+    expect_text(export_json("beside"), "format", "folded");
+    scratch_write("above/slurm-7.out", read_whole_file(GFORTRAN, NULL));
+    scratch_write("above/profile/stacks.folded", stacks);
+    expect_text(export_json("above"), "format", "folded");
+}

@@ -130,3 +130,44 @@ Test(callgrind, a_sampler_has_no_call_counts)
     expect_null(row_where(flat, "name", "flow"), "calls");
     expect_number(row_where(flat, "name", "main"), "total", 50);
 }
+
+#define ANNOTATED fixture_path("callgrind/recorded-annotate.txt")
+
+Test(callgrind, annotated_rows_of_one_function_add_up)
+{
+    const cJSON *flat = export_json(ANNOTATED);
+    const cJSON *fill = row_where(flat, "name", "fill");
+    expect_number(fill, "self", 2400000 + 800150);
+    expect_number(fill, "self_pct", 100.0 * 3200150 / 9928142);
+    expect_null(fill, "total");
+    expect_text(fill, "file", "sorter.c");
+    expect_number(row_where(flat, "name", "walk"), "self", 6597500);
+    cr_expect_null(find_row(flat, "name", "main")); /* it is only in the annotated source */
+    cr_expect_not(has_warning(flat, ""));
+    expect_number(row_where(export_json("--metric", "D1mr", ANNOTATED), "name", "do_lookup_x"),
+                  "self", 148);
+}
+
+Test(callgrind, annotated_inclusive_costs_are_totals)
+{
+    const cJSON *flat = export_json(fixture_path("callgrind/recorded-annotate-inclusive.txt"));
+    expect_number(row_where(flat, "name", "main"), "total", 9799262);
+    expect_number(row_where(flat, "name", "walk"), "total", 6598750);
+    expect_number(row_where(flat, "name", "fill"), "total", 3200150);
+    expect_null(row_where(flat, "name", "fill"), "self");
+}
+
+Test(callgrind, an_annotated_table_must_reach_its_threshold)
+{
+    const cJSON *flat = export_json(scratch_cut("part.txt", ANNOTATED, "ll\n  800,150"));
+    cr_expect(has_warning(flat, "cover 66% of Ir"));
+    cr_expect_null(find_row(flat, "name", "fi"));
+}
+
+Test(callgrind, the_newer_text_of_cg_annotate_is_refused_with_a_remedy)
+{
+    const char *path = scratch_write(
+        "cg.txt", "90 (100.0%)  PROGRAM TOTALS\n\n-- File:function summary\n"
+                  "  Ir__________________  file:function\n\n< 90 (100.0%, 100.0%)  tide.c:main\n");
+    expect_refusal(run_prentice(path), "open the cachegrind.out file");
+}
