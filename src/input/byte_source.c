@@ -1,7 +1,6 @@
-/* Stored bytes. A file is read up to the size it had when opened; a pipe is copied to a temporary
- * file first, so that every input can be read twice. */
+#include "input/byte_source.h"
+
 #include "input/child.h"
-#include "input/state.h"
 #include "prentice/bounds.h"
 #include "prentice/file.h"
 
@@ -77,38 +76,40 @@ bool byte_source_open(struct byte_source *byte_source, const char *path, const c
     return ok;
 }
 
-static void check_unchanged(struct input *input)
+static void check_unchanged(const struct byte_source *byte_source, struct diagnostics *diagnostics)
 {
-    const struct byte_source *byte_source = &input->byte_source;
     struct stat status;
     if (byte_source->is_nameless || fstat(byte_source->fd, &status) != 0)
         return;
     if ((uint64_t)status.st_size > byte_source->size)
-        input_warn(input, xformat("%s is still being written; only its first %llu bytes were read",
-                                  input->name, (unsigned long long)byte_source->size));
+        diagnostics_warn(diagnostics,
+                         xformat("%s is still being written; only its first %llu bytes were read",
+                                 diagnostics->name, (unsigned long long)byte_source->size));
     else if (status.st_mtim.tv_sec != byte_source->modified.tv_sec ||
              status.st_mtim.tv_nsec != byte_source->modified.tv_nsec)
-        input_fail(input, "changed while it was being read; try again");
+        diagnostics_fail(diagnostics, "changed while it was being read; try again");
 }
 
-static bool read_file(struct input *input, void *bytes, size_t size)
+static bool read_file(const struct byte_source *byte_source, void *bytes, size_t size,
+                      struct diagnostics *diagnostics)
 {
-    const struct byte_source *byte_source = &input->byte_source;
     if (!file_read_at(byte_source->fd, bytes, size, byte_source->offset))
-        return errno ? input_fail(input, "cannot read it: %s", strerror(errno))
-                     : input_fail(input, "changed while it was being read; try again");
+        return errno ? diagnostics_fail(diagnostics, "cannot read it: %s", strerror(errno))
+                     : diagnostics_fail(diagnostics, "changed while it was being read; try again");
     if (byte_source->offset > 0 && byte_source->offset + size == byte_source->size)
-        check_unchanged(input);
-    return !input_failed(input);
+        check_unchanged(byte_source, diagnostics);
+    return !diagnostics_failed(diagnostics);
 }
 
-size_t byte_source_read(struct input *input, void *bytes, size_t size)
+size_t byte_source_read(struct byte_source *byte_source, void *bytes, size_t size,
+                        struct diagnostics *diagnostics)
 {
-    struct byte_source *byte_source = &input->byte_source;
-    if (input_failed(input) || !progress_continue(input->progress, input->error))
+    if (diagnostics_failed(diagnostics) ||
+        !progress_continue(diagnostics->progress, diagnostics->error))
         return 0;
     if (byte_source->fd < 0 && byte_source->child)
-        return child_read(byte_source->child, bytes, size, input->progress, input->error);
+        return child_read(byte_source->child, bytes, size, diagnostics->progress,
+                          diagnostics->error);
 
     if (size > byte_source->size - byte_source->offset)
         size = (size_t)(byte_source->size - byte_source->offset);
@@ -116,22 +117,21 @@ size_t byte_source_read(struct input *input, void *bytes, size_t size)
         return 0;
     if (byte_source->memory)
         memcpy(bytes, byte_source->memory + byte_source->offset, size);
-    else if (!read_file(input, bytes, size))
+    else if (!read_file(byte_source, bytes, size, diagnostics))
         return 0;
     byte_source->offset += size;
-    if (input->progress && !byte_source->memory && byte_source->offset > byte_source->counted) {
-        input->progress->bytes_done += byte_source->offset - byte_source->counted;
+    if (diagnostics->progress && !byte_source->memory &&
+        byte_source->offset > byte_source->counted) {
+        diagnostics->progress->bytes_done += byte_source->offset - byte_source->counted;
         byte_source->counted = byte_source->offset;
     }
     return size;
 }
 
-bool byte_source_rewind(struct input *input)
+bool byte_source_rewind(struct byte_source *byte_source, struct error *error)
 {
-    struct byte_source *byte_source = &input->byte_source;
     byte_source->offset = 0;
-    return byte_source->fd >= 0 || !byte_source->child ||
-           child_start(byte_source->child, input->error);
+    return byte_source->fd >= 0 || !byte_source->child || child_start(byte_source->child, error);
 }
 
 void byte_source_close(struct byte_source *byte_source)

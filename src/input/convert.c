@@ -1,7 +1,7 @@
 #include "prentice/convert.h"
 
 #include "input/child.h"
-#include "input/state.h"
+#include "input/input.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
+#include "input/clean.h"
+#include "input/input.h"
 #include "input/splitting.h"
-#include "input/state.h"
 #include "prentice/bounds.h"
 #include "prentice/number.h"
 #include "prentice/text.h"
@@ -193,8 +194,7 @@ const char *csv_number(struct csv *csv, const char *field, double *value)
 void csv_look_ahead(struct csv *csv, const struct input *input)
 {
     enum { MOST_BYTES = 16 << 10 };
-    const struct lines *lines = &input->lines;
-    char *ahead = xstrndup(buffer_text(&lines->text) + lines->next, MOST_BYTES), *position;
+    char *ahead = xstrndup(input_text_ahead(input), MOST_BYTES), *position;
     struct buffer cleaned = {0};
     struct fields fields = {0};
     size_t commas = 0, points = 0;

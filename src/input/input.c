@@ -1,46 +1,55 @@
-/* Opening an input, and its inflated bytes. */
-#include "input/state.h"
+/* An input is a chain of stages, each of which knows only those before it:
+ *
+ *     byte_source (file, memory or converter) -> stream (gzip) -> decode (UTF-16) -> lines (clean)
+ *
+ * This file puts them together, and takes a killed job's message off the last lines of its log. */
+#include "input/input.h"
+
+#include "input/gzip.h"
+#include "input/job_log_kill.h"
+#include "input/lines.h"
 #include "prentice/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static size_t read_inflated(struct input *input, void *bytes, size_t size)
+struct input {
+    struct diagnostics diagnostics;
+    struct stream stream;
+    struct lines lines;
+    bool unread; /* input_line() is to give the latest line again */
+
+    uint64_t searched_position; /* the stream's, at the latest search for a kill message */
+    bool job_was_killed;
+
+    char *plain_path; /* a named file with the inflated bytes, if there is one yet */
+    bool plain_is_temporary;
+    struct buffer all; /* for input_all_bytes() and input_all_text() */
+};
+
+static void restart_lines(struct input *input)
 {
-    return input->inflater ? inflater_read(input, bytes, size)
-                           : byte_source_read(input, bytes, size);
+    lines_start(&input->lines, &input->stream);
+    input->unread = input->job_was_killed = false;
+    input->searched_position = 0;
 }
 
-static bool read_head(struct input *input)
-{
-    inflater_free(input->inflater);
-    input->inflater = NULL;
-    input->head_size = byte_source_read(input, input->head, HEAD_BYTES);
-    if (is_gzip(input->head, input->head_size)) {
-        input->inflater = inflater_new(input->head, input->head_size);
-        input->head_size = inflater_read(input, input->head, HEAD_BYTES);
-    }
-    input->head[input->head_size] = '\0';
-    input->encoding = encoding_of(input->head, input->head_size);
-    return !input_failed(input);
-}
-
-/* Some formats are gzip themselves, and `gzip -r` packs those again. */
+/* A file may be gzipped twice: some formats are gzip themselves, and `gzip -r` packs them again.
+ * The outer layer is inflated into a temporary file, which becomes the source. */
 static bool take_off_outer_gzip(struct input *input)
 {
-    struct byte_source inner = {.is_nameless = true, .modified = input->byte_source.modified};
+    struct byte_source inner = {.is_nameless = true, .modified = input->stream.source.modified};
     inner.fd = input_take_descriptor(input, &inner.size);
     if (inner.fd < 0)
         return false;
     inner.counted = inner.size;
-    byte_source_close(&input->byte_source);
-    input->byte_source = inner;
-    return read_head(input);
+    byte_source_close(&input->stream.source);
+    input->stream.source = inner;
+    return stream_read_head(&input->stream);
 }
 
 struct input *input_from_byte_source(const char *name, const char *path,
@@ -48,17 +57,16 @@ struct input *input_from_byte_source(const char *name, const char *path,
                                      struct error *error)
 {
     struct input *input = xmalloc(sizeof *input);
-    *input = (struct input){.name = xstrdup(name),
-                            .progress = progress,
-                            .error = error,
-                            .byte_source = byte_source,
-                            .head = xmalloc(HEAD_BYTES + 1)};
-    if (!read_head(input) ||
-        (is_gzip(input->head, input->head_size) && !take_off_outer_gzip(input))) {
+    *input =
+        (struct input){.diagnostics = {.name = xstrdup(name), .progress = progress, .error = error},
+                       .stream = {.source = byte_source, .diagnostics = &input->diagnostics}};
+    if (!stream_read_head(&input->stream) ||
+        (is_gzip(input->stream.head, input->stream.head_size) && !take_off_outer_gzip(input))) {
         input_close(input);
         return NULL;
     }
-    if (path && !input->inflater)
+    restart_lines(input);
+    if (path && !input->stream.inflater)
         input->plain_path = xstrdup(path);
     return input;
 }
@@ -90,73 +98,131 @@ void input_close(struct input *input)
         return;
     if (input->plain_is_temporary)
         unlink(input->plain_path);
-    byte_source_close(&input->byte_source);
-    inflater_free(input->inflater);
-    lines_reset(&input->lines);
+    stream_close(&input->stream);
+    lines_free(&input->lines);
     free(input->all.data);
-    free(input->head);
-    free(input->warning);
+    free(input->diagnostics.warning);
     free(input->plain_path);
-    free(input->name);
+    free(input->diagnostics.name);
     free(input);
 }
 
 void input_attach(struct input *input, struct progress *progress, struct error *error)
 {
-    input->progress = progress;
-    input->error = error;
-    input->byte_source.counted = 0;
+    input->diagnostics.progress = progress;
+    input->diagnostics.error = error;
+    input->stream.source.counted = 0;
 }
 
 const char *input_name(const struct input *input)
 {
-    return input->name;
+    return input->diagnostics.name;
 }
 
 int64_t input_modified_at(const struct input *input)
 {
-    return input->byte_source.modified.tv_sec;
+    return input->stream.source.modified.tv_sec;
 }
 
 const unsigned char *input_head(const struct input *input, size_t *size)
 {
-    *size = input->head_size;
-    return input->head;
+    *size = input->stream.head_size;
+    return input->stream.head;
+}
+
+bool input_is_binary(const struct input *input)
+{
+    return looks_binary(input->stream.head, input->stream.head_size);
 }
 
 size_t input_read(struct input *input, void *bytes, size_t size)
 {
-    size_t got = 0;
-    if (input->position < input->head_size && size) {
-        size_t left = input->head_size - (size_t)input->position;
-        got = size < left ? size : left;
-        memcpy(bytes, input->head + input->position, got);
-    }
-    if (got < size && input->head_size == HEAD_BYTES)
-        got += read_inflated(input, (char *)bytes + got, size - got);
-    input->position += got;
-    return got;
+    return stream_read(&input->stream, bytes, size);
 }
 
 bool input_rewind(struct input *input)
 {
-    bool past_head = input->position > input->head_size;
-    input->position = 0;
-    lines_reset(&input->lines);
-    if (past_head)
-        return byte_source_rewind(input) && read_head(input);
-    return !input_failed(input);
+    bool rewound = stream_rewind(&input->stream);
+    restart_lines(input);
+    return rewound;
+}
+
+/* Call when more text has been read ahead. A converter's output is no job log. */
+static void search_for_kill_message(struct input *input)
+{
+    const struct byte_source *source = &input->stream.source;
+    const struct buffer *text = &input->lines.text;
+    input->searched_position = input->stream.position;
+    if (!source->child && source->size - source->offset < KILL_SEARCH_BYTES)
+        input->job_was_killed |= ends_with_kill_message(buffer_text(text), text->length);
+}
+
+static void cut_at_kill_message(struct input *input)
+{
+    struct lines *lines = &input->lines;
+    size_t length = remove_kill_message(lines->line, lines->length);
+    if (length == lines->length)
+        return;
+    lines_cut(lines, length);
+    diagnostics_warn(&input->diagnostics,
+                     xformat("%s:%llu: the job was killed while it wrote this line; a report that "
+                             "it was writing is cut short",
+                             input->diagnostics.name, (unsigned long long)lines->number));
+}
+
+char *input_line(struct input *input)
+{
+    if (input->unread) {
+        input->unread = false;
+        return input->lines.line;
+    }
+    char *line = lines_next(&input->lines);
+    if (input->stream.position != input->searched_position)
+        search_for_kill_message(input);
+    if (line && input->job_was_killed)
+        cut_at_kill_message(input);
+    return line;
+}
+
+size_t input_line_length(const struct input *input)
+{
+    return input->lines.length;
+}
+
+uint64_t input_line_number(const struct input *input)
+{
+    return input->lines.number;
+}
+
+void input_set_line_number(struct input *input, uint64_t number)
+{
+    input->lines.number = number;
+}
+
+bool input_line_unterminated(const struct input *input)
+{
+    return input->lines.unterminated;
+}
+
+void input_unread(struct input *input)
+{
+    input->unread = true;
+}
+
+const char *input_text_ahead(const struct input *input)
+{
+    return buffer_text(&input->lines.text) + input->lines.next;
 }
 
 bool input_skip_to_tail(struct input *input, uint64_t size)
 {
-    struct byte_source *byte_source = &input->byte_source;
-    if (input->inflater || (byte_source->fd < 0 && !byte_source->memory))
+    struct byte_source *byte_source = &input->stream.source;
+    if (input->stream.inflater || (byte_source->fd < 0 && !byte_source->memory))
         return false;
     if (byte_source->size > size && byte_source->size - size > byte_source->offset + 1) {
         /* An even offset keeps UTF-16 in step. */
-        input->position = byte_source->offset = (byte_source->size - size) & ~(uint64_t)1;
-        lines_reset(&input->lines);
+        input->stream.position = byte_source->offset = (byte_source->size - size) & ~(uint64_t)1;
+        restart_lines(input);
         input_line(input);
     }
     return true;
@@ -164,18 +230,19 @@ bool input_skip_to_tail(struct input *input, uint64_t size)
 
 static bool refuse_size(struct input *input, size_t most)
 {
-    return input_fail(input, "larger than the %zu MiB that can be read in this form", most >> 20);
+    return diagnostics_fail(&input->diagnostics,
+                            "larger than the %zu MiB that can be read in this form", most >> 20);
 }
 
 const unsigned char *input_all_bytes(struct input *input, size_t most, size_t *size)
 {
     struct buffer *all = &input->all;
     buffer_clear(all);
-    if (!input->inflater && input->byte_source.size > most)
+    if (!input->stream.inflater && input->stream.source.size > most)
         refuse_size(input, most);
     if (!input_rewind(input))
         return NULL;
-    size_t wanted = input->head_size + 1;
+    size_t wanted = input->stream.head_size + 1;
     for (bool more = true; more; wanted = BLOCK_BYTES) {
         if (all->length + wanted + 1 > all->capacity)
             all->data = vec_grow(all->data, &all->capacity, all->length + wanted + 1, 1);
@@ -217,23 +284,24 @@ static bool copy_inflated(struct input *input, int fd, uint64_t *size)
     char *block = xmalloc(BLOCK_BYTES);
     for (size_t got; !input_failed(input) && (got = input_read(input, block, BLOCK_BYTES));)
         if (!file_write(fd, block, got))
-            input_fail(input, "cannot unpack it in %s: %s; set TMPDIR to a directory with room",
-                       file_temporary_directory(), strerror(errno));
+            diagnostics_fail(&input->diagnostics,
+                             "cannot unpack it in %s: %s; set TMPDIR to a directory with room",
+                             file_temporary_directory(), strerror(errno));
     free(block);
-    *size = input->position;
+    *size = input->stream.position;
     return !input_failed(input) && input_rewind(input);
 }
 
 int input_take_descriptor(struct input *input, uint64_t *size)
 {
     int fd;
-    if (input->byte_source.fd >= 0 && !input->inflater) {
-        *size = input->byte_source.size;
-        fd = fcntl(input->byte_source.fd, F_DUPFD_CLOEXEC, 0);
+    if (input->stream.source.fd >= 0 && !input->stream.inflater) {
+        *size = input->stream.source.size;
+        fd = fcntl(input->stream.source.fd, F_DUPFD_CLOEXEC, 0);
         if (fd < 0)
-            input_fail(input, "cannot keep it open: %s", strerror(errno));
+            diagnostics_fail(&input->diagnostics, "cannot keep it open: %s", strerror(errno));
     } else {
-        fd = file_temporary(input->error);
+        fd = file_temporary(input->diagnostics.error);
         if (fd >= 0 && !copy_inflated(input, fd, size)) {
             close(fd);
             return -1;
@@ -252,8 +320,9 @@ const char *input_plain_path(struct input *input)
     int fd = mkostemp(path, O_CLOEXEC);
     uint64_t size;
     if (fd < 0) {
-        input_fail(input, "cannot unpack it in %s: %s; set TMPDIR to a writable directory",
-                   file_temporary_directory(), strerror(errno));
+        diagnostics_fail(&input->diagnostics,
+                         "cannot unpack it in %s: %s; set TMPDIR to a writable directory",
+                         file_temporary_directory(), strerror(errno));
     } else if (copy_inflated(input, fd, &size)) {
         input->plain_path = xstrdup(path);
         input->plain_is_temporary = true;
@@ -266,49 +335,26 @@ const char *input_plain_path(struct input *input)
     return input->plain_path;
 }
 
-bool input_failed(const struct input *input)
+struct diagnostics *input_diagnostics(struct input *input)
 {
-    return input->error->kind != ERROR_NONE;
+    return &input->diagnostics;
 }
 
-PRINTF_LIKE(3, 0)
-static void fail_at(struct input *input, uint64_t line, const char *format, va_list arguments)
+bool input_failed(const struct input *input)
 {
-    char message[sizeof input->error->message];
-    vsnprintf(message, sizeof message, format, arguments);
-    if (line)
-        fail(input->error, "%s:%llu: %s", input->name, (unsigned long long)line, message);
-    else
-        fail(input->error, "%s: %s", input->name, message);
+    return diagnostics_failed(&input->diagnostics);
 }
 
 bool input_error(struct input *input, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fail_at(input, input->lines.number, format, arguments);
+    diagnostics_fail_at(&input->diagnostics, input->lines.number, format, arguments);
     va_end(arguments);
     return false;
-}
-
-bool input_fail(struct input *input, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fail_at(input, 0, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-void input_warn(struct input *input, char *text)
-{
-    if (input->warning)
-        free(text);
-    else
-        input->warning = text;
 }
 
 const char *input_warning(const struct input *input)
 {
-    return input->warning;
+    return input->diagnostics.warning;
 }

@@ -1,6 +1,7 @@
-#include "input/state.h"
+#include "input/input.h"
 #include "prentice/bounds.h"
 #include "prentice/structured.h"
+#include "prentice/text.h"
 
 #include <cJSON.h>
 #include <stdlib.h>
@@ -25,9 +26,10 @@ static bool starts_json(const char *at)
 
 static bool refuse(struct input *input, const char *text, const char *place)
 {
-    input->lines.number = 1;
+    uint64_t line_number = 1;
     for (const char *at = text; at < place; at++)
-        input->lines.number += *at == '\n';
+        line_number += *at == '\n';
+    input_set_line_number(input, line_number);
     const char *line_end = strchrnul(place, '\n');
     return input_error(input, is_blank(line_end) ? "the JSON is cut short or malformed"
                                                  : "the JSON is malformed or nested too deeply");
@@ -53,6 +55,6 @@ struct cJSON *json_parse(struct input *input)
     if (failure)
         refuse(input, text, failure);
     else
-        input_fail(input, "holds no JSON object or array");
+        diagnostics_fail(input_diagnostics(input), "holds no JSON object or array");
     return NULL;
 }

@@ -1,12 +1,15 @@
-/* Cutting text into lines. Text is searched ahead for the next byte that needs care, so that a
- * plain line costs one memchr() and is handed out in place. */
-#include "input/state.h"
+/* Nearly all lines are plain: ASCII, with no NUL, CR or escape. The text is searched ahead, many
+ * bytes at a time, for the next byte that is not. Each line before that byte costs one memchr(),
+ * and is returned in place. */
+#include "input/lines.h"
+
+#include "input/clean.h"
 #include "prentice/bounds.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Sixteen bytes at once on every x86-64 and aarch64 processor. */
+/* Every x86-64 and aarch64 processor can compare sixteen bytes at once. */
 typedef signed char byte_vector __attribute__((vector_size(16)));
 
 static bool needs_care(char byte)
@@ -38,22 +41,22 @@ static size_t find_plain_end(const struct buffer *text, size_t from)
     return from;
 }
 
-static void extend_plain(struct lines *lines, size_t from)
-{
-    lines->plain_end = lines->job_was_killed ? from : find_plain_end(&lines->text, from);
-}
-
-void lines_reset(struct lines *lines)
+void lines_free(struct lines *lines)
 {
     free(lines->text.data);
     free(lines->cleaned.data);
-    *lines = (struct lines){0};
+}
+
+void lines_start(struct lines *lines, struct stream *stream)
+{
+    lines_free(lines);
+    *lines = (struct lines){.stream = stream,
+                            .decoder.encoding = encoding_of(stream->head, stream->head_size)};
 }
 
 /* Moves the unfinished line to the front and reads on. False at the end. */
-static bool refill(struct input *input)
+static bool refill(struct lines *lines)
 {
-    struct lines *lines = &input->lines;
     if (lines->at_end)
         return false;
     if (lines->next) {
@@ -62,30 +65,30 @@ static bool refill(struct input *input)
         lines->plain_end -= lines->next;
         lines->next = 0;
     }
-    if (lines->text.length > MAX_LINE_BYTES) {
-        lines->number++;
-        input_error(input, "the line is longer than the limit of %d MiB", MAX_LINE_BYTES >> 20);
-    }
-    lines->at_end = input_failed(input) || !decode_block(input);
-    lines->job_was_killed |= !lines->at_end && ends_with_kill_message(input);
-    extend_plain(lines, lines->plain_end);
+    struct diagnostics *diagnostics = lines->stream->diagnostics;
+    if (lines->text.length > MAX_LINE_BYTES)
+        fail(diagnostics->error, "%s:%llu: the line is longer than the limit of %d MiB",
+             diagnostics->name, (unsigned long long)++lines->number, MAX_LINE_BYTES >> 20);
+    lines->at_end = diagnostics_failed(diagnostics) ||
+                    !decode_block(&lines->decoder, lines->stream, &lines->text);
+    lines->plain_end = find_plain_end(&lines->text, lines->plain_end);
     return !lines->at_end;
 }
 
-/* Whether the next line and what follows it have a byte at `offset`, reading on if need be. */
-static bool reaches(struct input *input, size_t offset)
+/* Whether the text has a byte `offset` bytes after the next line's start. Reads on if need be. */
+static bool reaches(struct lines *lines, size_t offset)
 {
-    while (input->lines.next + offset >= input->lines.text.length)
-        if (!refill(input))
+    while (lines->next + offset >= lines->text.length)
+        if (!refill(lines))
             return false;
     return true;
 }
 
-static size_t measure_line(struct input *input)
+/* The length of the next line, without its ending. */
+static size_t measure_line(struct lines *lines)
 {
-    const struct lines *lines = &input->lines;
     size_t length = lines->plain_end - lines->next;
-    while (reaches(input, length)) {
+    while (reaches(lines, length)) {
         const char *line = lines->text.data + lines->next;
         length += strcspn(line + length, "\r\n");
         if (line[length])
@@ -95,11 +98,10 @@ static size_t measure_line(struct input *input)
     return length;
 }
 
-/* LF, CRLF, CR alone, or the CRCRLF of a file that was converted twice. */
-static size_t measure_ending(struct input *input, size_t length)
+/* The length of the ending: LF, CRLF, CR alone, or the CRCRLF of a file converted twice. */
+static size_t measure_ending(struct lines *lines, size_t length)
 {
-    const struct lines *lines = &input->lines;
-    for (size_t i = 0; i < 3 && reaches(input, length + i); i++) {
+    for (size_t i = 0; i < 3 && reaches(lines, length + i); i++) {
         char byte = lines->text.data[lines->next + length + i];
         if (byte == '\n')
             return i + 1;
@@ -109,21 +111,23 @@ static size_t measure_ending(struct input *input, size_t length)
     return lines->next + length < lines->text.length;
 }
 
-static char *hand_out(struct lines *lines, char *line, size_t length)
+static char *set_line(struct lines *lines, char *line, size_t length, bool unterminated)
 {
     while (length && (line[length - 1] == ' ' || line[length - 1] == '\t'))
         length--;
     line[length] = '\0';
     lines->length = length;
-    lines->number++;
+    lines->unterminated = unterminated;
     return lines->line = line;
 }
 
-static __attribute__((noinline)) char *next_line_with_care(struct input *input)
+/* For a line that is not plain, or not yet read to its end. Not inlined, which keeps the common
+ * case in lines_next() short. */
+static __attribute__((noinline)) char *next_line_with_care(struct lines *lines)
 {
-    struct lines *lines = &input->lines;
-    size_t length = measure_line(input), ending = measure_ending(input, length);
-    if (input_failed(input) || length + ending == 0) {
+    struct diagnostics *diagnostics = lines->stream->diagnostics;
+    size_t length = measure_line(lines), ending = measure_ending(lines, length);
+    if (diagnostics_failed(diagnostics) || length + ending == 0) {
         lines->next = lines->plain_end = lines->text.length;
         return lines->line = NULL;
     }
@@ -132,58 +136,38 @@ static __attribute__((noinline)) char *next_line_with_care(struct input *input)
     bool is_plain = lines->next + length <= lines->plain_end;
     lines->next += length + ending;
     if (lines->plain_end < lines->next)
-        extend_plain(lines, lines->next);
+        lines->plain_end = find_plain_end(&lines->text, lines->next);
     if (!is_plain) {
         line[length] = '\0';
         if (!clean_line(&lines->cleaned, line, length))
-            input_warn(input, xformat("%s:%llu: a stretch of NUL bytes, as a crash or a full disk "
-                                      "leaves; part of the file may be lost",
-                                      input->name, (unsigned long long)lines->number + 1));
+            diagnostics_warn(diagnostics,
+                             xformat("%s:%llu: a stretch of NUL bytes, as a crash or a full disk "
+                                     "leaves; part of the file may be lost",
+                                     diagnostics->name, (unsigned long long)lines->number + 1));
         line = lines->cleaned.data;
         length = lines->cleaned.length;
     }
     if (length + ending == 0) /* only a colour code followed the last line */
         return lines->line = NULL;
-    size_t own_length =
-        lines->job_was_killed && !is_plain ? without_kill_message(input, line, length) : length;
-    lines->unterminated = ending == 0 || own_length < length;
-    return hand_out(lines, line, own_length);
+    lines->number++;
+    return set_line(lines, line, length, ending == 0);
 }
 
-char *input_line(struct input *input)
+char *lines_next(struct lines *lines)
 {
-    struct lines *lines = &input->lines;
-    if (lines->unread) {
-        lines->unread = false;
-        return lines->line;
-    }
     if (lines->next < lines->plain_end) {
         char *line = lines->text.data + lines->next;
         const char *end = memchr(line, '\n', lines->plain_end - lines->next);
         if (end) {
             lines->next += (size_t)(end - line) + 1;
-            return hand_out(lines, line, (size_t)(end - line));
+            lines->number++;
+            return set_line(lines, line, (size_t)(end - line), false);
         }
     }
-    return next_line_with_care(input);
+    return next_line_with_care(lines);
 }
 
-size_t input_line_length(const struct input *input)
+void lines_cut(struct lines *lines, size_t length)
 {
-    return input->lines.length;
-}
-
-uint64_t input_line_number(const struct input *input)
-{
-    return input->lines.number;
-}
-
-bool input_line_unterminated(const struct input *input)
-{
-    return input->lines.unterminated;
-}
-
-void input_unread(struct input *input)
-{
-    input->lines.unread = true;
+    set_line(lines, lines->line, length, true);
 }

@@ -1,7 +1,8 @@
 /* SQLite files that are not trusted. Opening one as immutable takes no locks and writes nothing
  * beside it, so it works in a read-only directory and on any parallel file system. */
-#include "input/state.h"
+#include "input/input.h"
 #include "prentice/structured.h"
+#include "prentice/text.h"
 
 #include <sqlite3.h>
 #include <stdarg.h>
@@ -24,14 +25,16 @@ static bool fail_sql(struct sql *sql, int code)
     if (code == SQLITE_NOMEM)
         memory_exhausted();
     if (code == SQLITE_INTERRUPT)
-        return fail_cancelled(sql->input->error);
+        return fail_cancelled(input_diagnostics(sql->input)->error);
     if (code == SQLITE_AUTH)
-        return input_fail(sql->input, "the database has a view, virtual table or computed column "
-                                      "in place of stored data, and those are not run");
+        return diagnostics_fail(input_diagnostics(sql->input),
+                                "the database has a view, virtual table or computed column "
+                                "in place of stored data, and those are not run");
     bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_IOERR;
-    return input_fail(sql->input, "%s: %s",
-                      damaged ? "the database is damaged or cut short" : "cannot read the database",
-                      sqlite3_errmsg(sql->database));
+    return diagnostics_fail(input_diagnostics(sql->input), "%s: %s",
+                            damaged ? "the database is damaged or cut short"
+                                    : "cannot read the database",
+                            sqlite3_errmsg(sql->database));
 }
 
 static char *uri_of(const char *path)
@@ -66,7 +69,7 @@ static int authorize(void *context, int action, const char *table, const char *c
 
 static int is_cancelled(void *context)
 {
-    const struct progress *progress = ((struct sql *)context)->input->progress;
+    const struct progress *progress = input_diagnostics(((struct sql *)context)->input)->progress;
     return progress && progress->cancel;
 }
 
@@ -116,14 +119,17 @@ static bool distrust(struct sql *sql)
 static void warn_of_pending_log(struct input *input, const char *path)
 {
     enum { WRITE_VERSION_AT = 18, WRITE_AHEAD = 2 };
-    if (input->head_size <= WRITE_VERSION_AT || input->head[WRITE_VERSION_AT] != WRITE_AHEAD)
+    size_t head_size;
+    const unsigned char *head = input_head(input, &head_size);
+    if (head_size <= WRITE_VERSION_AT || head[WRITE_VERSION_AT] != WRITE_AHEAD)
         return;
     char *log = xformat("%s-wal", path);
     struct stat status;
     if (stat(log, &status) == 0 && status.st_size > 0)
-        input_warn(input, xformat("%s is still being written, or its writer was killed: what is "
-                                  "in %s was not read",
-                                  input->name, log));
+        diagnostics_warn(input_diagnostics(input),
+                         xformat("%s is still being written, or its writer was killed: what is "
+                                 "in %s was not read",
+                                 input_name(input), log));
     free(log);
 }
 
@@ -194,7 +200,8 @@ struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...)
 bool sql_row(struct sql *sql, struct sqlite3_stmt *reported_entry)
 {
     if (!reported_entry || input_failed(sql->input) ||
-        !progress_continue(sql->input->progress, sql->input->error))
+        !progress_continue(input_diagnostics(sql->input)->progress,
+                           input_diagnostics(sql->input)->error))
         return false;
     int code = sqlite3_step(reported_entry);
     return code == SQLITE_ROW || (code != SQLITE_DONE && fail_sql(sql, code));

@@ -1,8 +1,9 @@
 /* XML through libxml2's push parser. It is fed clean lines, so encodings are settled before it
  * sees them, and text before and after the document is passed over. */
-#include "input/state.h"
+#include "input/input.h"
 #include "prentice/bounds.h"
 #include "prentice/structured.h"
+#include "prentice/text.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 
 enum { MOST_TEXT_BYTES = 256 << 20, MOST_NESTING = 2 * MAX_DEPTH };
+enum { CHUNK_BYTES = 64 << 10 }; /* given to the parser at a time */
 
 struct xml {
     struct input *input;
@@ -45,7 +47,8 @@ const char *xml_attribute(const struct xml_element *element, const char *name)
 /* Makes input_error() name the parser's line, which lags behind the lines fed to it. */
 static void point_at_parser(struct xml *xml)
 {
-    xml->input->lines.number = xml->lines_before + (uint64_t)xmlSAX2GetLineNumber(xml->parser);
+    input_set_line_number(xml->input,
+                          xml->lines_before + (uint64_t)xmlSAX2GetLineNumber(xml->parser));
 }
 
 static void stop(struct xml *xml)
@@ -161,11 +164,11 @@ static void report_malformed(struct xml *xml, bool at_end)
 
 static void feed(struct xml *xml, const struct buffer *chunk, bool is_last)
 {
-    uint64_t line_number = xml->input->lines.number;
+    uint64_t line_number = input_line_number(xml->input);
     xmlParseChunk(xml->parser, buffer_text(chunk), (int)chunk->length, is_last);
     if (!xml->stopped && (is_last || !xml->parser->wellFormed))
         report_malformed(xml, is_last);
-    xml->input->lines.number = line_number;
+    input_set_line_number(xml->input, line_number);
 }
 
 static void feed_lines(struct xml *xml, const char *first_line)
@@ -180,7 +183,7 @@ static void feed_lines(struct xml *xml, const char *first_line)
             buffer_add_char(&chunk, '\n');
             buffer_add_bytes(&chunk, line, input_line_length(input));
         }
-        if (!more || chunk.length >= HEAD_BYTES) {
+        if (!more || chunk.length >= CHUNK_BYTES) {
             feed(xml, &chunk, false);
             buffer_clear(&chunk);
         }
@@ -196,7 +199,7 @@ bool xml_parse(struct input *input, const struct xml_handlers *handlers, void *c
     while ((line = input_line(input)) && !starts_document(skip_blanks(line)))
         continue;
     if (!line)
-        return input_fail(input, "holds no XML document");
+        return diagnostics_fail(input_diagnostics(input), "holds no XML document");
 
     struct xml xml = {.input = input,
                       .handlers = handlers,

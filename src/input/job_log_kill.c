@@ -1,5 +1,7 @@
-/* A killed job's output stops anywhere, and the batch system's message goes on in the same line. */
-#include "input/state.h"
+#include "input/job_log_kill.h"
+
+#include "input/clean.h"
+#include "input/decode.h"
 
 #include <string.h>
 
@@ -42,18 +44,14 @@ static const char *find_kill_message(const char *text, size_t length)
     return first;
 }
 
-/* Only the end of a file is searched, which keeps the search off the cost of reading. */
-bool ends_with_kill_message(const struct input *input)
+bool ends_with_kill_message(const char *text, size_t length)
 {
-    enum { SEARCHED_BYTES = 16 << 10 };
-    const struct buffer *text = &input->lines.text;
-    size_t length = text->length < SEARCHED_BYTES ? text->length : SEARCHED_BYTES;
-    return !input->byte_source.child &&
-           input->byte_source.size - input->byte_source.offset < SEARCHED_BYTES && length &&
-           find_kill_message(text->data + text->length - length, length);
+    size_t searched = length < KILL_SEARCH_BYTES ? length : KILL_SEARCH_BYTES;
+    return find_kill_message(text + length - searched, searched) != NULL;
 }
 
-/* A label or a time before the message, with or without a blank, is the message's own. */
+/* Whether a rank's label or a time, such as " 3: " or "[12:00] ", ends just before the message. The
+ * message then has the line to itself. */
 static bool follows_label(const char *line, const char *message)
 {
     const char *last = message - 1;
@@ -62,19 +60,15 @@ static bool follows_label(const char *line, const char *message)
     return strchr(":]>", *last) != NULL;
 }
 
-size_t without_kill_message(struct input *input, char *line, size_t length)
+size_t remove_kill_message(char *line, size_t length)
 {
     const char *message = find_kill_message(line, length);
     if (!message || message == skip_blanks(line) || follows_label(line, message))
         return length;
-    input_warn(input, xformat("%s:%llu: the job was killed while it wrote this line; a report that "
-                              "it was writing is cut short",
-                              input->name, (unsigned long long)input->lines.number + 1));
     size_t kept = (size_t)(message - line);
     if (!is_in_number(line[kept - 1]))
         return kept;
-    /* It may lack digits, and must not be read as a number. */
-    static const char replacement[] = "\xef\xbf\xbd";
-    memcpy(line + kept, replacement, sizeof replacement);
-    return kept + strlen(replacement);
+    /* The number may lack digits, and with this after it no reader takes it for a number. */
+    memcpy(line + kept, REPLACEMENT_CHARACTER, sizeof REPLACEMENT_CHARACTER);
+    return kept + strlen(REPLACEMENT_CHARACTER);
 }

@@ -1,0 +1,31 @@
+/* Cutting a stream's text into clean lines. */
+#ifndef INPUT_LINES_H
+#define INPUT_LINES_H
+
+#include "input/decode.h"
+
+struct lines {
+    struct stream *stream;
+    struct decoder decoder;
+    struct buffer text; /* read ahead and decoded, but not yet cleaned */
+    size_t next;        /* where in `text` the next line starts */
+    size_t plain_end;   /* from `next` up to here, nothing needs cleaning */
+    bool at_end;
+    struct buffer cleaned; /* holds the latest line if that needed cleaning */
+
+    /* The latest line. */
+    char *line;
+    size_t length;
+    uint64_t number;
+    bool unterminated;
+};
+
+/* Forgets all that was read, and goes on at the stream's position. `lines` may be zeroed. */
+void lines_start(struct lines *lines, struct stream *stream);
+/* The next line, without its ending or trailing blanks. Null at the end or on failure. */
+char *lines_next(struct lines *lines);
+/* Keeps only the first `length` bytes of the latest line, which then counts as unterminated. */
+void lines_cut(struct lines *lines, size_t length);
+void lines_free(struct lines *lines);
+
+#endif
