@@ -1,5 +1,7 @@
 #include "input/decode.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,36 +49,71 @@ bool looks_binary(const unsigned char *bytes, size_t size)
            count_control_runs(bytes, size < SAMPLE_BYTES ? size : SAMPLE_BYTES) > MOST_RUNS;
 }
 
-static void add_utf16_unit(struct decoder *decoder, struct buffer *text, uint32_t unit)
+static uint32_t unit_at(const char *at, enum encoding encoding)
 {
-    bool is_first = unit >= 0xd800 && unit < 0xdc00, is_second = unit >= 0xdc00 && unit < 0xe000;
-    if (is_second && decoder->surrogate) {
-        uint32_t offset = (decoder->surrogate - 0xd800) << 10 | (unit - 0xdc00);
-        buffer_add_code_point(text, 0x10000 + offset);
-    } else {
-        if (decoder->surrogate || is_second)
-            buffer_add(text, REPLACEMENT_CHARACTER);
-        if (!is_first && !is_second)
-            buffer_add_code_point(text, unit);
-    }
-    decoder->surrogate = is_first ? unit : 0;
+    uint32_t first = (unsigned char)at[0], second = (unsigned char)at[1];
+    return encoding == ENCODING_UTF16_BIG ? first << 8 | second : second << 8 | first;
 }
 
-static bool decode_utf16(struct decoder *decoder, struct stream *stream, struct buffer *text)
+static bool starts_pair(uint32_t unit)
 {
-    unsigned char *bytes = xmalloc(HEAD_BYTES);
+    return unit >= 0xd800 && unit < 0xdc00;
+}
+
+/* Appends the character of the surrogate pair at `at`, or a replacement for half a pair. Returns
+ * the number of bytes used, at most `size`. */
+static size_t add_surrogates(struct buffer *text, const char *at, size_t size,
+                             enum encoding encoding)
+{
+    uint32_t first = unit_at(at, encoding), second = size >= 4 ? unit_at(at + 2, encoding) : 0;
+    if (!starts_pair(first) || second < 0xdc00 || second >= 0xe000) {
+        buffer_add(text, REPLACEMENT_CHARACTER);
+        return 2;
+    }
+    buffer_add_code_point(text, 0x10000 + ((first - 0xd800) << 10 | (second - 0xdc00)));
+    return 4;
+}
+
+/* iconv is asked for UCS-2, which is built into glibc; its UTF-16 is a module that a static binary
+ * cannot count on. UCS-2 is UTF-16 without surrogate pairs, so iconv stops at each of those. */
+static void add_utf16(struct buffer *text, iconv_t converter, char *at, size_t size,
+                      enum encoding encoding)
+{
+    while (size >= 2) {
+        char converted[4096], *end = converted;
+        size_t room = sizeof converted;
+        bool at_surrogate =
+            iconv(converter, &at, &size, &end, &room) == (size_t)-1 && errno == EILSEQ;
+        buffer_add_bytes(text, converted, (size_t)(end - converted));
+        if (at_surrogate) {
+            size_t used = add_surrogates(text, at, size, encoding);
+            at += used;
+            size -= used;
+        }
+    }
+}
+
+static bool decode_utf16(enum encoding encoding, struct stream *stream, struct buffer *text)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding == ENCODING_UTF16_BIG ? "UCS-2BE" : "UCS-2LE");
+    if ((intptr_t)converter == -1)
+        return diagnostics_fail(stream->diagnostics, "cannot decode UTF-16: %s; save it as UTF-8",
+                                strerror(errno));
+    char *bytes = xmalloc(HEAD_BYTES + 2);
     size_t size = stream_read(stream, bytes, HEAD_BYTES);
-    size_t high = decoder->encoding == ENCODING_UTF16_LITTLE;
-    for (size_t i = 0; i + 1 < size; i += 2)
-        add_utf16_unit(decoder, text, (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high]);
+    /* Keep a pair within one block. */
+    if (size == HEAD_BYTES && starts_pair(unit_at(bytes + size - 2, encoding)))
+        size += stream_read(stream, bytes + size, 2);
+    add_utf16(text, converter, bytes, size, encoding);
     free(bytes);
+    iconv_close(converter);
     return size > 0;
 }
 
-bool decode_block(struct decoder *decoder, struct stream *stream, struct buffer *text)
+bool decode_block(enum encoding encoding, struct stream *stream, struct buffer *text)
 {
-    if (decoder->encoding != ENCODING_BYTES)
-        return decode_utf16(decoder, stream, text);
+    if (encoding != ENCODING_BYTES)
+        return decode_utf16(encoding, stream, text);
     if (stream->head_size < HEAD_BYTES && stream->position == stream->head_size)
         return false;
 

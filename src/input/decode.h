@@ -15,13 +15,7 @@ enum encoding { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
 enum encoding encoding_of(const unsigned char *bytes, size_t size);
 bool looks_binary(const unsigned char *bytes, size_t size);
 
-/* Set `encoding` in a zeroed struct. */
-struct decoder {
-    enum encoding encoding;
-    uint32_t surrogate; /* the first half of a UTF-16 pair whose second is still to come, or 0 */
-};
-
 /* Appends about a block of the stream's text to `text`. False at the end. */
-bool decode_block(struct decoder *decoder, struct stream *stream, struct buffer *text);
+bool decode_block(enum encoding encoding, struct stream *stream, struct buffer *text);
 
 #endif

@@ -50,8 +50,8 @@ void lines_free(struct lines *lines)
 void lines_start(struct lines *lines, struct stream *stream)
 {
     lines_free(lines);
-    *lines = (struct lines){.stream = stream,
-                            .decoder.encoding = encoding_of(stream->head, stream->head_size)};
+    *lines =
+        (struct lines){.stream = stream, .encoding = encoding_of(stream->head, stream->head_size)};
 }
 
 /* Moves the unfinished line to the front and reads on. False at the end. */
@@ -70,7 +70,7 @@ static bool refill(struct lines *lines)
         fail(diagnostics->error, "%s:%llu: the line is longer than the limit of %d MiB",
              diagnostics->name, (unsigned long long)++lines->number, MAX_LINE_BYTES >> 20);
     lines->at_end = diagnostics_failed(diagnostics) ||
-                    !decode_block(&lines->decoder, lines->stream, &lines->text);
+                    !decode_block(lines->encoding, lines->stream, &lines->text);
     lines->plain_end = find_plain_end(&lines->text, lines->plain_end);
     return !lines->at_end;
 }

@@ -6,7 +6,7 @@
 
 struct lines {
     struct stream *stream;
-    struct decoder decoder;
+    enum encoding encoding;
     struct buffer text; /* read ahead and decoded, but not yet cleaned */
     size_t next;        /* where in `text` the next line starts */
     size_t plain_end;   /* from `next` up to here, nothing needs cleaning */

@@ -86,6 +86,17 @@ Test(input, variants_survive_block_boundaries)
     free(text.data);
 }
 
+Test(input, a_utf_16_pair_may_straddle_a_block_and_half_a_pair_is_replaced)
+{
+    for (int length = 32765; length <= 32768; length++) {
+        char *text = xformat("%0*d𝛑\n", length, 0);
+        expect_lines(rewrite_utf16(text, false, false), text);
+        expect_lines(rewrite_utf16(text, true, true), text);
+        free(text);
+    }
+    expect_lines(BYTES("\xff\xfe\x35\xd8x\0\xd1\xdey\0\n\0z"), "\xef\xbf\xbdx\xef\xbf\xbdy\n");
+}
+
 Test(input, a_line_ending_may_straddle_the_first_block)
 {
     for (int length = 65533; length <= 65537; length++) {
