@@ -36,7 +36,8 @@ int compare_naturally(const char *a, const char *b);
 
 /* Decodes one character and steps over it. A byte that is not UTF-8 is taken as Latin-1. */
 uint32_t text_next(const char **cursor);
-/* Columns that a character takes (0, 1 or 2), whatever the locale. */
+/* Columns that a character takes (0, 1 or 2), whatever the user's locale. On a host with no UTF-8
+ * locale at all, every character takes 1. */
 int code_point_width(uint32_t code_point);
 /* Appends `text` as valid UTF-8, with control characters spelled out (^[, <U+009B>). */
 void buffer_add_safe(struct buffer *buffer, const char *text);

@@ -1,26 +1,13 @@
-/* UTF-8 and display width. The C library's wcwidth() depends on a locale that a login node may
- * lack, so the widths of the common scripts are listed here. */
+/* UTF-8, display width, and making text harmless for a terminal. */
 #include "prentice/text.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <wchar.h>
 
 struct range {
     uint32_t first, last;
-};
-
-static const struct range combining[] = {
-    {0x300, 0x36f},   {0x483, 0x489},   {0x591, 0x5bd},   {0x610, 0x61a},   {0x64b, 0x65f},
-    {0x900, 0x902},   {0x941, 0x948},   {0x94d, 0x94d},   {0xe31, 0xe31},   {0xe34, 0xe3a},
-    {0xe47, 0xe4e},   {0x1160, 0x11ff}, {0x1ab0, 0x1aff}, {0x1dc0, 0x1dff}, {0x200b, 0x200d},
-    {0x20d0, 0x20ff}, {0x302a, 0x302d}, {0x3099, 0x309a}, {0xfe00, 0xfe0f}, {0xfe20, 0xfe2f},
-};
-
-static const struct range wide[] = {
-    {0x1100, 0x115f},   {0x231a, 0x231b},   {0x2614, 0x2615},   {0x26a1, 0x26a1},
-    {0x2705, 0x2705},   {0x2728, 0x2728},   {0x274c, 0x274c},   {0x2b50, 0x2b50},
-    {0x2e80, 0x303e},   {0x3041, 0xa4cf},   {0xac00, 0xd7a3},   {0xf900, 0xfaff},
-    {0xfe30, 0xfe6f},   {0xff01, 0xff60},   {0xffe0, 0xffe6},   {0x1f300, 0x1f64f},
-    {0x1f680, 0x1f6ff}, {0x1f900, 0x1faff}, {0x20000, 0x3fffd},
 };
 
 /* C1 controls, and the marks that reorder or break a line. */
@@ -28,19 +15,36 @@ static const struct range unsafe[] = {
     {0x80, 0x9f}, {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}, {0xfeff, 0xfeff},
 };
 
-static bool within(const struct range *ranges, size_t count, uint32_t code_point)
+static bool is_unsafe(uint32_t code_point)
 {
-    for (size_t i = 0; i < count && code_point >= ranges[i].first; i++)
-        if (code_point <= ranges[i].last)
+    for (size_t i = 0; i < COUNT_OF(unsafe) && code_point >= unsafe[i].first; i++)
+        if (code_point <= unsafe[i].last)
             return true;
     return false;
 }
 
+/* wcwidth() knows widths only in a UTF-8 locale, and a login node may lack the one that ssh has
+ * forwarded. So widths come from a locale of their own, which also leaves the rest of the program
+ * in the C locale. Null if the host has none of these. */
+static locale_t width_locale;
+
+static void load_width_locale(void)
+{
+    static const char *const names[] = {"C.UTF-8", "en_US.UTF-8", "" /* the user's */};
+    for (size_t i = 0; i < COUNT_OF(names) && !width_locale; i++)
+        width_locale = newlocale(LC_CTYPE_MASK, names[i], NULL);
+}
+
 int code_point_width(uint32_t code_point)
 {
-    if (within(combining, COUNT_OF(combining), code_point))
-        return 0;
-    return within(wide, COUNT_OF(wide), code_point) ? 2 : 1;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (code_point < 0x80)
+        return 1;
+    pthread_once(&once, load_width_locale);
+    locale_t earlier = uselocale(width_locale); /* null changes nothing */
+    int width = wcwidth((wchar_t)code_point);
+    uselocale(earlier);
+    return width < 0 ? 1 : width;
 }
 
 uint32_t text_next(const char **cursor)
@@ -93,7 +97,7 @@ void buffer_add_safe(struct buffer *buffer, const char *text)
         uint32_t code_point = text_next(&text);
         if (code_point < 0x80)
             buffer_format(buffer, "^%c", (char)(code_point ^ 0x40));
-        else if (within(unsafe, COUNT_OF(unsafe), code_point))
+        else if (is_unsafe(code_point))
             buffer_format(buffer, "<U+%04X>", (unsigned)code_point);
         else
             buffer_add_code_point(buffer, code_point);

@@ -47,6 +47,9 @@ Test(base, control_characters_become_harmless_text)
     buffer_add_safe(&out, "a\033[2J\xc2\x9b caf\xe9");
     cr_expect_str_eq(out.data, "a^[[2J<U+009B> café");
     cr_expect_eq(text_width("計算e\xcc\x81"), 5);
+    cr_expect_eq(text_width("\xe2\x8f\xb0"), 2, "U+23F0, an alarm clock, is wide");
+    cr_expect_eq(text_width("\xe0\xa4\x95\xe0\xa4\xbc"), 1, "U+093C combines with U+0915");
+    cr_expect_eq(text_width("\xf4\x8f\xbf\xbf"), 1, "U+10FFFF has no known width");
     free(out.data);
 }
 
