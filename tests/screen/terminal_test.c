@@ -320,6 +320,16 @@ Test(terminal, escape_does_not_wait_unless_escdelay_says_so)
     cr_expect(takes_late_sequence_as_one_key("ESCDELAY=30000"));
 }
 
+Test(terminal, typed_characters_are_utf_8_or_else_latin_1)
+{
+    start((struct pty_launch){PRENTICE(write_run())});
+    press("/");
+    press("計𝛑");
+    cr_expect(pty_wait_for(&pty, "計") && pty_wait_for(&pty, "𝛑"));
+    press("\xe9");
+    cr_expect(pty_wait_for(&pty, "é"));
+}
+
 Test(terminal, a_held_key_is_drawn_once)
 {
     start_until("f000", (struct pty_launch){PRENTICE(write_long_profile(300))});

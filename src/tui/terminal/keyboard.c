@@ -73,23 +73,16 @@ static uint32_t read_after_escape(void)
     return PRESS_NONE;
 }
 
-static uint32_t read_utf8(int first)
+/* Has curses decode the character that begins with this byte. The rest may come a moment later on
+ * a slow link, and without a wait curses would drop it. A byte that is not UTF-8 is Latin-1. */
+static uint32_t read_non_ascii(int first_byte)
 {
-    char bytes[5] = {(char)first};
-    size_t length = first < 0xc2 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    wint_t character;
+    ungetch(first_byte);
     timeout(ESCAPE_MILLISECONDS);
-    for (size_t i = 1; i < length; i++) {
-        int next = getch();
-        if (next < 0x80 || next > 0xbf) {
-            if (next != ERR)
-                ungetch(next);
-            break;
-        }
-        bytes[i] = (char)next;
-    }
+    bool decoded = get_wch(&character) == OK;
     timeout(0);
-    const char *at = bytes;
-    return text_next(&at);
+    return decoded ? character : (uint32_t)first_byte;
 }
 
 static struct press read_mouse(void)
@@ -116,7 +109,9 @@ static uint32_t translate(int code)
         return PRESS_F1 + (uint32_t)(code - KEY_F(1));
     if (code == PRESS_ESCAPE)
         return read_after_escape();
-    return code < 0x80 ? (uint32_t)code : code <= 0xff ? read_utf8(code) : PRESS_NONE;
+    if (code >= KEY_MIN) /* a function key that has no use here */
+        return PRESS_NONE;
+    return code < 0x80 ? (uint32_t)code : read_non_ascii(code);
 }
 
 bool terminal_read(struct press *press)
