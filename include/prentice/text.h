@@ -21,6 +21,11 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_clear(struct buffer *buffer);
 NEVER_NULL const char *buffer_text(const struct buffer *buffer);
 
+static inline bool is_space_or_tab(char byte)
+{
+    return byte == ' ' || byte == '\t';
+}
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 const char *after_prefix(const char *text, const char *prefix); /* null without the prefix */

@@ -40,11 +40,6 @@ static char *copy_line(struct fields *fields, const char *line)
     return memmove(fields_begin(fields, size), line, size);
 }
 
-static bool is_gap(char byte)
-{
-    return byte == ' ' || byte == '\t';
-}
-
 /* Form feeds too, so that each field starts where skip_blanks() would find it. */
 static char *skip_gap(char *at)
 {
@@ -57,7 +52,7 @@ size_t split_words(struct fields *fields, const char *line, size_t most)
         vec_push(fields, at);
         if (fields->count == most)
             break;
-        while (*at && !is_gap(*at))
+        while (*at && !is_space_or_tab(*at))
             at++;
         if (*at)
             *at++ = '\0';
@@ -69,7 +64,7 @@ size_t split_gaps(struct fields *fields, const char *line)
 {
     for (char *at = trim(copy_line(fields, line)); *at; at = skip_gap(at)) {
         vec_push(fields, at);
-        while (*at && *at != '\t' && !(*at == ' ' && is_gap(at[1])))
+        while (*at && *at != '\t' && !(*at == ' ' && is_space_or_tab(at[1])))
             at++;
         if (*at)
             *at++ = '\0';
@@ -104,7 +99,7 @@ bool is_rule(const char *line, const char *characters, size_t least)
 {
     const char *start = skip_blanks(line), *at = start;
     for (; *at; at++)
-        if (!is_gap(*at) && !strchr(characters, *at))
+        if (!is_space_or_tab(*at) && !strchr(characters, *at))
             return false;
     return (size_t)(at - start) >= least;
 }

@@ -113,7 +113,7 @@ static size_t measure_ending(struct lines *lines, size_t length)
 
 static char *set_line(struct lines *lines, char *line, size_t length, bool unterminated)
 {
-    while (length && (line[length - 1] == ' ' || line[length - 1] == '\t'))
+    while (length && is_space_or_tab(line[length - 1]))
         length--;
     line[length] = '\0';
     lines->length = length;

@@ -49,21 +49,16 @@ struct folded_file {
     struct arena doubtful_text;
 };
 
-static bool is_gap(char byte)
-{
-    return byte == ' ' || byte == '\t';
-}
-
 /* Takes a count, and the blanks before it, off the end of the text. */
 static bool take_count(const char *text, size_t *length, double *count)
 {
     size_t start = *length;
-    while (start && !is_gap(text[start - 1]))
+    while (start && !is_space_or_tab(text[start - 1]))
         start--;
     if (!start || text[start] < '0' || text[start] > '9' ||
         scan_number(text + start, count) != text + *length)
         return false;
-    while (start && is_gap(text[start - 1]))
+    while (start && is_space_or_tab(text[start - 1]))
         start--;
     *length = start;
     return true;
@@ -74,7 +69,7 @@ static bool split_line(const char *text, size_t length, bool two_counts, struct 
     if (!take_count(text, &length, &line->count) ||
         (two_counts && !take_count(text, &length, &line->count_before)))
         return false;
-    for (; length && is_gap(*text); length--)
+    for (; length && is_space_or_tab(*text); length--)
         text++;
     line->stack = text;
     line->length = length;
@@ -83,7 +78,7 @@ static bool split_line(const char *text, size_t length, bool two_counts, struct 
 
 static bool is_comment(const char *text)
 {
-    while (is_gap(*text))
+    while (is_space_or_tab(*text))
         text++;
     return *text == '#' || *text == '\n' || *text == '\0';
 }

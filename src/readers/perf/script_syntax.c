@@ -1,6 +1,7 @@
 #include "readers/perf/script_syntax.h"
 
 #include "prentice/number.h"
+#include "prentice/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -8,16 +9,11 @@
 /* A command of 15 bytes has at most 8 words; then come the thread, CPU, mode, period and event. */
 enum { MOST_WORDS = 14, LEAST_DECIMALS = 3 };
 
-static bool is_gap(char byte)
-{
-    return byte == ' ' || byte == '\t';
-}
-
 static struct span between(const char *start, const char *end)
 {
-    while (start < end && is_gap(*start))
+    while (start < end && is_space_or_tab(*start))
         start++;
-    while (end > start && is_gap(end[-1]))
+    while (end > start && is_space_or_tab(end[-1]))
         end--;
     return (struct span){start, (size_t)(end - start)};
 }
@@ -35,10 +31,10 @@ bool span_is(struct span span, const char *text)
 static struct span take_word(struct span *rest)
 {
     const char *start = rest->text, *end = end_of(*rest);
-    while (start < end && is_gap(*start))
+    while (start < end && is_space_or_tab(*start))
         start++;
     const char *at = start;
-    while (at < end && !is_gap(*at))
+    while (at < end && !is_space_or_tab(*at))
         at++;
     *rest = (struct span){at, (size_t)(end - at)};
     return (struct span){start, (size_t)(at - start)};
@@ -184,7 +180,7 @@ static struct span take_module(struct span *text)
         depth += *at == ')';
         if (*at != '(' || --depth)
             continue;
-        if (at > text->text && !is_gap(at[-1]))
+        if (at > text->text && !is_space_or_tab(at[-1]))
             break;
         *text = between(text->text, at);
         return between(at + 1, end - 1);
