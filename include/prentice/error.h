@@ -20,7 +20,8 @@ struct error {
     char message[2048]; /* where, what, and what to do; may hold a report's raw bytes */
 };
 
-/* These return false. The first error stays, so a caller may add a vaguer one without harm. */
+/* These return false. Only the first error is kept, so a caller may add a vaguer one without
+ * hiding the precise one. */
 bool fail(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 bool fail_usage(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 bool fail_cancelled(struct error *error);

@@ -19,7 +19,8 @@ const char *fields_at(const struct fields *fields, size_t index);
 /* The position of the field that equals `name`, whatever the case; SIZE_MAX if there is none. */
 size_t fields_find(const struct fields *fields, const char *name);
 
-/* Each returns the number of fields. With `most` above 0, the last field takes the rest. */
+/* Each returns the number of fields. If `most` is above 0, there are at most that many, and the
+ * last holds the rest of the line. */
 size_t split_words(struct fields *fields, const char *line, size_t most);
 size_t split_gaps(struct fields *fields, const char *line); /* at tabs or 2 or more blanks */
 size_t split_at(struct fields *fields, const char *line, char separator, size_t most);
@@ -50,13 +51,14 @@ struct csv csv_from_header(const char *header);
 /* Takes the decimal mark that most numbers show in the lines after the current one, as far as they
  * have been read ahead. Call it at a header, since the first rows may not show the mark. */
 void csv_look_ahead(struct csv *csv, const struct input *input);
-/* Undoes quoting. */
+/* Splits one line, and takes the quotes off its fields. Returns their number. */
 size_t split_csv(struct fields *fields, const char *line, const struct csv *csv);
 /* The next row that has a non-empty field; a quoted field may span lines. False at the end. */
 bool csv_row(struct fields *fields, struct input *input, const struct csv *csv);
-/* Reads a number at the start of a field, as scan_grouped() does, but with a decimal comma where
- * the field can mean nothing else. Earlier fields settle an ambiguous one like "1,234"; failing
- * that, its comma is decimal only between semicolons, which spreadsheets use for that reason. */
+/* Reads a number at the start of a field, as scan_grouped() does, but also with a decimal comma.
+ * "1,5" can only be 1.5. "1,234" is ambiguous, and follows the decimal mark that earlier fields
+ * have shown. If none has, it is 1.234 in a file delimited by semicolons, which spreadsheets write
+ * where the comma is decimal, and otherwise 1234. */
 const char *csv_number(struct csv *csv, const char *field, double *value);
 
 #endif

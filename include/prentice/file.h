@@ -1,4 +1,4 @@
-/* Whole reads and writes, and temporary files. */
+/* Reading and writing all of a buffer, and temporary files. */
 #ifndef PRENTICE_FILE_H
 #define PRENTICE_FILE_H
 
@@ -10,7 +10,7 @@ bool file_write(int fd, const void *bytes, size_t size);
 
 /* $TMPDIR, or /tmp. */
 const char *file_temporary_directory(void);
-/* An open file there that has no name, so that it goes when closed; -1 on failure. */
+/* Opens a file in that directory and unlinks it, so that it vanishes when closed; -1 on failure. */
 int file_temporary(struct error *error);
 
 #endif

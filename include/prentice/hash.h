@@ -78,7 +78,8 @@ uint32_t map_get(const struct map *map, uint64_t key); /* NO_ID if absent */
 void map_put(struct map *map, uint64_t key, uint32_t value);
 void map_free(struct map *map);
 
-/* Equal strings of one pool have one address, which holds until the pool is freed. */
+/* A pool keeps each string once, so equal strings have the same address. Addresses are valid until
+ * the pool is freed. */
 struct interned {
     const char *text;
     size_t length;

@@ -25,7 +25,7 @@ int64_t input_modified_at(const struct input *input);
 char *input_line(struct input *input);
 size_t input_line_length(const struct input *input);
 uint64_t input_line_number(const struct input *input);
-/* Whether the last line had no line ending, or a killed job broke it off, and so may be cut short.
+/* Whether the latest line may be cut short: it had no line ending, or a kill message broke it off.
  */
 bool input_line_unterminated(const struct input *input);
 /* The next call gives the last line again, with any changes made to it. */
@@ -47,17 +47,17 @@ bool input_failed(const struct input *input);
 /* Fails with "NAME:LINE: message", or "NAME: message" if no line has been read. */
 bool input_error(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* What the loader needs besides. */
+/* The rest is for the loader, not for readers. */
 
-/* Sends further progress and failures elsewhere. */
+/* Replaces the `progress` and `error` that the input was opened with. */
 void input_attach(struct input *input, struct progress *progress, struct error *error);
 /* The first inflated bytes (up to 64 KiB), wherever reading has got to. */
 const unsigned char *input_head(const struct input *input, size_t *size);
 bool input_is_binary(const struct input *input);
-/* Goes on at the first whole line of the last `size` bytes, if they are still ahead. Line numbers
- * are then wrong. False for a compressed file, which has no shortcut to its end. */
+/* Skips ahead to the first whole line of the file's last `size` bytes, unless reading is already
+ * past there. Line numbers are then wrong. False for gzip and converters, which cannot skip. */
 bool input_skip_to_tail(struct input *input, uint64_t size);
-/* What was odd about the bytes read so far, though reading went on; or null. */
+/* The first warning about the bytes read so far, such as a file that is still growing; or null. */
 const char *input_warning(const struct input *input);
 
 #endif

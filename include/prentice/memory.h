@@ -11,7 +11,8 @@
 /* When memory runs out, `restore` runs (to give the terminal back), a message is printed and the
  * program exits with status 1. Check counts read from a file before allocating by them. */
 void memory_on_exhaustion(void (*restore)(void));
-/* Names the one unfinished file that is removed then, or none. The path is not copied. */
+/* Names a half-written file that is to be removed if memory runs out; null for none. There is only
+ * one at a time, and the path is not copied. */
 void memory_remove_on_exhaustion(const char *path);
 _Noreturn void memory_exhausted(void);
 
@@ -52,7 +53,7 @@ NEVER_NULL void *vec_grow(void *items, size_t *capacity, size_t needed, size_t i
                                              sizeof *(vector)->items))                             \
          : (void)0)
 
-/* The value must not read the vector's own count. */
+/* Appends a value, whose expression must not read the vector's own count. */
 #define vec_push(vector, ...)                                                                      \
     (vec_reserve(vector, (vector)->count + 1),                                                     \
      (void)((vector)->items[(vector)->count++] = (__VA_ARGS__)))

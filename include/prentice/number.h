@@ -18,7 +18,7 @@ static inline bool is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
-/* The sum of whichever are known. */
+/* The sum, leaving out an unknown operand. Unknown only if both are. */
 static inline double add_known(double a, double b)
 {
     return !known(a) ? b : !known(b) ? a : a + b;
@@ -37,10 +37,10 @@ const char *scan_grouped(const char *text, double *value); /* also 1,234,567.8 *
 const char *scan_unsigned(const char *text, uint64_t *value);
 const char *scan_hex(const char *text, uint64_t *value); /* with or without 0x */
 
-/* These take the whole of `text`, but for blanks around it. */
+/* These fail unless all of `text` is the number. Blanks around it are allowed. */
 bool parse_number(const char *text, double *value); /* as scan_grouped */
 bool parse_index(const char *text, int32_t *value); /* a thread or line: 0 to INT32_MAX */
-/* A rank past the limit comes out as MAX_RANKS, for which the profile is refused. */
+/* A rank past the limit comes out as MAX_RANKS, which makes the profile fail its check later. */
 bool parse_rank(const char *text, int32_t *rank);
 int32_t capped_rank(uint64_t number);
 

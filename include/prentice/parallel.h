@@ -9,11 +9,11 @@ size_t parallel_width(void);
 
 typedef void parallel_work(void *context, size_t lane, size_t task);
 
-/* Calls `work` once for each task below `tasks`, and returns when all are done. Calls that run at
- * the same time have different lanes, all below `lanes`. */
+/* Calls `work` once for each task from 0 to `tasks` - 1, on up to `lanes` threads, and returns when
+ * all are done. A lane is a thread's number, from 0: use it to index per-thread scratch space. */
 void parallel_run(size_t lanes, size_t tasks, parallel_work *work, void *context);
-/* Likewise for `prepare`. After it the same lane calls `finish`, for one task at a time and in the
- * order of the tasks. */
+/* Runs `prepare` for each task as parallel_run() would. The same thread then calls `finish` for
+ * that task, but only once all earlier tasks have finished: use it to merge results in order. */
 void parallel_run_in_order(size_t lanes, size_t tasks, parallel_work *prepare,
                            parallel_work *finish, void *context);
 

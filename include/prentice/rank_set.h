@@ -12,7 +12,7 @@ struct rank_set {
     VEC(struct rank_range) ranges; /* ascending; they neither overlap nor touch */
 };
 
-/* Fastest in ascending order. */
+/* Adds `first` to `last`, both included. Adding in ascending order is fastest. */
 void rank_set_add(struct rank_set *set, int32_t first, int32_t last);
 /* Adds the list's members; false if it is not a list. */
 bool rank_set_parse(struct rank_set *set, const char *list);

@@ -5,8 +5,9 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Compiles a static function twice; the wider form is chosen at run time. Both give the same bits.
- * aarch64 needs no choice, as all its processors have the same 128-bit unit. */
+/* Compiles a static function for both narrow and wide vector instructions; the processor decides
+ * at run time which is used. Both give exactly the same results. aarch64 needs only one form, as
+ * all its processors have the same 128-bit unit. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
     !defined(__SANITIZE_THREAD__)
 #define WIDE_LOOP __attribute__((target_clones("avx2", "default")))
@@ -28,7 +29,8 @@ static inline uint64_t bits_of_double(double value)
     return bits;
 }
 
-/* Converts through the mantissas of two doubles, as few vector units convert 64-bit integers. */
+/* Same as a cast, in a form that vectorises: few vector units can convert 64-bit integers. Each
+ * half of the integer is put into the mantissa of a double, and the two are added. */
 static inline double unsigned_to_double(uint64_t value)
 {
     double high = double_from_bits(value >> 32 | 0x4530000000000000U) - (0x1p84 + 0x1p52);

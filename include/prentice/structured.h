@@ -38,7 +38,7 @@ bool sql_has_column(struct sql *sql, const char *table, const char *column);
 /* Null on failure, with the input's error set. sql_row() accepts that null. */
 struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...) PRINTF_LIKE(2, 3);
 /* False at the end, and also on failure or cancellation: see input_failed(). */
-bool sql_row(struct sql *sql, struct sqlite3_stmt *reported_entry);
-const char *sql_text(struct sqlite3_stmt *reported_entry, int column); /* null for NULL */
+bool sql_row(struct sql *sql, struct sqlite3_stmt *statement);
+const char *sql_text(struct sqlite3_stmt *statement, int column); /* null for NULL */
 
 #endif

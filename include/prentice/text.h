@@ -34,7 +34,8 @@ bool is_blank(const char *text);
 const char *skip_blanks(const char *text);
 char *trim(char *text);                  /* cuts the end in place; returns the new start */
 const char *base_name(const char *path); /* after the last slash or backslash */
-/* Whether `suffix` is the whole of `path`, or its last components. */
+/* Whether `path` ends with `suffix` in whole components: "src/a.c" has "a.c", but "src/data.c" not.
+ */
 bool path_has_suffix(const char *path, const char *suffix);
 /* Like strcmp, but runs of digits compare by value. Null sorts last. */
 int compare_naturally(const char *a, const char *b);
@@ -46,7 +47,7 @@ uint32_t text_next(const char **cursor);
 int code_point_width(uint32_t code_point);
 /* Appends `text` as valid UTF-8, with control characters spelled out (^[, <U+009B>). */
 void buffer_add_safe(struct buffer *buffer, const char *text);
-/* Columns that the safe form of `text` takes. */
+/* Columns that `text` takes once buffer_add_safe() has spelled out its control characters. */
 size_t text_width(const char *text);
 
 #endif

@@ -48,7 +48,7 @@ void index_insert(struct index *index, uint64_t hash, uint32_t id)
         if (old.mask >= UINT32_MAX / 2)
             memory_exhausted();
         index->mask = old.slots ? old.mask * 2 + 1 : 63;
-        /* A page from calloc() that is read before it is written would fault twice. */
+        /* Not calloc(): its pages would fault twice, once when probed and again when written. */
         index->slots = xrealloc(NULL, (size_t)index->mask + 1, sizeof *index->slots);
         memset(index->slots, 0, ((size_t)index->mask + 1) * sizeof *index->slots);
         for (size_t i = 0; old.slots && i <= old.mask; i++)

@@ -29,7 +29,7 @@ void memory_remove_on_exhaustion(const char *path)
 
 void memory_exhausted(void)
 {
-    flockfile(stderr); /* for good: of several threads that run out, only the first goes on */
+    flockfile(stderr); /* never unlocked: if several threads run out of memory, one reports it */
     const char *unfinished = unfinished_file;
     if (unfinished)
         unlink(unfinished);

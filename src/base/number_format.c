@@ -16,7 +16,7 @@ PRINTF_LIKE(1, 2) static struct number_text print(const char *format, ...)
     return result;
 }
 
-/* `digits`, with a point before the last `decimals` of them, and no zeros at the end of those. */
+/* Formats digits / 10^decimals without trailing zeros: 12340 with 3 decimals is "12.34". */
 static struct number_text decimal(bool negative, uint64_t digits, int decimals)
 {
     for (; decimals && digits % 10 == 0; decimals--)
@@ -58,8 +58,9 @@ struct number_text format_exact(double value)
     int decimals = 0;
     for (; decimals < 22 && size * (scale * 10) < 1e15; decimals++)
         scale *= 10;
-    /* Most figures were decimal once. Both operands are exact, as they are for whoever reads the
-     * text back, so an equal quotient proves 15 digits right. */
+    /* Most figures were read from short decimal text, so try 15 digits first. Whoever reads those
+     * back divides the same two exactly representable numbers, so if the quotient is `size` here,
+     * it is there too. */
     if (decimals && rint(size * scale) / scale == size)
         return decimal(value < 0, (uint64_t)rint(size * scale), decimals);
     if (!decimals || decimals == 22)

@@ -59,7 +59,8 @@ static const char *scan(const char *text, bool grouped, double *value)
         if (is_digit(*exponent))
             end = skip_digits(exponent);
     }
-    /* Both operands are exact, so the quotient is correctly rounded. */
+    /* A shortcut past strtod(): a few digits and a small power of ten are both exact as doubles, so
+     * one division gives the correctly rounded value. */
     double result = end == at && digits <= EXACT_DIGITS
                         ? (*text == '-' ? -1 : 1) * (double)mantissa / tens[decimals]
                         : convert_slowly(text, end);

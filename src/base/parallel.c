@@ -45,7 +45,7 @@ void parallel_run(size_t lanes, size_t tasks, parallel_work *work, void *context
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    /* A login node may refuse more threads; this one then does the rest. */
+    /* A login node may refuse to start more threads. The calling thread then takes their tasks. */
     while (started + 1 < lanes && started + 1 < tasks && started + 1 < MAX_THREADS_USED &&
            pthread_create(&threads[started], &attributes, take_tasks, &team) == 0)
         started++;
@@ -63,7 +63,8 @@ struct queue {
     size_t turn;
 };
 
-/* Tasks are taken in order, so the one whose turn it is always has a thread. */
+/* This cannot deadlock: tasks are handed out in order, so some thread already holds the task whose
+ * turn it is. */
 static void work_in_turn(void *context, size_t lane, size_t task)
 {
     struct queue *queue = context;

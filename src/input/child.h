@@ -13,7 +13,7 @@ bool wait_readable(int fd, const struct progress *progress, struct error *error)
 
 /* `name` is the file that messages are about. Null on failure. */
 struct child *child_new(const char *const *arguments, const char *name, struct error *error);
-/* Ends an earlier start first. */
+/* Starts the program. If it is still running from an earlier start, that one is ended first. */
 bool child_start(struct child *child, struct error *error);
 /* Fewer than `size` bytes only at the end, where the error is set if the program failed. */
 size_t child_read(struct child *child, void *bytes, size_t size, const struct progress *progress,

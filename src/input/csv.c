@@ -42,7 +42,7 @@ static const char *closing_quote(const char *at, char delimiter)
     return NULL;
 }
 
-/* Whether `at`, which is at the start of a field, ends within quotes. */
+/* Whether the line ends inside a quoted field. `at` is at the start of a field. */
 static bool ends_in_quotes(const char *at, char delimiter)
 {
     for (; at; at = strchr(at, delimiter), at = at ? at + 1 : NULL) {
@@ -121,7 +121,8 @@ static size_t count_digits(const char *at)
     return strspn(at, "0123456789");
 }
 
-/* Steps over groups of three digits, each after `mark`, if the digits at `at` can lead them. */
+/* Steps over a number with `mark` between its thousands, such as "12,345,678", and counts the
+ * groups after the first. */
 static const char *skip_groups(const char *at, char mark, size_t *groups)
 {
     size_t leading = count_digits(at);
@@ -136,7 +137,8 @@ static bool starts_fraction(const char *at, char mark)
     return *at == mark && count_digits(at + 1) > 0;
 }
 
-/* Whether `mark` can only be the decimal one, given that `other` would then group thousands. */
+/* Whether the number shows that `mark` is the decimal mark, and `other` the one between thousands.
+ * For a comma, "1,5" and "1.234,567" show it; "1,234" does not. */
 static bool proves_decimal_mark(const char *digits, char mark, char other)
 {
     size_t groups, own_groups;

@@ -25,7 +25,8 @@ struct demangling {
     jmp_buf give_up;
 };
 
-/* The demangler keeps all its state on the stack, so leaving it by a jump loses nothing. */
+/* Collects the demangler's output, and jumps out if it grows too long. That leaks nothing, as the
+ * demangler keeps all its state on the stack. */
 static void take_piece(const char *piece, size_t length, void *context)
 {
     struct demangling *demangling = context;

@@ -33,14 +33,15 @@ char *fields_begin(struct fields *fields, size_t size)
     return fields->storage;
 }
 
-/* The line may be one of the earlier fields, which always fits where it is. */
+/* `line` may itself be one of the previous fields. The storage is then already large enough and
+ * does not move, and memmove() allows the overlap. */
 static char *copy_line(struct fields *fields, const char *line)
 {
     size_t size = strlen(line) + 1;
     return memmove(fields_begin(fields, size), line, size);
 }
 
-/* Form feeds too, so that each field starts where skip_blanks() would find it. */
+/* skip_blanks() for writable text. It skips form feeds too, so no field starts with white space. */
 static char *skip_gap(char *at)
 {
     return at + (skip_blanks(at) - at);

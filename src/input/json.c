@@ -9,7 +9,7 @@
 
 enum { MOST_FALSE_STARTS = 100 };
 
-/* cJSON would report a lack of memory as bad syntax. */
+/* With its own allocator, cJSON would report a lack of memory as a syntax error. */
 __attribute__((constructor)) static void give_cjson_our_allocator(void)
 {
     cJSON_InitHooks(&(cJSON_Hooks){xmalloc, free});
@@ -48,7 +48,8 @@ struct cJSON *json_parse(struct input *input)
         cJSON *json = cJSON_ParseWithOpts(at, &failure, false);
         if (json)
             return json;
-        /* Past its first line it was the document, whose inner parts must not pass for it. */
+        /* A failure within the first line was only a log line that looks like JSON. A later one is
+         * in the document itself: stop, or one of its inner objects would be taken for it. */
         if (failure > strchrnul(at, '\n') || ++false_starts > MOST_FALSE_STARTS)
             break;
     }

@@ -1,4 +1,4 @@
-/* What the ways of cutting a line share. */
+/* Storage for fields, shared by the splitters in fields.c and csv.c. */
 #ifndef INPUT_SPLITTING_H
 #define INPUT_SPLITTING_H
 

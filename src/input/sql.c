@@ -17,7 +17,7 @@ struct sql {
     struct input *input;
     sqlite3 *database;
     VEC(char *) programs; /* views, and tables that are virtual or compute a column */
-    VEC(sqlite3_stmt *) reported_entries;
+    VEC(sqlite3_stmt *) statements;
 };
 
 static bool fail_sql(struct sql *sql, int code)
@@ -115,7 +115,8 @@ static bool distrust(struct sql *sql)
     return !input_failed(sql->input);
 }
 
-/* An immutable database is read without its write-ahead log. */
+/* A database that is opened as immutable is read without its write-ahead log ("-wal"), so the
+ * latest changes may be missing. */
 static void warn_of_pending_log(struct input *input, const char *path)
 {
     enum { WRITE_VERSION_AT = 18, WRITE_AHEAD = 2 };
@@ -156,13 +157,13 @@ void sql_close(struct sql *sql)
 {
     if (!sql)
         return;
-    for (size_t i = 0; i < sql->reported_entries.count; i++)
-        sqlite3_finalize(sql->reported_entries.items[i]);
+    for (size_t i = 0; i < sql->statements.count; i++)
+        sqlite3_finalize(sql->statements.items[i]);
     sqlite3_close(sql->database);
     for (size_t i = 0; i < sql->programs.count; i++)
         free(sql->programs.items[i]);
     free(sql->programs.items);
-    free(sql->reported_entries.items);
+    free(sql->statements.items);
     free(sql);
 }
 
@@ -187,27 +188,27 @@ struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...)
         memory_exhausted();
     va_end(arguments);
 
-    sqlite3_stmt *reported_entry = NULL;
-    int code = sqlite3_prepare_v2(sql->database, text, -1, &reported_entry, NULL);
+    sqlite3_stmt *statement = NULL;
+    int code = sqlite3_prepare_v2(sql->database, text, -1, &statement, NULL);
     free(text);
     if (code == SQLITE_OK)
-        vec_push(&sql->reported_entries, reported_entry);
+        vec_push(&sql->statements, statement);
     else
         fail_sql(sql, code);
-    return reported_entry;
+    return statement;
 }
 
-bool sql_row(struct sql *sql, struct sqlite3_stmt *reported_entry)
+bool sql_row(struct sql *sql, struct sqlite3_stmt *statement)
 {
-    if (!reported_entry || input_failed(sql->input) ||
+    if (!statement || input_failed(sql->input) ||
         !progress_continue(input_diagnostics(sql->input)->progress,
                            input_diagnostics(sql->input)->error))
         return false;
-    int code = sqlite3_step(reported_entry);
+    int code = sqlite3_step(statement);
     return code == SQLITE_ROW || (code != SQLITE_DONE && fail_sql(sql, code));
 }
 
-const char *sql_text(struct sqlite3_stmt *reported_entry, int column)
+const char *sql_text(struct sqlite3_stmt *statement, int column)
 {
-    return (const char *)sqlite3_column_text(reported_entry, column);
+    return (const char *)sqlite3_column_text(statement, column);
 }

@@ -30,7 +30,7 @@ static void *resize(void *block, size_t size)
     return xrealloc(block, size, 1);
 }
 
-/* libxml2 would report a lack of memory as bad syntax. */
+/* With its own allocator, libxml2 would report a lack of memory as a syntax error. */
 __attribute__((constructor)) static void give_libxml2_our_allocator(void)
 {
     xmlMemSetup(free, xmalloc, resize, xstrdup);
@@ -64,7 +64,7 @@ static void refuse(struct xml *xml, const char *reason)
     stop(xml);
 }
 
-/* While it substitutes no entities, libxml2 hands over each ampersand as "&#38;". */
+/* With entity substitution off, libxml2 gives each "&" of an attribute as "&#38;". Undo that. */
 static void add_value(struct buffer *values, const char *at, const char *end)
 {
     static const char ampersand[] = "&#38;";
@@ -103,7 +103,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     if (++xml->depth > MOST_NESTING) {
         refuse(xml, "the XML is nested more deeply than the limit allows");
     } else if (xml->handlers->start) {
-        /* Those that a DTD supplies come last. */
+        /* Leave out the attributes that a DTD supplies by default, which come last. */
         collect_attributes(xml, attributes, (size_t)(attribute_count - defaulted_count));
         point_at_parser(xml);
         struct xml_element element = {(const char *)name, xml->attributes.items};

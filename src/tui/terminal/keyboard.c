@@ -8,8 +8,8 @@
 
 enum { ESCAPE_MILLISECONDS = 40 };
 
-/* What terminals send whatever their description says: PuTTY calls itself xterm, and an unknown
- * terminal borrows another's entry. */
+/* Key sequences that are accepted whatever the terminfo entry says, since the entry may not be the
+ * terminal's own: PuTTY calls itself xterm, and an unknown terminal gets a substitute. */
 static const struct {
     const char *sequence;
     int code;
@@ -58,7 +58,8 @@ void keyboard_start(void)
             define_key(common_sequences[i].sequence, common_sequences[i].code);
 }
 
-/* The letters of an unknown sequence, such as Ctrl-Up, must not be taken for commands. */
+/* Tells the Esc key from a sequence that curses does not know, such as Ctrl-Up's "ESC [1;5A". Such
+ * a sequence is swallowed, or its characters would act as commands. */
 static uint32_t read_after_escape(void)
 {
     int next = getch();

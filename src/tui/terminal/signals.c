@@ -14,7 +14,8 @@ static const int events[] = {SIGINT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH
 static const int fatal[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT,
                             SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
 
-/* Handlers take no argument, so this is the explorer's one piece of static state. */
+/* Static because signal handlers can be given no context. The explorer has no other static state.
+ */
 static struct {
     int pipe[2];
     struct sigaction earlier[NSIG];
@@ -24,8 +25,8 @@ static struct {
     char text[512];
 } shared;
 
-/* Another thread may be drawing, so its descriptor is first swapped for one that takes no writes.
- */
+/* Restores the terminal just before the program dies. Another thread may still be drawing, so the
+ * descriptor that it draws to is first replaced by the pipe's read end, where writes fail. */
 static void rescue_terminal(void)
 {
     if (!atomic_exchange(&shared.armed, false))

@@ -1,4 +1,5 @@
-/* Signals become events for the main loop. Those that cannot wait give the terminal back first. */
+/* Most signals are passed to the main loop through a pipe. Fatal ones, such as SIGSEGV, cannot wait
+ * for it: their handler restores the terminal itself, which is called the rescue here. */
 #ifndef TUI_SIGNALS_H
 #define TUI_SIGNALS_H
 
@@ -9,13 +10,15 @@ int signals_catch(struct error *error);
 void signals_release(void);
 int signals_next(void); /* 0 if none waits */
 
-/* After a crash, or when memory runs out, `fd` gets `text` and the modes that it has now. */
+/* Sets up the rescue: after a crash, or when memory runs out, `text` is written to the terminal
+ * `fd` and its present modes are restored. That happens only while the rescue is armed. */
 void signals_prepare_rescue(int fd, const char *text);
 void signals_arm_rescue(bool armed);
 
 /* Stops the process as Ctrl-Z would, and returns when it is continued. */
 void signals_stop_process(void);
-/* While another program has the terminal, Ctrl-Z must stop both and Ctrl-C is for it alone. */
+/* Set while a child, such as an editor, uses the terminal. Ctrl-Z then stops both programs, and
+ * Ctrl-C reaches only the child. */
 void signals_share_terminal(bool shared);
 
 #endif

@@ -24,14 +24,14 @@ struct terminal {
     SCREEN *screen;
     FILE *keys;
     int signal_fd;
-    int ending_signal; /* passed on once the terminal is restored */
+    int ending_signal; /* raised again once the terminal is restored */
     bool is_utf8;
     attr_t attributes[ROLE_COUNT];
     short pairs[ROLE_COUNT];
     bool shows_blanks[ROLE_COUNT];
 };
 
-/* The report may be on standard input. */
+/* Keys come from /dev/tty if standard input is not a terminal, as when the report is piped in. */
 static FILE *open_keys(void)
 {
     int fd = isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -49,9 +49,9 @@ bool tui_is_possible(void)
     return terminfo_find(&description, NULL);
 }
 
-/* The variables may name a locale that the host lacks, so only the codeset counts. Where it is not
- * UTF-8 only ASCII is drawn, and C.UTF-8 keeps ncurses from sending repeat codes, which mosh
- * garbles. */
+/* Returns whether to draw in UTF-8. LANG may name a locale that the host lacks, so the codeset that
+ * was really loaded decides. If it is not UTF-8, only ASCII is drawn, but a UTF-8 locale is still
+ * set: it keeps ncurses from sending repeat codes, which mosh garbles. */
 static bool choose_locale(void)
 {
     if (setlocale(LC_CTYPE, "") && same_text(nl_langinfo(CODESET), "UTF-8"))
@@ -114,7 +114,8 @@ struct terminal *terminal_open(bool mouse, struct error *error)
 
 static void leave_screen(void)
 {
-    /* ncurses counts as ended until the first draw after return_to_screen(). */
+    /* After return_to_screen(), ncurses thinks that it is still ended until the next draw, and
+     * endwin() would then not restore the modes. */
     if (isendwin())
         reset_shell_mode();
     else
@@ -167,8 +168,8 @@ static bool has_colour(struct look look)
     return look.colour != DEFAULT_COLOUR || look.background != DEFAULT_COLOUR;
 }
 
-/* Roles of one colour share a pair, so that ncurses sends nothing between them. Plain text has one
- * too, as going back to pair 0 resets every attribute. */
+/* Roles with the same colours share a colour pair, so that ncurses sends no codes between them.
+ * Plain text gets a pair too, because a switch to pair 0 makes ncurses reset every attribute. */
 static short pair_of_role(const struct theme *theme, int role)
 {
     struct look look = theme->looks[role];
@@ -233,7 +234,7 @@ static unsigned take_signal(struct terminal *terminal, int number)
     }
 }
 
-/* A terminal that has gone stays readable for ever, with nothing to read. */
+/* After a hang-up poll() reports the terminal as readable for ever, so reading it would spin. */
 static bool has_hung_up(struct pollfd keys)
 {
     int waiting = 0;
@@ -260,7 +261,8 @@ unsigned terminal_wait(struct terminal *terminal, int other_fd, int milliseconds
     return events;
 }
 
-/* If the C library and the canvas disagree on a width, the rest of the line would slip. */
+/* A character that curses cannot show in `width` columns, such as an unassigned one, is drawn as
+ * "?". Otherwise the rest of the line would shift. */
 static void put_cell(const struct terminal *terminal, const struct canvas_cell *cell, int width)
 {
     wchar_t text[3] = {(wchar_t)cell->code_point};
@@ -280,7 +282,8 @@ static bool hides_blanks(const struct terminal *terminal, const struct canvas_ce
     return !cell->reverse && !terminal->shows_blanks[cell->role];
 }
 
-/* A change of look costs some twenty bytes, so a short gap takes the look of what precedes it. */
+/* Each change of colour or style sends some twenty bytes. To save them, a short run of blanks is
+ * drawn in the style of the text before it, where that looks the same. */
 static void put_line(const struct terminal *terminal, const struct canvas *canvas, int y)
 {
     enum { LONGEST_SHORT_GAP = 7 };

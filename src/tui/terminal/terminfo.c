@@ -29,7 +29,8 @@ void terminfo_withdraw(char *earlier)
     free(earlier);
 }
 
-/* Without its delays ("$<2>"), which only ncurses knows how to send. */
+/* Appends a capability's control sequence, without delay marks such as "$<2>": those are
+ * instructions to ncurses, not bytes for the terminal. */
 static void add_capability(struct buffer *out, const char *name)
 {
     for (const char *at = tigetstr(name); at && *at; at++) {

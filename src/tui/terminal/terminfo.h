@@ -1,4 +1,4 @@
-/* Finding a description of the terminal, whatever the host has. */
+/* Choosing a terminfo entry: that of TERM, or a substitute if the host does not have it. */
 #ifndef TUI_TERMINFO_H
 #define TUI_TERMINFO_H
 
@@ -6,14 +6,16 @@
 
 struct description {
     const char *name;
-    const char *built_in; /* the value of TERMINFO that holds it, or null if the host does */
+    const char
+        *built_in; /* a built-in entry, as a value for TERMINFO; null for one of the host's */
 };
 
 /* False if the terminal cannot move its cursor, or nothing describes it. Otherwise appends to
  * `reset` (which may be null) what takes the terminal out of the explorer's modes. */
 bool terminfo_find(struct description *description, struct buffer *reset);
 
-/* Lets ncurses see the description until terminfo_withdraw() is given the result. */
+/* Sets TERMINFO so that ncurses finds a built-in entry. Returns the earlier value, which
+ * terminfo_withdraw() restores and frees. */
 char *terminfo_offer(const struct description *description);
 void terminfo_withdraw(char *earlier);
 
