@@ -9,6 +9,7 @@
 #include "prentice/fields.h"
 #include "prentice/reader.h"
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +124,7 @@ static bool next_row(struct survey *survey)
 
 static const char *cell(const struct survey *survey, const char *header)
 {
-    return fields_at(&survey->row, fields_find(&survey->header, header));
+    return field_under(&survey->header, &survey->row, header);
 }
 
 /* "< 0.001s" is 0; "n/a" is a loop that was never run. */
@@ -171,6 +172,7 @@ static const char *unit_of(const char *header, const char *suffix)
 static void emit_counters(struct survey *survey, bool is_version)
 {
     struct profile *profile = survey->reading->profile;
+    const char *type = cell(survey, "Type");
     for (size_t column = 0; column < survey->header.count; column++) {
         const char *header = survey->header.items[column];
         double value;
@@ -185,7 +187,7 @@ static void emit_counters(struct survey *survey, bool is_version)
         buffer_clear(&survey->scratch);
         buffer_add(&survey->scratch, header);
         if (is_version)
-            buffer_format(&survey->scratch, ", %s", cell(survey, "Type"));
+            buffer_format(&survey->scratch, ", %s", type);
         profile_counter(profile, profile->functions.items[survey->loop].name,
                         survey->reading->count > 1 ? survey->reading->rank : NO_RANK,
                         buffer_text(&survey->scratch), value, unit_of(header, suffix));

@@ -4,6 +4,7 @@
  * The HTML page repeats the whole log as XML in a comment, which is the part that is read. */
 #include "backtrace.h"
 #include "prentice/structured.h"
+#include "readers/common/line_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,9 +30,8 @@ struct log {
 /* "* NAME (FILE:LINE)", where the star marks a signal, and the place is optional. */
 static struct stack_frame parse_frame(struct profile *profile, char *text)
 {
-    char *name = starts_with(text, "* ") ? text + 2 : text, *open = NULL;
-    for (char *at = name; (at = strstr(at, " (")); at++)
-        open = at;
+    char *name = starts_with(text, "* ") ? text + 2 : text;
+    char *open = last_occurrence(name, " (");
     const char *colon = open ? strrchr(open, ':') : NULL;
     uint64_t line;
     const char *after = colon ? scan_unsigned(colon + 1, &line) : NULL;

@@ -6,6 +6,8 @@
  * holds no rank. "Thread N" headings count from 1, the main thread. */
 #include "backtrace.h"
 #include "prentice/bounds.h"
+#include "readers/common/line_parts.h"
+#include "readers/common/seen.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -125,9 +127,7 @@ static enum match probe_gdb(const struct probe *probe)
 /* Cuts what follows the last ") at " or ") from " off the arguments, and returns it. */
 static char *cut_tail(char *arguments, const char *mark)
 {
-    char *last = NULL;
-    for (char *at = arguments; (at = strstr(at, mark)); at++)
-        last = at;
+    char *last = last_occurrence(arguments, mark);
     if (!last || strchr(last, '"'))
         return NULL;
     last[1] = '\0';
@@ -157,8 +157,7 @@ static void count_stack(struct parser *parser, uint32_t node, int32_t thread)
     struct profile *profile = parser->reading->profile;
     profile_add(profile, parser->metric, node,
                 profile_location(profile, parser->reading->rank, thread), 1);
-    parser->repeats |= map_get(&parser->seen_threads, (uint64_t)thread) != NO_ID;
-    map_put(&parser->seen_threads, (uint64_t)thread, 0);
+    parser->repeats |= !is_new_key(&parser->seen_threads, (uint64_t)thread);
 }
 
 static void end_stack(struct parser *parser)

@@ -6,6 +6,7 @@
 #include "names.h"
 #include "parser.h"
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -268,7 +269,7 @@ static bool read_callgrind(struct reading *reading)
                             .reported_sum = UNKNOWN};
     bool ok = true;
     for (char *line; ok && (line = input_line(reading->input));)
-        ok = read_line(&parser, line + (skip_blanks(line) - line));
+        ok = read_line(&parser, line + indent_of(line));
     if (ok && parser.place.in.function == NO_ID)
         ok = input_error(reading->input, "no costs were recorded; was the program killed, or "
                                          "was collection never switched on?");

@@ -4,8 +4,11 @@
 
 #include "prentice/builder.h"
 
-/* Adds the fact "started" and sets the profile's `recorded_at`, from a local time such as
- * "Mon Apr 14 12:53:58 2025" or "2025-04-14 12:53:58". */
+/* Sets the profile's `recorded_at`, unless it has one, from a time such as "Mon Apr 14 12:53:58
+ * 2025" or "2025-04-14 12:53:58". Profilers print the local time without its zone. That is taken to
+ * be our own zone, since reports are mostly read on the machine that wrote them. */
+void set_start_time(struct profile *profile, const char *text);
+/* The same, and adds the text as the fact "started". */
 void emit_start_time(struct profile *profile, const char *text);
 
 #endif

@@ -6,7 +6,9 @@
  * --inline-file-names, in the function's own "(file:line)". */
 #include "prentice/text.h"
 #include "gprof.h"
+#include "readers/common/line_parts.h"
 #include "readers/common/process_reports.h"
+#include "readers/common/seen.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,14 +91,6 @@ static bool cut_index(char *name, bool round_too, uint32_t *index)
     *index = (uint32_t)number;
     *blank = '\0';
     return true;
-}
-
-static char *last_occurrence(char *text, const char *part)
-{
-    char *last = NULL;
-    for (char *at = text; (at = strstr(at, part)); at++)
-        last = at;
-    return last;
 }
 
 static void cut_line(struct parser *parser, char *name, struct symbol *symbol)
@@ -218,12 +212,9 @@ static void add_arc(struct parser *parser, const struct symbol *caller, const st
 {
     if (caller->function == NO_ID || callee->function == NO_ID)
         return;
-    if (caller->index != NO_ID && callee->index != NO_ID) {
-        uint64_t key = map_pair(caller->index, callee->index);
-        if (map_get(&parser->seen_arcs, key) != NO_ID)
-            return;
-        map_put(&parser->seen_arcs, key, 0);
-    }
+    if (caller->index != NO_ID && callee->index != NO_ID &&
+        !is_new_key(&parser->seen_arcs, map_pair(caller->index, callee->index)))
+        return;
     vec_push(&parser->report.arcs,
              (struct gprof_arc){caller->function, callee->function, figures->cost, figures->calls});
 }

@@ -2,6 +2,7 @@
 
 #include "prentice/text.h"
 #include "readers/common/process_reports.h"
+#include "readers/common/seen.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,8 +26,7 @@ struct placed_table {
 /* Whether the text is new to the set, which then holds it. */
 static bool add_new(struct strings *set, char *text)
 {
-    size_t count = set->all.count;
-    bool is_new = strings_id(set, text, strlen(text)) == count;
+    bool is_new = is_new_text(set, text);
     free(text);
     return is_new;
 }

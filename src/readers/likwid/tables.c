@@ -13,6 +13,7 @@
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
 #include "readers/common/numbers.h"
 #include "readers/common/table_rows.h"
 
@@ -157,12 +158,6 @@ static void read_row(struct parser *parser)
         vec_push(&table->values, cell_value(parser, cells[first + i]));
 }
 
-static void drop_padding(struct fields *cells)
-{
-    while (cells->count && !*cells->items[cells->count - 1])
-        cells->count--;
-}
-
 static void read_boxed_line(struct parser *parser, const char *line)
 {
     if (*line == '+') {
@@ -243,10 +238,8 @@ static const char *group_name(const char *text)
 static void read_heading(struct parser *parser, char *line)
 {
     struct likwid_block *block = &parser->file.block;
-    char *last_group = NULL, *key, *value;
+    char *last_group = last_occurrence(line, ", Group "), *key, *value;
     int32_t number;
-    for (char *at = line; (at = strstr(at, ", Group ")); at++)
-        last_group = at;
     const char *group = group_name(last_group ? last_group + 2 : line);
     bool is_first_group = starts_with(last_group ? last_group + 2 : line, "Group 1:");
     if (group && (!last_group || starts_with(line, "Region "))) {

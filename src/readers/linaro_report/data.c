@@ -1,6 +1,7 @@
 /* The data object of the HTML and JSON forms. In 2016 it is the page's whole JSON; later it is the
  * member "data", and "subsections" and "metricData" list further figures with their labels. */
 #include "forms.h"
+#include "readers/common/seen.h"
 #include "readers/common/web_page.h"
 
 #include "prentice/text.h"
@@ -73,9 +74,8 @@ static bool applies(const struct page *page, const char *path)
 static void emit_figure(struct page *page, const struct figure *figure)
 {
     const cJSON *item = json_at(page->data, figure->path);
-    size_t count = page->reported.all.count;
     if (!item || !applies(page, figure->path) || (figure->flag && !has_flag(page, figure->flag)) ||
-        strings_id(&page->reported, figure->path, strlen(figure->path)) < count)
+        !is_new_text(&page->reported, figure->path))
         return;
     bool in_seconds = same_text(figure->unit, "s") && starts_with(figure->label, "Time ");
     char *label = xformat(in_seconds ? "%s (seconds)" : "%s", figure->label);

@@ -6,6 +6,7 @@
 #include "tree.h"
 
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
 #include "readers/common/process_reports.h"
 
 #include <stdlib.h>
@@ -23,7 +24,7 @@ void gene_read_tree(struct timer_file *file)
         return;
     for (char *line; (line = input_line(reading->input)) && !is_blank(line);) {
         double figures[FIGURES];
-        size_t indent = (size_t)(skip_blanks(line) - line);
+        size_t indent = indent_of(line);
         if (starts_with(line + indent, "***")) {
             input_unread(reading->input);
             break;

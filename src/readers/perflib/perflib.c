@@ -6,6 +6,7 @@
 #include "readers/common/numbers.h"
 #include "readers/common/probe_lines.h"
 #include "readers/common/process_reports.h"
+#include "readers/common/seen.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,8 +44,7 @@ static enum match probe(const struct probe *probe)
 
 bool timer_is_new(struct timer_file *file, const char *name)
 {
-    size_t count = file->seen.all.count;
-    return strings_id(&file->seen, name, strlen(name)) == count;
+    return is_new_text(&file->seen, name);
 }
 
 bool timer_next_rank(struct timer_file *file)

@@ -5,6 +5,7 @@
  * whether rows are missing. */
 #include "prentice/text.h"
 #include "pstats.h"
+#include "readers/common/seen.h"
 
 #include <string.h>
 
@@ -85,13 +86,6 @@ static char *scan_figures(char *text, double *calls, double *times, size_t most,
     return text + (skip_blanks(at) - text);
 }
 
-static bool first_time(struct map *seen, uint32_t id)
-{
-    bool first = map_get(seen, id) == NO_ID;
-    map_put(seen, id, 0);
-    return first;
-}
-
 static void add_function(const struct parser *parser, uint32_t function, double self, double total,
                          double calls)
 {
@@ -119,7 +113,7 @@ static void read_function_row(struct parser *parser, char *text)
     size_t count;
     char *name = scan_figures(text, &calls, times, 4, &count);
     uint32_t function = name && count >= 2 ? parse_function(parser->reading->profile, name) : NO_ID;
-    if (function == NO_ID || !first_time(&parser->seen_functions, function))
+    if (function == NO_ID || !is_new_key(&parser->seen_functions, function))
         return;
     parser->calls += calls;
     parser->seconds += times[0];
@@ -160,7 +154,7 @@ static void read_arc_row(struct parser *parser, char *text)
         return;
     uint32_t arc = callers ? profile_arc(profile, other, parser->subject)
                            : profile_arc(profile, parser->subject, other);
-    if (!first_time(&parser->seen_arcs, arc))
+    if (!is_new_key(&parser->seen_arcs, arc))
         return;
     profile_add_calls(profile, CALLS_ARC, arc, parser->location, calls);
     profile_add_flat(profile, parser->metric, VALUES_ARC, arc, parser->location, times[1]);
