@@ -54,7 +54,7 @@ static bool parse_process(const char *text, int32_t *rank)
     return number ? parse_rank(number, rank) : same_text(text, "All_Processes");
 }
 
-static void tally_row(struct profile *profile, const struct row *row)
+static void add_flat_values(struct profile *profile, const struct row *row)
 {
     uint32_t time = profile_metric(profile, "time", "s");
     uint32_t where = profile_location(profile, row->rank, 0);
@@ -84,7 +84,7 @@ static bool read_line(struct function_profile *file, const char *line)
     if (row.rank == RANK_SUM)
         vec_push(&file->sums, row);
     else
-        tally_row(profile, &row);
+        add_flat_values(profile, &row);
     file->has_ranks = file->has_ranks || row.rank != RANK_SUM;
     return true;
 }

@@ -131,8 +131,8 @@ static enum column time_column(const struct layout *layout)
     return !layout->has[COLUMN_SECONDS] && layout->has[COLUMN_WALL] ? COLUMN_WALL : COLUMN_SECONDS;
 }
 
-static void tally(struct profile *profile, uint32_t metric, uint32_t call, uint32_t where,
-                  double value)
+static void add_self_and_total(struct profile *profile, uint32_t metric, uint32_t call,
+                               uint32_t where, double value)
 {
     profile_add_flat(profile, metric, VALUES_FUNCTION_SELF, call, where, value);
     profile_add_flat(profile, metric, VALUES_FUNCTION_TOTAL, call, where, value);
@@ -147,16 +147,17 @@ static void emit_row(struct table *table, const struct row *row)
     uint32_t call =
         profile_function(profile, &(struct function){.name = row->name, .group = "SYSCALL"});
     if (has[timed])
-        tally(profile, profile_metric(profile, "time", "s"), call, where, row->values[timed]);
+        add_self_and_total(profile, profile_metric(profile, "time", "s"), call, where,
+                           row->values[timed]);
     else if (has[COLUMN_CALLS]) /* without times, the calls are the cost */
-        tally(profile, profile_metric(profile, "calls", "count"), call, where,
-              row->values[COLUMN_CALLS]);
+        add_self_and_total(profile, profile_metric(profile, "calls", "count"), call, where,
+                           row->values[COLUMN_CALLS]);
     if (has[COLUMN_WALL] && timed != COLUMN_WALL)
-        tally(profile, profile_metric(profile, "wall-total", "s"), call, where,
-              row->values[COLUMN_WALL]);
+        add_self_and_total(profile, profile_metric(profile, "wall-total", "s"), call, where,
+                           row->values[COLUMN_WALL]);
     if (has[COLUMN_ERRORS])
-        tally(profile, profile_metric(profile, "errors", "count"), call, where,
-              row->values[COLUMN_ERRORS]);
+        add_self_and_total(profile, profile_metric(profile, "errors", "count"), call, where,
+                           row->values[COLUMN_ERRORS]);
     if (has[COLUMN_CALLS])
         profile_add_calls(profile, CALLS_FUNCTION, call, where, row->values[COLUMN_CALLS]);
     for (enum column column = COLUMN_SHORTEST; column <= COLUMN_WALL_MAX; column++)
@@ -168,15 +169,15 @@ static void emit_row(struct table *table, const struct row *row)
     table->calls += row->values[COLUMN_CALLS];
 }
 
-static void add_to_whole(const struct table *table, double seconds)
+static void add_to_percent_base(const struct table *table, double seconds)
 {
     struct profile *profile = table->reports->reading->profile;
     if (!table->layout.has[time_column(&table->layout)])
         return;
-    struct figures *whole =
+    struct figures *base =
         profile_report(profile, profile_metric(profile, "time", "s"),
                        (struct subject){.kind = SUBJECT_PERCENT_BASE}, table->reports->rank);
-    whole->total = add_known(whole->total, seconds);
+    base->total = add_known(base->total, seconds);
 }
 
 static void check_total(const struct table *table, const struct row *total)
@@ -187,7 +188,7 @@ static void check_total(const struct table *table, const struct row *total)
     bool calls_agree =
         total->values[COLUMN_CALLS] == table->calls || total->values[COLUMN_MEAN] == table->calls;
     bool agrees = calls_agree && fabs(seconds - table->seconds) <= 1e-6 * (double)(table->rows + 1);
-    add_to_whole(table, agrees ? table->seconds : seconds);
+    add_to_percent_base(table, agrees ? table->seconds : seconds);
     if (agrees)
         return;
     reading->profile->thresholded = true;
@@ -216,7 +217,7 @@ static void read_rows(struct table *table)
             emit_row(table, &row);
         }
     }
-    add_to_whole(table, table->seconds);
+    add_to_percent_base(table, table->seconds);
     process_reports_cut_short(table->reports);
 }
 

@@ -63,8 +63,8 @@ static struct name read_name(struct parser *parser, enum name_kind kind, char *t
     return name;
 }
 
-static struct activation activation_of(const struct parser *parser, const struct scope_names *names,
-                                       int32_t line)
+static struct activation activation_of(const struct parser *parser,
+                                       const struct function_names *names, int32_t line)
 {
     struct name name = names->function;
     struct defined_name unlisted = {.function = NO_ID};
@@ -124,7 +124,7 @@ static bool scan_costs(const char *at, double *values, size_t count)
 
 static void add_call(struct parser *parser, const double *values)
 {
-    struct scope_names callee = parser->callee;
+    struct function_names callee = parser->callee;
     if (!callee.object)
         callee.object = parser->current.object;
     if (!callee.file)

@@ -47,8 +47,8 @@ static uint32_t line_at(const struct costs *costs, const struct place *place)
     return profile_line(costs->profile, place->in.function, place->file, place->line);
 }
 
-static void tally(const struct costs *costs, enum value_kind value_kind, uint32_t key,
-                  const double *values)
+static void emit_values(const struct costs *costs, enum value_kind value_kind, uint32_t key,
+                        const double *values)
 {
     for (size_t i = 0; i < costs->event_count; i++)
         profile_add_flat(costs->profile, costs->metrics[i], value_kind, key, costs->location,
@@ -56,8 +56,8 @@ static void tally(const struct costs *costs, enum value_kind value_kind, uint32_
 }
 
 /* Most lines have no misses at all, and are left out of those metrics. */
-static void tally_line(const struct costs *costs, enum value_kind value_kind, uint32_t line,
-                       const double *values, const double *unless_zero)
+static void emit_line_values(const struct costs *costs, enum value_kind value_kind, uint32_t line,
+                             const double *values, const double *unless_zero)
 {
     for (size_t i = 0; i < costs->event_count; i++)
         if (unless_zero[i] != 0)
@@ -70,7 +70,7 @@ static void add_line_total(struct costs *costs, bool inner, uint32_t line, const
     if (inner)
         add_to(costs, &costs->inner_lines, line, values);
     else
-        tally_line(costs, VALUES_LINE_TOTAL, line, values, values);
+        emit_line_values(costs, VALUES_LINE_TOTAL, line, values, values);
 }
 
 static void add_file_cost(struct costs *costs, const struct place *place, const double *values)
@@ -95,7 +95,7 @@ static void flush_pending(struct costs *costs)
         add_file_cost(costs, place, values);
     uint32_t line = line_at(costs, place);
     if (line != NO_ID)
-        tally_line(costs, VALUES_LINE_SELF, line, values, values);
+        emit_line_values(costs, VALUES_LINE_SELF, line, values, values);
     if (line != NO_ID && costs->has_calls)
         add_line_total(costs, place->in.inner, line, values);
     memset(costs->pending, 0, costs->event_count * sizeof(double));
@@ -141,7 +141,7 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
         add_to(costs, &costs->total, caller.function, values);
     if (line != NO_ID) {
         profile_line_call(costs->profile, line, callee.function, values[0]);
-        tally_line(costs, VALUES_LINE_SELF, line, zeros, values);
+        emit_line_values(costs, VALUES_LINE_SELF, line, zeros, values);
         add_line_total(costs, caller.inner, line, values);
     }
 }
@@ -152,13 +152,13 @@ static void emit_functions(struct costs *costs)
     for (size_t row = 0; row < costs->self.ids.count; row++) {
         uint32_t function = costs->self.ids.items[row];
         const double *self = row_of(costs, &costs->self, row);
-        tally(costs, VALUES_FUNCTION_SELF, function, self);
+        emit_values(costs, VALUES_FUNCTION_SELF, function, self);
         if (!costs->has_calls)
             continue;
         double *total = row_for(costs, &costs->total, function);
         for (size_t i = 0; i < costs->event_count; i++)
             total[i] = fmin(fmax(total[i], self[i]), costs->whole[i]);
-        tally(costs, VALUES_FUNCTION_TOTAL, function, total);
+        emit_values(costs, VALUES_FUNCTION_TOTAL, function, total);
     }
 }
 
@@ -168,7 +168,7 @@ static void emit_arcs(const struct costs *costs)
         double *values = row_of(costs, &costs->arcs, row);
         for (size_t i = 0; i < costs->event_count; i++)
             values[i] = fmin(values[i], costs->whole[i]);
-        tally(costs, VALUES_ARC, costs->arcs.ids.items[row], values);
+        emit_values(costs, VALUES_ARC, costs->arcs.ids.items[row], values);
     }
 }
 
@@ -179,7 +179,7 @@ static void emit_inner_lines(struct costs *costs)
         uint32_t line = costs->inner_lines.ids.items[row];
         const double *values = row_of(costs, &costs->inner_lines, row);
         if (*marks_of(costs, line) != (LINE_RECURSES | LINE_OUTER_CALLS))
-            tally_line(costs, VALUES_LINE_TOTAL, line, values, values);
+            emit_line_values(costs, VALUES_LINE_TOTAL, line, values, values);
     }
 }
 

@@ -27,7 +27,7 @@ struct name_ids {
     struct map large;
 };
 
-struct scope_names {
+struct function_names {
     const char *object, *file;
     struct name function;
 };
@@ -40,7 +40,7 @@ struct parser {
 
     size_t position_count, line_column;
     uint64_t positions[MAX_POSITIONS];
-    struct scope_names current, callee;
+    struct function_names current, callee;
     struct place place;
     double calls; /* of the "calls=" that waits for its cost line, else unknown */
     int32_t callee_line;

@@ -22,7 +22,7 @@ struct symbol {
     int32_t line;
 };
 
-struct relative {
+struct arc_line {
     struct symbol symbol;
     double cost, calls;
 };
@@ -38,7 +38,7 @@ struct parser {
     bool after_blank;            /* that ends the flat profile, unless the copy is double spaced */
     VEC(uint64_t) strange_lines; /* bad lines if more rows follow, else text after the table */
 
-    VEC(struct relative) callers; /* of the entry whose own line is still to come */
+    VEC(struct arc_line) callers; /* of the entry whose own line is still to come */
     struct symbol entry;
     bool has_entry;
 };
@@ -208,7 +208,7 @@ static bool read_flat_row(struct parser *parser, char *text)
 }
 
 static void add_arc(struct parser *parser, const struct symbol *caller, const struct symbol *callee,
-                    const struct relative *figures)
+                    const struct arc_line *figures)
 {
     if (caller->function == NO_ID || callee->function == NO_ID)
         return;
@@ -247,20 +247,20 @@ static bool read_entry_line(struct parser *parser, char *text)
 }
 
 /* Within a recursion, an arc has a count and no times. */
-static bool read_relative_line(struct parser *parser, char *text)
+static bool read_arc_line(struct parser *parser, char *text)
 {
     double self, children;
-    struct relative relative = {.cost = UNKNOWN};
+    struct arc_line arc = {.cost = UNKNOWN};
     if (take_decimal(&text, &self) && take_decimal(&text, &children))
-        relative.cost = (self + children) * parser->scale;
-    relative.calls = take_calls(&text);
-    if (!known(relative.calls) || !cut_index(text, true, &relative.symbol.index))
+        arc.cost = (self + children) * parser->scale;
+    arc.calls = take_calls(&text);
+    if (!known(arc.calls) || !cut_index(text, true, &arc.symbol.index))
         return false;
-    name_symbol(parser, text, &relative.symbol);
+    name_symbol(parser, text, &arc.symbol);
     if (parser->has_entry)
-        add_arc(parser, &parser->entry, &relative.symbol, &relative);
+        add_arc(parser, &parser->entry, &arc.symbol, &arc);
     else
-        vec_push(&parser->callers, relative);
+        vec_push(&parser->callers, arc);
     return true;
 }
 
@@ -273,7 +273,7 @@ static bool read_graph_line(struct parser *parser, char *text)
     }
     if (!strcmp(text, "<spontaneous>") || starts_with(text, "called/total"))
         return true;
-    return *text == '[' ? read_entry_line(parser, text) : read_relative_line(parser, text);
+    return *text == '[' ? read_entry_line(parser, text) : read_arc_line(parser, text);
 }
 
 /* Embedded ports count cycles, in the unit that stands under the header. */

@@ -138,13 +138,13 @@ static void emit_counter(const struct placed_table *placed, const struct likwid_
 static bool was_measured_before(struct likwid_file *file, uint32_t metric)
 {
     const char *region = file->block.region;
-    return !add_new(&file->tallied, xformat("%s\n%" PRIu32, region ? region : "", metric)) &&
+    return !add_new(&file->metrics_seen, xformat("%s\n%" PRIu32, region ? region : "", metric)) &&
            file->is_rerun;
 }
 
 /* With `metric` NO_ID, the row counts calls. */
-static void tally_row(const struct placed_table *placed, const struct likwid_row *row,
-                      uint32_t metric)
+static void add_region_values(const struct placed_table *placed, const struct likwid_row *row,
+                              uint32_t metric)
 {
     struct profile *profile = placed->file->reports.reading->profile;
     if ((placed->file->reports.names_ranks && placed->table->from_statistics) ||
@@ -205,7 +205,7 @@ static void emit_event(const struct placed_table *placed, const struct likwid_ro
     emit_counter(placed, row, name, adds_up);
     const char *unit = unit_of(profile, row);
     if (placed->file->block.region && adds_up && has_value(placed, row))
-        tally_row(placed, row, profile_metric(profile, name, unit ? unit : "count"));
+        add_region_values(placed, row, profile_metric(profile, name, unit ? unit : "count"));
     free(name);
 }
 
@@ -219,7 +219,7 @@ static void emit_time(const struct placed_table *placed, const struct likwid_row
 {
     uint32_t time = profile_metric(placed->file->reports.reading->profile, "time", "s");
     if (!reported->time && placed->file->block.region)
-        tally_row(placed, row, time);
+        add_region_values(placed, row, time);
     else if (!reported->time && !was_measured_before(placed->file, time))
         emit_run_time(placed, row, time);
     reported->time = true;
@@ -277,7 +277,7 @@ static void emit_table(struct likwid_file *file, enum likwid_kind kind, struct r
             emit_time(&placed, row, reported);
         if (same_text(row->label, "call count") || same_text(row->label, "Region calls")) {
             if (file->block.region && !reported->calls)
-                tally_row(&placed, row, NO_ID);
+                add_region_values(&placed, row, NO_ID);
             reported->calls = true;
         } else if (kind == LIKWID_EVENTS && !is_time) {
             emit_event(&placed, row, *row->counter && map_get(&uses, (uintptr_t)row->label) > 1);
@@ -303,7 +303,7 @@ static bool find_report(struct likwid_file *file, const char *column)
     }
     empty_set(&file->blocks_seen);
     empty_set(&file->names_seen);
-    empty_set(&file->tallied);
+    empty_set(&file->metrics_seen);
     file->first_group = NULL;
     file->is_rerun = false;
     add_new(&file->blocks_seen, key);
@@ -365,7 +365,7 @@ bool likwid_end_file(struct likwid_file *file)
     likwid_end_block(file);
     strings_free(&file->blocks_seen);
     strings_free(&file->names_seen);
-    strings_free(&file->tallied);
+    strings_free(&file->metrics_seen);
     strings_free(&file->cpus);
     map_free(&file->threads);
     map_free(&file->thread_counts);

@@ -40,7 +40,7 @@ struct likwid_file {
     /* A script that runs the program once for each group prints several first groups. */
     const char *first_group;
     bool is_rerun;
-    struct strings tallied; /* of the current report: region and metric */
+    struct strings metrics_seen; /* of the current report: region and metric */
 };
 
 /* States the block and empties it. */

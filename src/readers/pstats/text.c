@@ -205,7 +205,7 @@ static bool read_line(struct parser *parser, char *text)
     return true;
 }
 
-static void emit_whole(const struct parser *parser)
+static void emit_percent_base(const struct parser *parser)
 {
     struct reading *reading = parser->reading;
     struct profile *profile = reading->profile;
@@ -254,7 +254,7 @@ static bool read_text(struct reading *reading)
                      input_name(reading->input),
                      (unsigned long long)input_line_number(reading->input));
     bool has_rows = parser.seen_functions.entries.count > 0;
-    emit_whole(&parser);
+    emit_percent_base(&parser);
     check_arcs(&parser);
     map_free(&parser.with_callers);
     map_free(&parser.with_callees);

@@ -117,12 +117,12 @@ static void count_ranks(const struct cut_tree *cut, struct subject subject, size
 
 static void emit_cut_tree(const struct cut_tree *cut, const uint32_t *nodes)
 {
-    double whole = 0, memberships = 0;
+    double percent_base = 0, memberships = 0;
     for (size_t i = 0; i < cut->tree->branches.count; i++) {
         memberships = add_known(memberships, cut->total[i]);
-        whole += cut->tree->branches.items[i].parent == NO_ID ? cut->total[i] : 0;
+        percent_base += cut->tree->branches.items[i].parent == NO_ID ? cut->total[i] : 0;
     }
-    emit_sums(cut, (struct subject){SUBJECT_PERCENT_BASE, 0}, UNKNOWN, whole);
+    emit_sums(cut, (struct subject){SUBJECT_PERCENT_BASE, 0}, UNKNOWN, percent_base);
     for (size_t i = 0; i < cut->tree->branches.count; i++) {
         uint32_t id = cut->tree->branches.items[i].frame.function;
         const struct function_sums *sums = &cut->functions[id];
