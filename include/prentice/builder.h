@@ -1,4 +1,4 @@
-/* How readers state what a report says. profile.h explains the forms of evidence.
+/* How readers add what a report says to the profile. profile.h explains the forms that it takes.
  *
  *     uint32_t time = profile_metric(profile, "time", "s");
  *     uint32_t where = profile_location(profile, rank, 0);
@@ -26,7 +26,8 @@ const char *profile_string(struct profile *profile, const char *text); /* null s
 
 /* The first metric is the main one unless `main_metric` is set. Set further fields directly. */
 uint32_t profile_metric(struct profile *profile, const char *name, const char *unit);
-/* Fields that the function lacked so far are filled in. Empty strings count as unknown. */
+/* `profile.identity` says which fields must match. If the function exists, its unknown fields are
+ * filled in from this one. Empty strings count as unknown. */
 uint32_t profile_function(struct profile *profile, const struct function *function);
 /* The group (USER, MPI, OMP, KERNEL or ETC) that a function's name and module suggest. */
 const char *function_likely_group(const struct function *function);
@@ -35,29 +36,33 @@ uint32_t profile_node(struct profile *profile, uint32_t parent, uint32_t functio
 /* The same, faster, for a `file` that came from profile_string(). */
 uint32_t profile_node_interned(struct profile *profile, uint32_t parent, uint32_t function,
                                const char *file, int32_t line);
-/* The child of `parent` (or NO_ID) that takes the cost which a threshold hid beneath it. */
+/* A node under `parent` (which may be NO_ID) for the cost of the children that the report left out
+ * as too small. */
 uint32_t profile_remainder(struct profile *profile, uint32_t parent);
 uint32_t profile_arc(struct profile *profile, uint32_t caller, uint32_t callee);
 uint32_t profile_line(struct profile *profile, uint32_t function, const char *file, int32_t line);
 uint32_t profile_chain(struct profile *profile, uint32_t inner, uint32_t function);
-/* Having a location makes a rank measured: it counts as 0 wherever it has no value. Locations are
- * numbered in order of first use. */
+/* A location is one thread of one rank. Once a rank has a location it is taken as measured, and
+ * counts as 0 wherever it has no value. Locations are numbered in order of first use. */
 uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread);
 
-/* For a count that the report states. One below 1, or unknown, changes nothing. */
+/* Sets the number of ranks that the report prints. A count below 1, or unknown, changes nothing.
+ * Either way, `rank_count` ends up above the highest rank that has a location. */
 void profile_set_rank_count(struct profile *profile, double count);
-/* `rank_count` ends as at least the highest rank that has a location, plus 1. */
 void profile_set_host(struct profile *profile, int32_t rank, const char *host);
+/* Leaves out all of the rank's values, also those already added. */
 void profile_drop_rank(struct profile *profile, int32_t rank);
 
-/* Values add up when given again. Unknown values are passed over. Under a pooled metric, paths
- * and their calls take POOLED_LOCATION, and no location is needed. */
+/* Values add up when given again, and unknown ones are ignored. A pooled metric has one value for
+ * all ranks together: give its paths and their calls POOLED_LOCATION, without calling
+ * profile_location(). */
 enum { POOLED_LOCATION = 0 };
 
 void profile_add(struct profile *profile, uint32_t metric, uint32_t node, uint32_t location,
                  double self);
-/* A key that never gets a value, not even 0, has unknown self, total or calls; only the self of a
- * path is then 0. */
+/* Adds a flat value. `key` is the id of a function, arc or line, as `value_kind` says. If a key
+ * never gets a value, not even 0, that figure is shown as unknown. (A call path without a value has
+ * a self of 0.) */
 void profile_add_flat(struct profile *profile, uint32_t metric, enum value_kind value_kind,
                       uint32_t key, uint32_t location, double value);
 void profile_add_calls(struct profile *profile, enum calls_kind value_kind, uint32_t key,
@@ -79,8 +84,9 @@ void profile_add_calls_run(struct profile *profile, const struct value_run *run)
 /* A reader that serves rows from the report itself stores its own row_source in
  * metric.rows[VALUES_PATH] or profile.calls[CALLS_PATH]. The profile destroys each one. */
 
-/* The figures printed for a subject, all unknown at first, to be filled in. `rank` is a number,
- * RANK_MEAN or RANK_SUM. The pointer holds until the next call. */
+/* Finds or adds a reported entry: the figures that the profiler printed for a subject. They are all
+ * unknown at first, and the reader fills in those it has. `rank` is a number, RANK_MEAN or
+ * RANK_SUM. The pointer holds until the next call. */
 struct figures *profile_report(struct profile *profile, uint32_t metric, struct subject subject,
                                int32_t rank);
 struct figures *profile_report_thread(struct profile *profile, uint32_t metric,
@@ -98,7 +104,8 @@ void profile_note(struct profile *profile, const char *title, const char *text);
 /* Repeats are dropped, and past a few dozen only their number is kept. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
 void profile_source_dir(struct profile *profile, const char *directory);
-/* For a file of the report other than the one that the reader is given: no export replaces it. */
+/* Protects a file of the report, other than the one that the reader is given, from being
+ * overwritten by an export. */
 void profile_keep_file(struct profile *profile, const char *path);
 
 /* Adds a table, even if another has that title. */

@@ -1,15 +1,16 @@
 /* The Profile: what a run's reports say, in one form for every format.
  *
  * Readers fill it through builder.h; everything else only reads it. It owns all its strings, which
- * are interned, so equal strings have equal addresses. It holds evidence in four forms:
+ * are interned, so equal strings have equal addresses. It holds data in four forms:
  *
- *   paths       a self value per call path (with lines) and location. Totals are derived.
- *   tallies     a value per function, arc or line, and location, where there are no full paths.
- *   statements  figures as a report prints them, over all ranks or for a named one.
- *   counters, facts, notes and tables.
+ *     paths             a self value for each call path and location. Totals are derived.
+ *     flat values       a value for each function, arc or line, and location, without call paths.
+ *     reported entries  figures as the profiler printed them, over all ranks or for a named one.
+ *     the rest          counters, facts, notes and tables.
  *
- * In paths and tallies a location without a value counts as 0; what no statement covers is unknown.
- * Where forms overlap, a statement wins over a tally, and a tally over what paths add up to. */
+ * In paths and flat values, a location without a value counts as 0. What no reported entry covers
+ * is unknown. Where the forms overlap, a reported entry wins over a flat value, and a flat value
+ * over what the paths add up to. */
 #ifndef PRENTICE_PROFILE_H
 #define PRENTICE_PROFILE_H
 
@@ -45,11 +46,12 @@ struct node {
     uint32_t flags : 8;
 };
 
+/* One function calls another. */
 struct arc {
     uint32_t caller, callee;
 };
 
-/* The costliest call that a tallied line makes. */
+/* The costliest call made from a source line that has flat values. */
 struct line_call {
     uint32_t callee; /* or NO_ID */
     double cost;
@@ -61,7 +63,8 @@ struct source_line {
     const char *file;
 };
 
-/* A step outwards in a printed table of callers. */
+/* One row of a printed table of callers: `function` calls the chain `inner`. For "MPI_Send, called
+ * by halo, called by main" there are three chains, and that of main has halo's as its `inner`. */
 struct chain {
     uint32_t inner; /* NO_ID for the function that the table is about */
     uint32_t function;
@@ -97,6 +100,7 @@ enum combine { COMBINE_SUM, COMBINE_MIN, COMBINE_MAX };
 /* Whether a metric's paths have one column for all ranks together, and what that column is. */
 enum pooling { POOLED_NOT, POOLED_MEAN, POOLED_SUM };
 
+/* What the values in a metric's rows are. All but VALUES_PATH are flat values. */
 enum value_kind {
     VALUES_PATH, /* self, by node */
     VALUES_FUNCTION_SELF,
@@ -114,7 +118,7 @@ struct metric {
     const char *unit;                /* "s", "bytes", "samples", "count" or the tool's own word */
     const char *title, *description; /* may be null */
     uint32_t parent;                 /* the metric whose values contain this one's, or NO_ID */
-    double divisor; /* turns rows into `unit` (ticks per second); statements are not divided */
+    double divisor; /* divides rows into `unit` (ticks per second), but not reported entries */
     enum combine combine;
     enum pooling pooling;
     bool groups_overlap;  /* groups run at the same time: never add them; percentages per group */
@@ -122,9 +126,10 @@ struct metric {
     bool approximate;     /* its paths are not exact, and views that use them say so */
     bool is_wait;         /* time lost in waiting for other ranks or threads (a wait state) */
     double sample_weight; /* what one sample adds, in `unit`, if sampled; else 0 */
-    struct row_source *rows[VALUE_KIND_COUNT]; /* null where there is no such evidence */
+    struct row_source *rows[VALUE_KIND_COUNT]; /* null for a kind that the report lacks */
 };
 
+/* What a reported entry is about. The spread is its min, max and imbalance across ranks. */
 enum subject_kind {
     SUBJECT_PERCENT_BASE, /* `total` is the base of percentages, hidden rows included */
     SUBJECT_RUN,          /* `total` is the run time, and `mpi` the part of it in MPI */
@@ -136,10 +141,11 @@ enum subject_kind {
 
 struct subject {
     enum subject_kind kind;
-    uint32_t id; /* 0 for the whole and the run */
+    uint32_t id; /* 0 for the percent base and the run */
 };
 
-/* In place of a rank's number: the statement's self, total, calls and mpi cover all ranks. */
+/* In place of a rank's number: the entry's self, total, calls and mpi are the mean or the sum over
+ * all ranks. */
 enum { RANK_MEAN = -1, RANK_SUM = -2 };
 enum { NO_RANK = -1, ALL_THREADS = -1 };
 
@@ -227,7 +233,7 @@ void profile_free(struct profile *profile);
 uint32_t profile_find_metric(const struct profile *profile, const char *name);       /* or NO_ID */
 const struct rank *profile_find_rank(const struct profile *profile, int32_t number); /* or null */
 
-/* The statements about one subject: those over all ranks first, then by rank and thread. */
+/* The reported entries about one subject: those over all ranks first, then by rank and thread. */
 struct reported_entries {
     const struct reported_entry *items;
     size_t count;

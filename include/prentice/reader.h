@@ -1,23 +1,25 @@
-/* A reader recognises one form of one format and states what it says. */
+/* A reader recognises one form of one format (a binary file, a printed table, a directory) and adds
+ * its content to the profile, through builder.h. */
 #ifndef PRENTICE_READER_H
 #define PRENTICE_READER_H
 
 #include "prentice/builder.h"
 #include "prentice/input.h"
 
-/* A piece of a file, for recognising it. The loader shows the start first. If no reader is sure of
- * that, it shows later pieces, which overlap, since a job log may hold much else. */
+/* A piece of a file, which readers look at to recognise their format. The loader shows them the
+ * start first. If none is sure of that, it shows later pieces, since a report may follow other
+ * output in a job log. The pieces overlap. */
 struct probe {
     const char *path;
     bool at_start;
-    const unsigned char *bytes; /* inflated, otherwise raw; only at the start, else size 0 */
+    const unsigned char *bytes; /* not decoded; size 0 unless `at_start` */
     size_t size;
     const char *text; /* whole lines as input_line() gives them, each ending in \n; "" if binary */
 };
 
 enum match {
     MATCH_NONE,
-    MATCH_WEAK, /* looks like it, but there is no signature: any sure match wins */
+    MATCH_WEAK, /* a likeness, without a signature: any sure match wins */
     MATCH_SURE,
 };
 
@@ -31,7 +33,7 @@ struct listing {
 bool listing_has(const struct listing *listing, const char *name);
 const char *listing_find_suffix(const struct listing *listing, const char *suffix); /* or null */
 
-/* What several files of one reader mean. */
+/* What it means when a reader is given several files. */
 enum file_role {
     FILE_IS_RUN,       /* each is a whole run: one is opened */
     FILE_IS_PROCESS,   /* each covers one process: they are the ranks */
@@ -40,7 +42,8 @@ enum file_role {
 
 enum { MOST_FILES_AHEAD = 3 };
 
-/* One call of a reader. The profile and `state` carry over from file to file of a run. */
+/* What a reader gets for each file. The profile and `state` carry over from file to file of a
+ * run. */
 struct reading {
     struct profile *profile;
     const char *path;
@@ -55,8 +58,8 @@ struct reading {
      * is null where there is none, and for a pipe, which can be read only once. */
     const char *next_paths[MOST_FILES_AHEAD];
 
-    /* FILE_IS_PROCESS: the rank that the file's name or log label gives it. A reader whose file
-     * states a rank calls reading_set_rank() before it adds values. */
+    /* FILE_IS_PROCESS: the rank that the file's name or its label in a job log gives it. If the
+     * report itself prints its rank, the reader calls reading_set_rank() before it adds values. */
     int32_t rank;
     bool rank_reported;
     /* FILE_HOLDS_TABLES: the reader sets this, and adds nothing, if the file's header shows another
@@ -94,31 +97,36 @@ struct reader {
     const char *format; /* as --format spells it; the forms of a format share it */
     const char *tool;   /* for people: "CrayPat" */
     enum file_role file_role;
-    /* Which of several reports opens: 90 paths per rank, 70 paths or arcs, 50 functions,
-     * 30 counters, 10 a closed file that only gets advice. */
+    /* How much the format can show. Of several reports, the richest opens. 90: call paths for each
+     * rank. 70: call paths or arcs. 50: a list of functions. 30: counters. 20: a crashed program's
+     * own backtrace. 10: a closed file, one that only the vendor's tool can read, for which we can
+     * just say how to export it. */
     int richness;
-    const char *advice[LACK_COUNT];
+    const char *advice[LACK_COUNT]; /* how to record what the report may lack */
 
-    /* A reader has one of these two. They must be quick: every file meets every probe. */
+    /* A reader of files has `probe`, and a reader of directories `claims_directory`. They must be
+     * quick, since every file is shown to every reader. */
     enum match (*probe)(const struct probe *probe);
     bool (*claims_directory)(const struct listing *listing);
-    /* Optional: added to `richness`, to order views of one run by their file names. */
+    /* Optional: added to `richness`, to choose among files that a tool writes for one run. */
     int (*preference)(const char *path);
     /* Optional: whether the tool gives this name to one of several views of a run, which it writes
      * into one directory. The explorer then opens the preferred one without asking. */
     bool (*is_view)(const char *path);
-    /* Optional: the rank that the file states, or NO_RANK. Asked only when names do not tell. */
+    /* Optional: the rank that the file prints, or NO_RANK. Asked only when file names give no
+     * ranks. */
     int32_t (*reported_rank)(struct input *input);
     /* Optional: for a closed file, the allocated path that its readable export would have, judging
-     * by the name alone; else null. If that is there too, it stands for both. */
+     * by the name alone; else null. If that export exists, it is offered in place of the closed
+     * file. */
     char *(*readable_twin)(const char *path);
     /* Optional, for FILE_IS_PROCESS: the length of the ending (".2", "-01") by which the name marks
      * the file as one part of a process's report, else 0. All parts are read with the same rank. */
     size_t (*part_suffix)(const char *path, struct input *input);
 
     bool (*read)(struct reading *reading);
-    /* Optional: called once after the last file, even after a failure, to state what had to wait
-     * and to free `state`. */
+    /* Optional: called once after the last file, even after a failure. It adds whatever needed all
+     * the files, and frees `state`. */
     bool (*finish)(struct reading *reading);
 };
 

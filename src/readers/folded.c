@@ -83,7 +83,7 @@ static bool is_comment(const char *text)
     return *text == '#' || *text == '\n' || *text == '\0';
 }
 
-/* Prose has a blank after its semicolon. */
+/* A semicolon separates frames unless a blank follows it, as it would in a sentence. */
 static bool has_several_frames(const struct stack_line *line)
 {
     const char *end = line->stack + line->length;
@@ -177,7 +177,8 @@ static size_t common_length(const char *a, const char *b, size_t most)
     return length;
 }
 
-/* Most files are sorted, so the walk starts where the stack parts from the one before. */
+/* Returns the stack's node. Most files are sorted, so a stack shares its outer frames with the one
+ * before, and only the frames after those are looked up. */
 static uint32_t walk_stack(struct folded *run, const char *stack, size_t length)
 {
     size_t shorter = length < run->last_stack.length ? length : run->last_stack.length;
@@ -253,7 +254,8 @@ static bool looks_like_symbol(const struct stack_line *line)
            memmem(line->stack, line->length, "::", 2);
 }
 
-/* A doubtful line is a stack if it is amid stacks, or if its text is a frame of one. */
+/* A line such as "my app 2" is doubtful: it may be a stack of one frame, or program output. It
+ * counts as a stack if it lies between other stacks, or if its text is also a frame of one. */
 static void settle_doubts(struct folded_file *file, bool amid_stacks)
 {
     for (size_t i = 0; i < file->doubtful.count; i++) {

@@ -62,7 +62,8 @@ static bool parse_header(const char *line, struct layout *layout)
 {
     if (!strstr(line, "syscall"))
         return false;
-    /* The program's last output, or the terminal's ^C, may have no line ending. */
+    /* The header may not start its line: the program's last output, or the terminal's ^C, may have
+     * had no line ending. */
     const char *usual = strstr(line, "% time     seconds  usecs/call ");
     line = usual && usual > line && usual[-1] != ' ' ? usual : line;
     struct fields words = {0};
@@ -184,7 +185,8 @@ static void check_total(const struct table *table, const struct row *total)
 {
     struct reading *reading = table->reports->reading;
     double seconds = total->values[time_column(&table->layout)];
-    /* With one blank in the total, the count of calls may have been taken for usecs/call. */
+    /* If the total row has one blank cell, we cannot tell which, so its calls may have landed in
+     * the column usecs/call. */
     bool calls_agree =
         total->values[COLUMN_CALLS] == table->calls || total->values[COLUMN_MEAN] == table->calls;
     bool agrees = calls_agree && fabs(seconds - table->seconds) <= 1e-6 * (double)(table->rows + 1);

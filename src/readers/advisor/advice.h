@@ -1,7 +1,8 @@
 #ifndef READERS_ADVISOR_ADVICE_H
 #define READERS_ADVISOR_ADVICE_H
 
-/* The command that makes the fullest readable report, around the project's path. */
+/* The command that exports a project's fullest report, in two halves. The project's path goes
+ * between them. */
 #define ADVISOR_REPORT_BEFORE "advisor --report=survey --project-dir="
 #define ADVISOR_REPORT_AFTER                                                                       \
     " --format=csv --show-all-columns --show-functions --report-output=survey.csv"

@@ -159,7 +159,7 @@ static struct rank_list list_ranks(const char *project)
     return ranks;
 }
 
-/* A rank that cannot be read is left out, unless none can. */
+/* Leaves out the ranks that cannot be read, and fails if none can be. */
 static bool read_ranks(struct reading *reading, const struct rank_list *ranks, const char *remedy)
 {
     bool any = false;
@@ -180,7 +180,8 @@ static bool read_ranks(struct reading *reading, const struct rank_list *ranks, c
     return true;
 }
 
-/* The command needs the project, even if a directory within it was opened. */
+/* The export command to suggest. It names the project, even if the user opened a directory within
+ * it. */
 static char *remedy_for(const char *directory)
 {
     char *experiment = intel_find_entry(directory, "*.advixeexp");

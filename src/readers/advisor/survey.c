@@ -25,7 +25,8 @@ struct survey {
     VEC(size_t) header_ends; /* in text, where each header ends */
     struct buffer scratch;
     size_t name_column, named_columns;
-    uint32_t loop;  /* the last row that is no version, or NO_ID if that was never run */
+    /* The last loop or function, whose compiled versions may follow; NO_ID if it never ran. */
+    uint32_t loop;
     bool *loop_has; /* for each column, whether that row gave a counter */
     size_t rows;
     double self_sum, largest_total;
@@ -36,7 +37,8 @@ static enum match probe(const struct probe *probe)
     const char *text = probe->text;
     if (strstr(text, name_header) && strstr(text, "Self Time"))
         return MATCH_SURE;
-    /* Other reports and the collector's messages have the banner too; they only get advice. */
+    /* Advisor's other reports and its collector's messages have the banner too. They cannot be
+     * read, but a weak match lets us say which report to export. */
     return strstr(text, banner) && strstr(text, " version=") ? MATCH_WEAK : MATCH_NONE;
 }
 
@@ -136,7 +138,8 @@ static double seconds_in(struct survey *survey, const char *header)
     return same_text(unit, "s") || same_text(unit, "") ? seconds : UNKNOWN;
 }
 
-/* Nothing ends the table, and a program's own numbers may follow it. */
+/* The table has no end mark, and the program's own output may follow it. So a line is a row only if
+ * it has a time in the right column. */
 static bool is_row(struct survey *survey)
 {
     const char *name = fields_at(&survey->row, survey->name_column);
@@ -152,7 +155,8 @@ static bool is_row(struct survey *survey)
     return has_time && (survey->is_csv || ends_with(self, "s") || ends_with(total, "s"));
 }
 
-/* Text and tabs lose their empty last cells with the trailing blanks. */
+/* Whether the row is cut short. In text, or with tabs as separators, empty last cells vanish with
+ * the trailing blanks, so there a row is short only if both of its times are missing. */
 static bool lacks_cells(const struct survey *survey)
 {
     if (survey->is_csv && survey->csv.delimiter != '\t')
@@ -268,11 +272,12 @@ static bool read_rows(struct survey *survey)
         bool belongs = !is_torn && is_row(survey), is_short = belongs && lacks_cells(survey);
         if (is_short)
             profile_warn(profile, "%s is cut short", input_name(reading->input));
-        survey->row.count -= is_short; /* its last cell may be a part of one */
+        survey->row.count -= is_short; /* its last cell may be cut too */
         if (belongs)
             emit_row(survey, time, location);
     }
-    /* Without --show-functions, a loop's total holds time that is no row's self. */
+    /* Percentages are of the sum of selves, or of the largest total if that is more. Without
+     * --show-functions, a loop's total includes functions that have no row. */
     profile_report(profile, time, (struct subject){SUBJECT_PERCENT_BASE, 0}, reading->rank)->total =
         fmax(survey->self_sum, survey->largest_total);
     return survey->rows > 0;

@@ -198,7 +198,7 @@ static char *after_word(char *text)
     return text + strspn(text, " ");
 }
 
-/* A gap parts the function from further columns. */
+/* Two or more blanks separate the function from further columns. */
 static bool read_text_row(struct log *log, char *message, bool has_threads)
 {
     char *ranks = message + strspn(message, " "), *function = after_word(ranks);

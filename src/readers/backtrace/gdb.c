@@ -61,7 +61,8 @@ static bool ends_line(char byte)
     return byte == '\0' || byte == '\n';
 }
 
-/* An argument list is empty or starts with "name=", unlike the types within a C++ name. */
+/* Finds the " (" that starts the arguments. A C++ name can have brackets too, but an argument list
+ * is empty or starts with "name=". */
 static const char *find_arguments(const char *name)
 {
     for (const char *at = name; !ends_line(*at); at++) {
@@ -95,7 +96,8 @@ static size_t count_lines_left_of(const char *text, size_t margin)
     return count;
 }
 
-/* A changelog or a manual quotes a backtrace indented, and is mostly other text. */
+/* A changelog or a manual may quote a backtrace, and must not be taken for one. There the frames
+ * are indented, and most lines are other text. */
 static enum match probe_gdb(const struct probe *probe)
 {
     if (!strstr(probe->text, "#0 "))
@@ -177,7 +179,8 @@ static void end_stack(struct parser *parser)
     parser->after_heading = false;
 }
 
-/* People type "bt", and then "thread apply all bt", which prints that stack again. */
+/* Counts the stacks that had no "Thread" heading, except those that also appear under one. People
+ * type "bt" and then "thread apply all bt", which prints the same stack again. */
 static void count_bare_stacks(struct parser *parser)
 {
     for (size_t i = 0; i < parser->bare_stacks.count; i++) {
@@ -214,7 +217,8 @@ static void end_frame(struct parser *parser)
         parser->incomplete = true;
 }
 
-/* With "bt full", indented variables follow a frame. Mail and web pages drop the indentation. */
+/* Whether the line is the wrapped rest of the latest frame. Indentation alone does not tell: with
+ * "bt full" indented variables follow a frame, and mail and web pages drop the indentation. */
 static bool continues_frame(const struct parser *parser, const char *text, bool indented)
 {
     const struct buffer *frame = &parser->frame_text;

@@ -25,7 +25,7 @@ struct numbered_frame {
 struct fork {
     size_t column;
     uint32_t branch;
-    bool awaits_last; /* it has had a branch, but not the last */
+    bool awaits_last; /* its last branch is still to come */
 };
 
 struct parser {
@@ -118,7 +118,9 @@ static bool start_stack(struct parser *parser, size_t column, char mark)
     return true;
 }
 
-/* A merged frame has the level that it has on one of its ranks, so another may follow level 0. */
+/* Whether a frame of this level belongs to the stack being read. Level 0 usually ends a stack that
+ * is printed outermost first. But in a merged tree a shared frame shows its level on just one of
+ * its ranks, so more frames may follow level 0. */
 static bool continues_stack(struct parser *parser, const char *set, uint64_t level)
 {
     if (!parser->stack.count || set != parser->set)

@@ -55,7 +55,8 @@ static void emit_values(const struct costs *costs, enum value_kind value_kind, u
                          values[i]);
 }
 
-/* Most lines have no misses at all, and are left out of those metrics. */
+/* Adds `values`, but only for the events whose `unless_zero` is not 0. Most lines have no cache
+ * misses at all, and this keeps them out of those metrics. */
 static void emit_line_values(const struct costs *costs, enum value_kind value_kind, uint32_t line,
                              const double *values, const double *unless_zero)
 {
@@ -131,7 +132,9 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
     if (line != NO_ID)
         *marks_of(costs, line) |=
             (callee.inner ? LINE_RECURSES : 0) | (caller.inner ? 0 : LINE_OUTER_CALLS);
-    /* Calls between inner levels lie within each other, as do those of a writer with no levels. */
+    /* In a recursion, the cost of an inner call is already part of the outer call's, and must not
+     * be added again. That holds for calls from one inner level to another, and for a function that
+     * calls itself in a file that marks no levels. */
     bool nested =
         caller.inner == callee.inner && (caller.inner || caller.function == callee.function);
     if (nested)
@@ -146,7 +149,8 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
     }
 }
 
-/* A total is at least the self of all levels. Only a cycle without levels can pass the whole. */
+/* A function's total is kept between its self, over all levels, and the cost of the whole run. It
+ * could exceed the run in a mutual recursion whose levels the file does not mark. */
 static void emit_functions(struct costs *costs)
 {
     for (size_t row = 0; row < costs->self.ids.count; row++) {
@@ -172,7 +176,9 @@ static void emit_arcs(const struct costs *costs)
     }
 }
 
-/* On a line from which the recursion starts, the outermost call already holds the inner levels. */
+/* Adds what a recursion's inner levels spent on each line to that line's total. The exception is
+ * the line of the recursive call, whose total already has the inner levels, through the outermost
+ * call. */
 static void emit_inner_lines(struct costs *costs)
 {
     for (size_t row = 0; row < costs->inner_lines.ids.count; row++) {

@@ -21,7 +21,7 @@ struct place {
 /* A row of numbers for each id that has come up. */
 struct sums {
     VEC(uint32_t) ids;       /* by row */
-    VEC(uint32_t) row_by_id; /* counts only where `ids` agrees */
+    VEC(uint32_t) row_by_id; /* an entry is stale unless `ids` has that id in that row */
     VEC(double) values;
 };
 

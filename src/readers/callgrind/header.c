@@ -103,7 +103,8 @@ static size_t numbered_suffix(const char *path, size_t length, char mark, int32_
     return matches ? length - start + 1 : 0;
 }
 
-/* Names end in ".PART", but for the last dump, and then in "-THREAD". */
+/* The length of the ending that Callgrind adds to the names of one process's files: ".PART" for
+ * every dump but the last, and then "-THREAD". In callgrind.out.4711.2-01 it is ".2-01". */
 size_t callgrind_part_suffix(const char *path, struct input *input)
 {
     int32_t part = 0, thread = 0;

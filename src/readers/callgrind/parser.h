@@ -13,7 +13,7 @@ struct name {
     uint32_t place;   /* in parser.names, counted from 1; 0 if it has no id */
 };
 
-/* A name with an id. A function's also has what it stood for last, which saves looking it up. */
+/* A name that has an id. For a function, the other fields cache its last lookup in the profile. */
 struct defined_name {
     struct name name;
     const char *object, *file;
@@ -51,7 +51,7 @@ struct parser {
 };
 
 bool callgrind_read_header(struct parser *parser, const char *key, char *value);
-/* States the costs so far. One file may hold several dumps and threads. */
+/* Adds the costs so far to the profile. One file may hold several dumps and threads. */
 void callgrind_end_part(struct parser *parser);
 size_t callgrind_part_suffix(const char *path, struct input *input);
 

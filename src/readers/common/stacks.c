@@ -127,7 +127,8 @@ void stack_tree_free_ends(const struct stack_tree *tree, struct rank_set *ends)
     free(ends);
 }
 
-/* In rank order, so that a range of ranks is a run of locations. */
+/* Locations are added in order of rank, so that a range of ranks can be given its values in one
+ * call. */
 static void add_locations(const struct stack_tree *tree, const struct rank_set *ends,
                           struct profile *profile)
 {

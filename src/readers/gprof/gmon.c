@@ -1,5 +1,7 @@
-/* gmon.out holds addresses and no names, so gprof reads it, with the executable. gprof takes any
- * executable without complaint; the end of its code, which the file records, shows a wrong one. */
+/* gmon.out holds addresses and no names, so we run gprof on it, with the executable.
+ *
+ * gprof accepts the wrong executable without complaint. To notice that, we compare the address at
+ * which the executable's code ends with the one that gmon.out records. */
 #include "gprof.h"
 #include "prentice/convert.h"
 #include "prentice/file.h"
@@ -105,7 +107,7 @@ const struct reader gmon_reader = {
     .format = "gprof",
     .tool = "gprof",
     .file_role = FILE_IS_PROCESS,
-    .richness = 69, /* its text opens without --exe */
+    .richness = 69, /* below gprof's text, which opens without --exe */
     .advice = GPROF_ADVICE,
     .probe = probe_gmon,
     .read = read_gmon,

@@ -1,4 +1,4 @@
-/* A gprof report, gathered from its two tables before it is stated. */
+/* A gprof report, gathered from its two tables before it is added to the profile. */
 #ifndef READERS_GPROF_H
 #define READERS_GPROF_H
 

@@ -19,7 +19,8 @@ void gprof_note_file(struct reading *reading, bool has_graph)
         vec_push(&run->flat_ranks, reading->rank);
 }
 
-/* Beside ranks that have a call graph, the totals of one that has none would count as 0. */
+/* A rank without a call graph has no totals, and would count as 0 in their mean. Such ranks are
+ * dropped, unless they are the majority. */
 bool gprof_finish(struct reading *reading)
 {
     struct gprof_run *run = reading->state;

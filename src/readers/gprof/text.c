@@ -35,7 +35,7 @@ struct parser {
     enum table table;
     double scale, sample_seconds, flat_percent, flat_rows;
     bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle;
-    bool after_blank;            /* that ends the flat profile, unless the copy is double spaced */
+    bool after_blank;            /* a blank line ends the flat profile, unless a row follows it */
     VEC(uint64_t) strange_lines; /* bad lines if more rows follow, else text after the table */
 
     VEC(struct arc_line) callers; /* of the entry whose own line is still to come */
@@ -157,7 +157,8 @@ static double take_calls(char **text)
     return (double)count + (recursive ? (double)second : 0);
 }
 
-/* gprof counts the calls of a function on its first line. */
+/* Notes the symbol's file and line, and with -l its cost. The row that has calls is the function's
+ * first line, since gprof counts them there. */
 static void add_line(const struct parser *parser, const struct symbol *symbol, double self,
                      double calls)
 {
@@ -333,8 +334,9 @@ static bool read_line(struct parser *parser, char *text)
     return true;
 }
 
-/* Two entries may share a name (static functions, a constructor's variants). If one calls the
- * other, the callee is in the sum of their totals twice. */
+/* Two entries may share a name (static functions, a constructor's variants), and become one
+ * function here. If one calls the other, the sum of their totals has the callee twice, so the cost
+ * of that call is taken off. */
 static void count_namesakes_once(struct gprof_report *report)
 {
     for (size_t i = 0; i < report->arcs.count; i++) {

@@ -23,7 +23,7 @@ struct placed_table {
     size_t count;
 };
 
-/* Whether the text is new to the set, which then holds it. */
+/* is_new_text() for an allocated text, which it frees. */
 static bool add_new(struct strings *set, char *text)
 {
     bool is_new = is_new_text(set, text);
@@ -109,7 +109,7 @@ static void emit_counter(const struct placed_table *placed, const struct likwid_
     struct likwid_file *file = placed->file;
     struct profile *profile = file->reports.reading->profile;
     const char *region = file->block.region, *group = file->block.group;
-    /* Every group has its own CPI and clock. */
+    /* Every group prints its own CPI and clock, so a repeat is named after its group. */
     bool repeated = !add_new(&file->names_seen, xformat("%s\n%s", region ? region : "", label));
     char *name = repeated && group ? xformat("%s (%s)", label, group) : xstrdup(label);
     struct counter counter = {.name = region, .counter = name, .unit = unit_of(profile, row)};
@@ -134,7 +134,8 @@ static void emit_counter(const struct placed_table *placed, const struct likwid_
     free(name);
 }
 
-/* The groups of one run share its time, but another run measures the same work again. */
+/* Whether an earlier run in this file has already given the region's value of this metric. The
+ * groups of one run take turns, so their values add up; a rerun measures the same work again. */
 static bool was_measured_before(struct likwid_file *file, uint32_t metric)
 {
     const char *region = file->block.region;
@@ -209,7 +210,8 @@ static void emit_event(const struct placed_table *placed, const struct likwid_ro
     free(name);
 }
 
-/* The run time and the calls may be in several tables; the first has the most digits. */
+/* Whether a block's time and calls have been added. Several of its tables may have them, and the
+ * first has the most digits. */
 struct reported {
     bool time, calls;
 };
@@ -225,7 +227,8 @@ static void emit_time(const struct placed_table *placed, const struct likwid_row
     reported->time = true;
 }
 
-/* Where these repeat, they count the same thing again. Version 3 does not name the register. */
+/* Whether the event is counted by a core. On several registers, it is then the same count twice,
+ * and must not be summed. Version 3 prints no register, so the event's name has to tell. */
 static bool is_of_the_core(const struct likwid_row *row)
 {
     return starts_with(row->counter, "PMC") || starts_with(row->counter, "FIXC") ||

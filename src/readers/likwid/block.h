@@ -32,18 +32,19 @@ struct likwid_block {
 struct likwid_file {
     struct process_reports reports;
     struct likwid_block block;
-    struct strings blocks_seen; /* of the current report; one that comes again begins the next */
-    struct strings names_seen;  /* likewise, region and counter */
+    struct strings blocks_seen; /* a block that comes again begins the next report */
+    struct strings names_seen;  /* of the current report: region and counter */
     struct map threads;         /* from rank and CPU to thread */
     struct map thread_counts;   /* by rank */
     struct strings cpus;
-    /* A script that runs the program once for each group prints several first groups. */
+    /* A script may run the program once for each event group. Its log then has several groups
+     * numbered 1, and all but the first are reruns. */
     const char *first_group;
     bool is_rerun;
     struct strings metrics_seen; /* of the current report: region and metric */
 };
 
-/* States the block and empties it. */
+/* Adds the block to the profile, and empties it. */
 void likwid_end_block(struct likwid_file *file);
 bool likwid_end_file(struct likwid_file *file);
 
@@ -53,7 +54,7 @@ bool likwid_is_cpu_column(const char *column); /* as likwid-perfctr titles them 
 /* The rank in "HOST:RANK:CPU", or NO_RANK. */
 int32_t likwid_column_rank(const char *column);
 const char *likwid_host_end(const char *column); /* the colon after HOST, or null */
-/* States "CPU name:" and the like; ignores other keys. */
+/* Adds "CPU name:" and the like as facts; ignores other keys. */
 void likwid_emit_machine(struct profile *profile, const char *key, const char *value);
 
 bool likwid_read_tables(struct reading *reading);

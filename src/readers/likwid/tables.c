@@ -146,7 +146,7 @@ static void read_row(struct parser *parser)
             return;
         first += parser->kind == LIKWID_METRICS && !likwid_metric_adds_up(cells[0]) ? 3 : 0;
     }
-    /* Without registers, the row's number tells apart the rows of one event. */
+    /* Version 3 prints no register, so the row's number stands in for it. */
     struct number_text position = format_exact((double)parser->rows);
     const char *counter = parser->labels > 1              ? cells[1]
                           : parser->kind == LIKWID_EVENTS ? position.text

@@ -4,7 +4,7 @@
 
 #include "prentice/reader.h"
 
-/* States a header item by its label in the report ("Command", "Tasks"). False for other labels. */
+/* Adds a header item, by its label in the report ("Command", "Tasks"). False for other labels. */
 bool linaro_emit_header(struct profile *profile, const char *label, const char *value);
 
 bool linaro_read_text(struct reading *reading);

@@ -86,7 +86,8 @@ bool linaro_emit_header(struct profile *profile, const char *label, const char *
 
 enum form { FORM_NONE, FORM_JSON, FORM_CSV, FORM_TEXT, FORM_HTML };
 
-/* The page holds templates of the other forms, so the later form in the enum wins. */
+/* The HTML page contains templates of the other forms, so one file can look like several. The form
+ * that comes last in the enum wins. */
 static enum form find_form(struct input *input)
 {
     enum form best = FORM_NONE;
@@ -128,7 +129,7 @@ static bool read_report(struct reading *reading)
             fail(reading->error, "%s: the report has no figures", input_name(reading->input)));
 }
 
-/* The page has the text's figures, unrounded. */
+/* The HTML page is preferred to the text: it has the same figures, unrounded. */
 static int preference(const char *path)
 {
     return ends_with(path, ".html");

@@ -79,15 +79,15 @@ static void start_section(struct page *page, const char *title)
                                                           : NULL;
 }
 
-/* Values are aligned, far from their label. */
+/* Whether the value stands far from its label, as the report's aligned figures do. */
 static bool is_aligned(const char *line)
 {
     const char *colon = strchr(line, ':');
     return colon && (starts_with(colon, ":  ") || starts_with(colon, ":\t"));
 }
 
-/* Advice in the closing sections is a finding such as "[ERROR] ...", or speaks of their subjects.
- */
+/* In the last sections, advice must be told from other output that follows the report. It is a
+ * finding such as "[ERROR] ...", or mentions what those sections are about. */
 static bool looks_like_advice(const char *line)
 {
     static const char *const findings[] = {"[ERROR] ", "[WARNING] ", "[INFO] "};

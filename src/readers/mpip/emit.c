@@ -1,5 +1,6 @@
-/* If every rank's row is there, the sites become paths per rank. Otherwise (-c, -d, -t, a cut file)
- * they become paths summed over the ranks, with statements for the ranks that are fully known. */
+/* Adds an mpiP report to the profile. If every rank's row is there, the call sites become paths for
+ * each rank. Otherwise (-c, -d, -t, a cut file) they become paths summed over the ranks, with
+ * reported entries for the ranks whose figures are fully known. */
 #include "mpip.h"
 
 #include <stdlib.h>
@@ -98,7 +99,8 @@ static void emit_pooled_paths(const struct mpip_report *report, enum quantity qu
         uint32_t metric = metric_of(profile, quantity);
         profile->metrics.items[metric].pooling = POOLED_SUM;
         profile_add(profile, metric, site->node, POOLED_LOCATION, sum->value);
-        /* The calls of only some sites would pass for the function's. */
+        /* If some of a function's sites lack their calls, the sum of the others would look like all
+         * of its calls, so none are given. */
         if (quantity == QUANTITY_TIME && !coverage[site->function].lacks_calls)
             profile_add_calls(profile, CALLS_PATH, site->node, POOLED_LOCATION, sum->calls);
     }
@@ -144,7 +146,9 @@ static int by_function_and_rank(const void *left, const void *right, void *conte
                            : (a->site > b->site) - (a->site < b->site);
 }
 
-/* A rank's share of a function is known if it has a row at each site that hides rows. */
+/* Adds each rank's cost in each MPI function, where that is known. At a site that lists all its
+ * ranks, a missing row means 0. At a site that hides some (-t), it means unknown. So a rank needs a
+ * row at every site of the function that hides rows. */
 static void emit_known_ranks(struct mpip_report *report, enum quantity quantity,
                              const struct coverage *coverage)
 {

@@ -1,4 +1,5 @@
-/* An mpiP report, gathered whole: how it is stated depends on which rows it turns out to have. */
+/* An mpiP report, gathered in full first, since the rows that it turns out to have decide how it is
+ * added to the profile. */
 #ifndef READERS_MPIP_H
 #define READERS_MPIP_H
 

@@ -1,4 +1,4 @@
-/* What parse.c, which frames a report, shares with sections.c, which reads its rows. */
+/* What parse.c, which finds a report's sections, shares with sections.c, which reads their rows. */
 #ifndef READERS_MPIP_PARSER_H
 #define READERS_MPIP_PARSER_H
 

@@ -61,7 +61,8 @@ static bool read_task_row(struct parser *parser, const char *line)
     return true;
 }
 
-/* A shortened copy lacks the last ranks, and a sum divided by too few would be no mean. */
+/* Notices an excerpt whose last ranks were removed: the "*" row is then larger than the sum of the
+ * rows. The number of ranks becomes unknown, since dividing by too few would give wrong means. */
 void mpip_check_rank_count(const struct parser *parser)
 {
     struct profile *profile = parser->report.profile;

@@ -60,7 +60,8 @@ static void emit_figure(struct profile *profile, int32_t rank, const char *event
     free(name);
 }
 
-/* Rates lose their prefix, which differs from rank to rank. */
+/* Adds the figure that perf prints after '#'. Rates are converted to "/sec", since one rank may
+ * print K/sec and another M/sec. */
 static void emit_derived(struct profile *profile, int32_t rank, const char *event,
                          const struct stat_row *row)
 {

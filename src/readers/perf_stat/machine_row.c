@@ -31,7 +31,8 @@ static bool is_name(const char *field)
     return *field && !is_value(field) && !ends_with(field, "%");
 }
 
-/* The number whose decimal comma was taken for the separator before field `second`. */
+/* Joins field `second` to the one before it, as the two halves of a number that was split at its
+ * decimal comma. */
 static double rejoined(const struct fields *fields, size_t second)
 {
     char *text = xformat("%s.%s", fields_at(fields, second - 1), fields_at(fields, second));
@@ -130,7 +131,8 @@ static bool parse_further_figure(struct stat_parser *parser, struct stat_row *ro
     return known(row->derived) || row->heading;
 }
 
-/* perf groups no digits here, but a spreadsheet may. A derived figure does have three decimals. */
+/* Removes the digit grouping that a spreadsheet may have added: "1.234" becomes 1234. Derived
+ * figures are left alone, since perf does print them with three decimals. */
 static void ungroup_fields(const struct fields *fields)
 {
     enum { FIRST_DERIVED = 4 };

@@ -58,8 +58,8 @@ static bool is_csv_row(char *line)
     return found;
 }
 
-/* Open MPI 5 can put the start of a line among another rank's output. Of a title, that leaves
- * "'./app 1':" or less. */
+/* Whether the line may be the end of a torn title. Open MPI 5 can put the start of a line among
+ * another rank's output, which leaves "'./app 1':" or less. */
 static bool may_end_title(char *line)
 {
     return ends_with(line, "':") || ends_with(line, " runs):");
@@ -274,8 +274,8 @@ static void read_machine_row(struct stat_file *file, char *line)
     file->after_row = found;
 }
 
-/* What may be the end of a title starts a report only if nothing but rows of counts lies between it
- * and the elapsed time. Returns whether the line has been dealt with. */
+/* A torn title starts a report only if nothing but rows of counts lies between it and the elapsed
+ * time. Returns whether the line has been dealt with. */
 static bool read_after_torn_title(struct stat_file *file, char *line)
 {
     if (is_blank(line))

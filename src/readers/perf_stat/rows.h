@@ -30,7 +30,7 @@ void stat_parser_free(struct stat_parser *parser);
 struct stat_row stat_empty_row(void);
 /* Whether the word names a CPU, core, socket, node or thread. */
 bool stat_is_who(const char *word);
-/* Whether the name holds that of an event which most runs count. */
+/* Whether the name contains that of a common event, such as "cycles". */
 bool stat_is_common_event(const char *name);
 
 /* Joins digit groups that a blank, a no-break space or an apostrophe divides. */

@@ -88,7 +88,8 @@ static bool read_entry(struct profile *profile, struct list *list, const char *l
     return valid;
 }
 
-/* Breadth first. Each id gives up its children once, so ids that repeat or form a loop end. */
+/* Builds the tree breadth first. An id's children are taken only once, so this ends even if ids
+ * repeat or form a loop. */
 static void grow_tree(struct timer_tree *tree, struct list *list)
 {
     uint32_t *ids = xcalloc(list->entries.count, sizeof *ids);

@@ -1,4 +1,4 @@
-/* The timer tables of perflib and its relatives, as they come in a job log. */
+/* The timer tables of perflib and similar libraries, as they come in a job log. */
 #ifndef READERS_PERFLIB_TIMERS_H
 #define READERS_PERFLIB_TIMERS_H
 

@@ -27,7 +27,8 @@ static bool emit_timer(struct timer_file *file, const struct timer *timer,
     bool is_leaf = !placed->children && timer->hidden == 0;
     double self = !known(timer->self) && is_leaf ? timer->total : timer->self;
     double rest = timer->total - add_known(self, placed->children_total) - timer->hidden;
-    /* A running timer goes on while the tree is printed, so a small rest is no loss. */
+    /* A running timer goes on while the tree is printed, so a small difference between a timer and
+     * its children does not mean that rows are missing. */
     bool unaccounted = rest > resolution * (double)(placed->children + 2) + 0.01 * timer->total;
     double hidden = timer->hidden + (unaccounted || !known(self) ? fmax(rest, 0) : 0);
     profile_add_calls(profile, CALLS_PATH, placed->node, where, timer->calls);
@@ -38,7 +39,8 @@ static bool emit_timer(struct timer_file *file, const struct timer *timer,
         profile_add(profile, time, profile_remainder(profile, placed->node), where, hidden);
         profile->thresholded = true;
     }
-    /* The sum of many rounded figures would differ from the printed total. */
+    /* Keep the printed total too. Derived from many rounded selves, it would come out
+     * differently. */
     struct figures *printed =
         profile_report(profile, time, (struct subject){.kind = SUBJECT_NODE, .id = placed->node},
                        file->reports.rank);

@@ -20,7 +20,8 @@ struct timer_tree {
 
 /* The timer that a row with this indentation belongs under, or NO_ID. */
 uint32_t timer_tree_parent(const struct timer_tree *tree, size_t indent);
-/* States the tree for the file's current rank. `resolution` is that of the printed seconds. */
+/* Adds the tree to the profile, for the file's current rank. `resolution` is the last digit of the
+ * printed times, in seconds. */
 void timer_tree_emit(const struct timer_tree *tree, struct timer_file *file, double resolution);
 
 #endif

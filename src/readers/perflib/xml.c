@@ -90,7 +90,8 @@ static bool refuse(const struct document *document, const char *cause, const cha
                        cause, key);
 }
 
-/* A frame like <inclusive> only qualifies its fields, which belong to the frame above it. */
+/* Takes a field of the element at `depth`. An element like <inclusive> only says what its fields
+ * mean: they belong to its parent, as "inclusive/time". */
 static bool offer(struct document *document, size_t depth, const char *key, const char *value)
 {
     struct frame *frame = &document->frames.items[depth];

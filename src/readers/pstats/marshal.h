@@ -1,7 +1,8 @@
-/* Python's marshal format, of any version, read in place by one who knows what to expect.
+/* Python's marshal format, of any version. Nothing is built from it: the caller asks for the
+ * objects that it expects, in order.
  *
- * An object may be a reference to an earlier one. That one is then read again where it lies, so
- * nothing is kept but its offset. After a failure every call fails. */
+ * An object may be a reference to an earlier one, which has a numbered slot. A slot keeps only the
+ * object's offset, and the object is read again from there. After a failure every call fails. */
 #ifndef READERS_PSTATS_MARSHAL_H
 #define READERS_PSTATS_MARSHAL_H
 

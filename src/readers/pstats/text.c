@@ -91,7 +91,7 @@ static void add_function(const struct parser *parser, uint32_t function, double 
 {
     struct profile *profile = parser->reading->profile;
     uint32_t where = parser->location;
-    /* A tally would count as 0 on the ranks whose list leaves the function out. */
+    /* A flat value would count as 0 on the ranks whose list leaves the function out. */
     if (parser->reduced && parser->reading->count > 1) {
         struct subject subject = {SUBJECT_FUNCTION, function};
         struct figures *figures =
@@ -106,7 +106,8 @@ static void add_function(const struct parser *parser, uint32_t function, double 
     profile_add_flat(profile, parser->metric, VALUES_FUNCTION_TOTAL, function, where, total);
 }
 
-/* A time per call is blank when its count is 0: the second if only the primitive calls are. */
+/* A row has tottime, percall, cumtime and percall. A percall is blank when its count of calls is 0,
+ * so there may be only two or three times. */
 static void read_function_row(struct parser *parser, char *text)
 {
     double calls, times[4];

@@ -212,7 +212,8 @@ static bool read_graph(struct parser *parser)
         if (!read_statement(parser, trim(line)))
             return false;
     }
-    /* Without a branch, its ranks would seem to have stopped further out. */
+    /* A partial graph is refused: the ranks of a missing branch would seem to have stopped in its
+     * caller. */
     return input_error(parser->input, "the file is cut short; run STAT again");
 }
 

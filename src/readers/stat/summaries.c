@@ -52,7 +52,7 @@ void stat_emit_counts(const struct stack_tree *tree, const struct edge_summary *
     free(nodes);
 }
 
-/* Unknown spreads through these sums. */
+/* If one term of these sums is unknown, so is the sum. */
 struct function_sums {
     double self, total;
     uint32_t on_path;
@@ -138,7 +138,9 @@ static void emit_cut_tree(const struct cut_tree *cut, const uint32_t *nodes)
     }
 }
 
-/* Paths cannot say "unknown", so all is given as statements: a total is the size of a full list. */
+/* A path without a value counts as 0, but a cut list of ranks means unknown. So all figures are
+ * added as reported entries. A branch's total is the number of ranks in its list, if that is
+ * whole. */
 void stat_emit_cut_lists(const struct stack_tree *tree, const struct edge_summary *edges,
                          struct profile *profile)
 {
