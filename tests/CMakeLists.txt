@@ -7,6 +7,10 @@ target_compile_definitions(prentice_tests PRIVATE
   PROJECT_ROOT="${PROJECT_SOURCE_DIR}" PRENTICE_BINARY="${PROJECT_BINARY_DIR}/prentice")
 target_compile_options(prentice_tests PRIVATE -Wall -O0)
 target_link_libraries(prentice_tests PRIVATE prentice_core PkgConfig::CRITERION util)
+if(ZSTD_FOUND)
+  set_source_files_properties(unit/readers/aps_result_test.c PROPERTIES
+    COMPILE_DEFINITIONS PRENTICE_HAVE_ZSTD)
+endif()
 add_dependencies(prentice_tests prentice)
 add_test(NAME all COMMAND prentice_tests)
 

@@ -28,6 +28,24 @@ else()
   add_pinned_cjson()
 endif()
 
+# libzstd unpacks APS's result directories. The package always has it.
+if(PRENTICE_STATIC)
+  pkg_check_modules(ZSTD REQUIRED libzstd)
+  target_include_directories(prentice_dependencies SYSTEM INTERFACE ${ZSTD_INCLUDE_DIRS})
+  target_link_libraries(prentice_dependencies INTERFACE ${ZSTD_STATIC_LDFLAGS})
+else()
+  pkg_check_modules(ZSTD IMPORTED_TARGET libzstd)
+  if(ZSTD_FOUND)
+    target_link_libraries(prentice_dependencies INTERFACE PkgConfig::ZSTD)
+  else()
+    message(STATUS "Without libzstd, APS's result directories will need aps-report")
+  endif()
+endif()
+if(ZSTD_FOUND)
+  set_source_files_properties(src/readers/aps/stat_file.c PROPERTIES
+    COMPILE_DEFINITIONS PRENTICE_HAVE_ZSTD)
+endif()
+
 # The demangler is one object of the C++ runtime. A machine with no C++ compiler may have only the
 # shared runtime, which CMake itself needs.
 function(link_demangler)

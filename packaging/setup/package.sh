@@ -16,7 +16,7 @@ notices_of() {
 
 add_system_notices() {
     for part in glibc:libc.a gcc-runtime:libstdc++.a ncurses:libncursesw.a sqlite:libsqlite3.a \
-        zlib:libz.a; do
+        zlib:libz.a zstd:libzstd.a; do
         mkdir -p "$1/${part%:*}"
         notices_of "${part#*:}" | xargs -r cp -L -t "$1/${part%:*}"
         [ -n "$(ls "$1/${part%:*}")" ] ||

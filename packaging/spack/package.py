@@ -24,3 +24,4 @@ class Prentice(CMakePackage):
     depends_on("ncurses@6.1:")
     depends_on("sqlite@3.26:")
     depends_on("zlib-api")
+    depends_on("zstd")

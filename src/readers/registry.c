@@ -16,6 +16,7 @@
     READER(map_file_reader) \
     READER(vtune_directory_reader) \
     READER(advisor_directory_reader) \
+    READER(aps_result_reader) \
     READER(aps_directory_reader) \
     READER(itac_trace_reader) \
     READER(pstats_binary_reader) \

@@ -1,6 +1,5 @@
 /* Intel Application Performance Snapshot: the summary and charts that aps-report prints, in one
  * file or several. Each part begins with a title after "| "; only the CSV summary's lacks the bar.
- * The result directory itself is closed.
  */
 #include "aps.h"
 
@@ -34,7 +33,7 @@ enum aps_part aps_part_of(const char *line)
         {"% - percentage of MPI functions total time", APS_PERCENT_NOTE},
     };
     const char *after_summary = after_prefix(skip_blanks(line), "Summary information");
-    if (after_summary && !after_summary[strspn(after_summary, "; ")])
+    if (after_summary && !after_summary[strspn(after_summary, ";, ")])
         return APS_SUMMARY;
     const char *title = after_prefix(skip_blanks(line), "| ");
     for (size_t i = 0; title && i < COUNT_OF(titles); i++)
@@ -55,14 +54,19 @@ static bool is_summary_title(char *line)
     return aps_part_of(line) == APS_SUMMARY;
 }
 
+static bool is_in_csv(char *line)
+{
+    return aps_csv_delimiter(line) != '\0';
+}
+
 /* Comments in PHP are boxed the same way, and some have the summary's title. */
 static enum match probe(const struct probe *probe)
 {
     if (probe_has_line(probe, "Summary information", is_summary_title) &&
-        probe_has_line_starting(probe, "Application;"))
+        probe_has_line(probe, "Application", is_in_csv))
         return MATCH_SURE;
     /* Under --format csv a chart may have no rule. */
-    if (!strstr(probe->text, "|---") && !strstr(probe->text, "(sec);"))
+    if (!strstr(probe->text, "|---") && !probe_has_line(probe, "Time(sec)", is_in_csv))
         return MATCH_NONE;
     bool has_summary = probe_has_line(probe, "| ", is_summary_title) &&
                        (probe_has_line_starting(probe, "Application ") ||
@@ -177,6 +181,18 @@ static bool read_parts(struct reading *reading)
                 input_name(reading->input));
 }
 
+static bool read_report(struct reading *reading)
+{
+    struct input *original = reading->input, *plain = aps_plain_csv(original, reading->error);
+    if (plain)
+        reading->input = plain;
+    bool ok = read_parts(reading);
+    reading_warn_of_bad_lines(reading);
+    reading->input = original;
+    input_close(plain);
+    return ok;
+}
+
 /* The summary's elapsed time, unless its own figures refute it. Version 2022.2 can print the sum
  * over a node's ranks there: 40 s for four ranks of 10 s, beside an MPI time of 5 s that is "50% of
  * Elapsed Time". Such a sum is at least twice too large. */
@@ -256,40 +272,6 @@ const struct reader aps_report_reader = {
     .richness = 50,
     .advice = APS_ADVICE,
     .probe = probe,
-    .read = read_parts,
+    .read = read_report,
     .finish = finish,
-};
-
-static bool claims_directory(const struct listing *listing)
-{
-    for (size_t i = 0; i < listing->count; i++) {
-        uint64_t rank;
-        const char *rest = after_prefix(listing->names[i], "stat-");
-        if (rest && (rest = scan_unsigned(rest, &rank)) && same_text(rest, ".bin"))
-            return true;
-    }
-    char *path = xstrdup(listing->path);
-    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
-        path[--length] = '\0';
-    bool by_name = starts_with(base_name(path), "aps_result_") &&
-                   !listing_find_suffix(listing, ".txt") && !listing_find_suffix(listing, ".html");
-    free(path);
-    return by_name;
-}
-
-static bool advise_on_directory(struct reading *reading)
-{
-    return fail(reading->error,
-                "%s is an APS result directory, which only APS can read. Run "
-                "`aps-report -s -f -t %s > aps.txt` and open aps.txt",
-                reading->path, reading->path);
-}
-
-const struct reader aps_directory_reader = {
-    .format = "aps",
-    .tool = "Intel APS",
-    .file_role = FILE_IS_RUN,
-    .richness = 10,
-    .claims_directory = claims_directory,
-    .read = advise_on_directory,
 };

@@ -37,6 +37,12 @@ struct aps_run {
 /* The part that a line is the title of. */
 enum aps_part aps_part_of(const char *line);
 
+/* The delimiter, if the line shows that the report is in CSV; else NUL. */
+char aps_csv_delimiter(const char *line);
+/* A report in CSV as aps-report writes it: with ';' between cells, and neither quotes nor padding.
+ * Null if the report is not in CSV, and `input` is then at its start. */
+struct input *aps_plain_csv(struct input *input, struct error *error);
+
 /* Emits an item of the summary's header by its label in the text. False for other labels. */
 bool aps_emit_header(struct profile *profile, const char *label, const char *value);
 uint32_t aps_function(struct profile *profile, const char *name);
@@ -49,7 +55,7 @@ void aps_read_chart(struct reading *reading, struct aps_run *run, const char *ti
     {                                                                                              \
         [LACK_FUNCTIONS] = "aps-report -s -f -t DIR > aps.txt",                                    \
         [LACK_TREE] = "srun vtune -collect hotspots -r DIR ./app",                                 \
-        [LACK_RANKS] = "srun aps --stat-level=2 -r DIR ./app; aps-report -t -D DIR > aps.txt",     \
+        [LACK_RANKS] = "srun aps -r DIR ./app; prentice DIR",                                      \
         [LACK_LINES] = "srun vtune -collect hotspots -r DIR ./app",                                \
         [LACK_COUNTERS] = "aps-report -s DIR > aps.txt",                                           \
     }

@@ -32,7 +32,7 @@ struct chart {
     struct fields header, cells;
     int32_t rank;          /* of the latest "| RANK" line, or NO_RANK */
     double total_lifetime; /* in the TOTAL row */
-    bool has_total, has_average;
+    bool is_csv, has_total, has_average;
 };
 
 static size_t split_cells(struct fields *cells, const char *line)
@@ -54,6 +54,7 @@ static void read_header(struct chart *chart, const char *line)
         at[strlen("MPI")] = ' ';
     if (split_cells(&chart->header, mended) < 2)
         chart->header.count = 0;
+    chart->is_csv = strchr(line, ';') != NULL;
     free(mended);
 }
 
@@ -204,8 +205,9 @@ static void begin_rank(struct chart *chart, const char *rank)
 static bool read_time_of_rank(const struct chart *chart, const char *text)
 {
     const char *separator = text + strcspn(text, "=;");
+    struct csv marks = {.delimiter = ';'};
     double seconds;
-    if (!*separator || !scan_number(skip_blanks(separator + 1), &seconds))
+    if (!*separator || !csv_number(&marks, skip_blanks(separator + 1), &seconds))
         return false;
     if (starts_with(text, "Life Time") || starts_with(text, "Elapsed Time"))
         emit_lifetime(chart, chart->rank, seconds);
@@ -261,16 +263,16 @@ static void read_statistics_line(struct chart *chart, const char *text)
 
 static void read_plain_line(struct chart *chart, const char *text)
 {
-    struct input *input = chart->reading->input;
     if (is_about_single_calls(text))
         return;
     if (!chart->header.count) {
         read_header(chart, text);
+    } else if (chart->is_csv && !strchr(text, ';')) {
+        return; /* a warning of APS's, or other output of the job */
     } else if (split_cells(&chart->cells, text) == chart->header.count) {
         read_row(chart);
-    } else if (!chart->has_total && (chart->cells.count > 1 || input_line_unterminated(input))) {
-        profile_warn(chart->reading->profile, "%s: skipped a damaged row of '%s'",
-                     input_name(input), chart->title);
+    } else if (!reading_cut_line(chart->reading) && chart->cells.count > 1) {
+        reading_bad_line(chart->reading);
     }
 }
 
@@ -307,16 +309,12 @@ void aps_read_chart(struct reading *reading, struct aps_run *run, const char *ti
             input_unread(reading->input);
             break;
         }
-        if (!*text || is_rule(text, "|-=#;", 3))
+        if (!*text || is_rule(text, "|-=#", 3))
             continue;
         /* Numbers are right-aligned, so a last row that is shorter than the others is cut. */
-        bool cut = input_line_unterminated(reading->input) && chart.part != APS_METRICS &&
-                   strlen(line) < width && !strchr(line, ';');
+        bool is_short = chart.part != APS_METRICS && !chart.is_csv && strlen(line) < width;
         width = strlen(line);
-        if (cut)
-            profile_warn(reading->profile, "%s: the last row is cut short",
-                         input_name(reading->input));
-        else
+        if (!is_short || !reading_cut_line(reading))
             read_line(&chart, text);
     }
     if (!chart.has_total && chart.rank == NO_RANK && chart.part <= APS_RANK_TIMES)
