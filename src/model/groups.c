@@ -64,6 +64,12 @@ const char *function_likely_group(const struct function *function)
     return group_of(function, "USER");
 }
 
+/* The rows of the group MPI-IO are files, and their sum is not a rank's time in MPI. */
+static bool is_mpi_group(const char *group)
+{
+    return group && strncasecmp(group, "MPI", 3) == 0 && !same_text(group, "MPI-IO");
+}
+
 void classify_functions(struct profile *profile)
 {
     /* A summary that groups its functions leaves out the group of those in its side tables. */
@@ -74,6 +80,6 @@ void classify_functions(struct profile *profile)
         struct function *function = &profile->functions.items[i];
         if (!function->group && !function->is_remainder)
             function->group = profile_string(profile, group_of(function, own));
-        function->is_mpi = function->group && strncasecmp(function->group, "MPI", 3) == 0;
+        function->is_mpi = is_mpi_group(function->group);
     }
 }

@@ -20,6 +20,8 @@
     READER(aps_directory_reader) \
     READER(itac_trace_reader) \
     READER(pstats_binary_reader) \
+    READER(darshan_log_reader) \
+    READER(darshan_text_reader) \
     READER(craypat_text_reader) \
     READER(mpip_reader) \
     READER(stat_reader) \
