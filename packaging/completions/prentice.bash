@@ -52,7 +52,7 @@ _prentice() {
     --fail-over) kind=word ;;
     --source-dir) kind=directory ;;
     --exe) kind=file ;;
-    --format) kind=word words='craypat cube perf gprof nsys map vtune advisor aps itac pstats darshan mpip stat callgrind perf-report likwid perf-stat strace perflib backtrace folded' ;;
+    --format) kind=word words='craypat cube perf gprof nsys map vtune advisor aps itac pstats hpctoolkit tau caliper darshan mpip stat callgrind perf-report likwid perf-stat strace perflib backtrace folded' ;;
     --theme) kind=file ;;
     esac
     # END options

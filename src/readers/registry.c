@@ -20,6 +20,15 @@
     READER(aps_directory_reader) \
     READER(itac_trace_reader) \
     READER(pstats_binary_reader) \
+    READER(hpctoolkit_directory_reader) \
+    READER(hpctoolkit_reader) \
+    READER(hpctoolkit_old_reader) \
+    READER(hpctoolkit_measurements_reader) \
+    READER(tau_directory_reader) \
+    READER(tau_reader) \
+    READER(tau_container_reader) \
+    READER(caliper_reader) \
+    READER(caliper_json_reader) \
     READER(darshan_log_reader) \
     READER(darshan_text_reader) \
     READER(craypat_text_reader) \
