@@ -19,6 +19,33 @@ struct input *convert_stream(const char *const *arguments, const char *name,
 struct input *convert_to_file(const char *const *arguments, const char *output, const char *name,
                               struct progress *progress, struct error *error);
 
+/* The same in steps, for a reader that runs several programs at once or puts questions to one. */
+
+struct child; /* a program that has been started */
+
+struct converter {
+    const char *const *arguments;
+    const char *variable;         /* "NAME=VALUE" for its environment; may be null */
+    const char *harmless_message; /* errors leave out its messages that start so; may be null */
+    bool takes_questions;         /* on its standard input, through convert_tell() */
+};
+
+/* Returns at once; null on failure. */
+struct child *convert_start(const struct converter *converter, const char *name,
+                            struct error *error);
+/* While `child` is being read, collects the output of `other` in memory, up to a limit, so that a
+ * full pipe does not hold it up. `other` must outlive the reading of `child`. */
+void convert_keep_busy(struct child *child, struct child *other);
+/* Its output, as convert_stream() gives it. Takes over `child`, even on failure. */
+struct input *convert_output(struct child *child, struct progress *progress, struct error *error);
+/* Writes a few lines to its standard input. If it has died, convert_next_line() says so. */
+void convert_tell(struct child *child, const char *text);
+/* Waits for a line of its output, which holds until the next call. Null at the end or on failure.
+ */
+char *convert_next_line(struct child *child, const struct progress *progress, struct error *error);
+/* Ends and frees a program that convert_output() has not taken over. Accepts null. */
+void convert_stop(struct child *child);
+
 /* The allocated readable form of a mangled C++ name, or null if it is not one. */
 char *demangle(const char *name);
 

@@ -1,6 +1,5 @@
 #include "input/child.h"
 
-#include "prentice/convert.h"
 #include "prentice/file.h"
 #include "prentice/text.h"
 
@@ -13,17 +12,32 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANCEL_CHECK_MS = 50, CANNOT_RUN = 127 };
+enum {
+    CANCEL_CHECK_MS = 50,
+    CANNOT_RUN = 127,
+    PIPE_BYTES = 64 << 10,       /* what Linux lets a pipe hold */
+    MOST_BYTES_AHEAD = 48 << 20, /* of a program whose turn has not come; then it has to wait */
+    MOST_OTHERS = 7,
+};
 
 struct child {
     struct arena arena;
-    char *name, *program, *directory;
+    char *name, *program, *directory, *harmless_message;
+    bool takes_questions;
     VEC(char *) arguments, environment;
     pid_t pid;            /* 0 unless running */
-    int output, messages; /* a pipe, and a temporary file */
+    int output, messages; /* a pipe (a socket, if it takes questions), and a temporary file */
+
+    /* Output that has left the pipe. The first `handed_on` bytes of it have been read. */
+    VEC(char) collected;
+    size_t handed_on;
+    bool output_ended;
+    struct child *others[MOST_OTHERS]; /* kept busy while this one is read */
+    size_t other_count;
 };
 
 char *find_program(const char *program)
@@ -52,25 +66,36 @@ bool wait_readable(int fd, const struct progress *progress, struct error *error)
 }
 
 /* Output must not be translated, and a login node may have no route to a symbol server. */
-static void set_environment(struct child *child)
+static void set_environment(struct child *child, const char *variable)
 {
-    for (char **entry = environ; *entry; entry++)
-        if (!starts_with(*entry, "LC_ALL=") && !starts_with(*entry, "DEBUGINFOD_URLS="))
+    const char *own[] = {"LC_ALL=C", "DEBUGINFOD_URLS=", variable};
+    size_t own_count = variable ? COUNT_OF(own) : COUNT_OF(own) - 1;
+    for (char **entry = environ; *entry; entry++) {
+        bool is_replaced = false;
+        for (size_t i = 0; i < own_count; i++)
+            is_replaced |= strncmp(*entry, own[i], strcspn(own[i], "=") + 1) == 0;
+        if (!is_replaced)
             vec_push(&child->environment, arena_strdup(&child->arena, *entry));
-    vec_push(&child->environment, arena_strdup(&child->arena, "LC_ALL=C"));
+    }
+    for (size_t i = 0; i < own_count; i++)
+        if (!ends_with(own[i], "=")) /* one without a value is only taken away */
+            vec_push(&child->environment, arena_strdup(&child->arena, own[i]));
     vec_push(&child->environment, NULL);
 }
 
-struct child *child_new(const char *const *arguments, const char *name, struct error *error)
+struct child *child_new(const struct converter *converter, const char *name, struct error *error)
 {
+    const char *const *arguments = converter->arguments;
     struct child *child = xcalloc(1, sizeof *child);
+    child->harmless_message = arena_strdup(&child->arena, converter->harmless_message);
+    child->takes_questions = converter->takes_questions;
     child->output = child->messages = -1;
     child->name = arena_strdup(&child->arena, name);
     child->program = find_program(arguments[0]);
     for (const char *const *argument = arguments; *argument; argument++)
         vec_push(&child->arguments, arena_strdup(&child->arena, *argument));
     vec_push(&child->arguments, NULL);
-    set_environment(child);
+    set_environment(child, converter->variable);
 
     char *pattern = arena_format(&child->arena, "%s/prentice-XXXXXX", file_temporary_directory());
     if (!child->program)
@@ -93,9 +118,10 @@ static _Noreturn void become_program(const struct child *child, int output, pid_
     signal(SIGPIPE, SIG_DFL);
     /* A group of its own lets us end whatever it starts in turn. */
     setpgid(0, 0);
+    int input = child->takes_questions ? output : open("/dev/null", O_RDONLY);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
         dup2(output, STDOUT_FILENO) >= 0 && dup2(child->messages, STDERR_FILENO) >= 0 &&
-        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 && chdir(child->directory) == 0)
+        dup2(input, STDIN_FILENO) >= 0 && chdir(child->directory) == 0)
         execve(child->program, child->arguments.items, child->environment.items);
     _exit(CANNOT_RUN);
 }
@@ -113,6 +139,8 @@ static void stop(struct child *child)
         close(child->messages);
     child->pid = 0;
     child->output = child->messages = -1;
+    child->collected.count = child->handed_on = 0;
+    child->output_ended = false;
 }
 
 bool child_start(struct child *child, struct error *error)
@@ -121,7 +149,10 @@ bool child_start(struct child *child, struct error *error)
     int ends[2];
     if ((child->messages = file_temporary(error)) < 0)
         return false;
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    /* Unlike a pipe, a socket can be written to without the risk of SIGPIPE. */
+    int failure = child->takes_questions ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
+                                         : pipe2(ends, O_CLOEXEC);
+    if (failure)
         return fail(error, "%s: cannot run %s: %s", child->name, child->program, strerror(errno));
     child->output = ends[0];
 
@@ -138,6 +169,18 @@ bool child_start(struct child *child, struct error *error)
     return pid > 0;
 }
 
+static void drop_lines_that_start(char *text, const char *start)
+{
+    for (char *line = text; *line;) {
+        char *next = line + strcspn(line, "\n");
+        next += *next == '\n';
+        if (starts_with(line, start))
+            memmove(line, next, strlen(next) + 1);
+        else
+            line = next;
+    }
+}
+
 bool child_fail(const struct child *child, const char *what_happened, struct error *error)
 {
     char tail[400] = "";
@@ -148,6 +191,8 @@ bool child_fail(const struct child *child, const char *what_happened, struct err
     char *words = trim(tail);
     if ((off_t)size < end && strchr(words, '\n'))
         words = trim(strchr(words, '\n'));
+    if (child->harmless_message)
+        drop_lines_that_start(words, child->harmless_message);
     for (char *at = words; (at = strpbrk(at, "\t\r\n"));)
         *at = ' ';
     return fail(error, "%s: `%s` %s%s%s", child->name, child->arguments.items[0], what_happened,
@@ -172,21 +217,107 @@ static void await_exit(struct child *child, const struct progress *progress, str
         child_fail(child, what, error);
 }
 
-size_t child_read(struct child *child, void *bytes, size_t size, const struct progress *progress,
-                  struct error *error)
+void convert_keep_busy(struct child *child, struct child *other)
 {
-    size_t filled = 0;
-    while (filled < size && child->pid && error->kind == ERROR_NONE &&
-           wait_readable(child->output, progress, error)) {
-        ssize_t got = read(child->output, (char *)bytes + filled, size - filled);
-        if (got > 0)
-            filled += (size_t)got;
-        else if (got == 0 || errno != EINTR)
+    if (child->other_count < MOST_OTHERS)
+        child->others[child->other_count++] = other;
+}
+
+/* Call it only when the output is ready, or it blocks. */
+static void collect(struct child *child)
+{
+    if (child->handed_on) {
+        child->collected.count -= child->handed_on;
+        memmove(child->collected.items, child->collected.items + child->handed_on,
+                child->collected.count);
+        child->handed_on = 0;
+    }
+    vec_reserve(&child->collected, child->collected.count + PIPE_BYTES);
+    ssize_t got = read(child->output, child->collected.items + child->collected.count, PIPE_BYTES);
+    if (got > 0)
+        child->collected.count += (size_t)got;
+    else if (got == 0 || errno != EINTR)
+        child->output_ended = true;
+}
+
+/* Collects what the others have ready. With `waits`, sleeps until any of them or `child` itself has
+ * some, and collects that too. */
+static void collect_ready(struct child *child, bool waits)
+{
+    struct child *children[MOST_OTHERS + 1];
+    struct pollfd watched[MOST_OTHERS + 1];
+    size_t count = 0;
+    if (waits)
+        children[count++] = child;
+    for (size_t i = 0; i < child->other_count; i++)
+        if (!child->others[i]->output_ended && child->others[i]->collected.count < MOST_BYTES_AHEAD)
+            children[count++] = child->others[i];
+    for (size_t i = 0; i < count; i++)
+        watched[i] = (struct pollfd){.fd = children[i]->output, .events = POLLIN};
+    if (!count || poll(watched, count, waits ? CANCEL_CHECK_MS : 0) <= 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (watched[i].revents)
+            collect(children[i]);
+}
+
+/* Waits for more output. False at its end, where the error is set if the program failed. */
+static bool await_output(struct child *child, const struct progress *progress, struct error *error)
+{
+    size_t unread = child->collected.count - child->handed_on;
+    while (child->pid && error->kind == ERROR_NONE && progress_continue(progress, error)) {
+        if (child->output_ended)
             await_exit(child, progress, error);
+        else
+            collect_ready(child, true);
+        if (child->collected.count - child->handed_on > unread)
+            return true;
     }
     if (error->kind != ERROR_NONE)
         stop(child);
+    return false;
+}
+
+size_t child_read(struct child *child, void *bytes, size_t size, const struct progress *progress,
+                  struct error *error)
+{
+    collect_ready(child, false);
+    size_t filled = 0;
+    while (filled < size &&
+           (child->handed_on < child->collected.count || await_output(child, progress, error))) {
+        size_t unread = child->collected.count - child->handed_on;
+        size_t piece = unread < size - filled ? unread : size - filled;
+        memcpy((char *)bytes + filled, child->collected.items + child->handed_on, piece);
+        child->handed_on += piece;
+        filled += piece;
+    }
     return filled;
+}
+
+void convert_tell(struct child *child, const char *text)
+{
+    while (send(child->output, text, strlen(text), MSG_NOSIGNAL) < 0 && errno == EINTR)
+        continue;
+}
+
+char *convert_next_line(struct child *child, const struct progress *progress, struct error *error)
+{
+    do {
+        size_t unread = child->collected.count - child->handed_on;
+        char *line = unread ? child->collected.items + child->handed_on : NULL;
+        char *end = line ? memchr(line, '\n', unread) : NULL;
+        if (end) {
+            *end = '\0';
+            child->handed_on += (size_t)(end - line) + 1;
+            return line;
+        }
+    } while (await_output(child, progress, error));
+    return NULL;
+}
+
+const char *child_name(const struct child *child)
+{
+    return child->name;
 }
 
 const char *child_directory(const struct child *child)
@@ -210,6 +341,7 @@ void child_free(struct child *child)
     if (child->directory)
         nftw(child->directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     free(child->program);
+    free(child->collected.items);
     free(child->arguments.items);
     free(child->environment.items);
     arena_free(&child->arena);

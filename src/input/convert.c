@@ -24,26 +24,40 @@ char *convert_path_argument(const char *path)
     return absolute;
 }
 
+struct child *convert_start(const struct converter *converter, const char *name,
+                            struct error *error)
+{
+    struct child *child = child_new(converter, name, error);
+    if (child && child_start(child, error))
+        return child;
+    child_free(child);
+    return NULL;
+}
+
+struct input *convert_output(struct child *child, struct progress *progress, struct error *error)
+{
+    return input_from_byte_source(child_name(child), NULL,
+                                  (struct byte_source){.fd = -1, .child = child}, progress, error);
+}
+
+void convert_stop(struct child *child)
+{
+    child_free(child);
+}
+
 struct input *convert_stream(const char *const *arguments, const char *name,
                              struct progress *progress, struct error *error)
 {
-    struct child *child = child_new(arguments, name, error);
-    if (!child || !child_start(child, error)) {
-        child_free(child);
-        return NULL;
-    }
-    return input_from_byte_source(name, NULL, (struct byte_source){.fd = -1, .child = child},
-                                  progress, error);
+    struct child *child = convert_start(&(struct converter){.arguments = arguments}, name, error);
+    return child ? convert_output(child, progress, error) : NULL;
 }
 
 struct input *convert_to_file(const char *const *arguments, const char *output, const char *name,
                               struct progress *progress, struct error *error)
 {
-    struct child *child = child_new(arguments, name, error);
-    if (!child || !child_start(child, error)) {
-        child_free(child);
+    struct child *child = convert_start(&(struct converter){.arguments = arguments}, name, error);
+    if (!child)
         return NULL;
-    }
     char ignored[4096];
     while (child_read(child, ignored, sizeof ignored, progress, error) == sizeof ignored)
         continue;

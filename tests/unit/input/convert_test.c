@@ -141,3 +141,43 @@ Test(convert, only_mangled_names_are_demangled)
     cr_expect_null(demangle("_Zebra"));
     cr_expect_null(demangle("__solver_MOD_relax"));
 }
+
+/* The first program ends only after the second has written far more than a pipe holds. */
+Test(convert, a_program_goes_on_while_another_is_read, .timeout = 60)
+{
+    const char *signal_path = scratch_path("written");
+    const char *const waiter[] = {"sh", "-c", "mkfifo \"$0\" 2>&-; cat \"$0\"", signal_path, NULL};
+    const char *const writer[] = {"sh", "-c", "seq 200000; mkfifo \"$0\" 2>&-; echo done >\"$0\"",
+                                  signal_path, NULL};
+    struct error error = {0};
+    struct child *first = convert_start(&(struct converter){.arguments = waiter}, "a", &error);
+    struct child *second = convert_start(&(struct converter){.arguments = writer}, "b", &error);
+    convert_keep_busy(first, second);
+    struct input *input = convert_output(first, NULL, &error);
+    cr_expect_str_eq(input_line(input), "done");
+    input_close(input);
+    input = convert_output(second, NULL, &error);
+    while (input_line(input))
+        continue;
+    cr_expect_eq(input_line_number(input), 200000);
+    cr_expect_eq(error.kind, ERROR_NONE);
+    input_close(input);
+}
+
+Test(convert, questions_are_answered_until_the_program_dies)
+{
+    const char *const arguments[] = {
+        "sh", "-c", "read word; echo $GREETING $word; printf 'noise\\ntired\\n' >&2; exit 3", NULL};
+    const struct converter converter = {.arguments = arguments,
+                                        .variable = "GREETING=hello",
+                                        .harmless_message = "noise",
+                                        .takes_questions = true};
+    struct error error = {0};
+    struct child *child = convert_start(&converter, "a", &error);
+    convert_tell(child, "there\n");
+    cr_expect_str_eq(convert_next_line(child, NULL, &error), "hello there");
+    cr_expect_null(convert_next_line(child, NULL, &error));
+    convert_tell(child, "again\n");
+    cr_expect_str_eq(error.message, "a: `sh` failed with status 3: tired");
+    convert_stop(child);
+}
