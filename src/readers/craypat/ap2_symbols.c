@@ -10,6 +10,7 @@
 #include "ap2.h"
 #include "craypat.h"
 #include "prentice/text.h"
+#include "readers/common/cpp_names.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -103,7 +104,7 @@ static void parse_function(struct ap2_file *file, struct sqlite3_stmt *row, stru
         struct buffer *shorter = &file->symbols->name;
         const char *rest;
         buffer_clear(shorter);
-        buffer_add_bytes(shorter, name, craypat_without_arguments(name, &rest));
+        buffer_add_bytes(shorter, name, cpp_name_without_arguments(name, &rest));
         buffer_add(shorter, rest);
         name = buffer_text(shorter);
     }

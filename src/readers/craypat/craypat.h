@@ -20,9 +20,6 @@ extern const struct reader craypat_text_reader;
 bool craypat_is_sync(const char *name);
 /* Inlining gives a function lines of several files, so a header need not be its own file. */
 bool craypat_is_header(const char *file);
-/* The length of a demangled name up to its argument list, and in `rest` what is worth keeping
- * after the list (" [clone ._omp_fn.0]", or ""). */
-size_t craypat_without_arguments(const char *name, const char **rest);
 /* Titles the run after an executable or an experiment directory, unless it has a title. */
 void craypat_set_title(struct profile *profile, const char *path);
 

@@ -16,25 +16,6 @@ bool craypat_is_header(const char *file)
     return !ending || ending[1] == 'h' || same_text(ending, ".tcc") || same_text(ending, ".inc");
 }
 
-size_t craypat_without_arguments(const char *name, const char **rest)
-{
-    const char *clone = strstr(name, " [clone ");
-    size_t whole = clone ? (size_t)(clone - name) : strlen(name), end = whole;
-    *rest = name + whole;
-
-    /* Only qualifiers such as " const &" may follow the list. */
-    while (end && name[end - 1] != ')')
-        end--;
-    if (!end || end + strspn(name + end, " &constvlaie") < whole)
-        return whole;
-    for (size_t depth = 0; --end;) {
-        depth += name[end] == ')';
-        if (name[end] == '(' && !--depth)
-            return end;
-    }
-    return whole;
-}
-
 void craypat_set_title(struct profile *profile, const char *path)
 {
     char *copy = xstrdup(path);
