@@ -10,6 +10,7 @@
     READER(cube_reader) \
     READER(cube_directory_reader) \
     READER(perf_data_reader) \
+    READER(perf_directory_reader) \
     READER(gmon_reader) \
     READER(nsys_database_reader) \
     READER(nsys_rep_reader) \

@@ -81,6 +81,13 @@ static void describe_filters(const struct query *query, const struct table *tabl
         buffer_format(out, ", first %zu of %zu rows", table->row_count, table->unlimited_count);
 }
 
+/* A title that goes on from the name says what was measured: "samples of cycles:u". */
+static const char *metric_heading(const struct metric *metric)
+{
+    const char *rest = metric->title ? after_prefix(metric->title, metric->name) : NULL;
+    return rest && starts_with(rest, " of ") ? metric->title : metric->name;
+}
+
 void describe_table(const struct request *request, struct table *table)
 {
     const struct profile *profile = request->profile;
@@ -98,7 +105,7 @@ void describe_table(const struct request *request, struct table *table)
             table->columns.items[i].title = "Threads";
     struct buffer text = {0};
     if (table->metric || info)
-        buffer_add(&text, table->metric ? table->metric : metric->name);
+        buffer_add(&text, table->metric ? table->metric : metric_heading(metric));
     if (metric && !table->metric) {
         table->metric = metric->name;
         table->unit = metric->unit;

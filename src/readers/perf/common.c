@@ -2,7 +2,6 @@
 #include "prentice/text.h"
 #include "readers/perf/perf.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -33,7 +32,7 @@ void perf_header_line(struct reading *reading, char *line)
         profile->recorded_at = timegm(&date);
     else if (same_text(key, "Total Lost Samples") && !same_text(value, "0"))
         profile_warn(profile, "%s: perf lost %s samples while recording; lower its -F or raise -m",
-                     input_name(reading->input), value);
+                     reading->input ? input_name(reading->input) : reading->path, value);
 }
 
 const char *perf_module_name(char *printed)
@@ -63,43 +62,4 @@ bool perf_source_position(char *text, const char **file, int32_t *line)
     *file = text;
     *line = number;
     return true;
-}
-
-bool perf_is_clock(const char *event)
-{
-    return starts_with(event, "cpu-clock") || starts_with(event, "task-clock");
-}
-
-static uint32_t described_metric(struct profile *profile, const char *name, const char *unit,
-                                 const char *what, const char *event)
-{
-    uint32_t metric = profile_metric(profile, name, unit);
-    struct buffer description = {0};
-    buffer_format(&description, "%s %s", what, *event ? event : "the recorded event");
-    if (!profile->metrics.items[metric].description)
-        profile->metrics.items[metric].description = profile_string(profile, description.data);
-    free(description.data);
-    return metric;
-}
-
-uint32_t perf_samples_metric(struct profile *profile, const char *event)
-{
-    uint32_t metric = described_metric(profile, "samples", "samples", "Samples of", event);
-    profile->metrics.items[metric].sample_weight = 1;
-    return metric;
-}
-
-uint32_t perf_event_metric(struct profile *profile, const char *event)
-{
-    bool reserved = same_text(event, "samples") || same_text(event, "time");
-    char *name = xformat("%s%s", reserved ? "event:" : "", *event ? event : "period");
-    uint32_t metric = described_metric(profile, name, perf_is_clock(event) ? "ns" : "count",
-                                       "Sum of the sample periods of", event);
-    free(name);
-    return metric;
-}
-
-uint32_t perf_time_metric(struct profile *profile, const char *event)
-{
-    return described_metric(profile, "time", "s", "Time on a CPU, from the periods of", event);
 }

@@ -29,6 +29,7 @@ enum layout { LAYOUT_RULED, LAYOUT_SEPARATED, LAYOUT_SCREEN };
 struct report {
     struct reading *reading;
     struct section section;
+    VEC(struct section) ended;
     struct buffer last_comment, sole_module;
     enum layout layout;
     char separator;
@@ -100,11 +101,15 @@ static void end_section(struct report *report)
     struct profile *profile = report->reading->profile;
     if (section->rows.count && !profile_failed(profile)) {
         const char *event = section->events.items[0];
-        if (map_get(&report->seen_events, (uintptr_t)event) == NO_ID)
-            section_state(section, report->reading);
-        else
+        if (map_get(&report->seen_events, (uintptr_t)event) == NO_ID) {
+            if (section->is_by_line)
+                section_find_repeated_frames(section, profile);
+            vec_push(&report->ended, *section);
+            *section = (struct section){0};
+        } else {
             profile_warn(profile, "%s: only the first table of %s is shown",
                          input_name(report->reading->input), event);
+        }
         map_put(&report->seen_events, (uintptr_t)event, 0);
     }
     clear_section(section);
@@ -182,6 +187,7 @@ static bool start_table(struct report *report, enum layout layout, char *header)
         .symbol = fields_find(names, "Symbol"),
         .position = fields_find(names, "Source:Line"),
     };
+    section->is_by_line = report->columns.position != SIZE_MAX;
     report->percent_first = report->columns.self == 0 || report->columns.total == 0;
     if (report->columns.self == SIZE_MAX && report->columns.period == SIZE_MAX)
         section->event_count = UNKNOWN; /* no row tells its share of it */
@@ -394,6 +400,11 @@ static bool read_report(struct reading *reading)
     clear_section(&report.section);
     bool read = read_lines(&report);
     end_section(&report);
+    if (report.ended.count && !profile_failed(reading->profile))
+        sections_emit(report.ended.items, report.ended.count, reading);
+    for (size_t i = 0; i < report.ended.count; i++)
+        clear_section(&report.ended.items[i]);
+    free(report.ended.items);
     free(report.last_comment.data);
     free(report.sole_module.data);
     free(report.ruler.starts.items);
@@ -408,7 +419,7 @@ const struct reader perf_report_reader = {
     .file_role = FILE_IS_PROCESS,
     .richness = 50,
     .advice = {[LACK_FUNCTIONS] = "perf report --stdio --sort dso,symbol",
-               [LACK_TREE] = "perf record -g ./app, then open perf.data itself",
+               [LACK_TREE] = PERF_TREE_ADVICE ", then open perf.data itself",
                [LACK_RANKS] = PERF_RANKS_ADVICE,
                [LACK_LINES] = "compile with -g, then open perf.data itself",
                [LACK_COUNTERS] = PERF_COUNTERS_ADVICE},

@@ -1,4 +1,4 @@
-/* One table of `perf report --stdio`, between parsing it and stating it. */
+/* One table of `perf report --stdio`, between parsing it and emitting it. */
 #ifndef READERS_PERF_REPORT_H
 #define READERS_PERF_REPORT_H
 
@@ -10,6 +10,7 @@ struct report_row {
     uint32_t event;          /* index in the section's events */
     uint32_t function, line; /* the profile's ids, or NO_ID */
     double self_percent, total_percent, samples, period;
+    double repeated_percent; /* the part of `total_percent` that another row has too */
 };
 
 /* A frame in the call graph under a row. A parent comes before its children. */
@@ -34,6 +35,7 @@ struct call_graphs {
 struct section {
     VEC(const char *) events;    /* several under --group */
     double samples, event_count; /* perf rounds the first; either may be unknown */
+    bool is_by_line;             /* a function has a row for each of its lines */
     VEC(struct report_row) rows;
     struct call_graphs graphs;
 };
@@ -60,6 +62,10 @@ struct path_shares {
 /* Spreads each row's self over the chains that its graph shows. Empty if none shows a caller. */
 struct path_shares graphs_to_paths(const struct section *section, struct profile *profile);
 
-void section_state(const struct section *section, struct reading *reading);
+/* For a table by line: sets the rows' `repeated_percent`. */
+void section_find_repeated_frames(struct section *section, const struct profile *profile);
+
+/* Adds the tables of a file, each of which has rows, to the profile. */
+void sections_emit(const struct section *sections, size_t count, struct reading *reading);
 
 #endif

@@ -3,7 +3,7 @@
  * Its percentages are of the event count, not of the samples, and rows may be missing, so a value
  * is a percentage times that count and nothing is rescaled. */
 #include "prentice/text.h"
-#include "readers/perf/perf.h"
+#include "readers/perf/events.h"
 #include "readers/perf/report.h"
 
 #include <stdlib.h>
@@ -17,7 +17,7 @@ struct target {
     uint32_t event, metric, location;
 };
 
-static void tally_self(const struct target *target, const struct report_row *row, double value)
+static void add_self(const struct target *target, const struct report_row *row, double value)
 {
     struct profile *profile = target->reading->profile;
     if (row->function != NO_ID)
@@ -40,7 +40,8 @@ static void emit_percentages(const struct target *target)
             profile_report(target->reading->profile, target->metric,
                            (struct subject){SUBJECT_FUNCTION, row->function}, RANK_MEAN);
         figures->self_pct = add_known(figures->self_pct, row->self_percent);
-        figures->total_pct = add_known(figures->total_pct, row->total_percent);
+        figures->total_pct =
+            add_known(figures->total_pct, row->total_percent - row->repeated_percent);
     }
 }
 
@@ -52,22 +53,23 @@ static void emit_values(const struct target *target, const struct path_shares *s
     double per_percent = section->event_count / 100;
     for (size_t i = 0; i < section->rows.count; i++) {
         const struct report_row *row = &section->rows.items[i];
-        tally_self(target, row, known(row->period) ? row->period : row->self_percent * per_percent);
+        add_self(target, row, known(row->period) ? row->period : row->self_percent * per_percent);
         if (row->function != NO_ID && known(row->total_percent))
             profile_add_flat(profile, target->metric, VALUES_FUNCTION_TOTAL, row->function,
-                             target->location, row->total_percent * per_percent);
+                             target->location,
+                             (row->total_percent - row->repeated_percent) * per_percent);
     }
     for (size_t i = 0; i < shares->all.count; i++)
         profile_add(profile, target->metric, shares->all.items[i].node, target->location,
                     shares->all.items[i].percent * per_percent);
-    profile_report(profile, target->metric, (struct subject){SUBJECT_PERCENT_BASE, 0},
-                   target->reading->rank)
-        ->total = section->event_count / divisor;
+    struct figures *base = profile_report(
+        profile, target->metric, (struct subject){SUBJECT_PERCENT_BASE, 0}, target->reading->rank);
+    base->total = add_known(base->total, section->event_count / divisor);
 
     struct metric *metric = &profile->metrics.items[target->metric];
     metric->divisor = divisor;
     metric->approximate |= shares->all.count > 0;
-    if (section->samples > 0)
+    if (section->samples > 0 && !(metric->sample_weight > 0))
         metric->sample_weight = section->event_count / section->samples / divisor;
 }
 
@@ -92,7 +94,15 @@ static void emit_counted_event(struct target target)
                      "%s: the call graphs of %s show no callers for %.0f%% of it, so totals in the "
                      "tree are too low; perf.data or perf script gives the whole tree",
                      input_name(target.reading->input), event, shares.without_callers);
+    const char *on_all_cores = perf_event_on_all_cores(profile, event);
+    uint32_t parent = NO_ID;
+    if (on_all_cores) {
+        parent = target.metric = perf_event_metric(profile, on_all_cores);
+        emit_values(&target, &shares, 1);
+    }
     target.metric = perf_event_metric(profile, event);
+    if (!profile_failed(profile))
+        profile->metrics.items[target.metric].parent = parent;
     emit_values(&target, &shares, 1);
     if (perf_is_clock(event) && belongs_to(profile, "time", event)) {
         target.metric = perf_time_metric(profile, event);
@@ -110,7 +120,7 @@ static void emit_uncounted_event(struct target target)
     target.metric = perf_event_metric(target.reading->profile, section->events.items[target.event]);
     for (size_t i = 0; i < section->rows.count; i++)
         if (section->rows.items[i].event == target.event && known(section->rows.items[i].period))
-            tally_self(&target, &section->rows.items[i], section->rows.items[i].period);
+            add_self(&target, &section->rows.items[i], section->rows.items[i].period);
     emit_percentages(&target);
 }
 
@@ -122,10 +132,11 @@ static void emit_samples(struct target target)
     if ((!counted && target.reading->count > 1) ||
         !belongs_to(profile, "samples", section->events.items[0]))
         return;
-    target.metric = perf_samples_metric(profile, section->events.items[0]);
+    target.metric = perf_samples_metric(profile, "samples", section->events.items[0]);
+    perf_title_metric(profile, target.metric, section->events.items[0]);
     for (size_t i = 0; counted && i < section->rows.count; i++)
         if (section->rows.items[i].event == 0)
-            tally_self(&target, &section->rows.items[i], section->rows.items[i].samples);
+            add_self(&target, &section->rows.items[i], section->rows.items[i].samples);
     emit_percentages(&target);
 }
 
@@ -145,7 +156,7 @@ static void check_coverage(const struct section *section, struct reading *readin
                  input_name(reading->input), section->events.items[0], shown);
 }
 
-void section_state(const struct section *section, struct reading *reading)
+static void emit_section(const struct section *section, struct reading *reading)
 {
     struct target target = {.section = section, .reading = reading};
     target.location = profile_location(reading->profile, reading->rank, 0);
@@ -158,4 +169,18 @@ void section_state(const struct section *section, struct reading *reading)
             emit_uncounted_event(target);
     }
     check_coverage(section, reading);
+}
+
+/* The first metric is the main one, and `samples` is of the first table that is emitted. */
+void sections_emit(const struct section *sections, size_t count, struct reading *reading)
+{
+    double *samples = xcalloc(count, sizeof *samples);
+    for (size_t i = 0; i < count; i++)
+        samples[i] = sections[i].samples;
+    size_t first = perf_main_event(samples, count);
+    free(samples);
+    emit_section(&sections[first], reading);
+    for (size_t i = 0; i < count; i++)
+        if (i != first)
+            emit_section(&sections[i], reading);
 }

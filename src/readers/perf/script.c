@@ -3,6 +3,8 @@
  * With call chains, a sample is a header, its frames from the innermost outwards, and a blank line.
  * Without them the only frame is on the header's line, and there are no blank lines. Under
  * -F +srcline a source position may follow any frame. */
+#include "readers/perf/script.h"
+
 #include "prentice/bounds.h"
 #include "readers/perf/perf.h"
 #include "readers/perf/script_costs.h"
@@ -14,9 +16,14 @@
 
 enum { LINES_TO_FIND_A_HEADER = 5000, ADDRESS_WIDTH = 16 };
 
+static const char record_mark[] = "PERF_RECORD_";
+
 struct script_run {
     struct stacks stacks;
     struct costs costs;
+    double lost_samples;
+    size_t files_with_losses;
+    const char *first_with_losses;
 };
 
 struct script_file {
@@ -26,10 +33,14 @@ struct script_file {
     struct costs *costs;
     bool bare; /* -F has dropped both the time and the event, so only blank lines part samples */
 
+    bool is_recording; /* printed by the perf that prentice runs, with records among the samples */
+    bool has_dwarf_event, has_losses;
+    double lost_samples;
+
     /* The sample that is being read. */
-    bool open, frame_in_header, has_time;
-    uint32_t stream;
-    double period;
+    bool open, frame_in_header;
+    int32_t process;
+    struct perf_sample sample;
 
     bool any_chain, any_module; /* in the samples before it */
     uint64_t first_orphan;      /* the line of a frame that had no sample; 0 if none */
@@ -63,6 +74,18 @@ static bool is_chain_frame(struct span line)
                : frame.symbol.length && frame.symbol.text - line.text == ADDRESS_WIDTH + 2;
 }
 
+/* "COMM TID EVENT: ADDRESS SYMBOL" is so plain a form that it takes two such lines to tell it. */
+static bool are_plain_samples(const struct sample_header *header, struct span next_line)
+{
+    struct sample_header next;
+    struct frame_text frame;
+    return header->event.length && parse_frame_text(header->rest, &frame) &&
+           frame.address > UINT16_MAX && frame.symbol.length &&
+           parse_sample_header(next_line, &next) && next.event.length == header->event.length &&
+           memcmp(next.event.text, header->event.text, next.event.length) == 0 &&
+           parse_frame_text(next.rest, &frame) && frame.address > UINT16_MAX;
+}
+
 static enum match probe_script(const struct probe *probe)
 {
     enum match match = MATCH_NONE;
@@ -85,6 +108,8 @@ static enum match probe_script(const struct probe *probe)
                         : is_indented(next) && parse_frame_text(next, &frame))) {
             match = MATCH_WEAK;
         }
+        if (!header.has_time && are_plain_samples(&header, next))
+            match = MATCH_WEAK;
     }
     return match;
 }
@@ -106,7 +131,8 @@ static void end_sample(struct script_file *file)
         stacks_drop_before_frame(file->stacks, 1);
     else if (file->stacks->sample.count)
         file->any_chain = true;
-    costs_add(file->costs, file->stream, stacks_end_sample(file->stacks), file->period);
+    file->sample.node = stacks_end_sample(file->stacks, file->process, !file->frame_in_header);
+    costs_add(file->costs, &file->sample);
     file->open = false;
 }
 
@@ -120,34 +146,47 @@ static bool add_frame(struct script_file *file, struct span line, bool needs_mod
     return true;
 }
 
-/* --show-mmap-events and its kin print other records in the form of samples. */
-static bool is_other_record(struct script_file *file, const struct sample_header *header)
+/* --show-mmap-events and its kin print other records in the form of samples. `record` is the line
+ * from "PERF_RECORD_" on. */
+static void take_record(struct script_file *file, const char *record)
 {
-    const char *kind = header->event.length ? header->event.text : header->rest.text;
-    if (starts_with(kind, "PERF_RECORD_LOST"))
-        profile_warn(file->reading->profile,
-                     "%s: perf lost samples while recording; lower its -F or raise -m",
-                     input_name(file->input));
-    return starts_with(kind, "PERF_RECORD_");
+    end_sample(file);
+    if (starts_with(record, "PERF_RECORD_LOST")) {
+        const char *count = strstr(record, " lost ");
+        uint64_t lost = 0;
+        if (count)
+            scan_unsigned(count + strlen(" lost "), &lost);
+        file->has_losses = true;
+        file->lost_samples += (double)lost;
+    } else if (file->stacks->source_lines) {
+        mappings_add(&file->stacks->mappings, &file->reading->profile->strings, record);
+    }
 }
 
 static void start_sample(struct script_file *file, const struct sample_header *header)
 {
-    end_sample(file);
-    if (is_other_record(file, header))
+    const char *kind = header->event.length ? header->event.text : header->rest.text;
+    if (starts_with(kind, record_mark)) {
+        take_record(file, kind);
         return;
+    }
+    end_sample(file);
+    stacks_set_unwinding(file->stacks, file->has_dwarf_event);
     file->open = true;
-    file->has_time = header->has_time;
-    file->stream = costs_stream(file->costs, header);
-    file->period = header->period;
+    file->process = header->process;
+    file->sample = (struct perf_sample){.stream = costs_stream(file->costs, header),
+                                        .period = header->period,
+                                        .time_ns = header->time_ns,
+                                        .cpu = header->cpu,
+                                        .has_time = header->has_time};
     file->frame_in_header = header->rest.length && (stacks_add_known(file->stacks, header->rest) ||
                                                     add_frame(file, header->rest, false));
 }
 
 static void start_bare_sample(struct script_file *file, struct span first_frame)
 {
-    struct span none = {"", 0};
-    start_sample(file, &(struct sample_header){none, none, none, -1, -1, UNKNOWN, false});
+    struct sample_header header = empty_sample_header();
+    start_sample(file, &header);
     if (!stacks_add_known(file->stacks, first_frame))
         add_frame(file, first_frame, false);
 }
@@ -161,19 +200,30 @@ static bool is_header(const struct script_file *file, struct span line,
     if (header->has_time)
         return header->thread >= 0 || header->event.length || !header->rest.length ||
                is_whole_frame(header->rest) || span_is(header->command, ":-1");
-    if (file->has_time || (file->open && !file->frame_in_header && is_whole_frame(line)))
+    if (file->sample.has_time || (file->open && !file->frame_in_header && is_whole_frame(line)))
         return false;
     struct frame_text frame;
     return !header->rest.length || memchr(header->event.text, ':', header->event.length) ||
            (parse_frame_text(header->rest, &frame) && frame.address > UINT16_MAX);
 }
 
+static void take_comment(struct script_file *file, char *comment)
+{
+    /* --call-graph dwarf has perf copy the stack with each sample. */
+    if (starts_with(comment, " event ") && strstr(comment, "STACK_USER"))
+        file->has_dwarf_event = true;
+    perf_header_line(file->reading, comment);
+}
+
 static void take_new_line(struct script_file *file, char *text, struct span line)
 {
     struct sample_header header;
     char *start = text + strspn(text, " \t");
+    const char *record = file->is_recording && *text != '\t' ? strstr(text, record_mark) : NULL;
     if (starts_with(start, "# "))
-        perf_header_line(file->reading, start + 1);
+        take_comment(file, start + 1);
+    else if (record)
+        take_record(file, record);
     else if (file->bare && !file->open && *text == '\t' &&
              parse_frame_text(line, &(struct frame_text){0}))
         start_bare_sample(file, line);
@@ -227,49 +277,67 @@ static void read_samples(struct script_file *file)
         end_sample(file);
 }
 
-static bool read_text(struct reading *reading, struct input *input, bool bare)
+static bool read_text(struct script_run *run, struct script_file file)
 {
-    if (!reading->state)
-        reading->state = xcalloc(1, sizeof(struct script_run));
-    struct script_run *run = reading->state;
-    run->stacks.profile = run->costs.profile = reading->profile;
-    reading->profile->identity = IDENTITY_MODULE;
-
-    struct script_file file = {.reading = reading,
-                               .input = input,
-                               .stacks = &run->stacks,
-                               .costs = &run->costs,
-                               .bare = bare};
+    struct reading *reading = file.reading;
+    struct input *input = file.input;
+    file.stacks = &run->stacks;
+    file.costs = &run->costs;
     read_samples(&file);
     run->stacks.sample.count = 0;
+    mappings_clear(&run->stacks.mappings);
     bool any_sample = run->costs.sums.count > 0;
-    costs_end_file(&run->costs, reading->rank);
+    costs_end_file(&run->costs, reading->rank, file.any_chain);
+    run->lost_samples += file.lost_samples;
+    if (file.has_losses && !run->files_with_losses++)
+        run->first_with_losses = profile_string(reading->profile, input_name(input));
     if (file.first_orphan)
         profile_warn(reading->profile, "%s:%" PRIu64 ": frames with no sample header are left out",
                      input_name(input), file.first_orphan);
     if (input_failed(input))
         return false;
     return any_sample || profile_failed(reading->profile) ||
-           fail(reading->error,
-                "%s: holds no whole sample; record for longer, and keep the default fields of "
-                "perf script",
-                input_name(input));
+           fail(reading->error, "%s: holds no whole sample; record for longer%s", input_name(input),
+                file.is_recording ? "" : ", and keep the default fields of perf script");
 }
 
-bool perf_script_read(struct reading *reading, struct input *input)
+struct script_run *script_run_new(struct profile *profile, struct source_lines *lines)
 {
-    return read_text(reading, input, false);
+    struct script_run *run = xcalloc(1, sizeof *run);
+    run->stacks.profile = run->costs.profile = profile;
+    run->stacks.source_lines = lines;
+    profile->identity = IDENTITY_MODULE;
+    return run;
 }
 
-bool perf_script_finish(struct reading *reading)
+bool script_read_recording(struct script_run *run, struct reading *reading, struct input *text)
 {
-    struct script_run *run = reading->state;
-    if (run) {
-        costs_end_run(&run->costs);
-        stacks_free(&run->stacks);
-        free(run);
-    }
-    return true;
+    return read_text(run,
+                     (struct script_file){.reading = reading, .input = text, .is_recording = true});
+}
+
+static void warn_of_losses(const struct script_run *run)
+{
+    struct buffer text = {0};
+    buffer_add(&text, run->first_with_losses);
+    if (run->files_with_losses > 1)
+        buffer_format(&text, " and %zu more", run->files_with_losses - 1);
+    buffer_add(&text, ": perf lost ");
+    if (run->lost_samples > 0)
+        buffer_format(&text, "%.0f ", run->lost_samples);
+    profile_warn(run->costs.profile,
+                 "%ssamples while recording, so costs are too low; lower its -F or raise -m",
+                 text.data);
+    free(text.data);
+}
+
+void script_run_finish(struct script_run *run)
+{
+    if (run->files_with_losses)
+        warn_of_losses(run);
+    costs_end_run(&run->costs, run->stacks.unwound_by_dwarf);
+    stacks_free(&run->stacks);
+    free(run);
 }
 
 static bool has_bare_chains(struct input *input)
@@ -290,8 +358,18 @@ static bool has_bare_chains(struct input *input)
 
 static bool read_script(struct reading *reading)
 {
-    bool bare = has_bare_chains(reading->input);
-    return input_rewind(reading->input) && read_text(reading, reading->input, bare);
+    if (!reading->state)
+        reading->state = script_run_new(reading->profile, NULL);
+    struct script_file file = {
+        .reading = reading, .input = reading->input, .bare = has_bare_chains(reading->input)};
+    return input_rewind(reading->input) && read_text(reading->state, file);
+}
+
+static bool finish_script(struct reading *reading)
+{
+    if (reading->state)
+        script_run_finish(reading->state);
+    return true;
 }
 
 const struct reader perf_script_reader = {
@@ -299,11 +377,11 @@ const struct reader perf_script_reader = {
     .tool = "perf",
     .file_role = FILE_IS_PROCESS,
     .richness = 90,
-    .advice = {[LACK_TREE] = "perf record -g ./app (or --call-graph dwarf), then perf script",
+    .advice = {[LACK_TREE] = PERF_TREE_ADVICE ", then perf script",
                [LACK_RANKS] = PERF_RANKS_ADVICE,
                [LACK_LINES] = "compile with -g, then perf script -F +srcline --full-source-path",
                [LACK_COUNTERS] = PERF_COUNTERS_ADVICE},
     .probe = probe_script,
     .read = read_script,
-    .finish = perf_script_finish,
+    .finish = finish_script,
 };

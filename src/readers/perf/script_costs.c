@@ -1,41 +1,74 @@
 #include "readers/perf/script_costs.h"
 
 #include "prentice/text.h"
-#include "readers/perf/perf.h"
+#include "readers/perf/events.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const double nanoseconds_per_second = 1e9;
 
-static struct perf_event new_event(struct costs *costs, const struct sample_header *header)
+/* A share of fewer samples says too little about the recording to warn of it. */
+enum { FEWEST_SAMPLES_TO_JUDGE = 20 };
+
+/* Each event counts its samples in "samples:EVENT", until the main one's is renamed "samples". */
+static struct perf_event new_event(struct costs *costs, const char *name, bool has_periods)
 {
     struct profile *profile = costs->profile;
-    char *name = xstrndup(header->event.text, header->event.length);
-    struct perf_event event = {profile_string(profile, name), NO_ID, NO_ID, NO_ID, 0, 0};
-    if (!costs->events.count)
-        event.samples_metric = perf_samples_metric(profile, name);
-    if (*name || known(header->period) || costs->events.count)
+    struct perf_event event = {
+        .name = name, .period_metric = NO_ID, .time_metric = NO_ID, .least_period = INFINITY};
+    char *samples_name = xformat("samples:%s", name);
+    event.samples_metric = perf_samples_metric(profile, samples_name, name);
+    free(samples_name);
+    if (*name || has_periods)
         event.period_metric = perf_event_metric(profile, name);
-    if (perf_is_clock(name) && !known(header->period)) {
+    if (perf_is_clock(name) && !has_periods) {
         profile->metrics.items[event.period_metric].unit = profile_string(profile, "samples");
     } else if (perf_is_clock(name) && profile_find_metric(profile, "time") == NO_ID) {
         event.time_metric = perf_time_metric(profile, name);
         profile->metrics.items[event.time_metric].divisor = nanoseconds_per_second;
     }
-    free(name);
     return event;
 }
 
-static uint32_t find_event(struct costs *costs, const struct sample_header *header)
+/* `name` is interned. */
+static uint32_t find_event(struct costs *costs, const char *name, bool has_periods)
+{
+    for (uint32_t i = 0; i < costs->events.count; i++)
+        if (costs->events.items[i].name == name)
+            return i;
+    struct perf_event event = new_event(costs, name, has_periods);
+    vec_push(&costs->events, event);
+    return (uint32_t)costs->events.count - 1;
+}
+
+static struct printed_event new_printed_event(struct costs *costs,
+                                              const struct sample_header *header)
+{
+    struct profile *profile = costs->profile;
+    char *text = xstrndup(header->event.text, header->event.length);
+    const char *name = profile_string(profile, text);
+    free(text);
+    const char *on_all_cores = perf_event_on_all_cores(profile, name);
+    if (!on_all_cores)
+        return (struct printed_event){find_event(costs, name, known(header->period)), NO_ID};
+
+    uint32_t event = find_event(costs, on_all_cores, known(header->period));
+    uint32_t part = perf_event_metric(profile, name);
+    if (!profile_failed(profile))
+        profile->metrics.items[part].parent = costs->events.items[event].period_metric;
+    return (struct printed_event){event, part};
+}
+
+static uint32_t find_printed_event(struct costs *costs, const struct sample_header *header)
 {
     struct text_key key = text_key(header->event.text, header->event.length);
-    uint32_t id = text_cache_get(&costs->event_by_name, key);
+    uint32_t id = text_cache_get(&costs->printed_event_by_name, key);
     if (id == NO_ID) {
-        struct perf_event event = new_event(costs, header);
-        id = (uint32_t)costs->events.count;
-        vec_push(&costs->events, event);
-        text_cache_put(&costs->event_by_name, key, id);
+        struct printed_event printed = new_printed_event(costs, header);
+        id = (uint32_t)costs->printed_events.count;
+        vec_push(&costs->printed_events, printed);
+        text_cache_put(&costs->printed_event_by_name, key, id);
     }
     return id;
 }
@@ -60,87 +93,81 @@ static uint32_t find_thread(struct costs *costs, const struct sample_header *hea
 
 uint32_t costs_stream(struct costs *costs, const struct sample_header *header)
 {
-    struct perf_stream stream = {find_event(costs, header), find_thread(costs, header)};
-    uint64_t pair = map_pair(stream.event, stream.thread);
-    uint32_t id = map_get(&costs->stream_by_pair, pair);
+    uint32_t printed = find_printed_event(costs, header), thread = find_thread(costs, header);
+    uint32_t id = map_get(&costs->stream_by_pair, map_pair(printed, thread));
     if (id == NO_ID) {
         id = (uint32_t)costs->streams.count;
-        vec_push(&costs->streams, stream);
-        map_put(&costs->stream_by_pair, pair, id);
+        vec_push(&costs->streams,
+                 (struct perf_stream){costs->printed_events.items[printed], thread});
+        map_put(&costs->stream_by_pair, map_pair(printed, thread), id);
     }
     return id;
 }
 
-void costs_add(struct costs *costs, uint32_t stream, uint32_t node, double period)
+void costs_add(struct costs *costs, const struct perf_sample *sample)
 {
-    double weight = known(period) ? period : 1;
-    uint64_t hash = hash_mix(hash_mix(0, map_pair(stream, node)), 0);
+    double period = known(sample->period) ? sample->period : 1;
+    struct perf_event *event =
+        &costs->events.items[costs->streams.items[sample->stream].printed.event];
+    if (period < event->least_period)
+        event->least_period = period;
+    if (period > event->greatest_period)
+        event->greatest_period = period;
+
+    uint64_t hash = hash_mix(hash_mix(0, map_pair(sample->stream, sample->node)), 0);
     struct index_search search = index_search(&costs->sum_index, hash);
     for (uint32_t id; (id = index_next(&costs->sum_index, &search)) != NO_ID;) {
         struct perf_cost *sum = &costs->sums.items[id];
-        if (sum->stream == stream && sum->node == node) {
+        if (sum->stream == sample->stream && sum->node == sample->node) {
             sum->samples++;
-            sum->periods += weight;
+            sum->periods += period;
             return;
         }
     }
     index_insert(&costs->sum_index, hash, (uint32_t)costs->sums.count);
-    vec_push(&costs->sums, (struct perf_cost){stream, node, 1, weight});
+    vec_push(&costs->sums, (struct perf_cost){sample->stream, sample->node, 1, period});
 }
 
-/* The main thread has its process's id, or else the lowest: it was there first. The kernel's idle
- * thread (0) and exited threads (-1) come last. */
-static int64_t thread_order(const struct perf_thread *thread)
+/* Notes what the samples of a path tell of their thread and of the recording. */
+static void observe_sum(struct costs *costs, const struct perf_cost *sum, bool has_chains)
 {
-    int64_t tier = thread->id <= 0 ? 2 : thread->id != thread->process;
-    return tier * ((int64_t)1 << 33) + thread->id;
-}
+    const struct profile *profile = costs->profile;
+    const struct perf_stream *stream = &costs->streams.items[sum->stream];
+    unsigned traits = path_traits_of(&costs->traits, profile, sum->node);
+    quality_add(&costs->events.items[stream->printed.event].quality, profile, sum->node,
+                sum->periods, has_chains && !(traits & PATH_IS_WHOLE));
 
-static int compare_threads(const void *a, const void *b, void *threads)
-{
-    const struct perf_thread *all = threads;
-    int64_t first = thread_order(&all[*(const uint32_t *)a]);
-    int64_t second = thread_order(&all[*(const uint32_t *)b]);
-    return (first > second) - (first < second);
-}
-
-static void place_threads(struct costs *costs, int32_t rank)
-{
-    struct profile *profile = costs->profile;
-    uint32_t *order = xcalloc(costs->threads.count, sizeof *order);
-    for (uint32_t i = 0; i < costs->threads.count; i++)
-        order[i] = i;
-    sort_items(order, costs->threads.count, sizeof *order, compare_threads, costs->threads.items);
-    const struct perf_thread *first = &costs->threads.items[order[0]];
-    if (!profile->title && *first->command)
-        profile->title = profile_string(profile, first->command);
-    bool main_unsampled = first->process > 0 && first->process != first->id;
-    profile_location(profile, rank, 0);
-    for (uint32_t i = 0; i < costs->threads.count; i++)
-        costs->threads.items[order[i]].location =
-            profile_location(profile, rank, (int32_t)i + main_unsampled);
-    free(order);
+    struct perf_thread *thread = &costs->threads.items[stream->thread];
+    const char *module = profile->functions.items[profile->nodes.items[sum->node].function].module;
+    thread->samples += sum->samples;
+    if (traits & PATH_IN_MPI)
+        thread->samples_in_mpi += sum->samples;
+    thread->ran_openmp |= (traits & PATH_IN_OPENMP) != 0;
+    /* A thread's command is the start of its executable's name, unless it was renamed. */
+    thread->ran_the_program |= module && *thread->command && starts_with(module, thread->command);
 }
 
 static void emit_sum(struct costs *costs, const struct perf_cost *sum)
 {
     const struct perf_stream *stream = &costs->streams.items[sum->stream];
-    struct perf_event *event = &costs->events.items[stream->event];
+    struct perf_event *event = &costs->events.items[stream->printed.event];
     uint32_t location = costs->threads.items[stream->thread].location;
     event->samples += sum->samples;
     event->periods += sum->periods;
-    if (event->samples_metric != NO_ID)
-        profile_add(costs->profile, event->samples_metric, sum->node, location, sum->samples);
-    if (event->period_metric != NO_ID)
-        profile_add(costs->profile, event->period_metric, sum->node, location, sum->periods);
-    if (event->time_metric != NO_ID)
-        profile_add(costs->profile, event->time_metric, sum->node, location, sum->periods);
+    profile_add(costs->profile, event->samples_metric, sum->node, location, sum->samples);
+    const uint32_t of_periods[] = {event->period_metric, event->time_metric,
+                                   stream->printed.part_metric};
+    for (size_t i = 0; i < COUNT_OF(of_periods); i++)
+        if (of_periods[i] != NO_ID)
+            profile_add(costs->profile, of_periods[i], sum->node, location, sum->periods);
 }
 
-void costs_end_file(struct costs *costs, int32_t rank)
+void costs_end_file(struct costs *costs, int32_t rank, bool has_chains)
 {
+    for (size_t i = 0; i < costs->sums.count; i++)
+        observe_sum(costs, &costs->sums.items[i], has_chains);
     if (costs->sums.count)
-        place_threads(costs, rank);
+        threads_place(costs->profile, rank, costs->threads.items, costs->threads.count);
     for (size_t i = 0; i < costs->sums.count; i++)
         emit_sum(costs, &costs->sums.items[i]);
     costs->threads.count = costs->streams.count = costs->sums.count = 0;
@@ -149,34 +176,77 @@ void costs_end_file(struct costs *costs, int32_t rank)
     index_free(&costs->sum_index);
 }
 
-static void emit_events(struct costs *costs)
+static double mean_period(const struct perf_event *event)
+{
+    return event->samples > 0 ? event->periods / event->samples : 0;
+}
+
+static void describe_events(struct costs *costs)
 {
     struct profile *profile = costs->profile;
+    struct metric *metrics = profile->metrics.items;
     struct buffer names = {0};
     for (size_t i = 0; i < costs->events.count; i++) {
         const struct perf_event *event = &costs->events.items[i];
-        double period = event->samples > 0 ? event->periods / event->samples : 0;
         if (event->period_metric != NO_ID)
-            profile->metrics.items[event->period_metric].sample_weight = period;
+            metrics[event->period_metric].sample_weight = mean_period(event);
         if (event->time_metric != NO_ID)
-            profile->metrics.items[event->time_metric].sample_weight =
-                period / nanoseconds_per_second;
+            metrics[event->time_metric].sample_weight = mean_period(event) / nanoseconds_per_second;
         buffer_format(&names, "%s%s (%.0f samples)", i ? ", " : "",
                       *event->name ? event->name : "unnamed", event->samples);
     }
-    if (names.length)
-        profile_fact(profile, "profiler", "events", "%s", names.data);
-    if (costs->events.count > 1)
-        profile_fact(profile, "profiler", "samples", "of %s only; --metric picks another event",
-                     costs->events.items[0].name);
+    for (size_t i = 0; i < costs->printed_events.count; i++) {
+        const struct printed_event *printed = &costs->printed_events.items[i];
+        if (printed->part_metric != NO_ID)
+            metrics[printed->part_metric].sample_weight =
+                mean_period(&costs->events.items[printed->event]);
+    }
+    profile_fact(profile, "profiler", "events", "%s", buffer_text(&names));
     free(names.data);
 }
 
-void costs_end_run(struct costs *costs)
+static const struct perf_event *main_event(const struct costs *costs)
 {
-    emit_events(costs);
-    text_cache_clear(&costs->event_by_name);
+    double *samples = xcalloc(costs->events.count, sizeof *samples);
+    for (size_t i = 0; i < costs->events.count; i++)
+        samples[i] = costs->events.items[i].samples;
+    size_t index = perf_main_event(samples, costs->events.count);
+    free(samples);
+    return &costs->events.items[index];
+}
+
+/* To keep to a frequency, perf varies the period: a new thread's first samples may stand for 1
+ * cycle each and its later ones for a million. Counting samples is right only if all are alike. */
+static void choose_main_metric(struct profile *profile, const struct perf_event *event)
+{
+    profile->metrics.items[event->samples_metric].name = profile_string(profile, "samples");
+    perf_title_metric(profile, event->samples_metric, event->name);
+    if (event->least_period >= event->greatest_period || event->period_metric == NO_ID)
+        profile->main_metric = event->samples_metric;
+    else if (event->time_metric != NO_ID)
+        profile->main_metric = event->time_metric;
+    else
+        profile->main_metric = event->period_metric;
+}
+
+void costs_end_run(struct costs *costs, bool has_dwarf_stacks)
+{
+    if (costs->events.count) {
+        const struct perf_event *event = main_event(costs);
+        describe_events(costs);
+        choose_main_metric(costs->profile, event);
+        if (costs->events.count > 1)
+            profile_fact(costs->profile, "profiler", "samples",
+                         "of %s only; --metric picks another event", event->name);
+        if (event->samples >= FEWEST_SAMPLES_TO_JUDGE)
+            quality_warn(&event->quality, costs->profile, has_dwarf_stacks);
+    }
+    for (size_t i = 0; i < costs->events.count; i++)
+        quality_free(&costs->events.items[i].quality);
+    text_cache_clear(&costs->printed_event_by_name);
+    path_traits_free(&costs->traits);
     free(costs->events.items);
+    free(costs->printed_events.items);
     free(costs->threads.items);
     free(costs->streams.items);
     free(costs->sums.items);

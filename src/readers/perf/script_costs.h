@@ -1,28 +1,44 @@
 /* Adds up the samples of `perf script` by event, thread and call path. They reach the profile when
- * a file ends, since only then is it known which thread was the main one. */
+ * a file ends, since only then can its threads be numbered. The main event is chosen when the run
+ * ends. */
 #ifndef READERS_PERF_SCRIPT_COSTS_H
 #define READERS_PERF_SCRIPT_COSTS_H
 
 #include "prentice/builder.h"
 #include "readers/common/text_cache.h"
+#include "readers/perf/path_traits.h"
+#include "readers/perf/script_quality.h"
 #include "readers/perf/script_syntax.h"
+#include "readers/perf/script_threads.h"
 
-/* Its metrics are NO_ID where they do not apply. */
+/* Its metrics are NO_ID where they do not apply. Its figures are of the whole run. */
 struct perf_event {
     const char *name;
     uint32_t samples_metric, period_metric, time_metric;
-    double samples, periods; /* over the whole run */
+    double samples, periods, least_period, greatest_period;
+    struct quality quality;
 };
 
-struct perf_thread {
-    int32_t id, process;
-    uint32_t location;
-    char command[16];
+/* An event as it is printed. cpu_core/cycles/ and cpu_atom/cycles/ are both the event `cycles`, and
+ * each has a metric for its part of it. */
+struct printed_event {
+    uint32_t event;
+    uint32_t part_metric; /* NO_ID if it is all of the event */
 };
 
-/* The samples of one event on one thread. */
+/* The samples of one printed event on one thread. */
 struct perf_stream {
-    uint32_t event, thread;
+    struct printed_event printed;
+    uint32_t thread;
+};
+
+struct perf_sample {
+    uint32_t stream;  /* tells its event and thread */
+    uint32_t node;    /* of its innermost frame */
+    double period;    /* unknown if not printed */
+    uint64_t time_ns; /* since its host was booted; only if `has_time` */
+    int32_t cpu;      /* -1 if not printed */
+    bool has_time;
 };
 
 struct perf_cost {
@@ -30,11 +46,17 @@ struct perf_cost {
     double samples, periods;
 };
 
-/* Zero it and set `profile`. Events last for the run, and the rest for a file. */
+/* Zero it and set `profile`. */
 struct costs {
     struct profile *profile;
+
+    /* For the run. */
     VEC(struct perf_event) events;
-    struct text_cache event_by_name;
+    VEC(struct printed_event) printed_events;
+    struct text_cache printed_event_by_name;
+    struct path_traits traits;
+
+    /* For a file. */
     VEC(struct perf_thread) threads;
     VEC(struct perf_stream) streams;
     VEC(struct perf_cost) sums;
@@ -43,9 +65,10 @@ struct costs {
 };
 
 uint32_t costs_stream(struct costs *costs, const struct sample_header *header);
-void costs_add(struct costs *costs, uint32_t stream, uint32_t node, double period);
-void costs_end_file(struct costs *costs, int32_t rank);
-/* States what the run's events say of its metrics, and frees everything. */
-void costs_end_run(struct costs *costs);
+void costs_add(struct costs *costs, const struct perf_sample *sample);
+/* `has_chains`: the file was recorded with call chains. */
+void costs_end_file(struct costs *costs, int32_t rank, bool has_chains);
+/* Chooses the main metric, warns of poor stacks and symbols, and frees everything. */
+void costs_end_run(struct costs *costs, bool has_dwarf_stacks);
 
 #endif

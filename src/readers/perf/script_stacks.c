@@ -14,6 +14,20 @@ static char *scratch_copy(struct stacks *stacks, struct span text)
     return stacks->scratch.data;
 }
 
+static void forget_lines(struct stacks *stacks)
+{
+    text_cache_clear(&stacks->line_by_text);
+    text_cache_clear(&stacks->node_by_lines);
+    stacks->lines.count = 0;
+}
+
+void stacks_set_unwinding(struct stacks *stacks, bool by_dwarf)
+{
+    if (stacks->unwound_by_dwarf != by_dwarf)
+        text_cache_clear(&stacks->node_by_lines);
+    stacks->unwound_by_dwarf = by_dwarf;
+}
+
 bool stacks_add_known(struct stacks *stacks, struct span line)
 {
     uint32_t id = text_cache_get(&stacks->line_by_text, text_key(line.text, line.length));
@@ -41,6 +55,10 @@ void stacks_add_frame(struct stacks *stacks, struct span line, const struct fram
     if (!parsed.inlined)
         parsed.module =
             profile_string(profile, perf_module_name(scratch_copy(stacks, frame->module)));
+    /* Where perf found no symbol, it found no binary either, or a stripped one. */
+    if (stacks->source_lines && frame->module.length && *frame->module.text == '/' &&
+        !same_text(parsed.symbol, PERF_UNKNOWN))
+        parsed.path = profile_string(profile, scratch_copy(stacks, frame->module));
     add_new(stacks, line, parsed);
 }
 
@@ -115,7 +133,55 @@ static const char *module_of(const struct stack_line *frame, const struct stack_
     return host->module;
 }
 
-static uint32_t walk_sample(struct stacks *stacks)
+/* One sample on its way into the tree. */
+struct walk {
+    int32_t process;
+    bool is_chain;
+    bool may_improve; /* a later sample with the same text may get more lines */
+};
+
+static bool is_in_kernel(const struct stack_line *frame)
+{
+    return frame->address >> 63;
+}
+
+static struct source_positions look_up_frame(struct stacks *stacks, struct walk *walk, size_t index)
+{
+    const struct stack_line *frame = &stacks->frames.items[index];
+    struct printed_frame printed = {frame->path, frame->address, walk->process, walk->is_chain};
+    uint64_t offset;
+    enum offset_result result = mappings_find_offset(&stacks->mappings, &printed, &offset);
+    walk->may_improve |= result == OFFSET_UNDECIDED;
+    if (result != OFFSET_FOUND)
+        return (struct source_positions){0};
+    /* A caller's address is where the call returns to, which may be on the next line. perf's DWARF
+     * unwinder has already stepped back from there into the call. */
+    if (!stacks->unwound_by_dwarf && index > 0 && !is_in_kernel(frame - 1))
+        offset--;
+    return source_lines_find(stacks->source_lines, frame->path, offset);
+}
+
+/* As in perf's own text, inlined functions become frames only in stacks that DWARF unwound. In the
+ * others the real function gets the innermost line. */
+static uint32_t add_located_frame(struct stacks *stacks, uint32_t caller, uint32_t function,
+                                  struct source_positions found)
+{
+    struct profile *profile = stacks->profile;
+    size_t inlined = stacks->unwound_by_dwarf ? found.count - 1 : 0;
+    const struct source_position *position = &found.items[inlined];
+    uint32_t node =
+        profile_node_interned(profile, caller, function, position->file, position->line);
+    const char *module = profile->functions.items[function].module;
+    while (inlined--) {
+        position = &found.items[inlined];
+        node =
+            profile_node_interned(profile, node, function_of(profile, position->function, module),
+                                  position->file, position->line);
+    }
+    return node;
+}
+
+static uint32_t walk_sample(struct stacks *stacks, struct walk *walk)
 {
     struct profile *profile = stacks->profile;
     gather_frames(stacks);
@@ -132,34 +198,38 @@ static uint32_t walk_sample(struct stacks *stacks)
             function = function_of(profile, frame->symbol, module_of(frame, host));
         if (!frame->inlined)
             host = frame;
-        node = profile_node_interned(profile, node, function, frame->file, frame->line);
+        struct source_positions found = {0};
+        if (frame->path)
+            found = look_up_frame(stacks, walk, i);
+        if (found.count)
+            node = add_located_frame(stacks, node, function, found);
+        else
+            node = profile_node_interned(profile, node, function, frame->file, frame->line);
     }
     return node;
 }
 
-uint32_t stacks_end_sample(struct stacks *stacks)
+uint32_t stacks_end_sample(struct stacks *stacks, int32_t process, bool is_chain)
 {
     vec_reserve(&stacks->sample, 1);
     struct text_key key = text_key(stacks->sample.items, stacks->sample.count * sizeof(uint32_t));
     uint32_t node = text_cache_get(&stacks->node_by_lines, key);
     if (node == NO_ID) {
-        node = walk_sample(stacks);
-        if (stacks->node_by_lines.size < PATH_CACHE_SIZE)
+        struct walk walk = {.process = process, .is_chain = is_chain};
+        node = walk_sample(stacks, &walk);
+        if (!walk.may_improve && stacks->node_by_lines.size < PATH_CACHE_SIZE)
             text_cache_put(&stacks->node_by_lines, key, node);
     }
     stacks->sample.count = 0;
-    if (stacks->line_by_text.size > LINE_CACHE_SIZE) {
-        text_cache_clear(&stacks->line_by_text);
-        text_cache_clear(&stacks->node_by_lines);
-        stacks->lines.count = 0;
-    }
+    if (stacks->line_by_text.size > LINE_CACHE_SIZE)
+        forget_lines(stacks);
     return node;
 }
 
 void stacks_free(struct stacks *stacks)
 {
-    text_cache_clear(&stacks->line_by_text);
-    text_cache_clear(&stacks->node_by_lines);
+    forget_lines(stacks);
+    mappings_clear(&stacks->mappings);
     free(stacks->lines.items);
     free(stacks->sample.items);
     free(stacks->frames.items);

@@ -8,27 +8,36 @@
 #include "prentice/builder.h"
 #include "prentice/text.h"
 #include "readers/common/text_cache.h"
+#include "readers/perf/mappings.h"
 #include "readers/perf/script_syntax.h"
+#include "readers/perf/source_lines.h"
 
 /* What a frame's line, or the source position under it, says. Its strings are the profile's. */
 struct stack_line {
     const char *symbol; /* null for a position */
     const char *module, *file;
+    const char *path; /* of the module, if its lines can be looked up */
     uint64_t address;
     int32_t line;
     uint32_t function; /* NO_ID until it is needed */
     bool inlined;
 };
 
-/* Zero it and set `profile`. */
+/* Zero it and set `profile`, and `source_lines` if the frames' lines are to be looked up. */
 struct stacks {
     struct profile *profile;
+    struct source_lines *source_lines;
+    struct mappings mappings; /* of the current file */
+    bool unwound_by_dwarf;    /* see stacks_set_unwinding() */
     struct text_cache line_by_text, node_by_lines;
     VEC(struct stack_line) lines;
     VEC(uint32_t) sample; /* the lines of the current sample, innermost first */
     VEC(struct stack_line) frames;
     struct buffer scratch;
 };
+
+/* Says whether the stacks that follow were recorded with --call-graph dwarf. */
+void stacks_set_unwinding(struct stacks *stacks, bool by_dwarf);
 
 /* Each adds a line to the current sample. The first does so only if it has met the line before. */
 bool stacks_add_known(struct stacks *stacks, struct span line);
@@ -37,8 +46,9 @@ void stacks_add_frame(struct stacks *stacks, struct span line, const struct fram
 void stacks_add_position(struct stacks *stacks, struct span line);
 /* Drops the sample's first `count` lines if a frame follows them. */
 void stacks_drop_before_frame(struct stacks *stacks, size_t count);
-/* The node of the current sample's innermost frame. The sample is then empty. */
-uint32_t stacks_end_sample(struct stacks *stacks);
+/* The node of the current sample's innermost frame. The sample is then empty. `is_chain` is
+ * false for a lone frame on the header's line. */
+uint32_t stacks_end_sample(struct stacks *stacks, int32_t process, bool is_chain);
 void stacks_free(struct stacks *stacks);
 
 #endif

@@ -59,6 +59,20 @@ static bool is_time(struct span word)
            end_of(word) - point >= LEAST_DECIMALS + 2;
 }
 
+/* Of a word that is_time() accepts. A double would lose the nanoseconds of a long uptime. */
+static uint64_t time_in_nanoseconds(struct span word)
+{
+    enum { DECIMALS = 9 };
+    uint64_t time = 0;
+    const char *at = word.text;
+    for (; *at != '.'; at++)
+        time = time * 10 + (uint64_t)(*at - '0');
+    at++;
+    for (int i = 0; i < DECIMALS; i++)
+        time = time * 10 + (is_digit(*at) ? (uint64_t)(*at++ - '0') : 0);
+    return time;
+}
+
 static bool is_cpu(struct span word)
 {
     return word.length > 2 && word.text[0] == '[' && end_of(word)[-1] == ']' &&
@@ -103,7 +117,7 @@ static bool parse_ids(struct span word, struct sample_header *header)
 static bool parse_origin(const struct span *words, size_t count, struct sample_header *header)
 {
     if (count && is_cpu(words[count - 1]))
-        count--;
+        scan_id(words[--count].text + 1, &header->cpu);
     bool has_thread = count && parse_ids(words[count - 1], header);
     count -= has_thread;
     if (count)
@@ -143,17 +157,30 @@ static bool parse_before_event(const struct span *words, size_t count, struct sa
     return parse_origin(words, count, header);
 }
 
+struct sample_header empty_sample_header(void)
+{
+    const struct span none = {"", 0};
+    return (struct sample_header){.command = none,
+                                  .event = none,
+                                  .rest = none,
+                                  .process = -1,
+                                  .thread = -1,
+                                  .period = UNKNOWN,
+                                  .cpu = -1};
+}
+
 bool parse_sample_header(struct span line, struct sample_header *header)
 {
-    struct span words[MOST_WORDS], rest = line, none = {line.text, 0};
+    struct span words[MOST_WORDS], rest = line;
     size_t count = 0;
-    *header = (struct sample_header){none, none, none, -1, -1, UNKNOWN, false};
+    *header = empty_sample_header();
     for (; count < MOST_WORDS && rest.length; count++) {
         words[count] = take_word(&rest);
         if (ends_in_colon(words[count]) && is_time(words[count])) {
             parse_origin(words, count, header);
             parse_after_time(rest, header);
             header->has_time = true;
+            header->time_ns = time_in_nanoseconds(words[count]);
             return true;
         }
     }

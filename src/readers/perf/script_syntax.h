@@ -23,6 +23,8 @@ struct sample_header {
     int32_t process, thread;    /* -1 if not printed */
     double period;              /* unknown if not printed */
     bool has_time;
+    uint64_t time_ns; /* only if `has_time` */
+    int32_t cpu;      /* -1 if not printed */
 };
 
 struct frame_text {
@@ -30,6 +32,8 @@ struct frame_text {
     struct span symbol, module; /* empty if not printed */
 };
 
+/* A header of which nothing is printed. */
+struct sample_header empty_sample_header(void);
 bool parse_sample_header(struct span line, struct sample_header *header);
 bool parse_frame_text(struct span line, struct frame_text *frame);
 bool span_is(struct span span, const char *text);

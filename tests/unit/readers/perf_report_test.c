@@ -123,3 +123,47 @@ Test(perf_report, separated_verbose_reordered_and_screen_layouts)
         cr_expect(!has_warning(flat, ""));
     }
 }
+
+#define LINE_COLUMNS                                                                               \
+    "# Children      Self  Symbol     Source:Line\n# ........  ........  .........  ...........\n"
+
+Test(perf_report, a_frame_that_is_listed_twice_counts_once)
+{
+    const cJSON *flat =
+        view_of("flat", TITLE LINE_COLUMNS "   100.00%     0.00%  [.] step   step+4194400\n"
+                                           "    60.00%    60.00%  [.] mix    mix.c:4\n"
+                                           "    60.00%     0.00%  [.] mix    mix+4194317\n"
+                                           "    40.00%    40.00%  [.] step   mix.c:9\n");
+    expect_number(row_where(flat, "name", "mix"), "total_pct", 60);
+    expect_number(row_where(flat, "name", "step"), "total_pct", 100);
+}
+
+Test(perf_report, the_lines_of_a_function_add_up)
+{
+    const cJSON *flat =
+        view_of("flat", TITLE LINE_COLUMNS "    60.00%    60.00%  [.] mix    mix.c:4\n"
+                                           "    60.00%     0.00%  [.] step   mix.c:8\n"
+                                           "    40.00%    40.00%  [.] step   mix.c:9\n");
+    expect_number(row_where(flat, "name", "mix"), "total_pct", 60);
+    expect_number(row_where(flat, "name", "step"), "total_pct", 100);
+}
+
+#define TABLE(samples, event, count, symbol)                                                       \
+    "# Samples: " samples " of event '" event "'\n# Event count (approx.): " count                 \
+    "\n" SELF_COLUMNS "   100.00%  [.] " symbol "\n\n"
+
+Test(perf_report, a_minor_event_is_not_the_main_one)
+{
+    const cJSON *flat = view_of("flat", TABLE("9", "page-faults", "9", "allocate")
+                                            TABLE("2K", "cycles", "800", "solve"));
+    expect_text(flat, "metric", "cycles");
+}
+
+Test(perf_report, both_kinds_of_core_are_one_event)
+{
+    const cJSON *flat = view_of("flat", TABLE("1K", "cpu_atom/cycles/", "200", "pack")
+                                            TABLE("2K", "cpu_core/cycles/", "800", "solve"));
+    expect_text(flat, "metric", "cycles");
+    expect_number(row_where(flat, "name", "pack"), "self_pct", 20);
+    expect_number(row_where(flat, "name", "solve"), "self_pct", 80);
+}
