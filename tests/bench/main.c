@@ -1,5 +1,6 @@
 /* The benchmark: prentice_bench PRENTICE [ROW...], in the directory of its inputs. */
 #include "bench/answers.h"
+#include "bench/recordings.h"
 #include "bench/terminal.h"
 #include "bench/timing.h"
 #include "prentice/text.h"
@@ -36,7 +37,7 @@ static const struct rival python = {
 struct row {
     const char *name;
     bool (*measure)(const char *prentice, const struct row *row, const struct bench_input *input);
-    const char *inputs[MOST_INPUTS]; /* each is measured by itself */
+    const char *inputs[MOST_INPUTS]; /* each is measured by itself; none if the row makes its own */
     const struct rival *rival;
     const char *smaller; /* the input that growth is measured from */
     double time_bound;   /* 0: none */
@@ -219,6 +220,36 @@ static bool bytes_sent(const char *prentice, const struct row *row, const struct
     return bench_terminal_bytes(prentice, input->name);
 }
 
+static bool has_right_lines(const void *script)
+{
+    return print_check("the hot lines have the samples that perf script prints",
+                       check_recorded_lines(ANSWER, script));
+}
+
+static bool recordings(const char *prentice, const struct row *row, const struct bench_input *input)
+{
+    (void)input;
+    printf("%s: perf.data with source lines (ranks %d)\n", row->name, RECORDING_COUNT);
+    if (!provide_recordings())
+        return true;
+    const struct command commands[] = {
+        {.words = {prentice, "--export=csv", "--view=source", "--stat=sum", "--metric=samples",
+                   RECORDINGS},
+         .output = ANSWER},
+        {.words = {"sh", "-c", "for file; do perf script -i \"$file\" || exit; done", "sh"},
+         .files = RECORDINGS "/*",
+         .output = "script.txt"}};
+    struct timing timings[2];
+    if (!time_in_turn(commands, timings, 2, SLOW_ROUNDS))
+        return false;
+    char what[96];
+    snprintf(what, sizeof what, "%.1f s of CPU against %.1f s for perf script",
+             timings[0].cpu_seconds, timings[1].cpu_seconds);
+    bool ok =
+        print_figure(what, timings[0].cpu_seconds / timings[1].cpu_seconds, "x", row->time_bound);
+    return run_apart(has_right_lines, commands[1].output) && ok;
+}
+
 #define LARGE_INPUTS                                                                               \
     "large.cubex", "large-ap2", "large.perf", "large.folded", "large.callgrind", "large.pstats",   \
         "ranks-folded"
@@ -231,6 +262,7 @@ static const struct row rows[] = {
     {"callgrind", against_rival, {"large.callgrind"}, &annotate, NULL, 0.05, 0},
     {"pstats", against_rival, {"large.pstats"}, &python, NULL, 0.1, 0},
     {"files", against_rival, {"ranks-folded", "ranks-pstats"}, &md5sum, NULL, 3, 200},
+    {"recordings", recordings, {NULL}, NULL, NULL, 1.5, 0},
     /* Ten times the ranks or the paths; both, where the values are a hundred times as many; and
      * ten times the bytes for the same paths. */
     {"growth", growth, {"tenth-paths.cubex", "tenth-ranks.cubex"}, NULL, "tenth.cubex", 10, 10},
@@ -248,6 +280,8 @@ static const struct row rows[] = {
 
 static bool measure_row(const char *prentice, const struct row *row)
 {
+    if (!row->inputs[0])
+        return row->measure(prentice, row, NULL);
     bool ok = true;
     for (size_t i = 0; i < MOST_INPUTS && row->inputs[i]; i++) {
         const struct bench_input *input = find_bench_input(row->inputs[i]);

@@ -35,6 +35,11 @@ static bool succeeds(pid_t child, struct rusage *usage)
     return child > 0 && wait4(child, &status, 0, usage) == child && status == 0;
 }
 
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
 static bool time_once(const struct command *command, struct timing *timing)
 {
     const char *path = command->output ? command->output : "/dev/null";
@@ -53,6 +58,8 @@ static bool time_once(const struct command *command, struct timing *timing)
         become(command, &files, output);
     bool succeeded = succeeds(child, &usage);
     timing->seconds = fmin(timing->seconds, pty_now() - started);
+    timing->cpu_seconds =
+        fmin(timing->cpu_seconds, seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
     timing->mebibytes = fmax(timing->mebibytes, (double)usage.ru_maxrss / 1024);
     globfree(&files);
     close(output);
@@ -64,7 +71,7 @@ static bool time_once(const struct command *command, struct timing *timing)
 bool time_in_turn(const struct command *commands, struct timing *timings, size_t count, int rounds)
 {
     for (size_t i = 0; i < count; i++)
-        timings[i] = (struct timing){.seconds = INFINITY};
+        timings[i] = (struct timing){.seconds = INFINITY, .cpu_seconds = INFINITY};
     for (int round = 0; round < rounds; round++)
         for (size_t i = 0; i < count; i++)
             if (!time_once(&commands[i], &timings[i]))

@@ -16,6 +16,7 @@ struct command {
 /* The shortest wall-clock time of the runs, and the most that one had resident. */
 struct timing {
     double seconds, mebibytes;
+    double cpu_seconds; /* the least of the runs: user and system, with the programs that it ran */
 };
 
 /* Runs the commands in turn, `rounds` times over. False, with a message, unless all succeed. */
