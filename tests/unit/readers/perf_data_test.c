@@ -22,6 +22,8 @@
     "    solve();\n"                                                                               \
     "    return getppid() < 0; }\n"
 
+#define CLOCK "-e cpu-clock:u -c 2000000 "
+
 static struct outcome shell(const char *command)
 {
     return run_program((const char *[]){"sh", "-c", command, NULL}, NULL);
@@ -33,7 +35,7 @@ static void record(const char *compiler_options, const char *perf_options)
     setenv("HOME", scratch_path(""), 1);
     scratch_write("app.c", PROGRAM);
     char *command = xformat("cc -g -O0 %s -o app app.c && "
-                            "perf record -q --no-bpf-event -e cpu-clock:u -c 2000000 %s ./app",
+                            "perf record -q --no-bpf-event %s ./app",
                             compiler_options, perf_options);
     int status = shell(command).status;
     free(command);
@@ -72,7 +74,7 @@ Test(perf_data, says_what_to_run_where_perf_is_missing)
 
 Test(perf_data, finds_lines_without_chains)
 {
-    record("", "-o './-my run.data'");
+    record("", CLOCK "-o './-my run.data'");
     const char *path = scratch_path("-my run.data");
     const cJSON *source = export_json("--view", "source", "--function", "solve", path);
     expect_number(row_where(source, "line", "4"), "self", samples_in_solve(path));
@@ -80,13 +82,13 @@ Test(perf_data, finds_lines_without_chains)
 
 Test(perf_data, a_caller_is_on_the_line_of_the_call)
 {
-    record("-no-pie", "-g");
+    record("-no-pie", CLOCK "-g");
     expect_lines("perf.data", samples_in_solve("perf.data"));
 }
 
 Test(perf_data, dwarf_stacks_have_inlined_functions)
 {
-    record("", "--call-graph dwarf");
+    record("", CLOCK "--call-graph dwarf");
     double samples = samples_in_solve("perf.data");
     const cJSON *source = export_json("--view", "source", "--function", "add", "perf.data");
     expect_number(row_where(source, "line", "4"), "self", samples);
@@ -96,8 +98,8 @@ Test(perf_data, dwarf_stacks_have_inlined_functions)
 
 Test(perf_data, many_ranks_keep_their_own_samples_and_lines)
 {
-    record("", "-g -o even");
-    record("", "-g -c 500000 -o odd");
+    record("", CLOCK "-g -o even");
+    record("", CLOCK "-g -c 500000 -o odd");
     cr_assert_eq(shell("mkdir run && for i in 0 2 4; do cp even run/perf.data.$i; "
                        "cp odd run/perf.data.$((i + 1)); done && gzip run/perf.data.3")
                      .status,
@@ -115,7 +117,7 @@ Test(perf_data, many_ranks_keep_their_own_samples_and_lines)
 
 Test(perf_data, a_rebuilt_program_has_the_lines_of_the_one_that_ran)
 {
-    record("-Wl,--build-id", "-g");
+    record("-Wl,--build-id", CLOCK "-g");
     double samples = samples_in_solve("perf.data");
     scratch_write("app.c", "int moved(void) { return 1; }\n\n\n" PROGRAM);
     cr_assert_eq(shell("cc -g -O0 -Wl,--build-id -o app app.c").status, 0);
@@ -124,7 +126,7 @@ Test(perf_data, a_rebuilt_program_has_the_lines_of_the_one_that_ran)
 
 Test(perf_data, opens_when_the_program_is_gone)
 {
-    record("", "-g -N");
+    record("", CLOCK "-g -N");
     double samples = samples_in_solve("perf.data");
     unlink(scratch_path("app"));
     const cJSON *flat = export_json("perf.data");
@@ -133,7 +135,7 @@ Test(perf_data, opens_when_the_program_is_gone)
 
 Test(perf_data, the_users_settings_do_not_turn_the_stacks_over)
 {
-    record("", "--call-graph dwarf");
+    record("", CLOCK "--call-graph dwarf");
     double samples = samples_in_solve("perf.data");
     scratch_write(".perfconfig", "[call-graph]\norder = caller\n");
     expect_number(row_where(export_json("perf.data"), "name", "add"), "self", samples);
@@ -141,7 +143,7 @@ Test(perf_data, the_users_settings_do_not_turn_the_stacks_over)
 
 Test(perf_data, opens_a_colleagues_file)
 {
-    record("", "-g");
+    record("", CLOCK "-g");
     double samples = samples_in_solve("perf.data");
     if (chown(scratch_path("perf.data"), geteuid() + 1, (gid_t)-1) != 0)
         cr_skip_test("only root can give a file away");
@@ -150,15 +152,14 @@ Test(perf_data, opens_a_colleagues_file)
 
 Test(perf_data, opens_the_directory_of_a_recording_by_threads)
 {
-    record("", "-g --threads");
+    record("", CLOCK "-g --threads");
     expect_lines("perf.data", samples_in_solve("perf.data"));
 }
 
 Test(perf_data, a_tracepoint_has_its_stack)
 {
-    record("", "--call-graph dwarf -e syscalls:sys_enter_getppid/period=1/");
-    const cJSON *flat =
-        export_json("--metric", "syscalls:sys_enter_getppid/period=1/", "perf.data");
+    record("", "--call-graph dwarf -e syscalls:sys_enter_getppid");
+    const cJSON *flat = export_json("--metric", "syscalls:sys_enter_getppid", "perf.data");
     expect_number(row_where(flat, "name", "main"), "total", 1);
 }
 
