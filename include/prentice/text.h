@@ -23,6 +23,11 @@ void buffer_add_shell_word(struct buffer *buffer, const char *word);
 void buffer_clear(struct buffer *buffer);
 NEVER_NULL const char *buffer_text(const struct buffer *buffer);
 
+static inline bool is_space_or_tab(char byte)
+{
+    return byte == ' ' || byte == '\t';
+}
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 const char *after_prefix(const char *text, const char *prefix); /* null without the prefix */
@@ -31,18 +36,20 @@ bool is_blank(const char *text);
 const char *skip_blanks(const char *text);
 char *trim(char *text);                  /* cuts the end in place; returns the new start */
 const char *base_name(const char *path); /* after the last slash or backslash */
-/* Whether `suffix` is the whole of `path`, or its last components. */
+/* Whether `path` ends with `suffix` in whole components: "src/a.c" has "a.c", but "src/data.c" not.
+ */
 bool path_has_suffix(const char *path, const char *suffix);
 /* Like strcmp, but runs of digits compare by value. Null sorts last. */
 int compare_naturally(const char *a, const char *b);
 
 /* Decodes one character and steps over it. A byte that is not UTF-8 is taken as Latin-1. */
 uint32_t text_next(const char **cursor);
-/* Columns that a character takes (0, 1 or 2), whatever the locale. */
+/* Columns that a character takes (0, 1 or 2), whatever the user's locale. On a host with no UTF-8
+ * locale at all, every character takes 1. */
 int code_point_width(uint32_t code_point);
 /* Appends `text` as valid UTF-8, with control characters spelled out (^[, <U+009B>). */
 void buffer_add_safe(struct buffer *buffer, const char *text);
-/* Columns that the safe form of `text` takes. */
+/* Columns that `text` takes once buffer_add_safe() has spelled out its control characters. */
 size_t text_width(const char *text);
 
 /* What becomes of a word that is wider than a whole line. */

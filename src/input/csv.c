@@ -1,5 +1,6 @@
+#include "input/clean.h"
+#include "input/input.h"
 #include "input/splitting.h"
-#include "input/state.h"
 #include "prentice/bounds.h"
 #include "prentice/number.h"
 #include "prentice/text.h"
@@ -41,7 +42,7 @@ static const char *closing_quote(const char *at, char delimiter)
     return NULL;
 }
 
-/* Whether `at`, which is at the start of a field, ends within quotes. */
+/* Whether the line ends inside a quoted field. `at` is at the start of a field. */
 static bool ends_in_quotes(const char *at, char delimiter)
 {
     for (; at; at = strchr(at, delimiter), at = at ? at + 1 : NULL) {
@@ -120,7 +121,8 @@ static size_t count_digits(const char *at)
     return strspn(at, "0123456789");
 }
 
-/* Steps over groups of three digits, each after `mark`, if the digits at `at` can lead them. */
+/* Steps over a number with `mark` between its thousands, such as "12,345,678", and counts the
+ * groups after the first. */
 static const char *skip_groups(const char *at, char mark, size_t *groups)
 {
     size_t leading = count_digits(at);
@@ -135,7 +137,8 @@ static bool starts_fraction(const char *at, char mark)
     return *at == mark && count_digits(at + 1) > 0;
 }
 
-/* Whether `mark` can only be the decimal one, given that `other` would then group thousands. */
+/* Whether the number shows that `mark` is the decimal mark, and `other` the one between thousands.
+ * For a comma, "1,5" and "1.234,567" show it; "1,234" does not. */
 static bool proves_decimal_mark(const char *digits, char mark, char other)
 {
     size_t groups, own_groups;
@@ -193,8 +196,7 @@ const char *csv_number(struct csv *csv, const char *field, double *value)
 void csv_look_ahead(struct csv *csv, const struct input *input)
 {
     enum { MOST_BYTES = 16 << 10 };
-    const struct lines *lines = &input->lines;
-    char *ahead = xstrndup(buffer_text(&lines->text) + lines->next, MOST_BYTES), *position;
+    char *ahead = xstrndup(input_text_ahead(input), MOST_BYTES), *position;
     struct buffer cleaned = {0};
     struct fields fields = {0};
     size_t commas = 0, points = 0;

@@ -1,23 +1,13 @@
-/* From bytes to clean UTF-8. */
-#include "input/state.h"
+#include "input/decode.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    ESCAPE = 0x1b,
-    NO_BREAK_SPACE = 0xa0,
-    NARROW_NO_BREAK_SPACE = 0x202f,
-    BYTE_ORDER_MARK = 0xfeff,
-    REPLACEMENT = 0xfffd
-};
-
-/* A shorter run of NULs is something that a program printed, not a lost block of the file. */
-enum { LOST_BLOCK_BYTES = 128 };
-
 static bool is_text_byte(unsigned char byte)
 {
-    return byte >= ' ' || (byte >= '\a' && byte <= '\r') || byte == ESCAPE;
+    return byte >= ' ' || (byte >= '\a' && byte <= '\r') || byte == '\033';
 }
 
 enum encoding encoding_of(const unsigned char *bytes, size_t size)
@@ -28,7 +18,8 @@ enum encoding encoding_of(const unsigned char *bytes, size_t size)
     if (size >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff)
         return ENCODING_UTF16_BIG;
 
-    /* Without a mark: nearly every character of a report is ASCII, with a zero beside it. */
+    /* There is no byte order mark. A report is nearly all ASCII, and in UTF-16 each such character
+     * has a zero byte beside it: look for that in three quarters of the sample. */
     size_t units = size / 2 < SAMPLE_UNITS ? size / 2 : SAMPLE_UNITS, little = 0, big = 0;
     if (units < LEAST_UNITS || !memchr(bytes, 0, units * 2))
         return ENCODING_BYTES;
@@ -51,118 +42,86 @@ static size_t count_control_runs(const unsigned char *bytes, size_t size)
 
 /* A few control bytes do not make a file binary: Fortran programs print NULs, and a crash leaves
  * a stretch of them in a log. */
-bool input_is_binary(const struct input *input)
+bool looks_binary(const unsigned char *bytes, size_t size)
 {
     enum { SAMPLE_BYTES = 512, MOST_RUNS = 4 };
-    size_t size = input->head_size < SAMPLE_BYTES ? input->head_size : SAMPLE_BYTES;
-    return input->encoding == ENCODING_BYTES && count_control_runs(input->head, size) > MOST_RUNS;
+    return encoding_of(bytes, size) == ENCODING_BYTES &&
+           count_control_runs(bytes, size < SAMPLE_BYTES ? size : SAMPLE_BYTES) > MOST_RUNS;
 }
 
-static void add_utf16_unit(struct lines *lines, uint32_t unit)
+static uint32_t unit_at(const char *at, enum encoding encoding)
 {
-    bool is_first = unit >= 0xd800 && unit < 0xdc00, is_second = unit >= 0xdc00 && unit < 0xe000;
-    if (is_second && lines->surrogate) {
-        uint32_t offset = (lines->surrogate - 0xd800) << 10 | (unit - 0xdc00);
-        buffer_add_code_point(&lines->text, 0x10000 + offset);
-    } else {
-        if (lines->surrogate || is_second)
-            buffer_add_code_point(&lines->text, REPLACEMENT);
-        if (!is_first && !is_second)
-            buffer_add_code_point(&lines->text, unit);
+    uint32_t first = (unsigned char)at[0], second = (unsigned char)at[1];
+    return encoding == ENCODING_UTF16_BIG ? first << 8 | second : second << 8 | first;
+}
+
+static bool starts_pair(uint32_t unit)
+{
+    return unit >= 0xd800 && unit < 0xdc00;
+}
+
+/* Appends the character of the surrogate pair at `at`, or a replacement for half a pair. Returns
+ * the number of bytes used, at most `size`. */
+static size_t add_surrogates(struct buffer *text, const char *at, size_t size,
+                             enum encoding encoding)
+{
+    uint32_t first = unit_at(at, encoding), second = size >= 4 ? unit_at(at + 2, encoding) : 0;
+    if (!starts_pair(first) || second < 0xdc00 || second >= 0xe000) {
+        buffer_add(text, REPLACEMENT_CHARACTER);
+        return 2;
     }
-    lines->surrogate = is_first ? unit : 0;
+    buffer_add_code_point(text, 0x10000 + ((first - 0xd800) << 10 | (second - 0xdc00)));
+    return 4;
 }
 
-static bool decode_utf16(struct input *input)
+/* iconv is asked for UCS-2, which is built into glibc; its UTF-16 is a module that a static binary
+ * cannot count on. UCS-2 is UTF-16 without surrogate pairs, so iconv stops at each of those. */
+static void add_utf16(struct buffer *text, iconv_t converter, char *at, size_t size,
+                      enum encoding encoding)
 {
-    unsigned char *bytes = xmalloc(HEAD_BYTES);
-    size_t size = input_read(input, bytes, HEAD_BYTES);
-    size_t high = input->encoding == ENCODING_UTF16_LITTLE;
-    for (size_t i = 0; i + 1 < size; i += 2)
-        add_utf16_unit(&input->lines, (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high]);
+    while (size >= 2) {
+        char converted[4096], *end = converted;
+        size_t room = sizeof converted;
+        bool at_surrogate =
+            iconv(converter, &at, &size, &end, &room) == (size_t)-1 && errno == EILSEQ;
+        buffer_add_bytes(text, converted, (size_t)(end - converted));
+        if (at_surrogate) {
+            size_t used = add_surrogates(text, at, size, encoding);
+            at += used;
+            size -= used;
+        }
+    }
+}
+
+static bool decode_utf16(enum encoding encoding, struct stream *stream, struct buffer *text)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding == ENCODING_UTF16_BIG ? "UCS-2BE" : "UCS-2LE");
+    if ((intptr_t)converter == -1)
+        return diagnostics_fail(stream->diagnostics, "cannot decode UTF-16: %s; save it as UTF-8",
+                                strerror(errno));
+    char *bytes = xmalloc(HEAD_BYTES + 2);
+    size_t size = stream_read(stream, bytes, HEAD_BYTES);
+    /* Keep a pair within one block. */
+    if (size == HEAD_BYTES && starts_pair(unit_at(bytes + size - 2, encoding)))
+        size += stream_read(stream, bytes + size, 2);
+    add_utf16(text, converter, bytes, size, encoding);
     free(bytes);
+    iconv_close(converter);
     return size > 0;
 }
 
-bool decode_block(struct input *input)
+bool decode_block(enum encoding encoding, struct stream *stream, struct buffer *text)
 {
-    if (input->encoding != ENCODING_BYTES)
-        return decode_utf16(input);
-    if (input->head_size < HEAD_BYTES && input->position == input->head_size)
+    if (encoding != ENCODING_BYTES)
+        return decode_utf16(encoding, stream, text);
+    if (stream->head_size < HEAD_BYTES && stream->position == stream->head_size)
         return false;
 
-    struct buffer *text = &input->lines.text;
-    size_t wanted = input->position == 0 ? input->head_size : BLOCK_BYTES;
+    size_t wanted = stream->position == 0 ? stream->head_size : BLOCK_BYTES;
     if (text->length + wanted + 1 > text->capacity)
         text->data = vec_grow(text->data, &text->capacity, text->length + wanted + 1, 1);
-    size_t got = input_read(input, text->data + text->length, wanted);
+    size_t got = stream_read(stream, text->data + text->length, wanted);
     text->length += got;
     text->data[text->length] = '\0';
     return got > 0;
-}
-
-static const char *skip_range(const char *at, char first, char last)
-{
-    while (*at >= first && *at <= last)
-        at++;
-    return at;
-}
-
-/* What follows the terminal sequence at `at`, or null if there is no whole one. */
-static const char *skip_escape(const char *at)
-{
-    if (at[1] == '[') { /* colours and cursor movements */
-        at = skip_range(skip_range(at + 2, '0', '?'), ' ', '/');
-        return *at >= '@' && *at <= '~' ? at + 1 : NULL;
-    }
-    if (at[1] == ']') { /* titles and links */
-        at += 2 + strcspn(at + 2, "\a\033");
-        return *at == '\a' ? at + 1 : *at && at[1] == '\\' ? at + 2 : NULL;
-    }
-    return (at[1] == '(' || at[1] == ')') && at[2] ? at + 3 : NULL; /* character sets */
-}
-
-bool is_in_number(char byte)
-{
-    return (byte >= '0' && byte <= '9') || byte == '.';
-}
-
-/* A replacement character stays where the text around the NULs must not be read as one. */
-static bool skip_nuls(struct buffer *out, const char **cursor, const char *end)
-{
-    const char *start = *cursor;
-    while (*cursor < end && **cursor == '\0')
-        ++*cursor;
-    bool is_lost = *cursor - start >= LOST_BLOCK_BYTES;
-    if (is_lost ||
-        (out->length && is_in_number(out->data[out->length - 1]) && is_in_number(**cursor)))
-        buffer_add_code_point(out, REPLACEMENT);
-    return !is_lost;
-}
-
-bool clean_line(struct buffer *out, const char *line, size_t length)
-{
-    const char *at = line, *end = line + length;
-    bool is_whole = true;
-    buffer_clear(out);
-    for (;;) {
-        const char *start = at;
-        while (*at && (unsigned char)*at < 0x80 && *at != ESCAPE)
-            at++;
-        buffer_add_bytes(out, start, (size_t)(at - start));
-        if (at == end)
-            return is_whole;
-
-        const char *after = *at == ESCAPE ? skip_escape(at) : NULL;
-        if (after) {
-            at = after;
-        } else if (*at == '\0') {
-            is_whole &= skip_nuls(out, &at, end);
-        } else {
-            uint32_t code_point = text_next(&at);
-            bool is_space = code_point == NO_BREAK_SPACE || code_point == NARROW_NO_BREAK_SPACE;
-            if (code_point != BYTE_ORDER_MARK)
-                buffer_add_code_point(out, is_space ? ' ' : code_point);
-        }
-    }
 }

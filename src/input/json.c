@@ -1,6 +1,7 @@
-#include "input/state.h"
+#include "input/input.h"
 #include "prentice/bounds.h"
 #include "prentice/structured.h"
+#include "prentice/text.h"
 
 #include <cJSON.h>
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 
 enum { MOST_FALSE_STARTS = 100 };
 
-/* cJSON would report a lack of memory as bad syntax. */
+/* With its own allocator, cJSON would report a lack of memory as a syntax error. */
 __attribute__((constructor)) static void give_cjson_our_allocator(void)
 {
     cJSON_InitHooks(&(cJSON_Hooks){xmalloc, free});
@@ -25,9 +26,10 @@ static bool starts_json(const char *at)
 
 static bool refuse(struct input *input, const char *text, const char *place)
 {
-    input->lines.number = 1;
+    uint64_t line_number = 1;
     for (const char *at = text; at < place; at++)
-        input->lines.number += *at == '\n';
+        line_number += *at == '\n';
+    input_set_line_number(input, line_number);
     const char *line_end = strchrnul(place, '\n');
     return input_error(input, is_blank(line_end) ? "the JSON is cut short or malformed"
                                                  : "the JSON is malformed or nested too deeply");
@@ -46,13 +48,14 @@ struct cJSON *json_parse(struct input *input)
         cJSON *json = cJSON_ParseWithOpts(at, &failure, false);
         if (json)
             return json;
-        /* Past its first line it was the document, whose inner parts must not pass for it. */
+        /* A failure within the first line was only a log line that looks like JSON. A later one is
+         * in the document itself: stop, or one of its inner objects would be taken for it. */
         if (failure > strchrnul(at, '\n') || ++false_starts > MOST_FALSE_STARTS)
             break;
     }
     if (failure)
         refuse(input, text, failure);
     else
-        input_fail(input, "holds no JSON object or array");
+        diagnostics_fail(input_diagnostics(input), "holds no JSON object or array");
     return NULL;
 }

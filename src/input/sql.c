@@ -1,7 +1,8 @@
 /* SQLite files that are not trusted. Opening one as immutable takes no locks and writes nothing
  * beside it, so it works in a read-only directory and on any parallel file system. */
-#include "input/state.h"
+#include "input/input.h"
 #include "prentice/structured.h"
+#include "prentice/text.h"
 
 #include <sqlite3.h>
 #include <stdarg.h>
@@ -16,7 +17,7 @@ struct sql {
     struct input *input;
     sqlite3 *database;
     VEC(char *) programs; /* views, and tables that are virtual or compute a column */
-    VEC(sqlite3_stmt *) reported_entries;
+    VEC(sqlite3_stmt *) statements;
 };
 
 static bool fail_sql(struct sql *sql, int code)
@@ -24,14 +25,16 @@ static bool fail_sql(struct sql *sql, int code)
     if (code == SQLITE_NOMEM)
         memory_exhausted();
     if (code == SQLITE_INTERRUPT)
-        return fail_cancelled(sql->input->error);
+        return fail_cancelled(input_diagnostics(sql->input)->error);
     if (code == SQLITE_AUTH)
-        return input_fail(sql->input, "the database has a view, virtual table or computed column "
-                                      "in place of stored data, and those are not run");
+        return diagnostics_fail(input_diagnostics(sql->input),
+                                "the database has a view, virtual table or computed column "
+                                "in place of stored data, and those are not run");
     bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_IOERR;
-    return input_fail(sql->input, "%s: %s",
-                      damaged ? "the database is damaged or cut short" : "cannot read the database",
-                      sqlite3_errmsg(sql->database));
+    return diagnostics_fail(input_diagnostics(sql->input), "%s: %s",
+                            damaged ? "the database is damaged or cut short"
+                                    : "cannot read the database",
+                            sqlite3_errmsg(sql->database));
 }
 
 static char *uri_of(const char *path)
@@ -66,7 +69,7 @@ static int authorize(void *context, int action, const char *table, const char *c
 
 static int is_cancelled(void *context)
 {
-    const struct progress *progress = ((struct sql *)context)->input->progress;
+    const struct progress *progress = input_diagnostics(((struct sql *)context)->input)->progress;
     return progress && progress->cancel;
 }
 
@@ -112,18 +115,22 @@ static bool distrust(struct sql *sql)
     return !input_failed(sql->input);
 }
 
-/* An immutable database is read without its write-ahead log. */
+/* A database that is opened as immutable is read without its write-ahead log ("-wal"), so the
+ * latest changes may be missing. */
 static void warn_of_pending_log(struct input *input, const char *path)
 {
     enum { WRITE_VERSION_AT = 18, WRITE_AHEAD = 2 };
-    if (input->head_size <= WRITE_VERSION_AT || input->head[WRITE_VERSION_AT] != WRITE_AHEAD)
+    size_t head_size;
+    const unsigned char *head = input_head(input, &head_size);
+    if (head_size <= WRITE_VERSION_AT || head[WRITE_VERSION_AT] != WRITE_AHEAD)
         return;
     char *log = xformat("%s-wal", path);
     struct stat status;
     if (stat(log, &status) == 0 && status.st_size > 0)
-        input_warn(input, xformat("%s is still being written, or its writer was killed: what is "
-                                  "in %s was not read",
-                                  input->name, log));
+        diagnostics_warn(input_diagnostics(input),
+                         xformat("%s is still being written, or its writer was killed: what is "
+                                 "in %s was not read",
+                                 input_name(input), log));
     free(log);
 }
 
@@ -150,13 +157,13 @@ void sql_close(struct sql *sql)
 {
     if (!sql)
         return;
-    for (size_t i = 0; i < sql->reported_entries.count; i++)
-        sqlite3_finalize(sql->reported_entries.items[i]);
+    for (size_t i = 0; i < sql->statements.count; i++)
+        sqlite3_finalize(sql->statements.items[i]);
     sqlite3_close(sql->database);
     for (size_t i = 0; i < sql->programs.count; i++)
         free(sql->programs.items[i]);
     free(sql->programs.items);
-    free(sql->reported_entries.items);
+    free(sql->statements.items);
     free(sql);
 }
 
@@ -181,26 +188,27 @@ struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...)
         memory_exhausted();
     va_end(arguments);
 
-    sqlite3_stmt *reported_entry = NULL;
-    int code = sqlite3_prepare_v2(sql->database, text, -1, &reported_entry, NULL);
+    sqlite3_stmt *statement = NULL;
+    int code = sqlite3_prepare_v2(sql->database, text, -1, &statement, NULL);
     free(text);
     if (code == SQLITE_OK)
-        vec_push(&sql->reported_entries, reported_entry);
+        vec_push(&sql->statements, statement);
     else
         fail_sql(sql, code);
-    return reported_entry;
+    return statement;
 }
 
-bool sql_row(struct sql *sql, struct sqlite3_stmt *reported_entry)
+bool sql_row(struct sql *sql, struct sqlite3_stmt *statement)
 {
-    if (!reported_entry || input_failed(sql->input) ||
-        !progress_continue(sql->input->progress, sql->input->error))
+    if (!statement || input_failed(sql->input) ||
+        !progress_continue(input_diagnostics(sql->input)->progress,
+                           input_diagnostics(sql->input)->error))
         return false;
-    int code = sqlite3_step(reported_entry);
+    int code = sqlite3_step(statement);
     return code == SQLITE_ROW || (code != SQLITE_DONE && fail_sql(sql, code));
 }
 
-const char *sql_text(struct sqlite3_stmt *reported_entry, int column)
+const char *sql_text(struct sqlite3_stmt *statement, int column)
 {
-    return (const char *)sqlite3_column_text(reported_entry, column);
+    return (const char *)sqlite3_column_text(statement, column);
 }

@@ -1,8 +1,9 @@
 /* XML through libxml2's push parser. It is fed clean lines, so encodings are settled before it
  * sees them, and text before and after the document is passed over. */
-#include "input/state.h"
+#include "input/input.h"
 #include "prentice/bounds.h"
 #include "prentice/structured.h"
+#include "prentice/text.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 
 enum { MOST_TEXT_BYTES = 256 << 20, MOST_NESTING = 2 * MAX_DEPTH };
+enum { CHUNK_BYTES = 64 << 10 }; /* given to the parser at a time */
 
 struct xml {
     struct input *input;
@@ -28,7 +30,7 @@ static void *resize(void *block, size_t size)
     return xrealloc(block, size, 1);
 }
 
-/* libxml2 would report a lack of memory as bad syntax. */
+/* With its own allocator, libxml2 would report a lack of memory as a syntax error. */
 __attribute__((constructor)) static void give_libxml2_our_allocator(void)
 {
     xmlMemSetup(free, xmalloc, resize, xstrdup);
@@ -45,7 +47,8 @@ const char *xml_attribute(const struct xml_element *element, const char *name)
 /* Makes input_error() name the parser's line, which lags behind the lines fed to it. */
 static void point_at_parser(struct xml *xml)
 {
-    xml->input->lines.number = xml->lines_before + (uint64_t)xmlSAX2GetLineNumber(xml->parser);
+    input_set_line_number(xml->input,
+                          xml->lines_before + (uint64_t)xmlSAX2GetLineNumber(xml->parser));
 }
 
 static void stop(struct xml *xml)
@@ -61,7 +64,7 @@ static void refuse(struct xml *xml, const char *reason)
     stop(xml);
 }
 
-/* While it substitutes no entities, libxml2 hands over each ampersand as "&#38;". */
+/* With entity substitution off, libxml2 gives each "&" of an attribute as "&#38;". Undo that. */
 static void add_value(struct buffer *values, const char *at, const char *end)
 {
     static const char ampersand[] = "&#38;";
@@ -100,7 +103,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     if (++xml->depth > MOST_NESTING) {
         refuse(xml, "the XML is nested more deeply than the limit allows");
     } else if (xml->handlers->start) {
-        /* Those that a DTD supplies come last. */
+        /* Leave out the attributes that a DTD supplies by default, which come last. */
         collect_attributes(xml, attributes, (size_t)(attribute_count - defaulted_count));
         point_at_parser(xml);
         struct xml_element element = {(const char *)name, xml->attributes.items};
@@ -161,11 +164,11 @@ static void report_malformed(struct xml *xml, bool at_end)
 
 static void feed(struct xml *xml, const struct buffer *chunk, bool is_last)
 {
-    uint64_t line_number = xml->input->lines.number;
+    uint64_t line_number = input_line_number(xml->input);
     xmlParseChunk(xml->parser, buffer_text(chunk), (int)chunk->length, is_last);
     if (!xml->stopped && (is_last || !xml->parser->wellFormed))
         report_malformed(xml, is_last);
-    xml->input->lines.number = line_number;
+    input_set_line_number(xml->input, line_number);
 }
 
 static void feed_lines(struct xml *xml, const char *first_line)
@@ -180,7 +183,7 @@ static void feed_lines(struct xml *xml, const char *first_line)
             buffer_add_char(&chunk, '\n');
             buffer_add_bytes(&chunk, line, input_line_length(input));
         }
-        if (!more || chunk.length >= HEAD_BYTES) {
+        if (!more || chunk.length >= CHUNK_BYTES) {
             feed(xml, &chunk, false);
             buffer_clear(&chunk);
         }
@@ -196,7 +199,7 @@ bool xml_parse(struct input *input, const struct xml_handlers *handlers, void *c
     while ((line = input_line(input)) && !starts_document(skip_blanks(line)))
         continue;
     if (!line)
-        return input_fail(input, "holds no XML document");
+        return diagnostics_fail(input_diagnostics(input), "holds no XML document");
 
     struct xml xml = {.input = input,
                       .handlers = handlers,

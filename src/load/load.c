@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OTHERS_NAMED = 8, MOST_RUNS_TRIED = 8 };
+enum { MOST_RUNS_TRIED = 8 };
 
 static bool is_first_of_format(const struct reader *const *readers, size_t index)
 {
@@ -53,72 +53,40 @@ struct catalog *catalog_scan(const struct load_request *request, struct progress
     catalog->format = arena_strdup(&catalog->arena, request->format);
     catalog->executable = arena_strdup(&catalog->arena, request->executable);
     catalog->as_ranks = request->as_ranks;
+    catalog->has_picker = request->has_picker;
     if (choose_readers(catalog, error) && scan_paths(catalog, request, progress, error) &&
         runs_group(catalog, progress, error) &&
-        (catalog->runs.count || fail_without_report(catalog, error)))
+        (catalog->runs.count || fail_without_report(catalog, error))) {
+        catalog_update_list(catalog);
         return catalog;
+    }
     catalog_free(catalog);
     return NULL;
 }
 
 size_t catalog_count(const struct catalog *catalog)
 {
-    return catalog->runs.count;
+    return catalog->list.count;
 }
 
 const struct run_summary *catalog_run(const struct catalog *catalog, size_t index)
 {
-    return &catalog->runs.items[index]->summary;
+    return &catalog->list.items[index];
 }
 
-static void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
-                               struct profile *profile)
+void catalog_update_list(struct catalog *catalog)
 {
-    struct buffer list = {0};
-    size_t count = 0;
-    bool could_be_ranks = false;
-    for (size_t i = 0; i < catalog->runs.count; i++) {
-        const struct run *other = catalog->runs.items[i];
-        if (other == run)
-            continue;
-        if (other->problem) {
-            profile_warn(profile, "%s", other->problem);
-            continue;
-        }
-        could_be_ranks |= other->reader == run->reader &&
-                          run->reader->file_role == FILE_IS_PROCESS && !other->is_split_off;
-        /* Merged tables may have nothing in their names in common. */
-        size_t names = other->reader->file_role == FILE_HOLDS_TABLES ? other->files.count : 1;
-        for (size_t j = 0; j < names; j++)
-            if (++count <= OTHERS_NAMED)
-                buffer_format(&list, "%s%s (%s)", count > 1 ? ", " : "",
-                              names > 1 ? other->files.items[j]->path : other->summary.label,
-                              other->summary.format);
-    }
-    if (count > OTHERS_NAMED)
-        buffer_format(&list, " and %zu more", count - OTHERS_NAMED);
-    if (count)
-        profile_warn(profile, "opened %s; also found, but not added: %s. Name one to open it%s",
-                     run->summary.label, buffer_text(&list),
-                     could_be_ranks && !catalog->as_ranks
-                         ? ", or pass --as-ranks if they are the ranks of one run"
-                         : "");
-    free(list.data);
+    catalog->list.count = 0;
+    for (size_t i = 0; i < catalog->runs.count; i++)
+        vec_push(&catalog->list, catalog->runs.items[i]->summary);
 }
 
-static void warn_of_passed_over(const struct catalog *catalog, struct profile *profile)
+bool catalog_needs_picker(const struct catalog *catalog)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < catalog->files.count; i++) {
-        const struct file *file = catalog->files.items[i];
-        if (file->named && !file->in_run && ++count <= OTHERS_NAMED)
-            profile_warn(profile, "%s", file->problem);
-    }
-    for (size_t i = 0; i < catalog->empty_paths.count; i++)
-        if (++count <= OTHERS_NAMED)
-            profile_warn(profile, "%s", catalog->empty_paths.items[i]);
-    if (count > OTHERS_NAMED)
-        profile_warn(profile, "%zu more paths hold no report", count - OTHERS_NAMED);
+    for (size_t i = 1; i < catalog->runs.count; i++)
+        if (!runs_are_siblings(catalog->runs.items[0], catalog->runs.items[i]))
+            return true;
+    return false;
 }
 
 /* The file's name or the files' pattern, or their directory's name where that says more. */
@@ -168,9 +136,10 @@ static void keep_unread_files(const struct catalog *catalog, const struct run *r
         profile_keep_file(profile, catalog->executable);
 }
 
-static struct profile *load_run(struct catalog *catalog, struct run *run, struct progress *progress,
-                                struct error *error)
+struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
+                             struct error *error)
 {
+    struct run *run = catalog->runs.items[index];
     struct profile *profile = assemble_run(catalog, run, progress, error);
     if (!profile)
         return NULL;
@@ -186,38 +155,73 @@ static struct profile *load_run(struct catalog *catalog, struct run *run, struct
     return NULL;
 }
 
-/* If the best run cannot be read (perf.data where there is no perf), the next one takes its place.
- */
-static struct profile *load_best_run(struct catalog *catalog, struct progress *progress,
-                                     struct error *error)
+/* The best run may be unreadable here, as perf.data is where there is no perf. */
+struct profile *catalog_load_best(struct catalog *catalog, size_t *index, struct progress *progress,
+                                  struct error *error)
 {
     struct error first = {0};
     for (size_t i = 0; i < catalog->runs.count && i < MOST_RUNS_TRIED; i++) {
-        struct run *run = catalog->runs.items[i];
         struct error cause = {0};
-        struct profile *profile = load_run(catalog, run, progress, &cause);
+        struct profile *profile = catalog_load(catalog, i, progress, &cause);
         if (profile) {
-            memmove(catalog->runs.items + 1, catalog->runs.items, i * sizeof *catalog->runs.items);
-            catalog->runs.items[0] = run;
+            *index = i;
             return profile;
         }
         if (i == 0 || cause.kind == ERROR_CANCELLED)
             first = cause;
         if (cause.kind == ERROR_CANCELLED)
             break;
-        run->problem = arena_strdup(&catalog->arena, cause.message);
+        catalog->runs.items[i]->problem = arena_strdup(&catalog->arena, cause.message);
     }
     *error = first;
     return NULL;
 }
 
-struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
-                             struct error *error)
+static bool has_path(const struct run_summary *run, const char *path)
 {
-    bool is_first = !catalog->has_loaded && index == 0;
-    catalog->has_loaded = true;
-    return is_first ? load_best_run(catalog, progress, error)
-                    : load_run(catalog, catalog->runs.items[index], progress, error);
+    for (size_t i = 0; i < run->path_count; i++)
+        if (same_text(run->paths[i], path))
+            return true;
+    return false;
+}
+
+/* The label finds a run whose files were replaced by others of the same pattern. The first file
+ * finds one that has gained or lost files, and so has another label. */
+static bool find_run(const struct catalog *catalog, const struct run_summary *earlier,
+                     size_t *index)
+{
+    bool found = false;
+    for (size_t i = 0; i < catalog->runs.count; i++) {
+        const struct run_summary *run = &catalog->runs.items[i]->summary;
+        bool same_format = same_text(run->format, earlier->format);
+        if (same_format && has_path(run, earlier->paths[0])) {
+            *index = i;
+            return true;
+        }
+        if (same_text(run->label, earlier->label) && (same_format || !found)) {
+            *index = i;
+            found = true;
+        }
+    }
+    return found;
+}
+
+struct profile *catalog_load_again(struct catalog *catalog, const struct run_summary *earlier,
+                                   size_t *index, struct progress *progress, struct error *error)
+{
+    *index = 0;
+    if (!find_run(catalog, earlier, index) && catalog->runs.count > 1) {
+        fail(error, "%s is no longer there", earlier->label);
+        return NULL;
+    }
+    /* Reading may split the wanted files off into another run, which is then read in turn. */
+    for (;;) {
+        size_t loaded = *index;
+        struct profile *profile = catalog_load(catalog, loaded, progress, error);
+        if (!profile || !find_run(catalog, earlier, index) || *index == loaded)
+            return profile;
+        profile_free(profile);
+    }
 }
 
 void catalog_free(struct catalog *catalog)
@@ -230,6 +234,7 @@ void catalog_free(struct catalog *catalog)
         free(catalog->runs.items[i]->files.items);
     free(catalog->files.items);
     free(catalog->runs.items);
+    free(catalog->list.items);
     free(catalog->readers.items);
     free(catalog->named_paths.items);
     free(catalog->empty_paths.items);
@@ -241,7 +246,8 @@ struct profile *load_profile(const struct load_request *request, struct progress
                              struct error *error)
 {
     struct catalog *catalog = catalog_scan(request, progress, error);
-    struct profile *profile = catalog ? catalog_load(catalog, 0, progress, error) : NULL;
+    size_t index;
+    struct profile *profile = catalog ? catalog_load_best(catalog, &index, progress, error) : NULL;
     catalog_free(catalog);
     return profile;
 }

@@ -81,6 +81,11 @@ static const char *group_of(const struct function *function, const char *own)
     return strstr(module, ".so") || *module == '[' ? "ETC" : "USER";
 }
 
+const char *function_likely_group(const struct function *function)
+{
+    return group_of(function, "USER");
+}
+
 unsigned kinds_of_group(const char *group)
 {
     static const struct {
@@ -98,6 +103,9 @@ unsigned kinds_of_group(const char *group)
     };
     if (!group)
         return 0;
+    /* The rows of this group are files, and their sum is not a rank's time in MPI. */
+    if (same_text(group, "MPI-IO"))
+        return KIND_IO;
     unsigned kinds = 0;
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (is_any(group, rules[i].names) || contains_any(group, rules[i].parts))

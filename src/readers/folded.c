@@ -7,7 +7,6 @@
 #include "prentice/text.h"
 #include "readers/common/text_cache.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,30 +40,25 @@ struct folded {
 };
 
 struct folded_file {
+    struct reading *reading;
     struct folded *run;
     uint32_t location, samples;
     uint32_t samples_before; /* NO_ID unless lines have two counts */
     bool any_stack, any_chain;
     VEC(struct stack_line) doubtful; /* since the last line of several frames */
     struct arena doubtful_text;
-    uint64_t stray_count, first_stray;
 };
-
-static bool is_gap(char byte)
-{
-    return byte == ' ' || byte == '\t';
-}
 
 /* Takes a count, and the blanks before it, off the end of the text. */
 static bool take_count(const char *text, size_t *length, double *count)
 {
     size_t start = *length;
-    while (start && !is_gap(text[start - 1]))
+    while (start && !is_space_or_tab(text[start - 1]))
         start--;
     if (!start || text[start] < '0' || text[start] > '9' ||
         scan_number(text + start, count) != text + *length)
         return false;
-    while (start && is_gap(text[start - 1]))
+    while (start && is_space_or_tab(text[start - 1]))
         start--;
     *length = start;
     return true;
@@ -75,7 +69,7 @@ static bool split_line(const char *text, size_t length, bool two_counts, struct 
     if (!take_count(text, &length, &line->count) ||
         (two_counts && !take_count(text, &length, &line->count_before)))
         return false;
-    for (; length && is_gap(*text); length--)
+    for (; length && is_space_or_tab(*text); length--)
         text++;
     line->stack = text;
     line->length = length;
@@ -84,12 +78,12 @@ static bool split_line(const char *text, size_t length, bool two_counts, struct 
 
 static bool is_comment(const char *text)
 {
-    while (is_gap(*text))
+    while (is_space_or_tab(*text))
         text++;
     return *text == '#' || *text == '\n' || *text == '\0';
 }
 
-/* Prose has a blank after its semicolon. */
+/* A semicolon separates frames unless a blank follows it, as it would in a sentence. */
 static bool has_several_frames(const struct stack_line *line)
 {
     const char *end = line->stack + line->length;
@@ -183,7 +177,8 @@ static size_t common_length(const char *a, const char *b, size_t most)
     return length;
 }
 
-/* Most files are sorted, so the walk starts where the stack parts from the one before. */
+/* Returns the stack's node. Most files are sorted, so a stack shares its outer frames with the one
+ * before, and only the frames after those are looked up. */
 static uint32_t walk_stack(struct folded *run, const char *stack, size_t length)
 {
     size_t shorter = length < run->last_stack.length ? length : run->last_stack.length;
@@ -233,15 +228,24 @@ static void add_line(struct folded_file *file, const struct stack_line *line)
     file->any_stack = true;
 }
 
-static void count_stray(struct folded_file *file, uint64_t line_number)
+/* With --threads or --subprocesses, py-spy starts each stack with `thread (0x7F10A0): NAME` or
+ * `process 42:"COMMAND"`. The label stands alone while no Python code runs there. */
+static bool is_py_spy_label(const char *stack)
 {
-    if (!file->stray_count++ || line_number < file->first_stray)
-        file->first_stray = line_number;
+    uint64_t id;
+    const char *thread = after_prefix(stack, "thread (");
+    const char *process = after_prefix(stack, "process ");
+    const char *rest = NULL;
+    if (thread)
+        rest = scan_hex(thread, &id);
+    else if (process)
+        rest = scan_unsigned(process, &id);
+    return rest && starts_with(rest, thread ? ")" : ":\"");
 }
 
 static bool looks_like_symbol(const struct stack_line *line)
 {
-    if (!line->length)
+    if (!line->length || is_py_spy_label(line->stack))
         return true;
     char last = line->stack[line->length - 1];
     if (last == ':' || last == '=')
@@ -250,7 +254,8 @@ static bool looks_like_symbol(const struct stack_line *line)
            memmem(line->stack, line->length, "::", 2);
 }
 
-/* A doubtful line is a stack if it is amid stacks, or if its text is a frame of one. */
+/* A line such as "my app 2" is doubtful: it may be a stack of one frame, or program output. It
+ * counts as a stack if it lies between other stacks, or if its text is also a frame of one. */
 static void settle_doubts(struct folded_file *file, bool amid_stacks)
 {
     for (size_t i = 0; i < file->doubtful.count; i++) {
@@ -259,7 +264,7 @@ static void settle_doubts(struct folded_file *file, bool amid_stacks)
         if (amid_stacks || text_cache_get(&file->run->frame_by_text, key) != NO_ID)
             add_line(file, line);
         else
-            count_stray(file, line->number);
+            reading_bad_line_at(file->reading, line->number);
     }
     file->doubtful.count = 0;
     arena_free(&file->doubtful_text);
@@ -313,7 +318,7 @@ static void read_lines(struct folded_file *file, struct input *input)
         if (split_line(text, input_line_length(input), file->samples_before != NO_ID, &line))
             take_line(file, line);
         else
-            count_stray(file, line.number);
+            reading_bad_line(file->reading);
     }
     settle_doubts(file, !file->any_chain);
     free(file->doubtful.items);
@@ -325,7 +330,7 @@ static bool read_folded(struct reading *reading)
     const char *name = input_name(reading->input);
     if (!reading->state)
         reading->state = xcalloc(1, sizeof(struct folded));
-    struct folded_file file = {.run = reading->state, .samples_before = NO_ID};
+    struct folded_file file = {.reading = reading, .run = reading->state, .samples_before = NO_ID};
     file.run->profile = profile;
     profile->identity = IDENTITY_MODULE | IDENTITY_FILE;
     file.samples = sample_metric(profile, "samples");
@@ -340,11 +345,6 @@ static bool read_folded(struct reading *reading)
     read_lines(&file, reading->input);
     if (!file.any_stack)
         return fail(reading->error, "%s: no line has the form 'outer;inner COUNT'", name);
-    if (file.stray_count)
-        profile_warn(profile,
-                     "%s:%" PRIu64 ": not a stack and a count, or cut short; %" PRIu64
-                     " such line%s left out",
-                     name, file.first_stray, file.stray_count, file.stray_count > 1 ? "s" : "");
     return true;
 }
 

@@ -5,7 +5,8 @@
  *
  * Times with a decimal point are seconds; whole numbers are ticks, taken to be nanoseconds.
  * "All_Processes" lines are sums, used only if there are no others. The trace itself is closed. */
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
+#include "readers/common/probe_lines.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -53,7 +54,7 @@ static bool parse_process(const char *text, int32_t *rank)
     return number ? parse_rank(number, rank) : same_text(text, "All_Processes");
 }
 
-static void tally_row(struct profile *profile, const struct row *row)
+static void add_flat_values(struct profile *profile, const struct row *row)
 {
     uint32_t time = profile_metric(profile, "time", "s");
     uint32_t where = profile_location(profile, row->rank, 0);
@@ -83,7 +84,7 @@ static bool read_line(struct function_profile *file, const char *line)
     if (row.rank == RANK_SUM)
         vec_push(&file->sums, row);
     else
-        tally_row(profile, &row);
+        add_flat_values(profile, &row);
     file->has_ranks = file->has_ranks || row.rank != RANK_SUM;
     return true;
 }
@@ -147,8 +148,8 @@ static bool advise_on_trace(struct reading *reading)
     const char *path = reading->path, *dot = strrchr(base_name(path), '.');
     int stem = (int)(dot ? (size_t)(dot - path) : strlen(path));
     return fail(reading->error,
-                "%s belongs to an ITAC trace, which only Intel's tools can read. Run\n"
-                "    traceanalyzer --cli --functionprofile -o %.*s.functions.txt %.*s.stf\n"
+                "%s belongs to an ITAC trace, which only Intel's tools can read. Run "
+                "`traceanalyzer --cli --functionprofile -o %.*s.functions.txt %.*s.stf` "
                 "and open the file that it writes",
                 path, stem, path, stem, path);
 }

@@ -10,19 +10,33 @@
     READER(cube_reader) \
     READER(cube_directory_reader) \
     READER(perf_data_reader) \
+    READER(perf_directory_reader) \
     READER(gmon_reader) \
     READER(nsys_database_reader) \
     READER(nsys_rep_reader) \
     READER(map_file_reader) \
     READER(vtune_directory_reader) \
     READER(advisor_directory_reader) \
+    READER(aps_result_reader) \
     READER(aps_directory_reader) \
     READER(itac_trace_reader) \
     READER(pstats_binary_reader) \
+    READER(hpctoolkit_directory_reader) \
+    READER(hpctoolkit_reader) \
+    READER(hpctoolkit_old_reader) \
+    READER(hpctoolkit_measurements_reader) \
+    READER(tau_directory_reader) \
+    READER(tau_reader) \
+    READER(tau_container_reader) \
+    READER(caliper_reader) \
+    READER(caliper_json_reader) \
+    READER(darshan_log_reader) \
+    READER(darshan_text_reader) \
     READER(craypat_text_reader) \
     READER(mpip_reader) \
     READER(stat_reader) \
     READER(callgrind_reader) \
+    READER(callgrind_annotate_reader) \
     READER(nsys_summary_reader) \
     READER(map_csv_reader) \
     READER(map_json_reader) \
@@ -46,7 +60,8 @@
     READER(backtrace_reader) \
     READER(backtrace_job_reader) \
     READER(perf_script_reader) \
-    READER(folded_reader)
+    READER(folded_reader) \
+    READER(gfortran_backtrace_reader)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct reader name;

@@ -12,7 +12,7 @@ static void add_inputs(const struct explorer *explorer, struct buffer *out)
     size_t count = as_given ? options->run.path_count : run->path_count;
     for (size_t i = 0; i < options->baseline_count; i++)
         option_add("baseline", options->baselines[i], out);
-    option_add("format", options->run.format, out);
+    option_add("format", run->needs_format ? run->format : options->run.format, out);
     option_add("exe", options->run.executable, out);
     buffer_add(out, options->run.as_ranks ? " --as-ranks" : "");
     for (size_t i = 0; i < count; i++) {

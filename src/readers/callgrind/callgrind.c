@@ -3,8 +3,10 @@
  *
  * Names may be compressed to "(id)", and positions may be relative to the previous line. The cost
  * line after "calls=" is the call's inclusive cost. cachegrind writes a subset without calls. */
+#include "names.h"
 #include "parser.h"
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,29 +23,6 @@ static enum match probe_callgrind(const struct probe *probe)
         has_events = has_events || starts_with(text, "events:");
     }
     return MATCH_NONE;
-}
-
-/* A caller without a symbol is an address, which starts with a digit too. */
-static bool is_level(const char *suffix)
-{
-    size_t digits = strspn(suffix, "0123456789");
-    return digits && (!suffix[digits] || suffix[digits] == '\'');
-}
-
-/* Cuts "f'2" and "f'caller" down to "f". Rust and C++ have quotes of their own, inside brackets. */
-static bool cut_context(char *name)
-{
-    int depth = 0;
-    for (char *at = strchr(name, '\'') ? name : NULL; at && *at; at++) {
-        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-        bool in_operator = at > name && (at[-1] == '<' || at[-1] == ')');
-        if (*at == '\'' && at > name && at[-1] != ':' &&
-            (depth <= 0 || (in_operator && is_level(at + 1)))) {
-            *at = '\0';
-            return is_level(at + 1);
-        }
-    }
-    return false;
 }
 
 static uint32_t index_of_id(const struct name_ids *ids, uint64_t id)
@@ -73,7 +52,7 @@ static struct name read_name(struct parser *parser, enum name_kind kind, char *t
         uint32_t index = index_of_id(&parser->ids[kind], id);
         return index == NO_ID ? (struct name){0} : parser->names.items[index].name;
     }
-    struct name name = {.inner = kind == NAME_FUNCTION && cut_context(text)};
+    struct name name = {.inner = kind == NAME_FUNCTION && callgrind_cut_context(text)};
     if (*text && strcmp(text, "???") != 0)
         name.text = profile_string(parser->reading->profile, text);
     if (has_id) {
@@ -84,8 +63,8 @@ static struct name read_name(struct parser *parser, enum name_kind kind, char *t
     return name;
 }
 
-static struct activation activation_of(const struct parser *parser, const struct scope_names *names,
-                                       int32_t line)
+static struct activation activation_of(const struct parser *parser,
+                                       const struct function_names *names, int32_t line)
 {
     struct name name = names->function;
     struct defined_name unlisted = {.function = NO_ID};
@@ -145,7 +124,7 @@ static bool scan_costs(const char *at, double *values, size_t count)
 
 static void add_call(struct parser *parser, const double *values)
 {
-    struct scope_names callee = parser->callee;
+    struct function_names callee = parser->callee;
     if (!callee.object)
         callee.object = parser->current.object;
     if (!callee.file)
@@ -243,7 +222,6 @@ static bool expects_trailer(const struct parser *parser)
 
 static bool read_line(struct parser *parser, char *text)
 {
-    struct input *input = parser->reading->input;
     char *mark = text;
     while (*mark >= 'a' && *mark <= 'z')
         mark++;
@@ -252,7 +230,7 @@ static bool read_line(struct parser *parser, char *text)
         return callgrind_read_header(parser, text, trim(mark + 1));
     }
     if (!*text || *text == '#' || !parser->costs.event_count ||
-        (input_line_unterminated(input) && expects_trailer(parser)))
+        (expects_trailer(parser) && !parser->ended && reading_cut_line(parser->reading)))
         return true;
     bool valid = false;
     if (mark > text && *mark == '=') {
@@ -264,8 +242,8 @@ static bool read_line(struct parser *parser, char *text)
     } else if (!parser->ended) {
         valid = read_cost_line(parser, text);
     }
-    if (!valid && !parser->ended && !parser->first_damaged_line)
-        parser->first_damaged_line = input_line_number(input);
+    if (!valid && !parser->ended)
+        reading_bad_line(parser->reading);
     return true;
 }
 
@@ -273,9 +251,6 @@ static void warn_of_damage(const struct parser *parser)
 {
     struct profile *profile = parser->reading->profile;
     const char *name = input_name(parser->reading->input);
-    if (parser->first_damaged_line)
-        profile_warn(profile, "%s:%llu: passed over lines that are not in callgrind's format", name,
-                     (unsigned long long)parser->first_damaged_line);
     if (expects_trailer(parser) && !parser->ended)
         profile_warn(profile, "%s is cut short (it has no closing sum): costs are too low", name);
     else if (expects_trailer(parser) && parser->reported_sum > 0 &&
@@ -294,7 +269,7 @@ static bool read_callgrind(struct reading *reading)
                             .reported_sum = UNKNOWN};
     bool ok = true;
     for (char *line; ok && (line = input_line(reading->input));)
-        ok = read_line(&parser, line + (skip_blanks(line) - line));
+        ok = read_line(&parser, line + indent_of(line));
     if (ok && parser.place.in.function == NO_ID)
         ok = input_error(reading->input, "no costs were recorded; was the program killed, or "
                                          "was collection never switched on?");

@@ -47,17 +47,18 @@ static uint32_t line_at(const struct costs *costs, const struct place *place)
     return profile_line(costs->profile, place->in.function, place->file, place->line);
 }
 
-static void tally(const struct costs *costs, enum value_kind value_kind, uint32_t key,
-                  const double *values)
+static void emit_values(const struct costs *costs, enum value_kind value_kind, uint32_t key,
+                        const double *values)
 {
     for (size_t i = 0; i < costs->event_count; i++)
         profile_add_flat(costs->profile, costs->metrics[i], value_kind, key, costs->location,
                          values[i]);
 }
 
-/* Most lines have no misses at all, and are left out of those metrics. */
-static void tally_line(const struct costs *costs, enum value_kind value_kind, uint32_t line,
-                       const double *values, const double *unless_zero)
+/* Adds `values`, but only for the events whose `unless_zero` is not 0. Most lines have no cache
+ * misses at all, and this keeps them out of those metrics. */
+static void emit_line_values(const struct costs *costs, enum value_kind value_kind, uint32_t line,
+                             const double *values, const double *unless_zero)
 {
     for (size_t i = 0; i < costs->event_count; i++)
         if (unless_zero[i] != 0)
@@ -70,7 +71,7 @@ static void add_line_total(struct costs *costs, bool inner, uint32_t line, const
     if (inner)
         add_to(costs, &costs->inner_lines, line, values);
     else
-        tally_line(costs, VALUES_LINE_TOTAL, line, values, values);
+        emit_line_values(costs, VALUES_LINE_TOTAL, line, values, values);
 }
 
 static void add_file_cost(struct costs *costs, const struct place *place, const double *values)
@@ -95,7 +96,7 @@ static void flush_pending(struct costs *costs)
         add_file_cost(costs, place, values);
     uint32_t line = line_at(costs, place);
     if (line != NO_ID)
-        tally_line(costs, VALUES_LINE_SELF, line, values, values);
+        emit_line_values(costs, VALUES_LINE_SELF, line, values, values);
     if (line != NO_ID && costs->has_calls)
         add_line_total(costs, place->in.inner, line, values);
     memset(costs->pending, 0, costs->event_count * sizeof(double));
@@ -131,7 +132,9 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
     if (line != NO_ID)
         *marks_of(costs, line) |=
             (callee.inner ? LINE_RECURSES : 0) | (caller.inner ? 0 : LINE_OUTER_CALLS);
-    /* Calls between inner levels lie within each other, as do those of a writer with no levels. */
+    /* In a recursion, the cost of an inner call is already part of the outer call's, and must not
+     * be added again. That holds for calls from one inner level to another, and for a function that
+     * calls itself in a file that marks no levels. */
     bool nested =
         caller.inner == callee.inner && (caller.inner || caller.function == callee.function);
     if (nested)
@@ -141,24 +144,25 @@ void costs_add_call(struct costs *costs, const struct place *place, struct activ
         add_to(costs, &costs->total, caller.function, values);
     if (line != NO_ID) {
         profile_line_call(costs->profile, line, callee.function, values[0]);
-        tally_line(costs, VALUES_LINE_SELF, line, zeros, values);
+        emit_line_values(costs, VALUES_LINE_SELF, line, zeros, values);
         add_line_total(costs, caller.inner, line, values);
     }
 }
 
-/* A total is at least the self of all levels. Only a cycle without levels can pass the whole. */
+/* A function's total is kept between its self, over all levels, and the cost of the whole run. It
+ * could exceed the run in a mutual recursion whose levels the file does not mark. */
 static void emit_functions(struct costs *costs)
 {
     for (size_t row = 0; row < costs->self.ids.count; row++) {
         uint32_t function = costs->self.ids.items[row];
         const double *self = row_of(costs, &costs->self, row);
-        tally(costs, VALUES_FUNCTION_SELF, function, self);
+        emit_values(costs, VALUES_FUNCTION_SELF, function, self);
         if (!costs->has_calls)
             continue;
         double *total = row_for(costs, &costs->total, function);
         for (size_t i = 0; i < costs->event_count; i++)
             total[i] = fmin(fmax(total[i], self[i]), costs->whole[i]);
-        tally(costs, VALUES_FUNCTION_TOTAL, function, total);
+        emit_values(costs, VALUES_FUNCTION_TOTAL, function, total);
     }
 }
 
@@ -168,18 +172,20 @@ static void emit_arcs(const struct costs *costs)
         double *values = row_of(costs, &costs->arcs, row);
         for (size_t i = 0; i < costs->event_count; i++)
             values[i] = fmin(values[i], costs->whole[i]);
-        tally(costs, VALUES_ARC, costs->arcs.ids.items[row], values);
+        emit_values(costs, VALUES_ARC, costs->arcs.ids.items[row], values);
     }
 }
 
-/* On a line from which the recursion starts, the outermost call already holds the inner levels. */
+/* Adds what a recursion's inner levels spent on each line to that line's total. The exception is
+ * the line of the recursive call, whose total already has the inner levels, through the outermost
+ * call. */
 static void emit_inner_lines(struct costs *costs)
 {
     for (size_t row = 0; row < costs->inner_lines.ids.count; row++) {
         uint32_t line = costs->inner_lines.ids.items[row];
         const double *values = row_of(costs, &costs->inner_lines, row);
         if (*marks_of(costs, line) != (LINE_RECURSES | LINE_OUTER_CALLS))
-            tally_line(costs, VALUES_LINE_TOTAL, line, values, values);
+            emit_line_values(costs, VALUES_LINE_TOTAL, line, values, values);
     }
 }
 

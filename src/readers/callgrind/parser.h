@@ -13,7 +13,7 @@ struct name {
     uint32_t place;   /* in parser.names, counted from 1; 0 if it has no id */
 };
 
-/* A name with an id. A function's also has what it stood for last, which saves looking it up. */
+/* A name that has an id. For a function, the other fields cache its last lookup in the profile. */
 struct defined_name {
     struct name name;
     const char *object, *file;
@@ -27,7 +27,7 @@ struct name_ids {
     struct map large;
 };
 
-struct scope_names {
+struct function_names {
     const char *object, *file;
     struct name function;
 };
@@ -40,7 +40,7 @@ struct parser {
 
     size_t position_count, line_column;
     uint64_t positions[MAX_POSITIONS];
-    struct scope_names current, callee;
+    struct function_names current, callee;
     struct place place;
     double calls; /* of the "calls=" that waits for its cost line, else unknown */
     int32_t callee_line;
@@ -48,11 +48,10 @@ struct parser {
     bool has_command, has_format_header, by_callgrind, has_fl, in_body, ended;
     int32_t thread;
     double reported_sum, sum; /* of the first event */
-    uint64_t first_damaged_line;
 };
 
 bool callgrind_read_header(struct parser *parser, const char *key, char *value);
-/* States the costs so far. One file may hold several dumps and threads. */
+/* Adds the costs so far to the profile. One file may hold several dumps and threads. */
 void callgrind_end_part(struct parser *parser);
 size_t callgrind_part_suffix(const char *path, struct input *input);
 

@@ -23,7 +23,7 @@ struct stack_frame stacks_frame(struct profile *profile, const char *name, char 
     }
     /* All frames without a name share one function, which lies in no single module. */
     struct function function = {.name = *name ? name : "??"};
-    if (strcmp(function.name, "??") != 0) {
+    if (!starts_with(function.name, "??")) {
         function.file = frame.file;
         function.module = module;
     }
@@ -127,7 +127,8 @@ void stack_tree_free_ends(const struct stack_tree *tree, struct rank_set *ends)
     free(ends);
 }
 
-/* In rank order, so that a range of ranks is a run of locations. */
+/* Locations are added in order of rank, so that a range of ranks can be given its values in one
+ * call. */
 static void add_locations(const struct stack_tree *tree, const struct rank_set *ends,
                           struct profile *profile)
 {

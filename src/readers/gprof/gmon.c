@@ -1,5 +1,7 @@
-/* gmon.out holds addresses and no names, so gprof reads it, with the executable. gprof takes any
- * executable without complaint; the end of its code, which the file records, shows a wrong one. */
+/* gmon.out holds addresses and no names, so we run gprof on it, with the executable.
+ *
+ * gprof accepts the wrong executable without complaint. To notice that, we compare the address at
+ * which the executable's code ends with the one that gmon.out records. */
 #include "gprof.h"
 #include "prentice/convert.h"
 #include "prentice/file.h"
@@ -72,7 +74,10 @@ static bool read_through_gprof(struct reading *reading, const char *data_path)
     const char *arguments[] = {"gprof", "-b", executable, data, NULL};
     struct input *text =
         convert_stream(arguments, input_name(reading->input), reading->progress, reading->error);
-    bool ok = text && gprof_read_text(reading, text);
+    struct input *gmon = reading->input;
+    reading->input = text;
+    bool ok = text && gprof_read_text(reading);
+    reading->input = gmon;
     if (text)
         input_close(text);
     free(executable);
@@ -102,7 +107,7 @@ const struct reader gmon_reader = {
     .format = "gprof",
     .tool = "gprof",
     .file_role = FILE_IS_PROCESS,
-    .richness = 69, /* its text opens without --exe */
+    .richness = 69, /* below gprof's text, which opens without --exe */
     .advice = GPROF_ADVICE,
     .probe = probe_gmon,
     .read = read_gmon,

@@ -6,6 +6,9 @@
  * --inline-file-names, in the function's own "(file:line)". */
 #include "prentice/text.h"
 #include "gprof.h"
+#include "readers/common/line_parts.h"
+#include "readers/common/process_reports.h"
+#include "readers/common/seen.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,24 +22,23 @@ struct symbol {
     int32_t line;
 };
 
-struct relative {
+struct arc_line {
     struct symbol symbol;
     double cost, calls;
 };
 
 struct parser {
     struct reading *reading;
-    struct input *input;
     struct gprof_report report;
     struct map function_by_id, seen_arcs;
     uint32_t metric, location;
     enum table table;
     double scale, sample_seconds, flat_percent, flat_rows;
-    bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle, has_cut_row;
-    bool after_blank; /* that ends the flat profile, unless the copy is double spaced */
-    uint64_t strange_line, damaged_line; /* a strange line is damage if more rows follow it */
+    bool in_cycles, has_flat, has_graph, has_index, by_line, has_cycle;
+    bool after_blank;            /* a blank line ends the flat profile, unless a row follows it */
+    VEC(uint64_t) strange_lines; /* bad lines if more rows follow, else text after the table */
 
-    VEC(struct relative) callers; /* of the entry whose own line is still to come */
+    VEC(struct arc_line) callers; /* of the entry whose own line is still to come */
     struct symbol entry;
     bool has_entry;
 };
@@ -89,14 +91,6 @@ static bool cut_index(char *name, bool round_too, uint32_t *index)
     *index = (uint32_t)number;
     *blank = '\0';
     return true;
-}
-
-static char *last_occurrence(char *text, const char *part)
-{
-    char *last = NULL;
-    for (char *at = text; (at = strstr(at, part)); at++)
-        last = at;
-    return last;
 }
 
 static void cut_line(struct parser *parser, char *name, struct symbol *symbol)
@@ -163,7 +157,8 @@ static double take_calls(char **text)
     return (double)count + (recursive ? (double)second : 0);
 }
 
-/* gprof counts the calls of a function on its first line. */
+/* Notes the symbol's file and line, and with -l its cost. The row that has calls is the function's
+ * first line, since gprof counts them there. */
 static void add_line(const struct parser *parser, const struct symbol *symbol, double self,
                      double calls)
 {
@@ -193,11 +188,11 @@ static bool read_flat_row(struct parser *parser, char *text)
         return false;
     if (known(calls)) /* sprof leaves the total per call blank */
         take_decimal(&text, &per_call);
-    bool lacks_name = !text[strspn(text, "0123456789. ")] ||
-                      (is_digit(*text) && input_line_unterminated(parser->input));
-    if (lacks_name) {
-        parser->has_cut_row = true;
+    if (is_digit(*text) && reading_cut_line(parser->reading))
         return false;
+    if (!text[strspn(text, "0123456789. ")]) { /* the name is missing */
+        reading_bad_line(parser->reading);
+        return true;
     }
     struct symbol symbol = {0};
     cut_index(text, true, &symbol.index);
@@ -214,16 +209,13 @@ static bool read_flat_row(struct parser *parser, char *text)
 }
 
 static void add_arc(struct parser *parser, const struct symbol *caller, const struct symbol *callee,
-                    const struct relative *figures)
+                    const struct arc_line *figures)
 {
     if (caller->function == NO_ID || callee->function == NO_ID)
         return;
-    if (caller->index != NO_ID && callee->index != NO_ID) {
-        uint64_t key = map_pair(caller->index, callee->index);
-        if (map_get(&parser->seen_arcs, key) != NO_ID)
-            return;
-        map_put(&parser->seen_arcs, key, 0);
-    }
+    if (caller->index != NO_ID && callee->index != NO_ID &&
+        !is_new_key(&parser->seen_arcs, map_pair(caller->index, callee->index)))
+        return;
     vec_push(&parser->report.arcs,
              (struct gprof_arc){caller->function, callee->function, figures->cost, figures->calls});
 }
@@ -256,20 +248,20 @@ static bool read_entry_line(struct parser *parser, char *text)
 }
 
 /* Within a recursion, an arc has a count and no times. */
-static bool read_relative_line(struct parser *parser, char *text)
+static bool read_arc_line(struct parser *parser, char *text)
 {
     double self, children;
-    struct relative relative = {.cost = UNKNOWN};
+    struct arc_line arc = {.cost = UNKNOWN};
     if (take_decimal(&text, &self) && take_decimal(&text, &children))
-        relative.cost = (self + children) * parser->scale;
-    relative.calls = take_calls(&text);
-    if (!known(relative.calls) || !cut_index(text, true, &relative.symbol.index))
+        arc.cost = (self + children) * parser->scale;
+    arc.calls = take_calls(&text);
+    if (!known(arc.calls) || !cut_index(text, true, &arc.symbol.index))
         return false;
-    name_symbol(parser, text, &relative.symbol);
+    name_symbol(parser, text, &arc.symbol);
     if (parser->has_entry)
-        add_arc(parser, &parser->entry, &relative.symbol, &relative);
+        add_arc(parser, &parser->entry, &arc.symbol, &arc);
     else
-        vec_push(&parser->callers, relative);
+        vec_push(&parser->callers, arc);
     return true;
 }
 
@@ -282,7 +274,7 @@ static bool read_graph_line(struct parser *parser, char *text)
     }
     if (!strcmp(text, "<spontaneous>") || starts_with(text, "called/total"))
         return true;
-    return *text == '[' ? read_entry_line(parser, text) : read_relative_line(parser, text);
+    return *text == '[' ? read_entry_line(parser, text) : read_arc_line(parser, text);
 }
 
 /* Embedded ports count cycles, in the unit that stands under the header. */
@@ -306,12 +298,15 @@ static void read_row(struct parser *parser, char *text)
                                            : profile_metric(profile, "time", "s");
     bool valid =
         parser->table == TABLE_FLAT ? read_flat_row(parser, text) : read_graph_line(parser, text);
-    if (!valid && parser->after_blank && parser->table == TABLE_FLAT)
+    if (valid) {
+        for (size_t i = 0; i < parser->strange_lines.count; i++)
+            reading_bad_line_at(parser->reading, parser->strange_lines.items[i]);
+        parser->strange_lines.count = 0;
+    } else if (parser->after_blank && parser->table == TABLE_FLAT) {
         parser->table = TABLE_NONE;
-    else if (!valid && !parser->strange_line)
-        parser->strange_line = input_line_number(parser->input);
-    if (valid && !parser->damaged_line)
-        parser->damaged_line = parser->strange_line;
+    } else {
+        vec_push(&parser->strange_lines, input_line_number(parser->reading->input));
+    }
 }
 
 /* False if the line opens another report. */
@@ -325,7 +320,7 @@ static bool read_line(struct parser *parser, char *text)
             return false;
         *seen = true;
         parser->table = table;
-        parser->strange_line = 0;
+        parser->strange_lines.count = 0;
         parser->in_cycles = parser->in_cycles || strstr(text, "cycles");
     } else if (weight && ends_with(weight, " seconds.")) {
         scan_number(weight, &parser->sample_seconds);
@@ -339,8 +334,9 @@ static bool read_line(struct parser *parser, char *text)
     return true;
 }
 
-/* Two entries may share a name (static functions, a constructor's variants). If one calls the
- * other, the callee is in the sum of their totals twice. */
+/* Two entries may share a name (static functions, a constructor's variants), and become one
+ * function here. If one calls the other, the sum of their totals has the callee twice, so the cost
+ * of that call is taken off. */
 static void count_namesakes_once(struct gprof_report *report)
 {
     for (size_t i = 0; i < report->arcs.count; i++) {
@@ -395,25 +391,20 @@ static void describe_run(const struct parser *parser)
 static void warn_of_damage(const struct parser *parser)
 {
     struct profile *profile = parser->reading->profile;
-    const char *name = input_name(parser->input);
+    const char *name = input_name(parser->reading->input);
     double rounding = 1 + 0.05 * parser->flat_rows;
-    if (parser->damaged_line)
-        profile_warn(profile, "%s:%llu: passed over lines that are not rows of gprof's tables",
-                     name, (unsigned long long)parser->damaged_line);
     if (parser->has_graph && !parser->has_index)
         profile_warn(profile,
                      "%s is cut short (it has no index): totals and callers may be missing", name);
     else if (parser->flat_percent > 0 && parser->flat_percent < 100 - rounding)
         profile_warn(profile, "%s is cut short or filtered: its rows cover %.0f%% of the time",
                      name, parser->flat_percent);
-    else if (parser->has_cut_row)
-        profile_warn(profile, "%s is cut short within a row", name);
 }
 
-bool gprof_read_text(struct reading *reading, struct input *input)
+bool gprof_read_text(struct reading *reading)
 {
+    struct input *input = reading->input;
     struct parser parser = {.reading = reading,
-                            .input = input,
                             .metric = NO_ID,
                             .location = profile_location(reading->profile, reading->rank, 0),
                             .scale = 1};
@@ -421,10 +412,7 @@ bool gprof_read_text(struct reading *reading, struct input *input)
     while ((line = input_line(input)) && read_line(&parser, trim(line + strspn(line, "\f"))))
         continue;
     if (line)
-        profile_warn(reading->profile,
-                     "%s:%llu: another report starts here, and only the first is shown; keep one "
-                     "file per rank",
-                     input_name(input), (unsigned long long)input_line_number(input));
+        warn_of_another_report(reading, "keep one file per rank");
     bool found = (parser.has_flat || parser.has_graph) && !input_failed(input);
     if (found) {
         if (parser.metric == NO_ID)
@@ -437,14 +425,10 @@ bool gprof_read_text(struct reading *reading, struct input *input)
     free(parser.report.functions.items);
     free(parser.report.arcs.items);
     free(parser.callers.items);
+    free(parser.strange_lines.items);
     map_free(&parser.function_by_id);
     map_free(&parser.seen_arcs);
     return found || input_error(input, "found neither a flat profile nor a call graph of gprof");
-}
-
-static bool read_text(struct reading *reading)
-{
-    return gprof_read_text(reading, reading->input);
 }
 
 const struct reader gprof_reader = {
@@ -454,6 +438,6 @@ const struct reader gprof_reader = {
     .richness = 70,
     .advice = GPROF_ADVICE,
     .probe = probe_text,
-    .read = read_text,
+    .read = gprof_read_text,
     .finish = gprof_finish,
 };

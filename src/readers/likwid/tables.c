@@ -13,6 +13,9 @@
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
+#include "readers/common/numbers.h"
+#include "readers/common/table_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +40,7 @@ static void warn_cut_short(struct parser *parser)
 {
     parser->file.block.is_cut = true;
     profile_warn(parser->profile, "%s: the tables of %s are cut short",
-                 input_name(parser->file.log.reading->input),
+                 input_name(parser->file.reports.reading->input),
                  parser->file.block.region ? parser->file.block.region : "the run");
 }
 
@@ -137,13 +140,13 @@ static void read_row(struct parser *parser)
     if (parser->is_statistics) {
         if (ends_with(cells[0], " STAT"))
             cells[0][strlen(cells[0]) - strlen(" STAT")] = '\0';
-        if (parser->file.log.reading->count == 1)
+        if (parser->file.reports.reading->count == 1)
             list_statistics(parser);
         if (!table->from_statistics)
             return;
         first += parser->kind == LIKWID_METRICS && !likwid_metric_adds_up(cells[0]) ? 3 : 0;
     }
-    /* Without registers, the row's number tells apart the rows of one event. */
+    /* Version 3 prints no register, so the row's number stands in for it. */
     struct number_text position = format_exact((double)parser->rows);
     const char *counter = parser->labels > 1              ? cells[1]
                           : parser->kind == LIKWID_EVENTS ? position.text
@@ -153,12 +156,6 @@ static void read_row(struct parser *parser)
                                                .first_value = table->values.count});
     for (size_t i = 0; i < table->columns.count; i++)
         vec_push(&table->values, cell_value(parser, cells[first + i]));
-}
-
-static void drop_padding(struct fields *cells)
-{
-    while (cells->count && !*cells->items[cells->count - 1])
-        cells->count--;
 }
 
 static void read_boxed_line(struct parser *parser, const char *line)
@@ -174,7 +171,7 @@ static void read_boxed_line(struct parser *parser, const char *line)
     else if (parser->in_table && ends_with(line, "|") && parser->cells.count == parser->width)
         read_row(parser);
     else if (parser->in_table)
-        printout_bad_line(&parser->file.log);
+        reading_bad_line(parser->file.reports.reading);
 }
 
 /* TABLE,[Region NAME,]Group 1 KIND,GROUP,ROWS. The name may hold commas. */
@@ -185,7 +182,7 @@ static void read_csv_title(struct parser *parser)
     double rows = ungrouped_number(cells->items[cells->count - 1]);
     end_table(parser);
     if (cells->count < 4 || !(rows >= 0)) {
-        printout_bad_line(&parser->file.log);
+        reading_bad_line(parser->file.reports.reading);
         return;
     }
     parser->rows_due = rows;
@@ -194,10 +191,14 @@ static void read_csv_title(struct parser *parser)
     const char *name = after_prefix(buffer_text(&region), "Region ");
     const char *group = cells->items[cells->count - 2];
     const struct likwid_block *block = &parser->file.block;
-    if (ends_with(cells->items[cells->count - 3], " Raw") || !same_text(name, block->region) ||
+    const char *kind = cells->items[cells->count - 3];
+    /* likwid-mpirun 4.3 names a region in its first table only, and calls it "nil" in the rest. */
+    if (same_text(name, "nil") && !same_text(kind, "Group 1 Raw"))
+        name = block->region;
+    if (ends_with(kind, " Raw") || !same_text(name, block->region) ||
         !same_text(group, block->group))
         begin_block(parser, name, group);
-    parser->file.block.is_first_group = starts_with(cells->items[cells->count - 3], "Group 1 ");
+    parser->file.block.is_first_group = starts_with(kind, "Group 1 ");
     parser->metrics_due = !same_text(group, "Custom");
     free(region.data);
 }
@@ -217,12 +218,11 @@ static void read_csv_line(struct parser *parser, const char *line)
         parser->is_boxed = false;
     } else if (!parser->in_table) {
         likwid_emit_machine(parser->profile, cells->items[0], fields_at(cells, 1));
-    } else if (cells->count == parser->width &&
-               (is_last || !input_line_unterminated(parser->file.log.reading->input))) {
+    } else if (cells->count != parser->width) {
+        reading_bad_line(parser->file.reports.reading);
+    } else if (is_last || !reading_cut_line(parser->file.reports.reading)) {
         read_row(parser);
         parser->in_table = !is_last;
-    } else {
-        printout_bad_line(&parser->file.log);
     }
 }
 
@@ -238,10 +238,8 @@ static const char *group_name(const char *text)
 static void read_heading(struct parser *parser, char *line)
 {
     struct likwid_block *block = &parser->file.block;
-    char *last_group = NULL, *key, *value;
+    char *last_group = last_occurrence(line, ", Group "), *key, *value;
     int32_t number;
-    for (char *at = line; (at = strstr(at, ", Group ")); at++)
-        last_group = at;
     const char *group = group_name(last_group ? last_group + 2 : line);
     bool is_first_group = starts_with(last_group ? last_group + 2 : line, "Group 1:");
     if (group && (!last_group || starts_with(line, "Region "))) {
@@ -285,12 +283,12 @@ static void choose_csv(struct parser *parser, const char *line)
     if (csv.delimiter == parser->csv.delimiter)
         return;
     parser->csv = csv;
-    csv_look_ahead(&parser->csv, parser->file.log.reading->input);
+    csv_look_ahead(&parser->csv, parser->file.reports.reading->input);
 }
 
 bool likwid_read_tables(struct reading *reading)
 {
-    struct parser parser = {.file = {.log = {.reading = reading}}, .profile = reading->profile};
+    struct parser parser = {.file = {.reports = {.reading = reading}}, .profile = reading->profile};
     for (char *line; (line = input_line(reading->input));) {
         line = trim(line);
         if (starts_csv(line))

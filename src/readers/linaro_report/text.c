@@ -79,15 +79,15 @@ static void start_section(struct page *page, const char *title)
                                                           : NULL;
 }
 
-/* Values are aligned, far from their label. */
+/* Whether the value stands far from its label, as the report's aligned figures do. */
 static bool is_aligned(const char *line)
 {
     const char *colon = strchr(line, ':');
     return colon && (starts_with(colon, ":  ") || starts_with(colon, ":\t"));
 }
 
-/* Advice in the closing sections is a finding such as "[ERROR] ...", or speaks of their subjects.
- */
+/* In the last sections, advice must be told from other output that follows the report. It is a
+ * finding such as "[ERROR] ...", or mentions what those sections are about. */
 static bool looks_like_advice(const char *line)
 {
     static const char *const findings[] = {"[ERROR] ", "[WARNING] ", "[INFO] "};
@@ -147,7 +147,7 @@ bool linaro_read_text(struct reading *reading)
     for (char *line; more && (line = input_line(reading->input));) {
         line = trim(line);
         bool lacks_unit = strstr(line, " memory usage:") && is_digit(line[strlen(line) - 1]);
-        bool cut = (lacks_unit || input_line_unterminated(reading->input)) && may_be_cut(line);
+        bool cut = may_be_cut(line) && (lacks_unit || reading_cut_line(reading));
         if (*line && !cut) {
             char *plain = without_markup(line), *copy = xstrdup(plain);
             more = read_line(&page, plain, copy);

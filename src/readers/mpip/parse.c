@@ -7,6 +7,7 @@
 #include "prentice/fields.h"
 #include "prentice/reader.h"
 #include "prentice/text.h"
+#include "readers/common/process_reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,7 +90,6 @@ static void read_header(struct parser *parser, char *line)
 
 static void read_line(struct parser *parser, char *text)
 {
-    struct input *input = parser->reading->input;
     if (starts_with(text, "@--- ")) {
         open_section(parser, text + strlen("@--- "));
     } else if (starts_with(text, "@ ")) {
@@ -98,14 +98,14 @@ static void read_line(struct parser *parser, char *text)
         /* Patched versions add sections of their own, under other rules. */
         parser->section = parser->wants_columns ? parser->section : NULL;
     } else if (!parser->section || !*text || starts_with(text, "Total send/collective") ||
-               input_line_unterminated(input)) {
+               reading_cut_line(parser->reading)) {
         return;
     } else if (parser->wants_columns) {
         split_words(&parser->words, text, 0);
         parser->count_column = fields_find(&parser->words, "Count");
         parser->wants_columns = false;
-    } else if (!parser->section->read_row(parser, text) && !parser->damaged_line) {
-        parser->damaged_line = input_line_number(input);
+    } else if (!parser->section->read_row(parser, text)) {
+        reading_bad_line(parser->reading);
     }
 }
 
@@ -127,14 +127,10 @@ static void warn_of_damage(const struct parser *parser)
 {
     struct profile *profile = parser->report.profile;
     struct input *input = parser->reading->input;
-    if (parser->damaged_line)
-        profile_warn(profile, "%s:%llu: passed over lines that are not rows of mpiP's tables",
-                     input_name(input), (unsigned long long)parser->damaged_line);
     if (!parser->report.ended)
         profile_warn(profile, "%s is cut short (it has no 'End of Report')", input_name(input));
     if (find_report(input))
-        profile_warn(profile, "%s:%llu: another report starts here, and only the first is shown",
-                     input_name(input), (unsigned long long)input_line_number(input));
+        warn_of_another_report(parser->reading, NULL);
 }
 
 /* A section that comes again belongs to another run. */
@@ -165,7 +161,7 @@ static bool read_mpip(struct reading *reading)
                             .time = profile_metric(reading->profile, "time", "s")};
     read_lines(&parser);
     mpip_check_rank_count(&parser);
-    bool usable = parser.report.ended || parser.report.sites.count;
+    bool usable = parser.report.ended || parser.report.sites.count || parser.has_run_times;
     warn_of_damage(&parser);
     mpip_emit(&parser.report);
     free(parser.report.sites.items);
@@ -173,7 +169,8 @@ static bool read_mpip(struct reading *reading)
     free(parser.report.rows.items);
     map_free(&parser.site_by_id);
     fields_free(&parser.words);
-    return usable || input_error(reading->input, "the report is cut short before its call sites");
+    return usable ||
+           input_error(reading->input, "the report is cut short before the end of its first table");
 }
 
 const struct reader mpip_reader = {

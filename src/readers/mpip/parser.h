@@ -1,4 +1,4 @@
-/* What parse.c, which frames a report, shares with sections.c, which reads its rows. */
+/* What parse.c, which finds a report's sections, shares with sections.c, which reads their rows. */
 #ifndef READERS_MPIP_PARSER_H
 #define READERS_MPIP_PARSER_H
 
@@ -15,9 +15,9 @@ struct parser {
     bool wants_columns;
     size_t count_column;
     uint32_t table, time;
+    bool has_run_times; /* the table of ranks has reached its closing row */
     double mean_run_time;
     double listed_tasks, listed_run_time, whole_run_time;
-    uint64_t damaged_line;
 };
 
 struct section {

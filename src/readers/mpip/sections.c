@@ -49,6 +49,7 @@ static bool read_task_row(struct parser *parser, const char *line)
     if (!strcmp(word(parser, 0), "*")) {
         profile_fact(parser->report.profile, "run", "time in MPI", "%s%%", word(parser, 3));
         parser->whole_run_time = number(parser, 1);
+        parser->has_run_times = true;
         return true;
     }
     if (!parse_rank(word(parser, 0), &rank))
@@ -60,7 +61,8 @@ static bool read_task_row(struct parser *parser, const char *line)
     return true;
 }
 
-/* A shortened copy lacks the last ranks, and a sum divided by too few would be no mean. */
+/* Notices an excerpt whose last ranks were removed: the "*" row is then larger than the sum of the
+ * rows. The number of ranks becomes unknown, since dividing by too few would give wrong means. */
 void mpip_check_rank_count(const struct parser *parser)
 {
     struct profile *profile = parser->report.profile;
@@ -99,6 +101,7 @@ static bool read_task_statistics_row(struct parser *parser, const char *line)
         if (ranks > 0.5 && ranks <= MAX_RANKS)
             profile->rank_count = (int32_t)lround(ranks);
         emit_run_time(parser, RANK_SUM);
+        parser->has_run_times = true;
         profile_fact(profile, "run", "time in MPI", "%s%%", word(parser, 3));
     } else {
         return !strcmp(label, "Stddev");

@@ -6,6 +6,8 @@
 #include "tree.h"
 
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
+#include "readers/common/process_reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,24 +17,25 @@ static const double resolution = 1e-3;
 void gene_read_tree(struct timer_file *file)
 {
     enum { CALLS, TOTAL, PERCENT, SELF, FIGURES };
-    struct reading *reading = file->log.reading;
+    struct reading *reading = file->reports.reading;
     struct timer_tree tree = {0};
     file->tree_was_listed = true;
     if (!timer_next_rank(file))
         return;
     for (char *line; (line = input_line(reading->input)) && !is_blank(line);) {
         double figures[FIGURES];
-        size_t indent = (size_t)(skip_blanks(line) - line);
+        size_t indent = indent_of(line);
         if (starts_with(line + indent, "***")) {
             input_unread(reading->input);
             break;
         }
         const char *point = strrchr(line, '.');
-        bool cut =
-            input_line_unterminated(reading->input) && (!point || strlen(point) < strlen(".000"));
+        bool lacks_decimals = !point || strlen(point) < strlen(".000");
+        if (lacks_decimals && reading_cut_line(reading))
+            continue;
         const char *name = timer_split_row(line, figures, FIGURES);
-        if (!name || cut) {
-            printout_bad_line(&file->log);
+        if (!name) {
+            reading_bad_line(file->reports.reading);
             continue;
         }
         uint32_t parent = timer_tree_parent(&tree, indent);
@@ -85,7 +88,8 @@ static bool read_entry(struct profile *profile, struct list *list, const char *l
     return valid;
 }
 
-/* Breadth first. Each id gives up its children once, so ids that repeat or form a loop end. */
+/* Builds the tree breadth first. An id's children are taken only once, so this ends even if ids
+ * repeat or form a loop. */
 static void grow_tree(struct timer_tree *tree, struct list *list)
 {
     uint32_t *ids = xcalloc(list->entries.count, sizeof *ids);
@@ -109,7 +113,7 @@ static void grow_tree(struct timer_tree *tree, struct list *list)
 
 void gene_read_list(struct timer_file *file)
 {
-    struct reading *reading = file->log.reading;
+    struct reading *reading = file->reports.reading;
     bool repeats_tree = file->tree_was_listed;
     file->tree_was_listed = false;
     if (repeats_tree || !timer_next_rank(file))
@@ -123,7 +127,7 @@ void gene_read_list(struct timer_file *file)
         }
     grow_tree(&tree, &list);
     if (tree.timers.count < list.entries.count)
-        printout_cut_short(&file->log);
+        process_reports_cut_short(&file->reports);
     timer_tree_emit(&tree, file, resolution);
     free(tree.timers.items);
     free(list.entries.items);

@@ -1,7 +1,8 @@
-/* Python's marshal format, of any version, read in place by one who knows what to expect.
+/* Python's marshal format, of any version. Nothing is built from it: the caller asks for the
+ * objects that it expects, in order.
  *
- * An object may be a reference to an earlier one. That one is then read again where it lies, so
- * nothing is kept but its offset. After a failure every call fails. */
+ * An object may be a reference to an earlier one, which has a numbered slot. A slot keeps only the
+ * object's offset, and the object is read again from there. After a failure every call fails. */
 #ifndef READERS_PSTATS_MARSHAL_H
 #define READERS_PSTATS_MARSHAL_H
 
@@ -44,6 +45,9 @@ bool marshal_fail(struct marshal *marshal, const struct marshal_cursor *cursor);
 
 /* The type of the next object, references followed; 0 if there is none. */
 unsigned char marshal_peek(const struct marshal *marshal, const struct marshal_cursor *cursor);
+/* The number of items, if the next object is a small tuple and no reference; else 0. */
+uint32_t marshal_peek_tuple_size(const struct marshal *marshal,
+                                 const struct marshal_cursor *cursor);
 /* If the next object refers to a slot with a memo, steps over it and returns the memo; else NO_ID.
  */
 uint32_t marshal_recall(const struct marshal *marshal, struct marshal_cursor *cursor);

@@ -5,6 +5,7 @@
  * whether rows are missing. */
 #include "prentice/text.h"
 #include "pstats.h"
+#include "readers/common/seen.h"
 
 #include <string.h>
 
@@ -85,19 +86,12 @@ static char *scan_figures(char *text, double *calls, double *times, size_t most,
     return text + (skip_blanks(at) - text);
 }
 
-static bool first_time(struct map *seen, uint32_t id)
-{
-    bool first = map_get(seen, id) == NO_ID;
-    map_put(seen, id, 0);
-    return first;
-}
-
 static void add_function(const struct parser *parser, uint32_t function, double self, double total,
                          double calls)
 {
     struct profile *profile = parser->reading->profile;
     uint32_t where = parser->location;
-    /* A tally would count as 0 on the ranks whose list leaves the function out. */
+    /* A flat value would count as 0 on the ranks whose list leaves the function out. */
     if (parser->reduced && parser->reading->count > 1) {
         struct subject subject = {SUBJECT_FUNCTION, function};
         struct figures *figures =
@@ -112,14 +106,15 @@ static void add_function(const struct parser *parser, uint32_t function, double 
     profile_add_flat(profile, parser->metric, VALUES_FUNCTION_TOTAL, function, where, total);
 }
 
-/* A time per call is blank when its count is 0: the second if only the primitive calls are. */
+/* A row has tottime, percall, cumtime and percall. A percall is blank when its count of calls is 0,
+ * so there may be only two or three times. */
 static void read_function_row(struct parser *parser, char *text)
 {
     double calls, times[4];
     size_t count;
     char *name = scan_figures(text, &calls, times, 4, &count);
     uint32_t function = name && count >= 2 ? parse_function(parser->reading->profile, name) : NO_ID;
-    if (function == NO_ID || !first_time(&parser->seen_functions, function))
+    if (function == NO_ID || !is_new_key(&parser->seen_functions, function))
         return;
     parser->calls += calls;
     parser->seconds += times[0];
@@ -160,7 +155,7 @@ static void read_arc_row(struct parser *parser, char *text)
         return;
     uint32_t arc = callers ? profile_arc(profile, other, parser->subject)
                            : profile_arc(profile, parser->subject, other);
-    if (!first_time(&parser->seen_arcs, arc))
+    if (!is_new_key(&parser->seen_arcs, arc))
         return;
     profile_add_calls(profile, CALLS_ARC, arc, parser->location, calls);
     profile_add_flat(profile, parser->metric, VALUES_ARC, arc, parser->location, times[1]);
@@ -211,7 +206,7 @@ static bool read_line(struct parser *parser, char *text)
     return true;
 }
 
-static void emit_whole(const struct parser *parser)
+static void emit_percent_base(const struct parser *parser)
 {
     struct reading *reading = parser->reading;
     struct profile *profile = reading->profile;
@@ -260,7 +255,7 @@ static bool read_text(struct reading *reading)
                      input_name(reading->input),
                      (unsigned long long)input_line_number(reading->input));
     bool has_rows = parser.seen_functions.entries.count > 0;
-    emit_whole(&parser);
+    emit_percent_base(&parser);
     check_arcs(&parser);
     map_free(&parser.with_callers);
     map_free(&parser.with_callees);

@@ -52,7 +52,7 @@ void stat_emit_counts(const struct stack_tree *tree, const struct edge_summary *
     free(nodes);
 }
 
-/* Unknown spreads through these sums. */
+/* If one term of these sums is unknown, so is the sum. */
 struct function_sums {
     double self, total;
     uint32_t on_path;
@@ -117,12 +117,12 @@ static void count_ranks(const struct cut_tree *cut, struct subject subject, size
 
 static void emit_cut_tree(const struct cut_tree *cut, const uint32_t *nodes)
 {
-    double whole = 0, memberships = 0;
+    double percent_base = 0, memberships = 0;
     for (size_t i = 0; i < cut->tree->branches.count; i++) {
         memberships = add_known(memberships, cut->total[i]);
-        whole += cut->tree->branches.items[i].parent == NO_ID ? cut->total[i] : 0;
+        percent_base += cut->tree->branches.items[i].parent == NO_ID ? cut->total[i] : 0;
     }
-    emit_sums(cut, (struct subject){SUBJECT_PERCENT_BASE, 0}, UNKNOWN, whole);
+    emit_sums(cut, (struct subject){SUBJECT_PERCENT_BASE, 0}, UNKNOWN, percent_base);
     for (size_t i = 0; i < cut->tree->branches.count; i++) {
         uint32_t id = cut->tree->branches.items[i].frame.function;
         const struct function_sums *sums = &cut->functions[id];
@@ -138,7 +138,9 @@ static void emit_cut_tree(const struct cut_tree *cut, const uint32_t *nodes)
     }
 }
 
-/* Paths cannot say "unknown", so all is given as statements: a total is the size of a full list. */
+/* A path without a value counts as 0, but a cut list of ranks means unknown. So all figures are
+ * added as reported entries. A branch's total is the number of ranks in its list, if that is
+ * whole. */
 void stat_emit_cut_lists(const struct stack_tree *tree, const struct edge_summary *edges,
                          struct profile *profile)
 {

@@ -1,6 +1,5 @@
 #include "tui/terminal/terminal.h"
 
-#include "prentice/file.h"
 #include "prentice/tui.h"
 #include "tui/terminal/keyboard.h"
 #include "tui/terminal/signals.h"
@@ -25,14 +24,14 @@ struct terminal {
     SCREEN *screen;
     FILE *keys;
     int signal_fd;
-    int ending_signal; /* passed on once the terminal is restored */
+    int ending_signal; /* raised again once the terminal is restored */
     bool is_utf8;
     attr_t attributes[ROLE_COUNT];
     short pairs[ROLE_COUNT];
     bool shows_blanks[ROLE_COUNT];
 };
 
-/* The report may be on standard input. */
+/* Keys come from /dev/tty if standard input is not a terminal, as when the report is piped in. */
 static FILE *open_keys(void)
 {
     int fd = isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -50,9 +49,9 @@ bool tui_is_possible(void)
     return terminfo_find(&description, NULL);
 }
 
-/* The variables may name a locale that the host lacks, so only the codeset counts. Where it is not
- * UTF-8 only ASCII is drawn, and C.UTF-8 keeps ncurses from sending repeat codes, which mosh
- * garbles. */
+/* Returns whether to draw in UTF-8. LANG may name a locale that the host lacks, so the codeset that
+ * was really loaded decides. If it is not UTF-8, only ASCII is drawn, but a UTF-8 locale is still
+ * set: it keeps ncurses from sending repeat codes, which mosh garbles. */
 static bool choose_locale(void)
 {
     if (setlocale(LC_CTYPE, "") && same_text(nl_langinfo(CODESET), "UTF-8"))
@@ -115,7 +114,8 @@ struct terminal *terminal_open(bool mouse, struct error *error)
 
 static void leave_screen(void)
 {
-    /* ncurses counts as ended until the first draw after return_to_screen(). */
+    /* After return_to_screen(), ncurses thinks that it is still ended until the next draw, and
+     * endwin() would then not restore the modes. */
     if (isendwin())
         reset_shell_mode();
     else
@@ -150,9 +150,17 @@ bool terminal_is_utf8(const struct terminal *terminal)
     return terminal->is_utf8;
 }
 
+/* Themes name colours by their place in the 256-colour palette. A direct-colour description, such
+ * as xterm-direct, reads a colour's number as 0xRRGGBB, so that all of those would be blues. Only
+ * its first "CO" numbers, usually eight, are palette colours. */
 int terminal_colour_count(void)
 {
-    return has_colors() ? tigetnum("colors") : 0;
+    enum { PALETTE_COLOURS = 256, BASIC_COLOURS = 8 };
+    int count = has_colors() ? tigetnum("colors") : 0;
+    if (count <= PALETTE_COLOURS)
+        return count;
+    count = tigetnum("CO");
+    return count > 0 ? count : BASIC_COLOURS;
 }
 
 static bool has_colour(struct look look)
@@ -160,8 +168,8 @@ static bool has_colour(struct look look)
     return look.colour != DEFAULT_COLOUR || look.background != DEFAULT_COLOUR;
 }
 
-/* Roles of one colour share a pair, so that ncurses sends nothing between them. Plain text has one
- * too, as going back to pair 0 resets every attribute. */
+/* Roles with the same colours share a colour pair, so that ncurses sends no codes between them.
+ * Plain text gets a pair too, because a switch to pair 0 makes ncurses reset every attribute. */
 static short pair_of_role(const struct theme *theme, int role)
 {
     struct look look = theme->looks[role];
@@ -226,7 +234,7 @@ static unsigned take_signal(struct terminal *terminal, int number)
     }
 }
 
-/* A terminal that has gone stays readable for ever, with nothing to read. */
+/* After a hang-up poll() reports the terminal as readable for ever, so reading it would spin. */
 static bool has_hung_up(struct pollfd keys)
 {
     int waiting = 0;
@@ -253,7 +261,8 @@ unsigned terminal_wait(struct terminal *terminal, int other_fd, int milliseconds
     return events;
 }
 
-/* If the C library and the canvas disagree on a width, the rest of the line would slip. */
+/* A character that curses cannot show in `width` columns, such as an unassigned one, is drawn as
+ * "?". Otherwise the rest of the line would shift. */
 static void put_cell(const struct terminal *terminal, const struct canvas_cell *cell, int width)
 {
     wchar_t text[3] = {(wchar_t)cell->code_point};
@@ -273,7 +282,8 @@ static bool hides_blanks(const struct terminal *terminal, const struct canvas_ce
     return !cell->reverse && !terminal->shows_blanks[cell->role];
 }
 
-/* A change of look costs some twenty bytes, so a short gap takes the look of what precedes it. */
+/* Each change of colour or style sends some twenty bytes. To save them, a short run of blanks is
+ * drawn in the style of the text before it, where that looks the same. */
 static void put_line(const struct terminal *terminal, const struct canvas *canvas, int y)
 {
     enum { LONGEST_SHORT_GAP = 7 };
@@ -305,23 +315,6 @@ void terminal_show(struct terminal *terminal, const struct canvas *canvas, int c
         move(canvas->height - 1, cursor_x);
     curs_set(cursor_x >= 0);
     refresh();
-}
-
-void terminal_copy(const char *text, size_t length)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    struct buffer out = {0};
-    buffer_add(&out, "\033]52;c;");
-    for (size_t at = 0; at < length; at += 3) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3; i++)
-            bits = bits << 8 | (at + i < length ? (unsigned char)text[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            buffer_add_char(&out, at + i <= length ? digits[bits >> (18 - 6 * i) & 63] : '=');
-    }
-    buffer_add_char(&out, '\a');
-    file_write(STDOUT_FILENO, out.data, out.length);
-    free(out.data);
 }
 
 bool terminal_run(struct terminal *terminal, char *const *arguments, struct error *error)

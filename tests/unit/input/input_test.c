@@ -86,6 +86,17 @@ Test(input, variants_survive_block_boundaries)
     free(text.data);
 }
 
+Test(input, a_utf_16_pair_may_straddle_a_block_and_half_a_pair_is_replaced)
+{
+    for (int length = 32765; length <= 32768; length++) {
+        char *text = xformat("%0*d𝛑\n", length, 0);
+        expect_lines(rewrite_utf16(text, false, false), text);
+        expect_lines(rewrite_utf16(text, true, true), text);
+        free(text);
+    }
+    expect_lines(BYTES("\xff\xfe\x35\xd8x\0\xd1\xdey\0\n\0z"), "\xef\xbf\xbdx\xef\xbf\xbdy\n");
+}
+
 Test(input, a_line_ending_may_straddle_the_first_block)
 {
     for (int length = 65533; length <= 65537; length++) {
@@ -191,6 +202,23 @@ Test(input, a_line_ends_where_a_killed_job_broke_it_off)
     cr_expect(input_warning(input) && strstr(input_warning(input), "the job was killed"));
     input_close(input);
     free(want.data);
+}
+
+Test(input, every_form_of_slurms_kill_message_cuts_a_line)
+{
+    static const char *const messages[] = {
+        "slurmstepd: error: *** STEP 7.0 ON n1 CANCELLED ***\n",
+        "slurmstepd-n1: error: *** JOB 7 ON n1 CANCELLED ***\n",
+        "[2026-01-05T09:30:00.123] error: *** JOB 7 ON n1 CANCELLED ***\n",
+        "[2026-01-05T09:30:00.123] error: *** STEP 7.0 ON n1 CANCELLED ***\n"};
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        char *glued = xformat("x[3] 12%s", messages[i]);
+        char *apart = xformat("%s 0: %s", messages[i], messages[i]);
+        expect_lines(bytes_of(glued, strlen(glued)), "x[3] 12\xef\xbf\xbd");
+        expect_lines(bytes_of(apart, strlen(apart)), apart);
+        free(glued);
+        free(apart);
+    }
 }
 
 Test(input, a_kill_message_on_its_own_line_cuts_nothing)

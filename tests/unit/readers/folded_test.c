@@ -54,7 +54,10 @@ Test(folded, leaves_out_program_output)
                                 "Elapsed: 12.5\nmy app;cut");
     expect_number(row_where(flat, "name", "my app"), "total", 10);
     cr_expect_eq(row_count(flat), 4);
-    cr_expect(has_warning(flat, "stacks.txt:1: not a stack and a count, or cut short; 3 such"));
+    cr_expect(has_warning(
+        flat,
+        "stacks.txt:1: skipped a line inside the report that is not one of its rows (2 in all)"));
+    cr_expect(has_warning(flat, "stacks.txt:7: the line is cut short"));
 }
 
 Test(folded, does_not_claim_prose_or_source)
@@ -73,4 +76,13 @@ Test(folded, a_file_for_each_rank)
     expect_number(row_where(flat, "name", "work"), "self", 5);
     expect_number(row_where(flat, "name", "work"), "max_rank", 1);
     expect_number(row_where(flat, "name", "extra"), "min", 0);
+}
+
+Test(folded, keeps_threads_and_processes_of_py_spy_that_have_no_frames)
+{
+    const cJSON *flat = flat_of("process 41:\"sh run it\" 5\nthread (0x7A): Main;step (a.py:3) 55\n"
+                                "thread (0x7B): Idle worker 40\nthread count is 4\n");
+    expect_number(row_where(flat, "name", "step"), "self_pct", 55);
+    expect_number(row_where(flat, "name", "thread (0x7B): Idle worker"), "self", 40);
+    cr_expect_eq(row_count(flat), 4);
 }
