@@ -8,8 +8,8 @@
 #define PERF_UNKNOWN "[unknown]"
 #define PERF_TREE_ADVICE "perf record -F 99 --call-graph dwarf ./app"
 #define PERF_RANKS_ADVICE                                                                          \
-    "srun sh -c 'perf record -F 99 --call-graph dwarf -o perf.data.$SLURM_PROCID ./app', then "    \
-    "open the directory"
+    ("srun sh -c 'perf record -F 99 --call-graph dwarf -o perf.data.$SLURM_PROCID ./app', then "   \
+     "open the directory")
 #define PERF_COUNTERS_ADVICE "srun perf stat ./app"
 
 /* Adds what a "# key : value" line of --header says, given the text after the '#'. */

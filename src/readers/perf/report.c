@@ -419,7 +419,7 @@ const struct reader perf_report_reader = {
     .file_role = FILE_IS_PROCESS,
     .richness = 50,
     .advice = {[LACK_FUNCTIONS] = "perf report --stdio --sort dso,symbol",
-               [LACK_TREE] = PERF_TREE_ADVICE ", then open perf.data itself",
+               [LACK_TREE] = (PERF_TREE_ADVICE ", then open perf.data itself"),
                [LACK_RANKS] = PERF_RANKS_ADVICE,
                [LACK_LINES] = "compile with -g, then open perf.data itself",
                [LACK_COUNTERS] = PERF_COUNTERS_ADVICE},

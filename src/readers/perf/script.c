@@ -377,7 +377,7 @@ const struct reader perf_script_reader = {
     .tool = "perf",
     .file_role = FILE_IS_PROCESS,
     .richness = 90,
-    .advice = {[LACK_TREE] = PERF_TREE_ADVICE ", then perf script",
+    .advice = {[LACK_TREE] = (PERF_TREE_ADVICE ", then perf script"),
                [LACK_RANKS] = PERF_RANKS_ADVICE,
                [LACK_LINES] = "compile with -g, then perf script -F +srcline --full-source-path",
                [LACK_COUNTERS] = PERF_COUNTERS_ADVICE},
