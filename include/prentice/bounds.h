@@ -10,11 +10,10 @@ enum {
     MAX_INFLATION = 400,
     FREELY_INFLATED_BYTES = 128 << 20,
     MAX_JSON_BYTES = 64 << 20,
-    MAX_LABELLED_BYTES = 256 << 20, /* of the lines with rank labels in one job log */
-    MAX_DEPTH = 100000,             /* frames in one call path */
-    MAX_RANKS = 1 << 20,            /* also the bound on a rank's number */
-    MAX_LOCATIONS = 8 << 20,        /* threads of all ranks */
-    MAX_NODES = 16 << 20,           /* call paths; likewise functions, arcs, lines and counters */
+    MAX_DEPTH = 100000,      /* frames in one call path */
+    MAX_RANKS = 1 << 20,     /* also the bound on a rank's number */
+    MAX_LOCATIONS = 8 << 20, /* threads of all ranks */
+    MAX_NODES = 16 << 20,    /* call paths; likewise functions, arcs, lines and counters */
     MAX_METRICS = 4096,
     MAX_THREADS_USED = 4, /* by prentice itself */
 };

@@ -4,11 +4,15 @@
  * a line that was written in several pieces has labels within it, perhaps those of other ranks. */
 #include "prentice/job_log.h"
 
+#include "input/job_log_spill.h"
 #include "prentice/bounds.h"
 #include "prentice/number.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* How much of a log is sorted in memory at once. Buffers that double may take twice as much. */
+enum { PORTION_BYTES = 8 << 20 };
 
 struct label {
     int32_t rank;
@@ -297,16 +301,22 @@ void job_log_finish(struct job_log *log)
     sort_items(log->ranks.items, log->ranks.count, sizeof *log->ranks.items, compare_outputs, NULL);
 }
 
+/* Hydra's lines are split by what the log has shown of its ranks up to here. */
+static bool spill_portion(struct job_log *log, struct input *input)
+{
+    split_hydra_lines(log);
+    return job_log_spill(log, input);
+}
+
 bool job_log_read(struct job_log *log, struct input *input)
 {
     for (const char *line; (line = input_line(input));) {
         job_log_add(log, line, input_line_length(input), !input_line_unterminated(input));
-        if (log->size > MAX_LABELLED_BYTES)
-            return input_error(input,
-                               "more than %d MiB of lines with rank labels; cut the program's "
-                               "output away, or write a file per rank",
-                               MAX_LABELLED_BYTES >> 20);
+        if (log->size > PORTION_BYTES && !spill_portion(log, input))
+            return false;
     }
+    if (log->spill && !spill_portion(log, input))
+        return false;
     job_log_finish(log);
     return !input_failed(input);
 }
@@ -317,7 +327,11 @@ void job_log_free(struct job_log *log)
         free(log->ranks.items[i].host);
         free(log->ranks.items[i].text.data);
         free(log->ranks.items[i].errors.data);
+        free(log->ranks.items[i].spilled_text.items);
+        free(log->ranks.items[i].spilled_errors.items);
     }
+    if (log->spill)
+        fclose(log->spill);
     free(log->ranks.items);
     free(log->hydra_lines.data);
     map_free(&log->index_by_rank);

@@ -4,22 +4,20 @@
 #include <stdlib.h>
 
 static struct input *open_rank_output(struct assembly *assembly, const struct file *file,
-                                      const struct rank_output *output)
+                                      const struct job_log *log, const struct rank_output *output)
 {
     char *name = xformat("%s (rank %d's lines)", file_name(file), output->rank);
     struct input *input =
-        input_from_memory(name, output->text.data, output->text.length, &assembly->error);
+        job_log_open_rank(log, output, name, assembly->reading.progress, &assembly->error);
     free(name);
-    if (input)
-        input_attach(input, assembly->reading.progress, &assembly->error);
     return input;
 }
 
 static void read_rank_output(struct assembly *assembly, const struct file *file,
-                             const struct rank_output *output)
+                             const struct job_log *log, const struct rank_output *output)
 {
     struct reading *reading = &assembly->reading;
-    struct input *input = open_rank_output(assembly, file, output);
+    struct input *input = open_rank_output(assembly, file, log, output);
     if (is_per_process(assembly)) {
         reading->rank = output->rank;
         assembly->ranks_from_labels = true;
@@ -37,7 +35,7 @@ static size_t find_reporting_ranks(struct assembly *assembly, const struct file 
     size_t count = 0;
     for (size_t i = 0; i < log->ranks.count && assembly->error.kind == ERROR_NONE; i++) {
         struct rank_output output = log->ranks.items[i];
-        struct input *input = open_rank_output(assembly, file, &output);
+        struct input *input = open_rank_output(assembly, file, log, &output);
         if (input && search_for_report(input, file->path, file->detection.reader).reader) {
             log->ranks.items[i] = log->ranks.items[count];
             log->ranks.items[count++] = output;
@@ -60,7 +58,7 @@ static void read_ranks_of_log(struct assembly *assembly, const struct file *file
     for (size_t i = 0; i < count; i++) {
         reading->index = i;
         reading->rank_reported = false;
-        read_rank_output(assembly, file, &log->ranks.items[i]);
+        read_rank_output(assembly, file, log, &log->ranks.items[i]);
         if (assembly->error.kind == ERROR_CANCELLED)
             return;
         if (assembly->error.kind == ERROR_NONE)
@@ -83,7 +81,7 @@ void assembly_read_log(struct assembly *assembly, const struct file *file, struc
     if (count == 0) {
         fail(&assembly->error, "%s: no rank's lines hold a whole report", file_name(file));
     } else if (count == 1 || !is_per_process(assembly)) {
-        read_rank_output(assembly, file, &log.ranks.items[0]);
+        read_rank_output(assembly, file, &log, &log.ranks.items[0]);
         if (count > 1)
             profile_warn(assembly->reading.profile,
                          "%s: %zu ranks each printed a report; only rank %d's is shown",

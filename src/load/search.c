@@ -15,7 +15,7 @@ enum {
     GZIP_SECOND_LOOK_BYTES = 32 << 20,   /* from the start of a gzipped job log */
     MOST_EMPTY_LINES = 4,                /* in a row, in a piece */
     RANKS_FOLLOWED = 4,
-    FOLLOWED_BYTES = 32 << 20,
+    FOLLOWED_BYTES = 8 << 20, /* of those ranks' lines are held at a time */
 };
 
 struct search {
@@ -234,36 +234,54 @@ static void search_further(struct search *first, struct detections *further)
     free(readers);
 }
 
-/* Where thousands of ranks print at once, no piece holds two lines of the same rank. */
-static void follow_some_ranks(struct search *search, uint64_t most)
+/* Searches each rank's lines, and leaves the log empty. */
+static void search_ranks(struct search *search, struct job_log *log)
 {
-    struct input *input = search->input;
-    struct job_log log = {.style = search->prevailing, .most_ranks = RANKS_FOLLOWED};
-    uint64_t bytes = 0;
-    input_rewind(input);
-    for (const char *line;
-         bytes < most && log.size < FOLLOWED_BYTES && (line = input_line(input));) {
-        job_log_add(&log, line, input_line_length(input), true);
-        bytes += input_line_length(input) + 1;
-    }
-    job_log_finish(&log);
-    for (size_t i = 0; i < log.ranks.count && !search->found.labels; i++) {
+    job_log_finish(log);
+    for (size_t i = 0; i < log->ranks.count && !search->found.labels; i++) {
         struct error ignored = {0};
-        const struct buffer *text = &log.ranks.items[i].text;
+        const struct buffer *text = &log->ranks.items[i].text;
         struct search inner = {.input = input_from_memory("", text->data, text->length, &ignored),
                                .readers = search->readers,
                                .reader_count = search->reader_count,
                                .probe.path = search->probe.path};
         if (inner.input)
-            search_pieces(&inner, most);
+            search_pieces(&inner, UINT64_MAX);
         input_close(inner.input);
         free(inner.text.data);
         if (inner.match == MATCH_SURE || inner.match > search->match)
             search->found = (struct detection){.reader = inner.found.reader,
-                                               .labels = log.style,
-                                               .several_ranks = log.ranks.count > 1};
+                                               .labels = log->style,
+                                               .several_ranks = log->ranks.count > 1};
     }
-    job_log_free(&log);
+    job_log_free(log);
+}
+
+/* Reads on for `most` bytes, or until it has found a report. */
+static void follow_ranks_from_here(struct search *search, uint64_t most)
+{
+    struct input *input = search->input;
+    const struct job_log empty = {.style = search->prevailing, .most_ranks = RANKS_FOLLOWED};
+    struct job_log log = empty;
+    uint64_t bytes = 0;
+    for (const char *line; bytes < most && !search->found.labels && (line = input_line(input));) {
+        job_log_add(&log, line, input_line_length(input), true);
+        bytes += input_line_length(input) + 1;
+        if (log.size >= FOLLOWED_BYTES) {
+            search_ranks(search, &log);
+            log = empty;
+        }
+    }
+    search_ranks(search, &log);
+}
+
+/* Where thousands of ranks print at once, no piece holds two lines of the same rank. */
+static void follow_some_ranks(struct search *search, uint64_t most)
+{
+    input_rewind(search->input);
+    follow_ranks_from_here(search, most);
+    if (!search->found.labels && input_skip_to_tail(search->input, most))
+        follow_ranks_from_here(search, UINT64_MAX);
 }
 
 struct detection search_input(struct input *input, const char *path,

@@ -233,3 +233,48 @@ Test(logs, a_rank_with_a_longer_log_than_the_others_is_searched_further)
     write_cube_as("run/profile.cubex");
     cr_expect(has_warning(export_json("run"), "not added: run/rank.*.log (strace)"));
 }
+
+/* The reports start in one portion of the log and end in another. Each rank's standard output ends
+ * within a line, which the report on its standard error must not be joined to. */
+Test(logs, a_labelled_log_too_long_for_memory_gives_each_rank_its_own_lines)
+{
+    static const char *const labels[][2] = {
+        {"%d: ", "%d: "}, {"[%d] ", "[%d] "}, {"[1,%d]<stdout>:", "[1,%d]<stderr>:"}};
+    for (size_t style = 0; style < COUNT_OF(labels); style++) {
+        struct buffer log = {0};
+        for (size_t line = 0; line < COUNT_OF(summary); line++) {
+            for (int rank = 2; rank >= 0; rank--) {
+                buffer_format(&log, labels[style][1], rank);
+                buffer_format(&log, summary[line], rank + 10);
+            }
+            while (line == 2 && log.length < 12 << 20) {
+                buffer_format(&log, labels[style][0], 3);
+                buffer_format(&log, "%0200d\n", 0);
+            }
+        }
+        if (style == 2)
+            buffer_add(&log, "[1,1]<stdout>:done");
+        const char *path = scratch_write_buffer("job.out", log);
+        const cJSON *export = export_json("--view", "ranks", "--function", "write", path);
+        expect_number(export, "ranks", 4);
+        expect_number(row_where(export, "rank", "0"), "calls", 10);
+        expect_number(row_where(export, "rank", "1"), "calls", 11);
+        expect_number(row_where(export, "rank", "2"), "calls", 12);
+    }
+    const char *without_room[] = {"env", "TMPDIR=absent", PRENTICE_BINARY, "job.out", NULL};
+    expect_refusal(run_program(without_room, NULL), "TMPDIR");
+}
+
+Test(logs, thousands_of_ranks_may_print_in_turn_at_the_end_of_a_long_log)
+{
+    enum { RANKS = 3000 };
+    struct buffer log = {0};
+    add_output(&log, "   0: %0200d\n", 34 << 20);
+    for (size_t line = 0; line < COUNT_OF(summary); line++)
+        for (int rank = 0; rank < RANKS; rank++) {
+            buffer_format(&log, "%4d: ", rank);
+            buffer_format(&log, summary[line], 5);
+        }
+    scratch_write_buffer("run/job.out", log);
+    expect_number(export_json("run"), "ranks", RANKS);
+}
