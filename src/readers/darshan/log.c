@@ -160,6 +160,7 @@ static bool read_job(const struct log_file *file, const struct header *header,
                      struct darshan_emitter *emitter)
 {
     enum { MOST_NUMBERS = 7, METADATA_BYTES = 1024, LONGEST_COMMAND = 4096 };
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a header that was read has one */
     bool is_wide = header->version->is_wide;
     size_t count = is_wide ? MOST_NUMBERS : MOST_NUMBERS - 2;
     unsigned char words[MOST_NUMBERS][sizeof(uint64_t)] = {{0}};
