@@ -80,6 +80,7 @@ struct rank {
 struct location {
     uint32_t rank;  /* index in profile.ranks */
     int32_t thread; /* 0 is the main thread */
+    bool is_sum;    /* of several threads: it counts for its rank, but is compared with no thread */
 };
 
 /* Rows of values, one value per location, handed out a row at a time from memory, a spill file or
@@ -137,6 +138,7 @@ enum subject_kind {
     SUBJECT_NODE,         /* the spread is of `total` */
     SUBJECT_CHAIN,        /* `total` and `calls` reached through the chain */
     SUBJECT_LINE,         /* the spread is of `self` */
+    SUBJECT_GROUP,        /* `self` and `calls`, hidden rows included; the id is in `strings` */
 };
 
 struct subject {

@@ -166,10 +166,46 @@ static void add_up_functions(struct flattening *work, const struct flat *by_func
     }
 }
 
+/* A report's own figure for a group includes the functions that it does not list. Its groups
+ * replace the buckets, since a listed function whose group is not given is in one of them too. */
+static void use_reported_groups(struct flattening *work)
+{
+    const struct analysis_info *info = &work->analysis->info;
+    const struct profile *profile = info->profile;
+    struct map bucket_by_name = {0};
+    for (uint32_t i = 0; i < work->names.count; i++)
+        map_put(&bucket_by_name, (uintptr_t)work->names.items[i], i);
+    VEC(struct cost) costs = {0};
+    work->names.count = 0;
+    for (size_t i = 0; i < profile->reported_entries.count; i++) {
+        const struct reported_entry *entry = &profile->reported_entries.items[i];
+        if (entry->metric != info->metric_id || entry->subject.kind != SUBJECT_GROUP)
+            continue;
+        const char *name = profile->strings.all.items[entry->subject.id].text;
+        uint32_t bucket = map_get(&bucket_by_name, (uintptr_t)name);
+        struct cost cost = unknown_cost();
+        if (bucket != NO_ID) {
+            cost.total = work->costs[bucket].total;
+            cost.total_mean = work->costs[bucket].total_mean;
+        }
+        apply_reported(work->analysis, entry->subject, &cost);
+        vec_push(&work->names, name);
+        vec_push(&costs, cost);
+    }
+    map_free(&bucket_by_name);
+    free(work->costs);
+    work->costs = costs.items;
+}
+
 static void overlay_reported(struct flattening *work)
 {
     struct analysis *analysis = work->analysis;
     const struct analysis_info *info = &analysis->info;
+    if (work->grouping == GROUP_BY_GROUP && !info->narrowed && !info->reshaped &&
+        profile_reports_any(info->profile, info->metric_id, SUBJECT_GROUP)) {
+        use_reported_groups(work);
+        return;
+    }
     if (!profile_reports_any(info->profile, info->metric_id, SUBJECT_FUNCTION))
         return;
     if (work->grouping != GROUP_BY_FUNCTION) {

@@ -58,7 +58,8 @@ static void list_units(struct participants *participants,
         const struct location *location = &profile->locations.items[order[i]];
         const struct rank *rank = &profile->ranks.items[location->rank];
         bool has_rank = !rank->dropped && is_rank_selected(rank_selection, rank->number);
-        bool counts = has_rank && is_thread_selected(rank_selection, location->thread);
+        bool counts = has_rank && is_thread_selected(rank_selection, location->thread) &&
+                      !(by == BY_THREAD && location->is_sum);
         size_t count = participants->list.count;
         if (by == BY_THREAD
                 ? counts

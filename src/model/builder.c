@@ -241,7 +241,7 @@ uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread)
     uint32_t id = pair_id(profile, &profile->builder->locations, map_pair(slot, (uint32_t)thread),
                           MAX_LOCATIONS, "threads");
     if (id == profile->locations.count)
-        vec_push(&profile->locations, (struct location){slot, thread});
+        vec_push(&profile->locations, (struct location){.rank = slot, .thread = thread});
     return id;
 }
 
