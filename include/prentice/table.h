@@ -71,6 +71,7 @@ struct table {
     const char *choices;        /* "time, mean of ranks 0-63, focus /solve/ (12.1 s = 100%)" */
     VEC(const char *) notes;    /* what a reader must know: "estimated from arcs" */
     VEC(const char *) warnings; /* the profile's, then the view's own */
+    const char *implausible;    /* the one among them about impossible figures, or null */
 
     /* In the order for people. CSV and JSON take those not FOR_PEOPLE, in `data_order` if given. */
     VEC(struct column) columns;

@@ -17,9 +17,15 @@ const char *header_choices(const struct explorer *explorer)
     return table ? table->choices : NULL;
 }
 
+const char *header_implausible(const struct explorer *explorer)
+{
+    const struct table *table = header_pane(explorer)->content.table;
+    return table ? table->implausible : NULL;
+}
+
 size_t header_warning_count(const struct explorer *explorer)
 {
-    size_t count = 0;
+    size_t count = header_implausible(explorer) != NULL;
     for (size_t i = 0; i < explorer->run.profiles.count; i++)
         count += explorer->run.profiles.items[i]->warnings.count;
     return count;
@@ -175,10 +181,13 @@ static void draw_finding(struct explorer *explorer, struct canvas *canvas)
 
 static void draw_warning(struct explorer *explorer, struct canvas *canvas)
 {
-    size_t count = header_warning_count(explorer), first = 0;
-    while (!explorer->run.profiles.items[first]->warnings.count)
-        first++;
-    const char *warning = explorer->run.profiles.items[first]->warnings.items[0];
+    size_t count = header_warning_count(explorer);
+    const char *warning = header_implausible(explorer);
+    for (size_t i = 0; !warning && i < explorer->run.profiles.count; i++)
+        if (explorer->run.profiles.items[i]->warnings.count)
+            warning = explorer->run.profiles.items[i]->warnings.items[0];
+    if (!warning)
+        return;
     char *text =
         count > 1 ? xformat("%zu warnings: %s", count, warning) : xformat("warning: %s", warning);
     draw_remark(canvas, explorer->layout.warning_y, explorer_key(explorer, "warnings"), text,

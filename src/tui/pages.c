@@ -91,6 +91,9 @@ static void add_list(struct popup *popup, const char *heading, const char *const
 void page_warnings(struct explorer *explorer)
 {
     struct popup *popup = popup_open(explorer, "Warnings and notes", NULL);
+    const char *implausible = header_implausible(explorer);
+    if (implausible)
+        add_list(popup, "The figures", &implausible, 1);
     for (size_t i = 0; i < explorer->run.profiles.count; i++) {
         const struct profile *profile = explorer->run.profiles.items[i];
         add_list(popup, i ? "A baseline" : "The report", profile->warnings.items,

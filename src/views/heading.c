@@ -133,6 +133,7 @@ void describe_table(const struct request *request, struct table *table)
                      run ? arena_format(&table->arena, "baseline: %s", warned->warnings.items[i])
                          : warned->warnings.items[i]);
     }
+    warn_of_implausible_figures(request->viewer, table);
     if (request->warning.length)
         vec_push(&table->warnings, table_keep(table, request->warning.data));
 }

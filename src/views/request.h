@@ -26,6 +26,8 @@ size_t viewer_run_count(const struct viewer *viewer);
 const struct profile *viewer_profile(const struct viewer *viewer, size_t run);
 struct analysis *viewer_analysis(struct request *request, size_t run,
                                  const struct analysis_settings *settings);
+/* Adds a warning if an analysis that is at hand has impossible figures. */
+void warn_of_implausible_figures(const struct viewer *viewer, struct table *table);
 struct analyses request_analyses(struct request *request);
 const struct findings *viewer_findings(struct request *request);
 struct source_finder *viewer_sources(struct request *request);

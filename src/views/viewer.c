@@ -1,6 +1,7 @@
 /* What is kept from one table to the next. */
 #include "views/request.h"
 
+#include "prentice/plausibility.h"
 #include "prentice/source.h"
 
 #include <stdlib.h>
@@ -86,6 +87,23 @@ struct analysis *viewer_analysis(struct request *request, size_t run,
     kept[0] = analysis;
     analysis_watch(analysis, request->progress, request->error);
     return analysis;
+}
+
+void warn_of_implausible_figures(const struct viewer *viewer, struct table *table)
+{
+    for (size_t run = 0; run < viewer->run_count; run++) {
+        struct analysis *const *kept = viewer->runs[run].analyses;
+        for (size_t i = 0; i < KEPT_ANALYSES && kept[i]; i++) {
+            char *warning = find_implausible_figures(kept[i]);
+            if (!warning)
+                continue;
+            table->implausible =
+                arena_format(&table->arena, "%s%s", run ? "baseline: " : "", warning);
+            vec_push(&table->warnings, table->implausible);
+            free(warning);
+            return;
+        }
+    }
 }
 
 struct analysis *request_analysis(struct request *request)

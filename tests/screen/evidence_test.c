@@ -181,3 +181,13 @@ Test(evidence, a_stopped_job_opens_on_its_tree_and_leads_to_the_odd_rank)
     type("]");
     see_cursor_on("stuck");
 }
+
+Test(evidence, impossible_figures_are_named_in_the_header)
+{
+    explore_at(120, 30,
+               scratch_write("f.csv", "depth,Self,Total,Child,Function\n"
+                                      "0,90%,90%,,advect\n0,40%,40%,,mix\n"));
+    see_line("warning: impossible figures", "130% of the whole");
+    type("W");
+    see("The figures");
+}

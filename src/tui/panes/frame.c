@@ -16,6 +16,8 @@ enum {
 /* The header shows those. */
 static bool is_profile_warning(const struct explorer *explorer, const char *warning)
 {
+    if (same_text(warning, header_implausible(explorer)))
+        return true;
     for (size_t p = 0; p < explorer->run.profiles.count; p++) {
         const struct profile *profile = explorer->run.profiles.items[p];
         for (size_t i = 0; i < profile->warnings.count; i++)
