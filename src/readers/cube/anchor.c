@@ -299,12 +299,27 @@ static void group_field(struct parser *parser, struct cube_group *group, const c
         group->rank = -1;
 }
 
+/* "aggregated threads" or "cluster 2". */
+static bool names_merged_threads(const char *name)
+{
+    const char *cluster = after_prefix(name, "cluster ");
+    int32_t number;
+    return starts_with(name, "aggregated threads") || (cluster && parse_index(cluster, &number));
+}
+
 static bool location_field(struct parser *parser, struct cube_location *location, const char *name,
                            const char *text)
 {
     text = skip_blanks(text);
-    if (same_text(name, "type"))
-        location->is_stream = !starts_with(text, "thread") && !starts_with(text, "metric");
+    bool is_name = same_text(name, "name"), is_type = same_text(name, "type");
+    if (is_type && starts_with(text, "metric"))
+        location->kind = LOCATION_METRIC;
+    else if (is_type && !starts_with(text, "thread"))
+        location->kind = LOCATION_STREAM;
+    else if (is_name && starts_with(text, "aggregated worker threads"))
+        location->kind = LOCATION_OTHER_WORKERS;
+    else if (is_name && names_merged_threads(text))
+        location->kind = LOCATION_MERGED_THREADS;
     else if (same_text(name, "rank") &&
              (!parse_index(text, &location->thread) || location->thread >= MAX_LOCATIONS))
         return input_error(parser->input, "'%s' is not a thread's number", text);

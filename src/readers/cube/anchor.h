@@ -37,10 +37,19 @@ struct cube_group {
     const char *creator; /* the name of the process that an accelerator works for */
 };
 
+enum cube_location_kind {
+    LOCATION_THREAD,
+    LOCATION_STREAM, /* of a GPU */
+    LOCATION_METRIC, /* runs no code: it holds metrics of a whole process or host */
+    /* What SCOREP_PROFILING_FORMAT makes of threads: */
+    LOCATION_OTHER_WORKERS,  /* key_threads: the sum of all but the main, fastest and slowest */
+    LOCATION_MERGED_THREADS, /* thread_sum, thread_tuple, cluster_threads: a sum of any threads */
+};
+
 struct cube_location {
     uint32_t column, group;
     int32_t thread;
-    bool is_stream;
+    enum cube_location_kind kind;
 };
 
 struct anchor {

@@ -78,6 +78,7 @@ static bool find_stored(struct archive *archive, const struct cube_metric *metri
         .index = metric_member(archive, metric, "index"),
         .data = metric_member(archive, metric, "data"),
         .inclusive = same_text(metric->storage, "INCLUSIVE"),
+        .is_visits = cube_is_visits(metric),
     };
     if (metric->is_ghost && !stored->index)
         return false;
@@ -149,15 +150,17 @@ static void emit_date(struct profile *profile)
 static bool emit_archive(struct archive *archive, int fd)
 {
     struct reading *reading = archive->reading;
-    uint32_t *nodes = NULL;
-    if (read_anchor(archive, fd) && progress_continue(reading->progress, reading->error) &&
-        cube_emit_system(reading, &archive->anchor))
+    uint32_t *location_of_column = NULL, *nodes = NULL;
+    if (read_anchor(archive, fd) && progress_continue(reading->progress, reading->error))
+        location_of_column = cube_emit_system(reading, &archive->anchor);
+    if (location_of_column)
         nodes = cube_emit_tree(reading, &archive->anchor);
     if (!nodes) {
+        free(location_of_column);
         close(fd);
         return false;
     }
-    archive->file = cube_file_new(fd, archive->name, &archive->anchor, nodes);
+    archive->file = cube_file_new(fd, archive->name, &archive->anchor, nodes, location_of_column);
     free(nodes);
     bool reported = profile_failed(reading->profile) || emit_metrics(archive);
     cube_file_release(archive->file);

@@ -5,10 +5,12 @@
 #include "prentice/reader.h"
 #include "readers/cube/anchor.h"
 
-/* Adds ranks, hosts and locations, the last in column order. */
-bool cube_emit_system(struct reading *reading, const struct anchor *anchor);
+/* Adds ranks, hosts and locations, and returns the location of each column of the values: an
+ * allocated array, or null on failure. Several columns may share a location. */
+uint32_t *cube_emit_system(struct reading *reading, const struct anchor *anchor);
 /* Adds functions and nodes, and returns the node of each cnode: an allocated array, or null on
- * failure. Sibling cnodes whose regions have one name share a node. */
+ * failure. Sibling cnodes whose regions have one name share a node, and a task's stub (tasks.h)
+ * has NO_ID. */
 uint32_t *cube_emit_tree(struct reading *reading, const struct anchor *anchor);
 /* Adds the anchor's metric `index` and returns its id. `ids` has the ids of the earlier ones, with
  * NO_ID for those left out. */

@@ -1,6 +1,7 @@
 /* Cube's regions, call tree and metrics, in the Profile's terms. */
 #include "prentice/text.h"
 #include "readers/cube/cube.h"
+#include "readers/cube/tasks.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -64,13 +65,16 @@ static void describe_node(struct profile *profile, uint32_t node, const struct c
     if (same_text(region->name, "COLLAPSE"))
         profile_warn(profile, "Score-P merged the deepest call paths into COLLAPSE; raise "
                               "SCOREP_PROFILING_MAX_CALLPATH_DEPTH to see them");
+    if (same_text(region->name, "TASKS"))
+        profile_warn(profile, "OpenMP tasks count under TASKS, and not in the totals of the "
+                              "functions during which they ran");
     /* Since Score-P 5 the first root is named after the executable. */
     if (node == 0 && !same_text(region->name, "PARALLEL"))
         profile->title = profile_string(profile, region->name);
 }
 
-static bool emit_cnodes(struct reading *reading, const struct anchor *anchor, uint32_t *functions,
-                        uint32_t *nodes)
+static bool emit_cnodes(struct reading *reading, const struct anchor *anchor, const bool *is_stub,
+                        uint32_t *functions, uint32_t *nodes)
 {
     struct profile *profile = reading->profile;
     for (size_t i = 0; i < anchor->cnodes.count; i++) {
@@ -79,6 +83,10 @@ static bool emit_cnodes(struct reading *reading, const struct anchor *anchor, ui
         if (region == NO_ID)
             return fail(reading->error, "%s: damaged: call path %u calls the undefined region %u",
                         input_name(reading->input), cnode->id, cnode->region_id);
+        if (is_stub[i]) {
+            nodes[i] = NO_ID;
+            continue;
+        }
         if (functions[region] == NO_ID)
             functions[region] = emit_region(profile, &anchor->regions.items[region]);
         uint32_t parent = cnode->parent == NO_ID ? NO_ID : nodes[cnode->parent];
@@ -95,7 +103,9 @@ uint32_t *cube_emit_tree(struct reading *reading, const struct anchor *anchor)
     uint32_t *nodes = xcalloc(anchor->cnodes.count, sizeof *nodes);
     for (size_t i = 0; i < anchor->regions.count; i++)
         functions[i] = NO_ID;
-    bool reported = emit_cnodes(reading, anchor, functions, nodes);
+    bool *is_stub = cube_find_task_stubs(anchor);
+    bool reported = emit_cnodes(reading, anchor, is_stub, functions, nodes);
+    free(is_stub);
     free(functions);
     if (reported)
         return nodes;

@@ -4,6 +4,7 @@
 #include "readers/cube/rows.h"
 
 #include "prentice/file.h"
+#include "readers/cube/tasks.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -32,7 +33,10 @@ struct cube_file {
     struct stat opened;
     size_t users, columns, path_count;
     struct cube_path *paths;
-    uint32_t *first_of_node; /* there are no more nodes than cnodes */
+    uint32_t *first_of_node;      /* there are no more nodes than cnodes */
+    uint32_t *location_of_column; /* null if each column is the location of that number */
+    uint32_t first_task_stub;     /* the stubs are chained like the cnodes of a node */
+    uint32_t node_above_tasks;    /* which takes their values (tasks.h), or NO_ID */
 };
 
 struct stored_row {
@@ -45,6 +49,7 @@ struct cube_rows {
     const char *name;
     const struct value_type *type;
     bool inclusive, swapped, compressed;
+    bool adds_task_stubs;
     struct stored_row *stored; /* by number; null if every row is stored, in order */
     size_t stored_count, row_size;
     uint64_t table_at, rows_at, end_at;
@@ -67,8 +72,24 @@ static void number_rows(struct cube_file *file, const struct anchor *anchor)
     }
 }
 
+static bool is_identity(const uint32_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (numbers[i] != i)
+            return false;
+    return true;
+}
+
+static uint32_t find_node_above_tasks(const struct anchor *anchor, const uint32_t *nodes)
+{
+    uint32_t tasks = cube_find_tasks(anchor);
+    if (tasks == NO_ID || anchor->cnodes.items[tasks].parent == NO_ID)
+        return NO_ID;
+    return nodes[anchor->cnodes.items[tasks].parent];
+}
+
 struct cube_file *cube_file_new(int fd, const char *name, const struct anchor *anchor,
-                                const uint32_t *nodes)
+                                const uint32_t *nodes, uint32_t *location_of_column)
 {
     size_t count = anchor->cnodes.count;
     struct cube_file *file = xmalloc(sizeof *file);
@@ -80,13 +101,21 @@ struct cube_file *cube_file_new(int fd, const char *name, const struct anchor *a
         .path_count = count,
         .paths = xcalloc(count, sizeof *file->paths),
         .first_of_node = xcalloc(count, sizeof *file->first_of_node),
+        .first_task_stub = NO_ID,
+        .node_above_tasks = find_node_above_tasks(anchor, nodes),
     };
+    if (is_identity(location_of_column, file->columns))
+        free(location_of_column);
+    else
+        file->location_of_column = location_of_column;
     fstat(fd, &file->opened);
     number_rows(file, anchor);
     memset(file->first_of_node, 0xff, count * sizeof *file->first_of_node);
     for (uint32_t i = (uint32_t)count; i-- > 0;) {
-        file->paths[i].next_of_node = file->first_of_node[nodes[i]];
-        file->first_of_node[nodes[i]] = i;
+        uint32_t *first =
+            nodes[i] == NO_ID ? &file->first_task_stub : &file->first_of_node[nodes[i]];
+        file->paths[i].next_of_node = *first;
+        *first = i;
     }
     return file;
 }
@@ -99,6 +128,7 @@ void cube_file_release(struct cube_file *file)
     free(file->name);
     free(file->paths);
     free(file->first_of_node);
+    free(file->location_of_column);
     free(file);
 }
 
@@ -240,21 +270,51 @@ static uint32_t first_path(const struct cube_file *file, uint32_t node)
     return node < file->path_count ? file->first_of_node[node] : NO_ID;
 }
 
+static bool add_paths(const struct cube_rows *rows, uint32_t first, double *sums, double *scratch,
+                      struct error *error)
+{
+    for (uint32_t at = first; at != NO_ID; at = rows->file->paths[at].next_of_node)
+        if (!add_path(rows, at, sums, scratch, error))
+            return false;
+    return true;
+}
+
+/* Adds the node's value in each column of the file. */
+static bool add_columns(const struct cube_rows *rows, uint32_t node, double *sums, double *scratch,
+                        struct error *error)
+{
+    const struct cube_file *file = rows->file;
+    bool with_stubs = rows->adds_task_stubs && node == file->node_above_tasks;
+    return add_paths(rows, first_path(file, node), sums, scratch, error) &&
+           (!with_stubs || add_paths(rows, file->first_task_stub, sums, scratch, error)) &&
+           is_unchanged(file, error);
+}
+
+/* `sums` has a value for each location. Scratch holds a row of columns, then that of add_path(). */
 static bool add_node(const struct row_source *source, uint32_t node, double *sums, void *scratch,
                      struct error *error)
 {
     const struct cube_rows *rows = (const struct cube_rows *)source;
     const struct cube_file *file = rows->file;
-    /* The extreme of the node's cnodes is found apart, and only then added. */
-    double *target = rows->type->combine == COMBINE_SUM ? sums : scratch;
-    if (target != sums)
-        memset(target, 0, file->columns * sizeof *target);
-    for (uint32_t at = first_path(file, node); at != NO_ID; at = file->paths[at].next_of_node)
-        if (!add_path(rows, at, target, scratch, error))
-            return false;
-    for (size_t i = 0; target != sums && i < file->columns; i++)
-        sums[i] += target[i];
-    return is_unchanged(file, error);
+    double *by_column = scratch, *rest = by_column + file->columns;
+    if (rows->type->combine == COMBINE_SUM && !file->location_of_column)
+        return add_columns(rows, node, sums, rest, error);
+
+    /* The extreme of the node's cnodes and a location's columns is found apart, and then added. */
+    memset(by_column, 0, file->columns * sizeof *by_column);
+    if (!add_columns(rows, node, by_column, rest, error))
+        return false;
+    double *by_location = memset(rest, 0, file->columns * sizeof *rest);
+    size_t locations = 0;
+    for (size_t column = 0; column < file->columns; column++) {
+        size_t location = file->location_of_column ? file->location_of_column[column] : column;
+        combine_value(rows->type, &by_location[location], by_column[column]);
+        if (location >= locations)
+            locations = location + 1;
+    }
+    for (size_t location = 0; location < locations; location++)
+        sums[location] += by_location[location];
+    return true;
 }
 
 /* A row that is not stored is 0, not unknown. */
@@ -356,6 +416,7 @@ struct row_source *cube_rows_open(struct cube_file *file, const struct stored_me
         .name = metric->name,
         .type = metric->type,
         .inclusive = metric->inclusive,
+        .adds_task_stubs = !metric->is_visits && metric->type->combine == COMBINE_SUM,
         .row_size = file->columns * metric->type->size,
     };
     file->users++;
@@ -371,6 +432,6 @@ struct row_source *cube_rows_open(struct cube_file *file, const struct stored_me
         return NULL;
     }
     rows->source.scratch_size =
-        2 * file->columns * sizeof(double) + rows->row_size + longest_stream(rows);
+        3 * file->columns * sizeof(double) + rows->row_size + longest_stream(rows);
     return &rows->source;
 }

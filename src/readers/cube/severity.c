@@ -4,16 +4,18 @@
 #include "readers/cube/cube.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define LEFT_OUT (NO_ID - 1)
 
 struct document {
     struct reading *reading;
     struct anchor anchor;
-    bool defined; /* the definitions have been stated */
+    bool defined; /* the definitions have been emitted */
     uint32_t visits;
     struct map metric_by_id, node_by_id;
-    double *row;
+    uint32_t *location_of_column;
+    double *row; /* by location */
 };
 
 static void emit_metrics(struct document *document)
@@ -41,13 +43,15 @@ static bool emit_definitions(struct document *document)
 {
     struct reading *reading = document->reading;
     const struct anchor *anchor = &document->anchor;
-    if (!cube_emit_system(reading, anchor))
+    document->location_of_column = cube_emit_system(reading, anchor);
+    if (!document->location_of_column)
         return false;
     uint32_t *nodes = cube_emit_tree(reading, anchor);
     if (!nodes)
         return false;
     for (size_t i = 0; i < anchor->cnodes.count; i++)
-        map_put(&document->node_by_id, anchor->cnodes.items[i].id, nodes[i]);
+        map_put(&document->node_by_id, anchor->cnodes.items[i].id,
+                nodes[i] == NO_ID ? LEFT_OUT : nodes[i]);
     free(nodes);
     if (document->node_by_id.entries.count != anchor->cnodes.count)
         return input_error(reading->input, "two call paths have the same id");
@@ -60,8 +64,11 @@ static bool emit_definitions(struct document *document)
 static bool parse_row(struct document *document, const char *text)
 {
     size_t columns = document->anchor.locations.count, count = 0;
+    memset(document->row, 0, columns * sizeof *document->row);
     while (text && *(text = skip_blanks(text)) && count < columns) {
-        text = scan_number(text, &document->row[count++]);
+        double value = 0;
+        text = scan_number(text, &value);
+        document->row[document->location_of_column[count++]] += value;
         if (text && *text && skip_blanks(text) == text)
             text = NULL;
     }
@@ -78,11 +85,11 @@ static bool on_row(void *context, uint32_t metric_id, uint32_t cnode_id, const c
         return false;
     uint32_t metric = map_get(&document->metric_by_id, metric_id);
     struct value_run run = {.node = map_get(&document->node_by_id, cnode_id),
-                            .count = (uint32_t)document->anchor.locations.count,
+                            .count = (uint32_t)profile->locations.count,
                             .values = document->row};
     if (metric == NO_ID || run.node == NO_ID)
         return input_error(document->reading->input, "a row of an undefined metric or call path");
-    if (metric == LEFT_OUT || profile_failed(profile))
+    if (metric == LEFT_OUT || run.node == LEFT_OUT || profile_failed(profile))
         return true;
     if (!parse_row(document, numbers))
         return false;
@@ -106,6 +113,7 @@ bool cube_read_xml(struct reading *reading)
     anchor_free(&document.anchor);
     map_free(&document.metric_by_id);
     map_free(&document.node_by_id);
+    free(document.location_of_column);
     free(document.row);
     return reported;
 }

@@ -1,8 +1,9 @@
 /* Cube's system tree as ranks, threads and hosts.
  *
  * A location's Id is its column in the values, whatever its place in the tree. Only groups of type
- * "process" are ranks: GPU streams and metric locations in other groups become further threads of
- * the process that they belong to. */
+ * "process" are ranks: GPU streams in other groups become further threads of the process that they
+ * belong to. A column that is neither one thread nor one stream is added to its rank's thread 0,
+ * except the workers' sum of key_threads, which would spoil the main thread beside it. */
 #include "prentice/text.h"
 #include "readers/common/text_cache.h"
 #include "readers/cube/cube.h"
@@ -12,11 +13,18 @@
 
 enum { MOST_HOST_LEVELS = 6 };
 
+struct group_place {
+    uint32_t owner; /* the process that the group is, or belongs to */
+    /* Of a process: */
+    int32_t rank;
+    int32_t first_thread; /* the file's number for its main thread */
+    int32_t next_thread;  /* in the file's numbering, the first that none of its threads has */
+};
+
 struct placing {
     struct reading *reading;
     const struct anchor *anchor;
-    uint32_t *owners;      /* by group: the process that it is, or belongs to */
-    int32_t *next_threads; /* by process: the first number that none of its own threads has */
+    struct group_place *groups;
     uint32_t *by_column;
 };
 
@@ -63,10 +71,33 @@ static void adopt_groups(struct placing *placing, uint32_t first_process)
                          group->kind);
             owner = map_get(&by_host, group->system_node);
         }
-        placing->owners[i] = owner == NO_ID ? first_process : owner;
+        placing->groups[i].owner = owner == NO_ID ? first_process : owner;
     }
     text_cache_clear(&by_name);
     map_free(&by_host);
+}
+
+/* The N of "MPI Rank N", or NO_RANK. */
+static int32_t rank_in_name(const struct cube_group *process)
+{
+    const char *last_word = strrchr(process->name, ' ');
+    int32_t rank;
+    if (last_word && parse_index(last_word + 1, &rank) && rank <= process->rank)
+        return rank;
+    return NO_RANK;
+}
+
+/* Score-P 8 numbers processes and GPU contexts with one counter, so with a GPU each, the processes
+ * have the <rank> 0, 2, 4. Their names have the real ranks. */
+static void take_ranks_from_names(struct placing *placing)
+{
+    const struct anchor *anchor = placing->anchor;
+    for (size_t i = 0; i < anchor->groups.count; i++)
+        if (is_process(&anchor->groups.items[i]) &&
+            rank_in_name(&anchor->groups.items[i]) == NO_RANK)
+            return;
+    for (size_t i = 0; i < anchor->groups.count; i++)
+        placing->groups[i].rank = rank_in_name(&anchor->groups.items[i]);
 }
 
 static bool find_owners(struct placing *placing)
@@ -75,7 +106,7 @@ static bool find_owners(struct placing *placing)
     uint32_t first_process = NO_ID;
     bool others = false;
     for (uint32_t i = 0; i < anchor->groups.count; i++) {
-        placing->owners[i] = i;
+        placing->groups[i] = (struct group_place){.owner = i, .rank = anchor->groups.items[i].rank};
         if (!is_process(&anchor->groups.items[i]))
             others = true;
         else if (anchor->groups.items[i].rank < 0)
@@ -85,8 +116,10 @@ static bool find_owners(struct placing *placing)
     }
     if (first_process == NO_ID || !anchor->locations.count)
         return damaged(placing, "the system tree has no process with a thread");
-    if (others)
+    if (others) {
         adopt_groups(placing, first_process);
+        take_ranks_from_names(placing);
+    }
     return true;
 }
 
@@ -100,33 +133,83 @@ static bool order_columns(struct placing *placing)
         if (location->column >= count || placing->by_column[location->column] != NO_ID)
             return damaged(placing, "the locations' ids have gaps or repeats");
         placing->by_column[location->column] = i;
-        if (location->thread >= placing->next_threads[location->group])
-            placing->next_threads[location->group] = location->thread + 1;
     }
     return true;
 }
 
-static bool emit_locations(struct placing *placing)
+static bool has_own_location(const struct cube_location *location)
+{
+    return location->kind != LOCATION_METRIC && location->kind != LOCATION_MERGED_THREADS;
+}
+
+/* Some writers number threads on across ranks: 0-3 on rank 0, then 4-7 on rank 1. A process's
+ * lowest number is therefore its main thread. */
+static void find_thread_numbers(struct placing *placing)
+{
+    const struct anchor *anchor = placing->anchor;
+    for (size_t i = 0; i < anchor->locations.count; i++) {
+        const struct cube_location *location = &anchor->locations.items[i];
+        struct group_place *group = &placing->groups[location->group];
+        if (!has_own_location(location))
+            continue;
+        if (!group->next_thread || location->thread < group->first_thread)
+            group->first_thread = location->thread;
+        if (location->thread >= group->next_thread)
+            group->next_thread = location->thread + 1;
+    }
+}
+
+static bool emit_locations(struct placing *placing, uint32_t *location_of_column)
 {
     const struct anchor *anchor = placing->anchor;
     struct profile *profile = placing->reading->profile;
-    size_t streams = 0;
+    find_thread_numbers(placing);
     for (uint32_t column = 0; column < anchor->locations.count; column++) {
         const struct cube_location *location = &anchor->locations.items[placing->by_column[column]];
-        uint32_t owner = placing->owners[location->group];
-        int32_t thread =
-            owner == location->group ? location->thread : placing->next_threads[owner]++;
-        if (profile_location(profile, anchor->groups.items[owner].rank, thread) != column)
+        if (!has_own_location(location))
+            continue;
+        uint32_t owner = placing->groups[location->group].owner;
+        struct group_place *process = &placing->groups[owner];
+        int32_t thread = owner == location->group ? location->thread : process->next_thread++;
+        uint32_t id = (uint32_t)profile->locations.count;
+        profile_location(profile, process->rank, thread - process->first_thread);
+        if (profile->locations.count == id)
             return profile_failed(profile) ||
                    damaged(placing, "two locations have the same rank and thread");
-        streams += location->is_stream;
+        profile->locations.items[id].is_sum = location->kind == LOCATION_OTHER_WORKERS;
+        location_of_column[column] = id;
     }
+    for (size_t i = 0; i < anchor->locations.count; i++) {
+        const struct cube_location *location = &anchor->locations.items[i];
+        int32_t rank = placing->groups[placing->groups[location->group].owner].rank;
+        if (!has_own_location(location))
+            location_of_column[location->column] = profile_location(profile, rank, 0);
+    }
+    return true;
+}
+
+static size_t count_locations(const struct anchor *anchor, enum cube_location_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < anchor->locations.count; i++)
+        count += anchor->locations.items[i].kind == kind;
+    return count;
+}
+
+static void explain_locations(struct profile *profile, const struct anchor *anchor)
+{
+    size_t streams = count_locations(anchor, LOCATION_STREAM);
     if (streams) {
         profile_fact(profile, "run", "gpu streams", "%zu", streams);
         profile_warn(profile, "GPU streams count as threads, so their time (with COMPUTE IDLE) is "
                               "in each rank's sum; --threads main leaves them out");
     }
-    return true;
+    if (count_locations(anchor, LOCATION_OTHER_WORKERS))
+        profile_warn(profile, "Score-P kept only key threads: 0 is the main one, 1 the fastest and "
+                              "2 the slowest. The others count only in each rank's sum");
+    if (count_locations(anchor, LOCATION_MERGED_THREADS))
+        profile_warn(profile, "Score-P merged threads, so only each rank's sum is shown, even with "
+                              "--threads main; unset SCOREP_PROFILING_FORMAT to keep them apart");
 }
 
 /* Score-P writes a node's class before its name. */
@@ -173,8 +256,10 @@ static bool host_names_repeat(const struct anchor *anchor)
     return repeat;
 }
 
-static void emit_hosts(struct profile *profile, const struct anchor *anchor)
+static void emit_hosts(const struct placing *placing)
 {
+    struct profile *profile = placing->reading->profile;
+    const struct anchor *anchor = placing->anchor;
     bool qualify = host_names_repeat(anchor);
     uint32_t host = NO_ID;
     const char *name = NULL;
@@ -187,24 +272,28 @@ static void emit_hosts(struct profile *profile, const struct anchor *anchor)
             name = qualify ? qualified_name(profile, anchor, host)
                            : plain_name(&anchor->system_nodes.items[host]);
         }
-        profile_set_host(profile, group->rank, name);
+        profile_set_host(profile, placing->groups[i].rank, name);
     }
 }
 
-bool cube_emit_system(struct reading *reading, const struct anchor *anchor)
+uint32_t *cube_emit_system(struct reading *reading, const struct anchor *anchor)
 {
     struct placing placing = {
         .reading = reading,
         .anchor = anchor,
-        .owners = xcalloc(anchor->groups.count, sizeof(uint32_t)),
-        .next_threads = xcalloc(anchor->groups.count, sizeof(int32_t)),
+        .groups = xcalloc(anchor->groups.count, sizeof(struct group_place)),
         .by_column = xcalloc(anchor->locations.count, sizeof(uint32_t)),
     };
-    bool reported = find_owners(&placing) && order_columns(&placing) && emit_locations(&placing);
-    if (reported)
-        emit_hosts(reading->profile, anchor);
-    free(placing.owners);
-    free(placing.next_threads);
+    uint32_t *location_of_column = xcalloc(anchor->locations.count, sizeof(uint32_t));
+    if (find_owners(&placing) && order_columns(&placing) &&
+        emit_locations(&placing, location_of_column)) {
+        explain_locations(reading->profile, anchor);
+        emit_hosts(&placing);
+    } else {
+        free(location_of_column);
+        location_of_column = NULL;
+    }
+    free(placing.groups);
     free(placing.by_column);
-    return reported;
+    return location_of_column;
 }

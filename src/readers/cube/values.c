@@ -128,6 +128,15 @@ static double number_from(const struct value_type *type, uint64_t bits)
     return counter_value(bits);
 }
 
+void combine_value(const struct value_type *type, double *held, double value)
+{
+    if (type->combine == COMBINE_SUM)
+        *held += value;
+    else if (known(value) && value != 0 &&
+             (*held == 0 || (value < *held) == (type->combine == COMBINE_MIN)))
+        *held = value;
+}
+
 bool add_values(const struct value_type *type, bool swapped, unsigned char *bytes, double *sums,
                 size_t count)
 {
@@ -141,11 +150,7 @@ bool add_values(const struct value_type *type, bool swapped, unsigned char *byte
         double value = number_from(type, bits);
         if (type->combine == COMBINE_SUM && !known(value))
             return false;
-        if (type->combine == COMBINE_SUM)
-            sums[i] += value;
-        else if (known(value) && value != 0 &&
-                 (sums[i] == 0 || (value < sums[i]) == (type->combine == COMBINE_MIN)))
-            sums[i] = value;
+        combine_value(type, &sums[i], value);
     }
     return true;
 }

@@ -19,6 +19,8 @@ const struct value_type *find_value_type(const char *name); /* null if it holds 
 /* An unsigned integer of 1, 2, 4 or 8 bytes. */
 uint64_t load_unsigned(const unsigned char *bytes, size_t width, bool swapped);
 
+/* Adds one value to `held`, or keeps the more extreme of the two, where 0 is no value. */
+void combine_value(const struct value_type *type, double *held, double value);
 /* Adds `count` values to `sums`, or combines them by the type's rule, where 0 is no value. False if
  * one to be added is infinite, absurdly large or not a number. May change `bytes`. */
 bool add_values(const struct value_type *type, bool swapped, unsigned char *bytes, double *sums,

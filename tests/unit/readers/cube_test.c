@@ -318,3 +318,144 @@ Test(cube, a_metric_lost_to_a_cut_or_damage_is_not_zero)
     cr_expect(has_warning(flat, "these metrics are left out: visits"));
     cr_expect(has_warning(flat, "the metric bytes_sent is left out"));
 }
+
+#define NAMED_LOCATION(id, thread, name, type)                                                     \
+    "<location Id='" #id "'><name>" name "</name><rank>" #thread "</rank><type>" type              \
+    "</type></location>"
+
+/* A file whose one call path has these times, one for each column. */
+static const char *with_system(const char *system, const double *times, size_t count)
+{
+    char *host = xformat(HOST("node n1", "%s"), system);
+    struct buffer tar = start_archive(METRIC(0, "EXCLUSIVE", "time", "DOUBLE")
+                                          METRIC(1, "EXCLUSIVE", "max_time", "MAXDOUBLE"),
+                                      ONE_PATH, host);
+    free(host);
+    add_dense_metric(&tar, 0, times, count * sizeof *times);
+    add_dense_metric(&tar, 1, times, count * sizeof *times);
+    return end_archive(&tar, true);
+}
+
+Test(cube, gpu_contexts_take_no_rank_numbers)
+{
+    const char *path = with_system(
+        "<locationgroup Id='0'><name>MPI Rank 0</name><rank>0</rank>"
+        "<location Id='0'/></locationgroup>"
+        "<locationgroup Id='1'><name>CUDA Context 1</name><rank>1</rank><type>accelerator</type>"
+        "<attr key='Creating location group' value='MPI Rank 0'/>"
+        "<location Id='1'/></locationgroup>"
+        "<locationgroup Id='2'><name>MPI Rank 1</name><rank>2</rank>"
+        "<location Id='2'/></locationgroup>",
+        (double[]){1, 20, 300}, 3);
+    const cJSON *ranks = export_json("--view", "ranks", path);
+    expect_number(ranks, "ranks", 2);
+    expect_number(row_where(ranks, "rank", "0"), "self", 21);
+    expect_number(row_where(ranks, "rank", "1"), "self", 300);
+    expect_text(row_where(ranks, "rank", "1"), "host", "n1");
+}
+
+Test(cube, each_rank_has_a_main_thread_where_thread_numbers_run_on)
+{
+    const char *path = with_system(PROCESS(0, LOCATION(0, 0) LOCATION(1, 1))
+                                       PROCESS(1, LOCATION(2, 2) LOCATION(3, 3)),
+                                   (double[]){10, 1, 12, 2}, 4);
+    expect_number(row_at(export_json("--threads", "main", path), 0), "self", 11);
+    expect_number(row_at(export_json("--threads", "1", path), 0), "self", 1.5);
+}
+
+Test(cube, a_metric_location_is_no_thread_but_keeps_its_values)
+{
+    const char *path = with_system(
+        PROCESS(0, NAMED_LOCATION(0, 2, "energy", "metric") LOCATION(1, 0) LOCATION(2, 1)),
+        (double[]){0.5, 10, 8}, 3);
+    const cJSON *threads = export_json("--view", "ranks", "--by", "thread", path);
+    cr_expect_eq(row_count(threads), 2);
+    expect_number(row_where(threads, "thread", "0"), "self", 10.5);
+    expect_number(row_where(threads, "thread", "1"), "self", 8);
+}
+
+Test(cube, the_workers_sum_of_key_threads_is_no_slow_thread)
+{
+    const char *path =
+        with_system(PROCESS(0, LOCATION(0, 0) LOCATION(1, 1) LOCATION(2, 2)
+                                   NAMED_LOCATION(3, 3, "aggregated worker threads", "thread")),
+                    (double[]){10, 9, 11, 50}, 4);
+    const cJSON *flat = export_json("--by", "thread", path);
+    expect_number(row_at(flat, 0), "self", 80);
+    expect_number(row_at(flat, 0), "max", 11);
+    cr_expect(has_warning(flat, "key threads"));
+    expect_number(row_at(export_json("--threads", "main", path), 0), "self", 10);
+}
+
+Test(cube, clusters_of_threads_are_not_compared)
+{
+    const char *path = with_system(PROCESS(0, NAMED_LOCATION(0, 0, "cluster 0", "thread")
+                                                  NAMED_LOCATION(1, 1, "cluster 1", "thread")),
+                                   (double[]){10, 70}, 2);
+    const cJSON *threads = export_json("--view", "ranks", "--by", "thread", path);
+    cr_expect_eq(row_count(threads), 1);
+    cr_expect(has_warning(threads, "merged threads"));
+    cr_expect_eq(self_of_main(path, "time"), 80);
+    cr_expect_eq(self_of_main(path, "max_time"), 70);
+}
+
+#define TASK_REGIONS                                                                               \
+    REGION(0, "app")                                                                               \
+    REGION(1, "barrier") REGION(2, "task")                                                         \
+        REGION(3, "compute") "<region id='4'><name>TASKS</name><role>artificial</role></region>"
+#define BARRIER_WITH_STUB "<cnode id='1' calleeId='1'><cnode id='2' calleeId='2'/></cnode>"
+#define TASKS_TREE                                                                                 \
+    "<cnode id='3' calleeId='4'><cnode id='4' calleeId='2'><cnode id='5' calleeId='3'/>"           \
+    "</cnode></cnode>"
+
+static void expect_tasks_once(const cJSON *flat)
+{
+    expect_number(row_where(flat, "name", "app"), "self", 1.5);
+    expect_number(row_where(flat, "name", "barrier"), "self", 0.5);
+    expect_number(row_where(flat, "name", "task"), "self", 1);
+    expect_number(row_where(flat, "name", "task"), "total", 8);
+    expect_number(row_where(flat, "name", "compute"), "self_pct", 70);
+}
+
+Test(cube, tasks_under_the_root_count_once)
+{
+    struct buffer tar = start_archive(
+        METRIC(0, "INCLUSIVE", "time", "DOUBLE") METRIC(1, "EXCLUSIVE", "remapped", "DOUBLE")
+            METRIC(2, "EXCLUSIVE", "visits", "DOUBLE"),
+        TASK_REGIONS "<cnode id='0' calleeId='0'>" BARRIER_WITH_STUB TASKS_TREE "</cnode>",
+        ONE_THREAD);
+    add_dense_metric(&tar, 0, (double[]){10, 8.5, 8, 8, 8, 7}, 48);
+    add_dense_metric(&tar, 1, (double[]){-6.5, 0.5, 8, 0, 1, 7}, 48);
+    add_dense_metric(&tar, 2, (double[]){1, 1, 9, 0, 4, 4}, 48);
+    const char *path = end_archive(&tar, true);
+    const cJSON *flat = export_json(path);
+    expect_tasks_once(flat);
+    expect_number(row_where(flat, "name", "app"), "calls", 1);
+    expect_number(row_where(flat, "name", "task"), "calls", 4);
+    expect_tasks_once(export_json("--metric", "remapped", path));
+}
+
+Test(cube, tasks_beside_the_root_count_once)
+{
+    struct buffer tar = start_archive(METRIC(0, "INCLUSIVE", "time", "DOUBLE"),
+                                      TASK_REGIONS "<cnode id='0' calleeId='0'>" BARRIER_WITH_STUB
+                                                   "</cnode>" TASKS_TREE,
+                                      ONE_THREAD);
+    add_dense_metric(&tar, 0, (double[]){10, 8.5, 8, 8, 8, 7}, 48);
+    expect_tasks_once(export_json(end_archive(&tar, true)));
+}
+
+Test(cube, callees_that_outlast_their_caller_get_a_warning)
+{
+    const double callees[] = {10.001, 13};
+    for (size_t i = 0; i < COUNT_OF(callees); i++) {
+        struct buffer tar = start_archive(
+            METRIC(0, "INCLUSIVE", "time", "DOUBLE"),
+            REGION(0, "main")
+                REGION(1, "flux") "<cnode id='0' calleeId='0'><cnode id='1' calleeId='1'/></cnode>",
+            ONE_THREAD);
+        add_dense_metric(&tar, 0, (double[]){10, callees[i]}, 16);
+        const cJSON *flat = export_json(end_archive(&tar, true));
+        cr_expect_eq(has_warning(flat, "the self time of main is negative"), i == 1);
+    }
+}
