@@ -5,6 +5,8 @@
  *
  * It has percentages only. An empty cell is 0, and so is "<0.1%". An inlined function has a row for
  * each place where it was inlined. */
+#include "names.h"
+
 #include "prentice/fields.h"
 #include "prentice/reader.h"
 #include "prentice/text.h"
@@ -77,11 +79,11 @@ static bool add_row(struct function_list *list, uint32_t time)
     if (!known(self) || !known(total))
         return input_error(list->input, "expected percentages such as 2.5%%, found '%s' and '%s'",
                            cell(list, "Self"), cell(list, "Total"));
-    char *name = xstrdup(cell(list, "Function"));
-    if (ends_with(name, " [inlined]"))
-        *strrchr(name, ' ') = '\0';
-    uint32_t function = profile_function(list->profile, &(struct function){.name = name});
-    free(name);
+    struct buffer name = {0};
+    map_function_name(&name, cell(list, "Function"));
+    uint32_t function =
+        profile_function(list->profile, &(struct function){.name = buffer_text(&name)});
+    free(name.data);
     struct figures *figures = profile_report(
         list->profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
     figures->self_pct = add_known(figures->self_pct, self);

@@ -8,6 +8,7 @@
  * A sample merges the stacks of all ranks into one tree, with counts of the threads at or below
  * each node, so stacks have no rank. Only the MPI statistics know a minimum and maximum. */
 #include "measures.h"
+#include "names.h"
 
 #include "prentice/reader.h"
 #include "prentice/structured.h"
@@ -140,14 +141,12 @@ static void vote_for_file(struct map_file *map, uint32_t function, const char *f
 static uint32_t add_frame(struct map_file *map, const struct xml_element *element, uint32_t parent,
                           double threads)
 {
-    static const char inlined[] = " [inlined]", wrapper[] = "libmap-sampler";
+    static const char wrapper[] = "libmap-sampler";
     const char *name = xml_attribute(element, "function");
     const char *file = xml_attribute(element, "file"), *module = xml_attribute(element, "library");
     if (!name || !*name)
         name = "<unknown>";
-    buffer_clear(&map->name);
-    buffer_add_bytes(&map->name, name,
-                     strlen(name) - (ends_with(name, inlined) ? strlen(inlined) : 0));
+    map_function_name(&map->name, name);
     if (module && starts_with(module, wrapper))
         module = NULL;
     if (file && (!*file || starts_with(base_name(file), wrapper)))

@@ -1,4 +1,5 @@
 #include "measures.h"
+#include "names.h"
 
 #include "prentice/bounds.h"
 #include "prentice/text.h"
@@ -108,15 +109,29 @@ static void emit_mpi_counters(struct profile *profile, const struct map_mpi_call
                             counters[i].unit);
 }
 
+/* The function that has the call's samples, or NO_ID. The call's own name goes before an alias. */
+static uint32_t find_sampled(const struct profile *profile, const char *call)
+{
+    uint32_t alias = NO_ID;
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        if (same_text(profile->functions.items[i].name, call))
+            return i;
+        if (alias == NO_ID && map_is_mpi_alias(profile->functions.items[i].name, call))
+            alias = i;
+    }
+    return alias;
+}
+
 /* The spread is of the timed calls, while self stays the sampled time, like every other row's. */
 static void emit_mpi_call(struct profile *profile, uint32_t time, const struct map_mpi_call *call)
 {
-    size_t sampled_functions = profile->functions.count;
-    uint32_t function = profile_function(profile, &(struct function){.name = call->name});
+    uint32_t sampled = find_sampled(profile, call->name);
+    const char *name = sampled == NO_ID ? call->name : profile->functions.items[sampled].name;
+    uint32_t function = profile_function(profile, &(struct function){.name = name, .group = "MPI"});
     struct figures *figures =
         profile_report(profile, time, (struct subject){SUBJECT_FUNCTION, function}, RANK_MEAN);
     const struct map_spread *spread = &call->time;
-    if (function >= sampled_functions)
+    if (sampled == NO_ID)
         figures->self = figures->total = spread->mean;
     figures->calls = call->calls.mean;
     figures->min = spread->min;

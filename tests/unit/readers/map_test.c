@@ -109,3 +109,29 @@ Test(map, the_json_export_gives_counters)
     expect_number(row_where(counters, "counter", "rchar_total"), "value", 7);
     expect_number(row_where(counters, "counter", "main_thread: collective_mpi"), "value", 25);
 }
+
+Test(map, a_timed_mpi_call_joins_its_samples_under_any_spelling)
+{
+    static const char *const spellings[][2] = {
+        {"function=\"MPI_Barrier(ompi_communicator_t*)\"", "MPI_Barrier"},
+        {"function=\"PMPI_Barrier\"", "PMPI_Barrier"},
+        {"function=\"mpi_barrier_\"", "mpi_barrier_"},
+    };
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const cJSON *flat = export_json(changed("function=\"MPI_Barrier\"", spellings[i][0]));
+        cr_expect_eq(row_count(flat), 3);
+        expect_number(row_where(flat, "name", spellings[i][1]), "self", 2);
+        expect_number(row_where(flat, "name", spellings[i][1]), "calls", 5);
+    }
+}
+
+Test(map, link_names_with_parentheses_are_demangled)
+{
+    const cJSON *flat = export_json(changed("mix [inlined]", "_ZN3Sea3mixEd() [inlined]"));
+    expect_number(row_where(flat, "name", "Sea::mix(double)"), "self", 2);
+    flat = export_json(scratch_write("f.csv", "depth,Self,Total,Child,Function\n"
+                                              "0,60%,60%,,_ZN3Sea3mixEd()\n"
+                                              "0,40%,40%,,MPI_Grid::sum(int)\n"));
+    expect_number(row_where(flat, "name", "Sea::mix(double)"), "self_pct", 60);
+    expect_number(row_where(flat, "name", "MPI_Grid::sum(int)"), "self_pct", 40);
+}
