@@ -150,6 +150,7 @@ struct pat_stater {
     const struct pat_report *report;
     struct map pairs, owners; /* which table stated each subject and rank */
     struct map overloaded;    /* functions with several rows, whose spread is unknown */
+    bool has_groups;          /* a table has given the groups' figures */
 };
 
 /* text_metrics.c: states every table that has costs. */

@@ -56,10 +56,12 @@ static void offer_file(struct function *function, const char *file)
         function->file = file;
 }
 
+/* From 24.07 a group may name its library: "ETC: libgomp.so.1". */
+static const char LIBRARY_SEPARATOR[] = ": ";
+
 uint32_t pat_function(struct profile *profile, struct pat_place place, const char *group)
 {
-    /* From 24.07 a group may name its library: "ETC: libgomp.so.1". */
-    const char *colon = group ? strstr(group, ": ") : NULL;
+    const char *colon = group ? strstr(group, LIBRARY_SEPARATOR) : NULL;
     char *shorter = colon ? xstrndup(group, (size_t)(colon - group)) : NULL;
     if (!group && craypat_is_sync(place.function))
         group = "MPI_SYNC";
@@ -312,6 +314,31 @@ static void emit_all_extremes(struct walk *walk)
     }
 }
 
+/* A group's row includes the functions that the threshold hid, so it is more than the sum of the
+ * rows below it. All groups come from one table, as tables may differ in their totals. */
+static void emit_groups(struct walk *walk)
+{
+    const struct pat_costs *costs = walk->costs;
+    if (walk->stater->has_groups || costs->groups_as_functions)
+        return;
+    for (size_t i = 0; i < costs->table->rows.count; i++) {
+        const struct pat_row *row = &costs->table->rows.items[i];
+        if (row->level != LEVEL_GROUP || row->depth != 1)
+            continue;
+        const char *library = strstr(row->name, LIBRARY_SEPARATOR);
+        size_t length = library ? (size_t)(library - row->name) : strlen(row->name);
+        struct subject group = {SUBJECT_GROUP,
+                                strings_id(&walk->profile->strings, row->name, length)};
+        struct figures *figures =
+            profile_report(walk->profile, costs->metric, group, all_ranks(walk));
+        figures->self = add_known(figures->self, cost_of(walk, row, costs->value));
+        figures->calls = add_known(figures->calls, pat_value(row, costs->calls));
+        if (costs->value == SIZE_MAX)
+            figures->self_pct = add_known(figures->self_pct, pat_value(row, costs->percent));
+        walk->stater->has_groups = true;
+    }
+}
+
 bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs)
 {
     const struct pat_table *table = costs->table;
@@ -338,6 +365,7 @@ bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs)
                           cost_of(&walk, row, costs->value));
     }
     emit_all_extremes(&walk);
+    emit_groups(&walk);
     free(walk.contexts);
     return walk.all_used;
 }

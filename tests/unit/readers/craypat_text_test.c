@@ -421,3 +421,30 @@ Test(craypat_text, accelerator_call_tree)
     expect_number(row_where(device, "name", "flow_.ACC_KERNEL@li.8"), "self", 3);
     expect_number(row_where(device, "name", "main_"), "total", 8);
 }
+
+Test(craypat_text, groups_have_their_printed_totals)
+{
+    const char *path = report(HEADER("4", "1", "10") "Table 1:  Profile\n"
+                                                     " Time% | Time | Calls | Group\n"
+                                                     "       |      |       |  Function\n"
+                                                     "       |      |       |   PE=HIDE\n"
+                                                     " 100.0% | 10.0 | 99 | Total\n"
+                                                     "|-------\n"
+                                                     "| 60.0% | 6.0 | 50 | USER\n"
+                                                     "||-------\n"
+                                                     "|| 40.0% | 4.0 | 20 | advect\n"
+                                                     "||=======\n"
+                                                     "| 20.0% | 2.0 | 30 | MPI\n"
+                                                     "| 10.0% | 1.0 | 5 | ETC: libm.so.6\n"
+                                                     "| 5.0% | 0.5 | 5 | ETC: libc.so.6\n"
+                                                     "|=======\n" END);
+    const cJSON *groups = export_json("--group-by", "group", path);
+    expect_number(row_where(groups, "name", "USER"), "self_pct", 60);
+    expect_number(row_where(groups, "name", "USER"), "calls", 50);
+    expect_number(row_where(groups, "name", "MPI"), "self", 2);
+    expect_number(row_where(groups, "name", "ETC"), "self", 1.5);
+    groups = export_json("--group-by", "group", "--stat", "sum", path);
+    expect_number(row_where(groups, "name", "USER"), "self", 24);
+    groups = export_json("--group-by", "group", "--hide", "MPI", path);
+    cr_expect_null(find_row(groups, "name", "MPI"));
+}
