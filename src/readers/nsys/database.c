@@ -15,6 +15,9 @@
 /* Copying a directory of large files puts their times apart by about this many seconds. */
 enum { COPY_SLACK = 600 };
 
+/* Unless told, nsys may take the MPI library for Open MPI, and then traces no call of Cray's. */
+#define ON_CRAYS " (with --mpi-impl=mpich on a Cray)"
+
 static const char sqlite_magic[] = "SQLite format 3";
 static const char report_magic[] = "NVIDIA Tegra Profiler Report ";
 
@@ -134,7 +137,7 @@ static bool read_session(struct reading *reading, struct nsys_session *session)
     return traced || sampled ||
            input_error(session->input,
                        "the export holds no events: the program may have failed, or nothing was "
-                       "traced. Record with: nsys profile -t cuda,nvtx,mpi,osrt ./app");
+                       "traced. Record with: nsys profile -t cuda,nvtx,mpi,osrt ./app" ON_CRAYS);
 }
 
 static bool read_export(struct reading *reading, struct input *input)
@@ -198,8 +201,9 @@ static int32_t reported_rank(struct input *input)
 
 #define ADVICE                                                                                     \
     {                                                                                              \
-        [LACK_RANKS] = "srun nsys profile -t cuda,nvtx,mpi -o run.%q{SLURM_PROCID} ./app",         \
-        [LACK_COUNTERS] = "nsys profile -t cuda,nvtx,mpi ./app",                                   \
+        [LACK_RANKS] =                                                                             \
+            "srun nsys profile -t cuda,nvtx,mpi -o run.%q{SLURM_PROCID} ./app" ON_CRAYS,           \
+        [LACK_COUNTERS] = "nsys profile -t cuda,nvtx,mpi ./app" ON_CRAYS,                          \
         [LACK_LINES] = "ncu --set full --import-source yes ./app",                                 \
     }
 

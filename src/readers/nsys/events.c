@@ -11,7 +11,7 @@
 
 enum column { AT_THREAD, AT_START, AT_END, AT_NAME, AT_BYTES, AT_CORRELATION, AT_EXTRA };
 
-enum { NVTX_DOMAIN_CREATED = 75, API_CALL_REPEATED_FOR_BACKTRACE = 67 };
+enum { NVTX_DOMAIN_CREATED = 75, OS_RUNTIME_CALL = 27, API_CALL_REPEATED_FOR_BACKTRACE = 67 };
 
 struct source {
     const char *table;
@@ -36,6 +36,7 @@ static const char *const copy_kinds[] = {"Unknown",
                                          "Unified Device-to-Device"};
 
 static const char api_table[] = "CUPTI_ACTIVITY_KIND_RUNTIME";
+static const char graph_table[] = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE";
 
 static const struct source sources[] = {
     {api_table, NSYS_CUDA_API, "nameId", NULL},
@@ -59,7 +60,7 @@ static const struct source sources[] = {
     {"OPENMP_EVENT_KIND_SYNC_REGION", NSYS_OPENMP, "nameId", NULL},
     {"OPENMP_EVENT_KIND_SYNC_REGION_WAIT", NSYS_OPENMP, "nameId", NULL},
     {"CUPTI_ACTIVITY_KIND_KERNEL", NSYS_KERNEL, "demangledName", NULL},
-    {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", NSYS_KERNEL, "'[CUDA graph]'", NULL},
+    {graph_table, NSYS_KERNEL, "'[CUDA graph]'", NULL},
     {"CUPTI_ACTIVITY_KIND_MEMCPY", NSYS_MEMORY, "copyKind", "bytes"},
     {"CUPTI_ACTIVITY_KIND_MEMSET", NSYS_MEMORY, "'[CUDA memset]'", "bytes"},
 };
@@ -243,6 +244,31 @@ static void note_launch_size(struct nsys_calls *calls, sqlite3_stmt *row)
     calls->registers = fmax(calls->registers, sqlite3_column_double(row, AT_EXTRA + 2));
 }
 
+/* All OpenACC constructs of a kind have one name, and graphs have none. Constructs are told apart
+ * as in `nsys stats`, "Compute Construct@solver.f90:80", and graphs by their id. */
+static const char *name_expression(struct sql *sql, const struct source *source)
+{
+    if (source->group == NSYS_OPENACC && sql_has_column(sql, source->table, "srcFile") &&
+        sql_has_column(sql, source->table, "lineNo"))
+        return "coalesce((SELECT value FROM StringIds WHERE id = nameId) || '@' || "
+               "(SELECT value FROM StringIds WHERE id = srcFile) || ':' || lineNo, nameId)";
+    if (source->table == graph_table && sql_has_column(sql, graph_table, "graphId"))
+        return "'[CUDA graph' || coalesce(' ' || graphId, '') || ']'";
+    return source->name;
+}
+
+/* The allocated SQL condition for the rows that are calls. The OS runtime's table also has marks
+ * for where its tracing starts and ends. */
+static char *calls_condition(struct sql *sql, const struct source *source)
+{
+    bool has_class = sql_has_column(sql, source->table, "eventClass");
+    if (has_class && source->group == NSYS_CUDA_API)
+        return xformat("eventClass IS NOT %d", API_CALL_REPEATED_FOR_BACKTRACE);
+    if (has_class && source->group == NSYS_OS_RUNTIME)
+        return xformat("eventClass = %d", OS_RUNTIME_CALL);
+    return xstrdup("1");
+}
+
 static void scan_source(struct scan *scan, const struct source *source)
 {
     struct sql *sql = scan->session->sql;
@@ -250,13 +276,14 @@ static void scan_source(struct scan *scan, const struct source *source)
     bool on_gpu = source->group >= NSYS_KERNEL, is_correlated = on_gpu || table == api_table;
     bool has_sizes =
         source->group == NSYS_KERNEL && sql_has_column(sql, table, "registersPerThread");
+    char *condition = calls_condition(sql, source);
     sqlite3_stmt *row = sql_query(
-        sql, "SELECT %s, start, end, %s, %s, %s%s FROM %s WHERE %s IS NOT %d",
-        on_gpu ? "globalPid" : "globalTid", source->name,
+        sql, "SELECT %s, start, end, %s, %s, %s%s FROM %s WHERE %s",
+        on_gpu ? "globalPid" : "globalTid", name_expression(sql, source),
         column_or(sql, table, source->bytes, "NULL"), is_correlated ? "correlationId" : "0",
         has_sizes ? ", gridX * gridY * gridZ, blockX * blockY * blockZ, registersPerThread" : "",
-        table, table == api_table ? column_or(sql, table, "eventClass", "0") : "0",
-        API_CALL_REPEATED_FOR_BACKTRACE);
+        table, condition);
+    free(condition);
     while (sql_row(sql, row)) {
         struct nsys_event event;
         if (!read_event(scan, row, source->group, &event))

@@ -64,11 +64,13 @@ static void add_event(struct trace *trace, const struct nsys_event *event)
     }
 }
 
-/* MPI_Waitall and its like have a row for each request. */
+/* MPI_Waitall and its like have a row for each request. MPI_Sendrecv has a second row, for the
+ * send, which starts with the call and has no length. */
 static bool repeats_mpi_call(const struct nsys_event *event, const struct nsys_event *last)
 {
     return event->group == NSYS_MPI && event->function == last->function &&
-           event->thread == last->thread && event->start == last->start && event->end == last->end;
+           event->thread == last->thread && event->start == last->start &&
+           (event->end == last->end || event->end == event->start);
 }
 
 struct nsys_calls *nsys_calls_of(struct nsys_statistics *statistics, uint32_t function)

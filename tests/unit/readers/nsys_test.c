@@ -396,3 +396,48 @@ Test(nsys, tables_shown_as_printed_follow_the_locale_too)
     cr_expect(find_row(tables, "Total", "8.5"));
     cr_expect(find_row(tables, "Operations", "1700"));
 }
+
+Test(nsys, openacc_constructs_and_graphs_have_a_row_each)
+{
+    const cJSON *flat = export_json(database(
+        "run.sqlite",
+        "INSERT INTO StringIds VALUES (20, 'Wait'), (21, 'tide.f90');"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_OPENACC_OTHER (start, end, globalTid, nameId, srcFile, "
+        "lineNo);"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_OPENACC_OTHER VALUES (1000000000, 2000000000, 117440519, "
+        "20, 21, 7), "
+        "(2000000000, 4000000000, 117440519, 20, 21, 9), (4000000000, 7000000000, 117440519, 20, "
+        "NULL, 0);"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (start, end, globalPid, correlationId, "
+        "graphId);"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (0, 1000000000, 117440512, 50, 2), "
+        "(0, 3000000000, 117440512, 51, 5), (0, 1000000000, 117440512, 52, 2)"));
+    expect_number(named(flat, "Wait@tide.f90:7"), "self", 1);
+    expect_number(named(flat, "Wait@tide.f90:9"), "self", 2);
+    expect_number(named(flat, "Wait"), "self", 3);
+    expect_number(named(flat, "[CUDA graph 2]"), "calls", 2);
+    expect_number(named(flat, "[CUDA graph 5]"), "self", 3);
+}
+
+Test(nsys, the_two_rows_of_a_sendrecv_are_one_call)
+{
+    const cJSON *flat = export_json(database(
+        "run.sqlite",
+        "INSERT INTO StringIds VALUES (20, 'MPI_Sendrecv');"
+        "CREATE TABLE MPI_P2P_EVENTS (start, end, globalTid, textId, size);"
+        "INSERT INTO MPI_P2P_EVENTS VALUES (1000000000, 1000000000, 117440519, 20, 8), "
+        "(1000000000, 3000000000, 117440519, 20, 8), (4000000000, 5000000000, 117440519, 20, 8)"));
+    expect_number(named(flat, "MPI_Sendrecv"), "calls", 2);
+    expect_number(named(flat, "MPI_Sendrecv"), "total", 3);
+}
+
+Test(nsys, marks_of_the_os_runtime_are_no_calls)
+{
+    const cJSON *flat = export_json(database(
+        "run.sqlite",
+        "INSERT INTO StringIds VALUES (20, '[Unknown]');"
+        "ALTER TABLE OSRT_API ADD eventClass DEFAULT 27;"
+        "INSERT INTO OSRT_API VALUES (5, 5, 117440519, 20, 31), (9, 9, 117440519, 20, 32)"));
+    cr_expect_null(find_row(flat, "name", "[Unknown]"));
+    expect_number(named(flat, "poll"), "total", 0.09);
+}
