@@ -54,9 +54,9 @@ void aps_read_chart(struct reading *reading, struct aps_run *run, const char *ti
 #define APS_ADVICE                                                                                 \
     {                                                                                              \
         [LACK_FUNCTIONS] = "aps-report -s -f -t DIR > aps.txt",                                    \
-        [LACK_TREE] = "srun vtune -collect hotspots -r DIR ./app",                                 \
+        [LACK_TREE] = "srun vtune -collect hotspots -trace-mpi -r DIR -- ./app",                   \
         [LACK_RANKS] = "srun aps -r DIR ./app; prentice DIR",                                      \
-        [LACK_LINES] = "srun vtune -collect hotspots -r DIR ./app",                                \
+        [LACK_LINES] = "srun vtune -collect hotspots -trace-mpi -r DIR -- ./app",                  \
         [LACK_COUNTERS] = "aps-report -s DIR > aps.txt",                                           \
     }
 

@@ -68,7 +68,8 @@ const struct reader vtune_directory_reader = {
     .file_role = FILE_HOLDS_TABLES,
     .richness = 90,
     .advice = {[LACK_RANKS] = "srun vtune -collect hotspots -trace-mpi -r DIR -- ./app",
-               [LACK_LINES] = "compile with -g, then: vtune -collect hotspots -- ./app",
+               [LACK_LINES] =
+                   "compile with -g, then: srun vtune -collect hotspots -trace-mpi -r DIR -- ./app",
                [LACK_COUNTERS] = "vtune -report summary -r DIR -report-output summary.txt"},
     .claims_directory = claims_directory,
     .read = read_directory,
