@@ -399,10 +399,8 @@ Test(cube, clusters_of_threads_are_not_compared)
     cr_expect_eq(self_of_main(path, "max_time"), 70);
 }
 
-#define TASK_REGIONS                                                                               \
-    REGION(0, "app")                                                                               \
-    REGION(1, "barrier") REGION(2, "task")                                                         \
-        REGION(3, "compute") "<region id='4'><name>TASKS</name><role>artificial</role></region>"
+#define TASKS_REGION "<region id='4'><name>TASKS</name><role>artificial</role></region>"
+#define USER_REGIONS REGION(0, "app") REGION(1, "barrier") REGION(2, "task") REGION(3, "compute")
 #define BARRIER_WITH_STUB "<cnode id='1' calleeId='1'><cnode id='2' calleeId='2'/></cnode>"
 #define TASKS_TREE                                                                                 \
     "<cnode id='3' calleeId='4'><cnode id='4' calleeId='2'><cnode id='5' calleeId='3'/>"           \
@@ -422,7 +420,8 @@ Test(cube, tasks_under_the_root_count_once)
     struct buffer tar = start_archive(
         METRIC(0, "INCLUSIVE", "time", "DOUBLE") METRIC(1, "EXCLUSIVE", "remapped", "DOUBLE")
             METRIC(2, "EXCLUSIVE", "visits", "DOUBLE"),
-        TASK_REGIONS "<cnode id='0' calleeId='0'>" BARRIER_WITH_STUB TASKS_TREE "</cnode>",
+        USER_REGIONS TASKS_REGION "<cnode id='0' calleeId='0'>" BARRIER_WITH_STUB TASKS_TREE
+                                  "</cnode>",
         ONE_THREAD);
     add_dense_metric(&tar, 0, (double[]){10, 8.5, 8, 8, 8, 7}, 48);
     add_dense_metric(&tar, 1, (double[]){-6.5, 0.5, 8, 0, 1, 7}, 48);
@@ -437,10 +436,11 @@ Test(cube, tasks_under_the_root_count_once)
 
 Test(cube, tasks_beside_the_root_count_once)
 {
-    struct buffer tar = start_archive(METRIC(0, "INCLUSIVE", "time", "DOUBLE"),
-                                      TASK_REGIONS "<cnode id='0' calleeId='0'>" BARRIER_WITH_STUB
-                                                   "</cnode>" TASKS_TREE,
-                                      ONE_THREAD);
+    struct buffer tar =
+        start_archive(METRIC(0, "INCLUSIVE", "time", "DOUBLE"),
+                      USER_REGIONS TASKS_REGION "<cnode id='0' calleeId='0'>" BARRIER_WITH_STUB
+                                                "</cnode>" TASKS_TREE,
+                      ONE_THREAD);
     add_dense_metric(&tar, 0, (double[]){10, 8.5, 8, 8, 8, 7}, 48);
     expect_tasks_once(export_json(end_archive(&tar, true)));
 }
