@@ -47,11 +47,14 @@ static bool is_json_row(char *line)
     return *line == '{' && strstr(line, "\"counter-value\"") && strstr(line, "\"event\"");
 }
 
+/* Any table with a name among its numbers starts like a row of perf's. But perf ends its row with
+ * the words for a derived figure, where such a table goes on with numbers. */
 static bool is_csv_row(char *line)
 {
     struct stat_parser parser = {0};
     struct stat_row row;
     bool found = stat_csv_row(&parser, line, &row) && row.event &&
+                 !known(ungrouped_number(row.derived_words)) &&
                  (known(row.counted) ? !*row.unit || stat_is_common_event(row.event)
                                      : stat_is_common_event(row.event) && !strchr(row.event, ' '));
     stat_parser_free(&parser);

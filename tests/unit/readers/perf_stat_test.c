@@ -187,3 +187,10 @@ Test(perf_stat, a_report_whose_title_went_to_another_rank_is_read)
     expect_counter(all, "page-faults", 1, 22);
     cr_expect_null(find_row(all, "counter", "blocks"));
 }
+
+Test(perf_stat, another_tools_table_of_counters_is_not_taken)
+{
+    const char *path = scratch_write("table.csv", "Step,Stage,Device,Queue,Slot,Process,Busy\n"
+                                                  "0,smooth,0,1,3,4711,100.0000\n");
+    expect_refusal(run_prentice("--export", "json", path), "not a report in any known format");
+}
