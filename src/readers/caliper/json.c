@@ -126,9 +126,10 @@ static bool read_data(struct json_table *table, const cJSON *data)
         if (!cJSON_IsArray(row) || (size_t)cJSON_GetArraySize(row) != table->holds_nodes.count)
             return unknown_layout(table, "a row does not have a cell for each column");
         struct row_context context = empty_row_context();
-        uint32_t column = 0;
-        for (const cJSON *cell = row->child; cell; cell = cell->next)
-            if (!read_cell(table, &context, column++, cell))
+        const cJSON *cell = row->child;
+        for (uint32_t column = 0; cell && column < table->rows.columns.count;
+             column++, cell = cell->next)
+            if (!read_cell(table, &context, column, cell))
                 return unknown_layout(table, "a cell does not suit its column");
         caliper_add_row(&table->rows, &context);
     }

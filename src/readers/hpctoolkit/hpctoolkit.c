@@ -14,8 +14,8 @@
     {                                                                                              \
         [LACK_RANKS] = "srun hpcrun ./app, then hpcstruct and hpcprof on the measurements",        \
         [LACK_LINES] = "build with -g, and run hpcstruct on the measurements before hpcprof",      \
-        [LACK_COUNTERS] = "srun hpcrun -e CPUTIME -e PAPI_TOT_INS ./app, then --metric "           \
-                          "PAPI_TOT_INS"                                                           \
+        [LACK_COUNTERS] = ("srun hpcrun -e CPUTIME -e PAPI_TOT_INS ./app, then --metric "          \
+                           "PAPI_TOT_INS")                                                         \
     }
 
 enum { SECTION_GENERAL = 0, SECTION_METRICS = 2 };

@@ -18,8 +18,8 @@
         [LACK_TREE] = "TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=100 srun tau_exec -ebs ./app",            \
         [LACK_RANKS] = "srun tau_exec ./app",                                                      \
         [LACK_LINES] = "build with -g, then srun tau_exec -ebs ./app",                             \
-        [LACK_COUNTERS] = "TAU_METRICS=TIME:PAPI_TOT_INS srun tau_exec ./app, then --metric "      \
-                          "PAPI_TOT_INS"                                                           \
+        [LACK_COUNTERS] = ("TAU_METRICS=TIME:PAPI_TOT_INS srun tau_exec ./app, then --metric "     \
+                           "PAPI_TOT_INS")                                                         \
     }
 
 static bool is_first_line(char *line)

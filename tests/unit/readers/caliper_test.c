@@ -67,6 +67,27 @@ Test(caliper, sampled_stacks_with_lines)
                   50);
 }
 
+Test(caliper, a_sample_goes_by_its_stack_or_else_by_its_region)
+{
+    const char *path = scratch_write(
+        "samples.cali", "__rec=node,id=20,attr=8,data=source.function#callpath.address,parent=3\n"
+                        "__rec=node,id=21,attr=8,data=source.function#cali.sampler.pc,parent=3\n"
+                        "__rec=node,id=22,attr=8,data=scount,parent=5\n"
+                        "__rec=node,id=23,attr=10,data=276,parent=3\n"
+                        "__rec=node,id=24,attr=8,data=region,parent=23\n"
+                        "__rec=node,id=30,attr=21,data=flux\n"
+                        "__rec=node,id=31,attr=24,data=step,parent=30\n"
+                        "__rec=node,id=32,attr=20,data=main,parent=31\n"
+                        "__rec=node,id=33,attr=20,data=flux,parent=32\n"
+                        "__rec=ctx,ref=33,attr=22,data=2\n"
+                        "__rec=ctx,ref=31,attr=22,data=0.5\n"
+                        "__rec=globals\n");
+    const cJSON *tree = export_json("--view", "tree", path);
+    cr_expect_eq(row_count(tree), 4);
+    expect_number(row_where(tree, "path", "main;flux"), "self", 2);
+    expect_number(row_where(tree, "path", "step;flux"), "self", 0.5);
+}
+
 /* A table with one column of values, on the path main > flux. */
 static const char *write_table(const char *column, const char *metadata, const char *data)
 {
