@@ -142,9 +142,10 @@ static bool detect_file(struct catalog *catalog, struct file *file, uint64_t loo
     return progress_continue(progress, error);
 }
 
-static bool is_one_process(const struct file *file)
+/* Whether the file is one process's report, or the tables of one process or thread. */
+static bool is_part_of_run(const struct file *file)
 {
-    return file->detection.reader && file->detection.reader->file_role == FILE_IS_PROCESS &&
+    return file->detection.reader && file->detection.reader->file_role != FILE_IS_RUN &&
            !file->detection.several_ranks && !file->is_directory;
 }
 
@@ -189,7 +190,7 @@ static bool detect_family(struct catalog *catalog, struct file **files, size_t c
         uint64_t look = seems_data ? BRIEF_LOOK_BYTES : bytes_to_search(file, depth);
         if (look > file->searched_bytes && !detect_file(catalog, file, look, progress, error))
             return false;
-        if (count > LARGE_FAMILY && is_one_process(file))
+        if (count > LARGE_FAMILY && is_part_of_run(file))
             example = file;
         any_report |= file->detection.reader != NULL;
     }

@@ -214,3 +214,16 @@ Test(tau, other_layouts_are_refused)
     expect_refusal(run_prentice(scratch_write_bytes("all.ppk", "\0P\0P\0K\0\0\0\2", 10)),
                    "paraprof --dump");
 }
+
+Test(tau, among_many_files_an_empty_one_is_named)
+{
+    struct synthetic_run wide = small_run;
+    wide.ranks = 20;
+    const char *run = scratch_path("run");
+    cr_assert(write_tau(&wide, run, &(struct tau_options){.started = STARTED}));
+    scratch_write("run/profile.19.0.0", "");
+    const cJSON *flat = export_json(run);
+    expect_number(row_where(flat, "name", "flux"), "self", 9);
+    cr_expect(has_warning(flat, "profile.19.0.0: the file is empty"));
+    cr_expect(has_warning(flat, "for rank 19: unknown"));
+}
