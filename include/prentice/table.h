@@ -84,6 +84,7 @@ struct table {
     VEC(const char *) notes;    /* what a reader must know: "estimated from arcs" */
     VEC(const char *) warnings; /* the reports', then the view's own */
     size_t report_warning_count;
+    const char *implausible; /* the warning about impossible figures, or null */
 
     /* In the order for people. CSV and JSON take those not FOR_PEOPLE, in `data_order` if given. */
     VEC(struct column) columns;

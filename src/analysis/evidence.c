@@ -160,6 +160,8 @@ static void plan_flat(struct evidence_plan *plan, const struct analysis_info *in
         .flat_values = !plan->tree_alone,
         .reported = !plan->tree_alone && reports_any(&plan->data, SUBJECT_FUNCTION),
     };
+    plan->reported_groups =
+        !info->narrowed && !info->reshaped && reports_any(&plan->data, SUBJECT_GROUP);
     plan->reported_percent_base = !focused;
     plan->percent_base_from_tree = plan->tree_alone || (plan->flat.tree && !has_flat_selves);
 }

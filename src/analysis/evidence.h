@@ -40,6 +40,7 @@ struct evidence_plan {
     bool reported_nodes; /* the tree's nodes are the report's, so its figures for them apply */
 
     struct layers flat;
+    bool reported_groups;        /* the report's own figures for its groups apply */
     bool reported_percent_base;  /* a reported base applies, if there is one */
     bool percent_base_from_tree; /* failing that, the base is the total of the tree's roots */
 

@@ -154,6 +154,38 @@ static void add_up_functions(struct flattening *work, const struct flat *by_func
     }
 }
 
+/* A report's own figure for a group includes the functions that it does not list. Its groups
+ * replace the buckets, since a listed function whose group is not given is in one of them too. */
+static void use_reported_groups(struct flattening *work)
+{
+    const struct analysis_info *info = &work->analysis->info;
+    const struct profile *profile = info->profile;
+    struct reported_entries reported = work->analysis->plan.data.reported;
+    struct map bucket_by_name = {0};
+    for (uint32_t i = 0; i < work->names.count; i++)
+        map_put(&bucket_by_name, (uintptr_t)work->names.items[i], i);
+    VEC(struct cost) costs = {0};
+    work->names.count = 0;
+    for (size_t i = 0; i < reported.count; i++) {
+        const struct reported_entry *entry = &reported.items[i];
+        if (entry->metric != info->metric_id || entry->subject.kind != SUBJECT_GROUP)
+            continue;
+        const char *name = profile->strings.all.items[entry->subject.id].text;
+        uint32_t bucket = map_get(&bucket_by_name, (uintptr_t)name);
+        struct cost cost = unknown_cost();
+        if (bucket != NO_ID) {
+            cost.total = work->costs[bucket].total;
+            cost.total_mean = work->costs[bucket].total_mean;
+        }
+        apply_reported(work->analysis, entry->subject, &cost);
+        vec_push(&work->names, name);
+        vec_push(&costs, cost);
+    }
+    map_free(&bucket_by_name);
+    free(work->costs);
+    work->costs = costs.items;
+}
+
 static void overlay_reported(struct flattening *work)
 {
     struct analysis *analysis = work->analysis;
@@ -234,7 +266,9 @@ const struct flat *analysis_flat(struct analysis *analysis, enum grouping groupi
     assign_buckets(&work);
     struct layers layers = analysis->plan.flat;
     if (start_from_tree(&work) && (!layers.flat_values || overlay_flat_values(&work))) {
-        if (layers.reported)
+        if (grouping == GROUP_BY_GROUP && analysis->plan.reported_groups)
+            use_reported_groups(&work);
+        else if (layers.reported)
             overlay_reported(&work);
         analysis->flats[grouping] = collect(&work);
     }

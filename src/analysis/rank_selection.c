@@ -59,7 +59,8 @@ static void list_participants(struct participants *participants,
         const struct location *location = &profile->locations.items[order[i]];
         const struct rank *rank = &profile->ranks.items[location->rank];
         bool has_rank = !rank->dropped && is_rank_selected(selection, rank->number);
-        bool counts = has_rank && is_thread_selected(selection, location->thread);
+        bool counts = has_rank && is_thread_selected(selection, location->thread) &&
+                      !(by == BY_THREAD && location->is_sum);
         size_t count = participants->list.count;
         if (by == BY_THREAD
                 ? counts

@@ -2,6 +2,7 @@
  * under way, however many analyses it asks for. */
 #include "views/viewer.h"
 
+#include "prentice/plausibility.h"
 #include "prentice/source.h"
 
 #include <stdlib.h>
@@ -89,6 +90,23 @@ struct analysis *viewer_analysis(struct request *request, size_t run,
     kept[0] = analysis;
     analysis_watch(analysis, request->progress, request->error);
     return analysis;
+}
+
+void warn_of_implausible_figures(const struct viewer *viewer, struct table *table)
+{
+    for (size_t run = 0; run < viewer->run_count; run++) {
+        struct analysis *const *kept = viewer->runs[run].analyses.items;
+        for (size_t i = 0; i < viewer->runs[run].analyses.count; i++) {
+            char *warning = find_implausible_figures(kept[i]);
+            if (!warning)
+                continue;
+            table->implausible =
+                arena_format(&table->arena, "%s%s", run ? "baseline: " : "", warning);
+            vec_push(&table->warnings, table->implausible);
+            free(warning);
+            return;
+        }
+    }
 }
 
 const struct findings *viewer_findings(struct request *request)
