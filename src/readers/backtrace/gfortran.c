@@ -77,10 +77,10 @@ static uint32_t stack_for_frame(struct parser *parser, uint64_t number)
         return (uint32_t)parser->stacks.count - 1;
     }
     uint32_t id = map_get(&parser->waiting, number);
-    if (id != NO_ID) {
-        map_put(&parser->waiting, number, parser->stacks.items[id].next_waiting);
-        parser->is_mixed |= id != parser->latest;
-    }
+    if (id >= parser->stacks.count)
+        return NO_ID;
+    map_put(&parser->waiting, number, parser->stacks.items[id].next_waiting);
+    parser->is_mixed |= id != parser->latest;
     return id;
 }
 

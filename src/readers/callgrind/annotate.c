@@ -138,7 +138,7 @@ static void read_rows(struct annotation *annotation)
     for (char *line; (line = input_line(reading->input)); after_blank = is_blank(line)) {
         if (is_blank(line) || (is_rule(line, "-", 3) && !annotation->rows.count))
             continue;
-        double costs[MAX_EVENTS];
+        double costs[MAX_EVENTS] = {0};
         const char *rest = scan_costs(line, annotation->events.count, costs);
         bool is_row = rest && strchr(rest, ':');
         if (!is_row && (after_blank || is_rule(line, "-", 3)))
