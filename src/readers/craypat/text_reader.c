@@ -1,11 +1,11 @@
 /* Finds the reports in each file, and merges those of one run. See text.h. */
 #include "craypat.h"
 #include "prentice/text.h"
+#include "readers/common/start_time.h"
 #include "text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { MOST_LINES_TO_HEADER = 8, LONGEST_PROBED_LINE = 512 };
 
@@ -192,10 +192,8 @@ static void emit_header(struct profile *profile, const struct run *run)
     profile->rank_count = report->rank_count;
     profile->thresholded = true;
     emit_title(profile, report);
-    /* The time zone is not printed; the time serves only to order runs. */
-    struct tm started = {0};
-    if (run->started && strptime(run->started, "%a %b %d %H:%M:%S %Y", &started))
-        profile->recorded_at = timegm(&started);
+    if (run->started)
+        set_start_time(profile, run->started);
 
     for (size_t i = 0; i < report->facts.count; i++) {
         const struct fact *fact = &report->facts.items[i];

@@ -13,10 +13,10 @@
 #include "prentice/reader.h"
 #include "prentice/structured.h"
 #include "prentice/text.h"
+#include "readers/common/start_time.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { NEWEST_FILE_VERSION = 16 };
 
@@ -88,9 +88,8 @@ static void start_profile(struct map_file *map, const struct xml_element *elemen
     const char *chosen = xml_attribute(element, "profiledRanks");
     map->some_ranks_only = chosen && *chosen;
     const char *timestamp = xml_attribute(element, "timestamp");
-    struct tm parts = {0};
-    if (timestamp && strptime(timestamp, "%Y-%m-%dT%H:%M:%S", &parts))
-        profile->recorded_at = timegm(&parts);
+    if (timestamp)
+        set_start_time(profile, timestamp);
     emit_attribute(map, element, "commandLine", "run", "command");
     emit_attribute(map, element, "target", "run", "program");
     emit_attribute(map, element, "timestamp", "run", "started");

@@ -1,9 +1,9 @@
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/start_time.h"
 #include "readers/perf/perf.h"
 
 #include <string.h>
-#include <time.h>
 
 static const struct {
     const char *printed, *section, *key;
@@ -24,12 +24,10 @@ void perf_header_line(struct reading *reading, char *line)
         if (same_text(key, header_facts[i].printed))
             profile_fact(profile, header_facts[i].section, header_facts[i].key, "%s", value);
 
-    struct tm date = {0};
     if (same_text(key, "hostname"))
         profile_set_host(profile, reading->rank, value);
-    else if (same_text(key, "captured on") && !profile->recorded_at &&
-             strptime(value, "%a %b %d %H:%M:%S %Y", &date))
-        profile->recorded_at = timegm(&date);
+    else if (same_text(key, "captured on"))
+        set_start_time(profile, value);
     else if (same_text(key, "Total Lost Samples") && !same_text(value, "0"))
         profile_warn(profile, "%s: perf lost %s samples while recording; lower its -F or raise -m",
                      reading->input ? input_name(reading->input) : reading->path, value);
