@@ -3,10 +3,9 @@
  */
 #include "aps.h"
 
-#include "readers/common/printout.h"
-
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/probe_lines.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -14,11 +14,13 @@
  * function chart, and then a second one by message size, which is passed over. The table of
  * metrics has a header without the bar, as every chart has in CSV. */
 #include "aps.h"
-#include "readers/common/printout.h"
+#include "readers/common/line_parts.h"
+#include "readers/common/numbers.h"
 
 #include "prentice/bounds.h"
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/table_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,8 +43,7 @@ static size_t split_cells(struct fields *cells, const char *line)
         split_at(cells, line, ';', 0);
     else
         split_gaps(cells, line);
-    while (cells->count && !*cells->items[cells->count - 1])
-        cells->count--;
+    drop_padding(cells);
     return cells->count;
 }
 
@@ -60,7 +61,7 @@ static void read_header(struct chart *chart, const char *line)
 
 static const char *cell(const struct chart *chart, const char *column)
 {
-    return fields_at(&chart->cells, fields_find(&chart->header, column));
+    return field_under(&chart->header, &chart->cells, column);
 }
 
 static double number(const struct chart *chart, const char *column)

@@ -2,7 +2,8 @@
  * figure, some of them twice. The top functions, MPI_HOTSPOT_1 to _5, are in percent of the mean
  * elapsed time. */
 #include "aps.h"
-#include "readers/common/printout.h"
+#include "readers/common/seen.h"
+#include "readers/common/table_rows.h"
 #include "readers/common/web_page.h"
 
 #include "prentice/bounds.h"
@@ -138,9 +139,7 @@ static bool read_page(struct reading *reading)
     cJSON_ArrayForEach(item, root)
     {
         const char *label = json_text_at(item, "name");
-        size_t count = seen.all.count;
-        if (!label || !item->string ||
-            strings_id(&seen, item->string, strlen(item->string)) < count)
+        if (!label || !item->string || !is_new_text(&seen, item->string))
             continue;
         if (starts_with(item->string, "MPI_HOTSPOT_"))
             emit_hotspot(profile, item, label, elapsed);

@@ -14,7 +14,7 @@
  *     MPI Hotspot 1 - MPI_Waitall, s;9.00
  */
 #include "aps.h"
-#include "readers/common/printout.h"
+#include "readers/common/numbers.h"
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
@@ -187,7 +187,7 @@ void aps_read_summary(struct reading *reading, struct aps_run *run, const char *
             buffer_format(&summary.advice, summary.advice.length ? " %s" : "%s", text + 2);
         } else if (starts_with(text, "Graphical representation")) {
             summary.is_complete = true;
-        } else if (*text != '|' && !input_line_unterminated(reading->input)) {
+        } else if (*text != '|' && !reading_cut_line(reading)) {
             end_advice(&summary);
             if (is_csv)
                 read_csv_line(&summary, line);

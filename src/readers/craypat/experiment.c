@@ -213,6 +213,7 @@ static bool read_text_report(const struct reading *reading, const char *path)
     if (!text.input)
         return false;
     bool read = craypat_text_reader.read(&text) && !input_failed(text.input);
+    reading_warn_of_bad_lines(&text);
     bool finished = craypat_text_reader.finish(&text);
     input_close(text.input);
     return read && finished;

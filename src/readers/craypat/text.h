@@ -4,8 +4,7 @@
 #ifndef PRENTICE_CRAYPAT_TEXT_H
 #define PRENTICE_CRAYPAT_TEXT_H
 
-#include "prentice/builder.h"
-#include "prentice/input.h"
+#include "prentice/reader.h"
 
 #define PAT_VERSION_MARK "CrayPat/X:  Version"
 
@@ -73,6 +72,7 @@ struct pat_report {
 };
 
 struct pat_parser {
+    struct reading *reading;
     struct input *input;
     struct profile *profile; /* for warnings */
     struct arena *arena;     /* owns the strings and cells of reports */

@@ -128,26 +128,23 @@ static bool parse_depth(const char *field, size_t *depth)
 static void parse_rows(struct layout *layout)
 {
     struct pat_parser *parser = layout->parser;
-    bool after_stray_line = false;
+    uint64_t stray_line = 0; /* a bad line if another row follows, else the end of the table */
     for (const char *line; (line = pat_next_line(parser));) {
         size_t depth, count = split_padded(layout, line);
         if (!count)
             continue;
         if (!parse_depth(fields_at(&layout->fields, 0), &depth)) {
-            if (after_stray_line || pat_starts_part(line) || pat_is_csv_header(line)) {
+            if (stray_line || pat_starts_part(line) || pat_is_csv_header(line)) {
                 input_unread(parser->input);
                 return;
             }
-            after_stray_line = true;
+            stray_line = input_line_number(parser->input);
         } else if (count < layout->table->columns.count + 2)
             pat_warn_cut_short(parser, layout->table);
         else {
-            if (after_stray_line)
-                profile_warn(parser->profile,
-                             "%s:%llu: the line before is not a row, and is left out",
-                             input_name(parser->input),
-                             (unsigned long long)input_line_number(parser->input));
-            after_stray_line = false;
+            if (stray_line)
+                reading_bad_line_at(parser->reading, stray_line);
+            stray_line = 0;
             add_row(layout, line, count, depth);
         }
     }

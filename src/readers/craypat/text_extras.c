@@ -1,5 +1,6 @@
 /* Counters, and the tables that no other view shows in full. */
 #include "prentice/text.h"
+#include "readers/common/seen.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -43,10 +44,9 @@ static void emit_counter(struct extras *extras, const struct pat_table *table,
 {
     const struct pat_row *row = &table->rows.items[counter->row];
     const char *name = path_of(extras, table, row, false);
-    size_t distinct = extras->reported.all.count;
     buffer_clear(&extras->key);
     buffer_format(&extras->key, "%d %d %s\n%s", row->rank, row->thread, name, counter->label);
-    if (strings_id(&extras->reported, extras->key.data, extras->key.length) == distinct)
+    if (is_new_text(&extras->reported, extras->key.data))
         profile_thread_counter(extras->profile,
                                &(struct counter){*name ? name : NULL, row->rank, row->thread,
                                                  counter->label, counter->value, counter->unit});

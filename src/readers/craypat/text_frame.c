@@ -3,6 +3,7 @@
 #include "prentice/bounds.h"
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
 #include "text.h"
 
 #include <ctype.h>
@@ -177,11 +178,6 @@ static void take_fact(struct frame *frame, char *text)
         }
     if (frame->part == PART_HEADER)
         take_header_key(frame, key, value);
-}
-
-static size_t indent_of(const char *line)
-{
-    return (size_t)(skip_blanks(line) - line);
 }
 
 static bool is_tabular(const char *line)

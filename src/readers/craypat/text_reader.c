@@ -1,6 +1,7 @@
 /* Finds the reports in each file, and merges those of one run. See text.h. */
 #include "craypat.h"
 #include "prentice/text.h"
+#include "readers/common/seen.h"
 #include "readers/common/start_time.h"
 #include "text.h"
 
@@ -164,8 +165,10 @@ static bool read_text(struct reading *reading)
     if (!reading->state)
         reading->state = xcalloc(1, sizeof(struct run));
     struct run *run = reading->state;
-    struct pat_parser parser = {
-        .input = reading->input, .profile = reading->profile, .arena = &run->arena};
+    struct pat_parser parser = {.reading = reading,
+                                .input = reading->input,
+                                .profile = reading->profile,
+                                .arena = &run->arena};
     struct pat_reports reports = {0};
     pat_parse_file(&parser, &reports);
     bool read = !input_failed(reading->input) && merge_file(reading, run, &reports);
@@ -202,8 +205,7 @@ static void emit_header(struct profile *profile, const struct run *run)
     struct strings seen = {0};
     for (size_t i = 0; i < report->notes.count; i++) {
         const struct note *note = &report->notes.items[i];
-        size_t distinct = seen.all.count;
-        if (strings_id(&seen, note->text, strlen(note->text)) == distinct)
+        if (is_new_text(&seen, note->text))
             profile_note(profile, note->title, note->text);
     }
     strings_free(&seen);

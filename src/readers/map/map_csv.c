@@ -10,6 +10,7 @@
 #include "prentice/fields.h"
 #include "prentice/reader.h"
 #include "prentice/text.h"
+#include "readers/common/line_parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,7 @@ static enum match probe(const struct probe *probe)
 
 static const char *cell(const struct function_list *list, const char *column)
 {
-    return fields_at(&list->row, fields_find(&list->header, column));
+    return field_under(&list->header, &list->row, column);
 }
 
 static double percent_in(struct function_list *list, const char *column)

@@ -8,10 +8,9 @@
 
 #include "prentice/fields.h"
 #include "prentice/text.h"
-#include "readers/common/printout.h"
+#include "readers/common/probe_lines.h"
 #include "readers/perf/perf.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -352,8 +351,7 @@ static void take_table_line(struct report *report, const char *line)
     } else if (take_subject(report, &row)) {
         add_rows(report, row);
     } else {
-        profile_warn(reading->profile, "%s:%" PRIu64 ": a row without a symbol is left out",
-                     input_name(reading->input), input_line_number(reading->input));
+        reading_bad_line(reading); /* a row without a symbol */
         return;
     }
     report->any_row = true;

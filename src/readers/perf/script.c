@@ -258,9 +258,9 @@ static void read_samples(struct script_file *file)
         } else if (!file->open || !stacks_add_known(file->stacks, line)) {
             if (profile_failed(profile))
                 return;
-            if (input_line_unterminated(input) && !ends_well(file, line)) {
-                profile_warn(profile, "%s:%" PRIu64 ": cut short; its last sample is left out",
-                             input_name(input), input_line_number(input));
+            /* The first test is only for speed: ends_well() parses the line. */
+            if (input_line_unterminated(input) && !ends_well(file, line) &&
+                reading_cut_line(file->reading)) {
                 if (!file->frame_in_header)
                     return;
                 break;
@@ -283,7 +283,10 @@ static bool read_text(struct script_run *run, struct script_file file)
     struct input *input = file.input;
     file.stacks = &run->stacks;
     file.costs = &run->costs;
+    struct input *opened = reading->input; /* for a recording, `input` is perf's output instead */
+    reading->input = input;
     read_samples(&file);
+    reading->input = opened;
     run->stacks.sample.count = 0;
     mappings_clear(&run->stacks.mappings);
     bool any_sample = run->costs.sums.count > 0;

@@ -4,6 +4,7 @@
 #include "report.h"
 
 #include "prentice/bounds.h"
+#include "readers/common/line_parts.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -69,11 +70,6 @@ bool vtune_is_header(const char *line)
     const char *rest = after_first_header(line);
     return rest && (strstr(rest, "CPU Time") || strstr(rest, "Hardware Event Count") ||
                     (strstr(line, summary_header) && strstr(rest, "Metric Name")));
-}
-
-static size_t indent_of(const char *line)
-{
-    return strspn(line, " \t");
 }
 
 /* Where tabs divide the cells, only as many as stood before the header are indentation. */

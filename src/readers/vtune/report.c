@@ -4,9 +4,9 @@
  * is grouped by process. Reports have no header that names their run: files are taken as one run
  * while they are different reports and agree on the time of their costliest function. */
 #include "report.h"
-#include "readers/common/printout.h"
 
 #include "prentice/reader.h"
+#include "readers/common/probe_lines.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 /* The summary: nested "Label: value" lines, from "Elapsed Time" on, and the section "Collection and
  * Platform Info", which old versions put first. Around them lies the program's own output. */
+#include "readers/common/seen.h"
 #include "report.h"
 
 #include <stdlib.h>
@@ -30,8 +31,8 @@ void summary_advice(struct summary_parser *parser, const char *text)
 /* A label that comes again is told apart by its heading: "DP FLOPs: Packed". */
 static const char *unique_label(struct summary_parser *parser, const char *label)
 {
-    size_t taken = parser->labels.all.count, depth = parser->headings.count;
-    if (strings_id(&parser->labels, label, strlen(label)) == taken || depth == 0)
+    size_t depth = parser->headings.count;
+    if (is_new_text(&parser->labels, label) || depth == 0)
         return strings_intern(parser->pool, label);
     char *name = xformat("%s: %s", parser->headings.items[depth - 1].label, label);
     const char *unique = strings_intern(parser->pool, name);

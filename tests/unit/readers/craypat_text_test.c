@@ -218,7 +218,7 @@ Test(craypat_text, csv_goes_on_after_a_stray_line)
                                         "1,60.0%,6.0,flow\nsrun: a remark\n1,30.0%,3.0,ebb\n" END));
     expect_number(flat, "ranks", 4);
     expect_number(row_where(flat, "name", "ebb"), "self", 3);
-    cr_expect(has_warning(flat, "not a row"));
+    cr_expect(has_warning(flat, "not one of its rows"));
 }
 
 Test(craypat_text, groups_give_the_totals_of_ranks_that_they_all_list)

@@ -128,7 +128,7 @@ Test(perf_script, a_cut_file_does_not_pass_for_whole)
     const cJSON *flat =
         view_of("flat", WHOLE_SAMPLE "app 7 1.000002: 5 cycles:\n\t10 work (/app)\n\t20 ma");
     expect_number(row_where(flat, "name", "work"), "self", 1);
-    cr_expect(has_warning(flat, "script.txt:7: cut short"));
+    cr_expect(has_warning(flat, "script.txt:7: the line is cut short"));
     flat = view_of("flat", WHOLE_SAMPLE "app 7 1.000002: 5 cycles:\n");
     cr_expect_eq(row_count(flat), 2);
     cr_expect(has_warning(flat, "may be cut short"));
