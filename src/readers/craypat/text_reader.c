@@ -1,11 +1,12 @@
 /* Finds the reports in each file, and merges those of one run. See text.h. */
 #include "craypat.h"
 #include "prentice/text.h"
+#include "readers/common/seen.h"
+#include "readers/common/start_time.h"
 #include "text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { MOST_LINES_TO_HEADER = 8, LONGEST_PROBED_LINE = 512 };
 
@@ -164,8 +165,10 @@ static bool read_text(struct reading *reading)
     if (!reading->state)
         reading->state = xcalloc(1, sizeof(struct run));
     struct run *run = reading->state;
-    struct pat_parser parser = {
-        .input = reading->input, .profile = reading->profile, .arena = &run->arena};
+    struct pat_parser parser = {.reading = reading,
+                                .input = reading->input,
+                                .profile = reading->profile,
+                                .arena = &run->arena};
     struct pat_reports reports = {0};
     pat_parse_file(&parser, &reports);
     bool read = !input_failed(reading->input) && merge_file(reading, run, &reports);
@@ -192,10 +195,8 @@ static void emit_header(struct profile *profile, const struct run *run)
     profile->rank_count = report->rank_count;
     profile->thresholded = true;
     emit_title(profile, report);
-    /* The time zone is not printed; the time serves only to order runs. */
-    struct tm started = {0};
-    if (run->started && strptime(run->started, "%a %b %d %H:%M:%S %Y", &started))
-        profile->recorded_at = timegm(&started);
+    if (run->started)
+        set_start_time(profile, run->started);
 
     for (size_t i = 0; i < report->facts.count; i++) {
         const struct fact *fact = &report->facts.items[i];
@@ -204,8 +205,7 @@ static void emit_header(struct profile *profile, const struct run *run)
     struct strings seen = {0};
     for (size_t i = 0; i < report->notes.count; i++) {
         const struct note *note = &report->notes.items[i];
-        size_t distinct = seen.all.count;
-        if (strings_id(&seen, note->text, strlen(note->text)) == distinct)
+        if (is_new_text(&seen, note->text))
             profile_note(profile, note->title, note->text);
     }
     strings_free(&seen);
