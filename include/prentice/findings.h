@@ -4,7 +4,27 @@
 
 #include "prentice/analysis.h"
 
-enum finding_kind { FINDING_IMBALANCE, FINDING_IDLE, FINDING_WAIT, FINDING_HOTSPOT, FINDING_NOTE };
+enum finding_kind {
+    /* These name a loss, and have a cost. */
+    FINDING_IMBALANCE,
+    FINDING_WAIT,
+    FINDING_IDLE,
+    FINDING_COMMUNICATION,
+    FINDING_SERIAL,
+    FINDING_GPU,
+    FINDING_IO,
+    FINDING_MEMORY,
+    FINDING_OVERHEAD,
+    /* These have none. */
+    FINDING_QUALITY,
+    FINDING_HOTSPOT,
+    FINDING_NOTE,
+};
+
+static inline bool is_loss(enum finding_kind kind)
+{
+    return kind < FINDING_QUALITY;
+}
 
 enum rank_pattern {
     PATTERN_UNKNOWN,
@@ -21,13 +41,22 @@ struct finding {
     uint32_t function; /* or NO_ID */
     const char *file;  /* with `line`, where the cost is; may be null */
     int32_t line;
-    path_id path; /* of a stopped job's odd ranks; else NO_PATH */
-    double cost;  /* the most that a fix would save; a wait's is part of its cause's */
+    path_id path;      /* of a stopped job's odd ranks; else NO_PATH */
+    double cost;       /* the most that a fix would save; a wait's is part of its cause's */
+    double share;      /* the cost as a part of the run, from 0 to 1; may be unknown */
+    double start, end; /* in seconds, where it holds for only a part of the run; else unknown */
     enum rank_pattern pattern;
     const char *rank_set, *thread_set, *host; /* may be null */
-    const char *text;
-    const char *brief; /* the same in fewer words, for a narrow screen; may be null */
-    uint32_t cause;    /* of a wait: the order in which its cause was found; else NO_ID */
+
+    const char *headline; /* for one line of 80 columns; it leads with the loss */
+    const char *text;     /* plain sentences, with the numbers */
+    const char *advice;   /* the next step; may be null */
+
+    /* The settings under which a view bears the finding out. */
+    const char *metric; /* null for the one that is shown */
+    bool by_thread;
+
+    uint32_t cause; /* of a wait: the order in which its cause was found; else NO_ID */
     uint32_t order;
 };
 

@@ -91,7 +91,10 @@ struct linked_row {
     struct row row;
     enum view evidence;       /* NO_VIEW if nowhere */
     const char *screen_label; /* where the label is spelt for scripts; else null */
-    const char *brief;        /* of a finding: its text in fewer words; may be null */
+    /* Of a finding: its one line, and the settings that its evidence needs. */
+    const char *headline;
+    const char *metric; /* null for the one that is shown */
+    bool by_thread;
 };
 
 /* For --fail-over: by how many percent the run is slower than the first baseline. */

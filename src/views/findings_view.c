@@ -2,8 +2,8 @@
 
 struct finding_row {
     struct linked_row linked;
-    const char *kind, *pattern, *rank_set, *thread_set, *host, *text;
-    double cost;
+    const char *kind, *pattern, *rank_set, *thread_set, *host, *text, *advice;
+    double cost, share, start, end;
 };
 
 #define AT(member) offsetof(struct finding_row, member)
@@ -11,7 +11,7 @@ struct finding_row {
 static const struct column columns[] = {
     {.key = "kind",
      .title = "Kind",
-     .help = "imbalance, idle, wait, hotspot or note",
+     .help = "What sort of problem it is",
      .kind = CELL_TEXT,
      .offset = AT(kind),
      .drop_order = 1},
@@ -64,11 +64,54 @@ static const struct column columns[] = {
      .kind = CELL_LINE,
      .offset = AT(linked.row.line),
      .use = FOR_DATA},
+    {.key = "share",
+     .title = "Share",
+     .help = "The cost as a part of the run, from 0 to 1",
+     .kind = CELL_NUMBER,
+     .offset = AT(share),
+     .use = FOR_DATA},
+    {.key = "advice",
+     .title = "Next step",
+     .help = "What to do about it",
+     .kind = CELL_TEXT,
+     .offset = AT(advice),
+     .use = FOR_DATA},
+    {.key = "start",
+     .title = "Start",
+     .help = "Seconds into the run from which it holds, if not throughout",
+     .kind = CELL_NUMBER,
+     .offset = AT(start),
+     .use = FOR_DATA},
+    {.key = "end",
+     .title = "End",
+     .help = "Seconds into the run up to which it holds",
+     .kind = CELL_NUMBER,
+     .offset = AT(end),
+     .use = FOR_DATA},
+    {.key = "headline",
+     .title = "Headline",
+     .help = "In one line",
+     .kind = CELL_TEXT,
+     .offset = AT(linked.headline),
+     .use = FOR_DATA},
 };
 
 const char *finding_kind_name(enum finding_kind kind)
 {
-    static const char *const names[] = {"imbalance", "idle", "wait", "hotspot", "note"};
+    static const char *const names[] = {
+        [FINDING_IMBALANCE] = "imbalance",
+        [FINDING_WAIT] = "wait",
+        [FINDING_IDLE] = "idle",
+        [FINDING_COMMUNICATION] = "communication",
+        [FINDING_SERIAL] = "serial",
+        [FINDING_GPU] = "gpu",
+        [FINDING_IO] = "io",
+        [FINDING_MEMORY] = "memory",
+        [FINDING_OVERHEAD] = "overhead",
+        [FINDING_QUALITY] = "quality",
+        [FINDING_HOTSPOT] = "hotspot",
+        [FINDING_NOTE] = "note",
+    };
     return names[kind];
 }
 
@@ -92,7 +135,9 @@ void link_finding(const struct request *request, struct table *table, const stru
     linked->row.file = finding->file;
     linked->row.line = finding->line;
     linked->row.path = finding->path;
-    linked->brief = table_keep(table, finding->brief);
+    linked->headline = table_keep(table, finding->headline);
+    linked->metric = finding->metric;
+    linked->by_thread = finding->by_thread;
     linked->evidence = evidence_for(request->profile, request->query->settings.metric, finding);
 }
 
@@ -112,6 +157,10 @@ static struct table *build_findings(struct request *request)
         link_finding(request, table, finding, &row->linked);
         row->kind = finding_kind_name(finding->kind);
         row->cost = finding->cost;
+        row->share = finding->share;
+        row->start = finding->start;
+        row->end = finding->end;
+        row->advice = table_keep(table, finding->advice);
         row->pattern = patterns[finding->pattern];
         row->rank_set = table_keep(table, finding->rank_set);
         row->thread_set = table_keep(table, finding->thread_set);

@@ -72,8 +72,13 @@ struct finding *add_finding(struct rule_context *context, enum finding_kind kind
 {
     struct findings *findings = context->findings;
     uint32_t order = (uint32_t)findings->list.count;
-    vec_push(&findings->list,
-             (struct finding){
-                 .kind = kind, .function = function, .cost = cost, .cause = NO_ID, .order = order});
+    vec_push(&findings->list, (struct finding){.kind = kind,
+                                               .function = function,
+                                               .cost = cost,
+                                               .share = cost / context->run,
+                                               .start = UNKNOWN,
+                                               .end = UNKNOWN,
+                                               .cause = NO_ID,
+                                               .order = order});
     return &findings->list.items[order];
 }

@@ -55,7 +55,7 @@ void finish_with_saving(struct rule_context *context, struct finding *finding, c
     buffer_format(&brief, "%s: up to ", buffer_text(text));
     add_share(context, finding->cost, &brief);
     buffer_add(&brief, ending);
-    finding->brief = keep_text(context, &brief);
+    finding->headline = keep_text(context, &brief);
 
     buffer_add(text, ": balancing could save up to ");
     add_cost(context, finding->cost, text);

@@ -12,8 +12,8 @@ const char *findings_headline(const struct table *table, int width)
         return NULL;
     const struct linked_row *first = (const void *)table_row(table, 0);
     const char *text = cell_text(&first->row, table_column(table, "text"));
-    if (columns(text) > width && first->brief && columns(first->brief) <= width)
-        return first->brief;
+    if (columns(text) > width && first->headline && columns(first->headline) <= width)
+        return first->headline;
     return text;
 }
 
