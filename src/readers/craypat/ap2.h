@@ -168,4 +168,7 @@ bool ap2_read_extras(struct ap2_file *file);
 /* ap2_summary.c */
 void ap2_emit_extras(struct ap2_run *run);
 
+/* ap2_derived.c: adds what follows from the whole run's counters. */
+void ap2_emit_derived(struct profile *profile);
+
 #endif

@@ -115,6 +115,7 @@ void ap2_emit_extras(struct ap2_run *run)
         else
             emit_mean(run, extras + first, count);
     }
+    ap2_emit_derived(run->profile);
     /* Single ranks come last, as there may be thousands. */
     for (size_t first = 0, count; run->profile->rank_count > 1 && first < run->extras.count;
          first += count) {

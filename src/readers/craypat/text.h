@@ -104,6 +104,8 @@ void pat_warn_cut_short(struct pat_parser *parser, struct pat_table *table);
 double pat_number(const char *cell); /* unknown unless all of it is a number or a percentage */
 size_t pat_column(const struct pat_table *table, const char *name); /* SIZE_MAX if absent */
 double pat_value(const struct pat_row *row, size_t column);         /* accepts that SIZE_MAX */
+/* Whether a column or a block's line counts a hardware event, so that its rows add up. */
+bool pat_is_event(const char *label);
 bool pat_has_level(const struct pat_table *table, enum level level);
 const struct pat_row *pat_total(const struct pat_table *table); /* or null */
 void pat_free_table(struct pat_table *table);
@@ -113,7 +115,7 @@ bool pat_is_column_header(const char *line);
 void pat_parse_columns(struct pat_parser *parser, struct pat_table *table, const char *header);
 bool pat_is_csv_header(const char *line);
 void pat_parse_csv(struct pat_parser *parser, struct pat_table *table, const char *header);
-/* The input is past the first rule. */
+/* The input is past the first rule. Hardware events become columns, after those of a profile. */
 void pat_parse_blocks(struct pat_parser *parser, struct pat_table *table, const char *levels);
 
 /* text_frame.c: the reports in one file, in order. */

@@ -18,6 +18,8 @@
 #include <string.h>
 
 enum { MOST_FIELDS = 3, SHORTEST_RULE = 5 };
+/* Far more than the few dozen events that one run can count, even in turns. */
+enum { MOST_COLUMNS = 128 };
 
 static const char *const profile_columns[] = {"Samp%",      "Samp",       "Imb. Samp",
                                               "Imb. Samp%", "Time%",      "Time",
@@ -165,6 +167,29 @@ static bool find_block(struct layout *layout)
     return found;
 }
 
+/* Blocks may differ in their events, so the columns are known only once all are read. */
+static void add_event_columns(struct pat_parser *parser, struct pat_table *table)
+{
+    const struct pat_counter *counters = table->counters.items;
+    for (size_t i = 0; i < table->counters.count && table->columns.count < MOST_COLUMNS; i++)
+        if (pat_is_event(counters[i].label) && pat_column(table, counters[i].label) == SIZE_MAX)
+            vec_push(&table->columns, counters[i].label);
+    if (table->columns.count == COUNT_OF(profile_columns))
+        return;
+
+    size_t next = 0; /* counters are in the order of their rows */
+    for (uint32_t row = 0; row < table->rows.count; row++) {
+        const char **cells = arena_alloc(parser->arena, table->columns.count * sizeof *cells);
+        memcpy(cells, table->rows.items[row].cells, sizeof profile_columns);
+        for (; next < table->counters.count && counters[next].row == row; next++) {
+            size_t column = pat_column(table, counters[next].label);
+            if (column != SIZE_MAX && column >= COUNT_OF(profile_columns))
+                cells[column] = pat_copy(parser, format_exact(counters[next].value).text);
+        }
+        table->rows.items[row].cells = cells;
+    }
+}
+
 void pat_parse_blocks(struct pat_parser *parser, struct pat_table *table, const char *levels)
 {
     struct layout layout = {.parser = parser, .table = table};
@@ -178,5 +203,6 @@ void pat_parse_blocks(struct pat_parser *parser, struct pat_table *table, const 
         whole = parse_block(&layout);
     if (!whole || !table->rows.count)
         pat_warn_cut_short(parser, table);
+    add_event_columns(parser, table);
     free(layout.label.data);
 }

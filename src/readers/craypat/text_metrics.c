@@ -1,5 +1,6 @@
 /* Which tables give which metric, and which of them wins where several list a function. */
 #include "prentice/text.h"
+#include "readers/common/seen.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -203,7 +204,9 @@ static void use_table(struct choice *choice, enum shape shape, struct pat_costs 
         all_used = pat_emit_tree(profile, choice->stater.report, costs);
     else if (shape == SHAPE_GROUPS)
         pat_emit_balance(profile, costs);
-    costs->table->is_shown |= all_used && !has_other_columns(costs);
+    /* A table of events stays in `tables`, as printed. */
+    costs->table->is_shown |=
+        all_used && !has_other_columns(costs) && !pat_is_event(measure->column);
     choice->has_functions |= shape <= SHAPE_TREE;
 }
 
@@ -223,8 +226,30 @@ static void emit_measure(struct profile *profile, struct pat_report *report,
     pat_free_stater(&choice.stater);
 }
 
+/* Each hardware event that a table gives by function is a metric of its name. */
+static void emit_events(struct profile *profile, struct pat_report *report)
+{
+    struct strings seen = {0};
+    for (size_t i = 0; i < report->tables.count; i++) {
+        struct pat_table *table = &report->tables.items[i];
+        bool is_by_function = shape_of(table) <= SHAPE_DETAILED;
+        for (size_t column = 0; is_by_function && column < table->columns.count; column++) {
+            const char *event = table->columns.items[column];
+            if (!pat_is_event(event) || seen.all.count == PAT_MOST_COLUMNS ||
+                !is_new_text(&seen, event))
+                continue;
+            /* An event is never the main metric, even of a report without times. */
+            if (!profile->metrics.count)
+                profile_metric(profile, "time", "s");
+            emit_measure(profile, report, &(struct measure){event, event, "count", 1, false});
+        }
+    }
+    strings_free(&seen);
+}
+
 void pat_emit_costs(struct profile *profile, struct pat_report *report)
 {
     for (size_t i = 0; i < COUNT_OF(measures); i++)
         emit_measure(profile, report, &measures[i]);
+    emit_events(profile, report);
 }

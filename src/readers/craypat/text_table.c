@@ -245,6 +245,21 @@ double pat_value(const struct pat_row *row, size_t column)
     return column == SIZE_MAX ? UNKNOWN : pat_number(row->cells[column]);
 }
 
+/* pat_report labels its own figures in words ("D2 to D1 bandwidth"), but for a few, and events by
+ * PAPI's names (PAPI_TOT_INS, L1D:REPLACEMENT). PM_ENERGY and the like are meters of a whole node.
+ */
+bool pat_is_event(const char *label)
+{
+    static const char *const own_figures[] = {"MFLOPS", "MIPS", "CPU_CLK"};
+    for (size_t i = 0; i < COUNT_OF(own_figures); i++)
+        if (same_text(label, own_figures[i]))
+            return false;
+    if (strpbrk(label, " %/") || starts_with(label, "PM_"))
+        return false;
+    bool is_in_capitals = *label >= 'A' && !strpbrk(label, "abcdefghijklmnopqrstuvwxyz");
+    return strpbrk(label, "_:") || (is_in_capitals && strlen(label) > strlen("IPC"));
+}
+
 bool pat_has_level(const struct pat_table *table, enum level level)
 {
     for (size_t i = 0; i < table->levels.count; i++)

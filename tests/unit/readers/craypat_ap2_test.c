@@ -214,6 +214,37 @@ Test(craypat_ap2, counters_and_file_traffic)
     expect_number(io, "Write Time", 1);
 }
 
+/* Each of the four ranks has 1e8 demand reads, 2e8 writes and 1e9 prefetches, of which 4e8 hit L2.
+ * `l3_hits` is a number in eight little-endian bytes. */
+static const cJSON *amd_counters(const char *l3_hits)
+{
+    return export_json(
+        "--view", "counters",
+        edited_samples(xformat(
+            "DELETE FROM header WHERE record = 'xf_hwpc_read'; DELETE FROM Data_THWPC;"
+            "CREATE TEMP TABLE event (n, name, value); INSERT INTO event VALUES"
+            " (0, 'CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:LS_RD_BLK_C', x'00E1F50500000000'),"
+            " (1, 'REQUESTS_TO_L2_GROUP1:RD_BLK_X', x'00C2EB0B00000000'),"
+            " (2, 'REQUESTS_TO_L2_GROUP1:L2_HW_PF', x'00CA9A3B00000000'),"
+            " (3, 'L2_PREFETCH_HIT_L2', x'0084D71700000000'),"
+            " (4, 'L2_PREFETCH_HIT_L3:L2_HW_PREFETCHER', x'%s');"
+            "INSERT INTO header SELECT 100 + n, 'xf_hwpc_read', 'event', name FROM event;"
+            "INSERT INTO Data_THWPC SELECT n + 1, 0, 0, 0, n,"
+            " CAST(x'04000000000000000400000000000080' || value AS BLOB) FROM event",
+            l3_hits)));
+}
+
+Test(craypat_ap2, power_and_memory_traffic_are_worked_out_as_by_pat_report)
+{
+    const cJSON *counters = amd_counters("00A3E11100000000"); /* 3e8 */
+    expect_number(row_where(counters, "counter", "PM Power Node"), "value", 120 / 0.4);
+    expect_number(row_where(counters, "counter", "Read Memory Traffic GBytes"), "value", 0.35 * 64);
+    expect_number(row_where(counters, "counter", "Write Memory Traffic GBytes"), "value",
+                  0.06 * 64);
+    counters = amd_counters("00CA9A3B00000000"); /* 1e9: more hits than lines left the core */
+    cr_expect_null(find_row(counters, "counter", "Read Memory Traffic GBytes"));
+}
+
 Test(craypat_ap2, the_overview_keeps_the_environment_out)
 {
     struct outcome overview = run_prentice("--view", "overview", fixture_path(samples));

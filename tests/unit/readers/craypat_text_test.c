@@ -249,6 +249,37 @@ Test(craypat_text, blocks_stand_in_for_the_profile)
     expect_number(misses, "value", 2000);
 }
 
+Test(craypat_text, events_by_function_are_metrics)
+{
+    const char *path = report("Table 1:  Profile\nGroup / Function / PE=HIDE\n"
+                              "=======\n  Total\n-------\n  Time   8.0 secs\n"
+                              "  L1D:REPLACEMENT   0.5K/sec   4,000 misses\n"
+                              "=======\n  USER / flow\n-------\n  Time   6.0 secs\n"
+                              "  L1D:REPLACEMENT   0.5K/sec   3,000 misses\n"
+                              "  PM_POWER:NODE   200 W\n  CPU CLK Boost   1.2 X\n"
+                              "=======\n  USER / mix\n-------\n  Time   1.0 secs\n"
+                              "  PAPI_TOT_INS   700\n=======\n");
+    expect_text(export_json(path), "metric", "time");
+    const cJSON *flow = row_where(export_json("--metric", "L1D:REPLACEMENT", path), "name", "flow");
+    expect_number(flow, "self", 3000);
+    expect_number(flow, "self_pct", 75);
+    expect_number(row_where(export_json("--metric", "PAPI_TOT_INS", path), "name", "mix"), "self",
+                  700);
+    cr_expect_neq(run_prentice("--metric", "PM_POWER:NODE", path).status, 0);
+    cr_expect_neq(run_prentice("--metric", "CPU CLK Boost", path).status, 0);
+}
+
+Test(craypat_text, a_column_of_events_is_a_metric_but_not_the_main_one)
+{
+    const char *path = report(HEADER("1", "1", "10") /* no table has times */
+                              "Table 1:  Counters by Function\n PAPI_FP_OPS | Function\n"
+                              " 900 | Total\n|-------\n| 600 | flow\n| 300 | mix\n|=======\n" END);
+    expect_text(export_json(path), "view", "counters");
+    expect_number(row_at(export_json("--view", "flat", "--metric", "PAPI_FP_OPS", path), 0), "self",
+                  600);
+    cr_expect_eq(row_count(export_json("--view", "tables", path)), 3);
+}
+
 Test(craypat_text, a_wait_prints_its_distance_from_the_minimum)
 {
     const cJSON *flat = export_json(report(HEADER("4", "1", "10") PROFILE("5.0") END));
