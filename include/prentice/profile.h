@@ -105,11 +105,16 @@ struct rank {
     const char *host;
 };
 
-/* A thread of a rank: one column of the values. */
+/* A thread of a rank: one column of the values.
+ *
+ * Where times are loaded, a thread may also have lanes: further locations of the same rank and
+ * thread, for work that overlaps the thread's own, such as the kernels that it launched into a GPU
+ * stream. A lane has its own row in the time line. Everywhere else it counts as its thread. */
 struct location {
     uint32_t rank;  /* index in profile.ranks */
     int32_t thread; /* 0 is the main thread */
     bool is_sum;    /* of several threads: it counts for its rank, but is compared with no thread */
+    const char *lane; /* "GPU 0 stream 7"; null for the thread itself */
 };
 
 /* Rows of values, one value per location, handed out a row at a time from memory, a spill file or
@@ -242,6 +247,7 @@ struct profile {
     VEC(struct chain) chains;
     VEC(struct rank) ranks; /* those that the reports mention, in any order */
     VEC(struct location) locations;
+    size_t lane_count; /* how many of the locations are lanes */
     struct row_source *calls[CALLS_KIND_COUNT];
     VEC(struct reported_entry)
     reported_entries; /* once finished: by metric, subject, rank and thread */
@@ -263,6 +269,12 @@ void profile_free(struct profile *profile);
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name);       /* or NO_ID */
 const struct rank *profile_find_rank(const struct profile *profile, int32_t number); /* or null */
+
+/* Of all ranks together. */
+static inline size_t profile_thread_count(const struct profile *profile)
+{
+    return profile->locations.count - profile->lane_count;
+}
 
 /* The reported entries about one subject: those over all ranks first, then by rank and thread. */
 struct reported_entries {

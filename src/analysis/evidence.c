@@ -56,7 +56,7 @@ static struct evidence evidence_in(const struct metric_data *data)
     bool by_location = function_values || line_values || (evidence.paths && !is_pooled);
     evidence.ranks = by_location && profile->locations.count;
     evidence.function_ranks = function_values || (values[VALUES_PATH] && !is_pooled);
-    evidence.threads = by_location && profile->locations.count > profile->ranks.count;
+    evidence.threads = by_location && profile_thread_count(profile) > profile->ranks.count;
     for (size_t i = 0; i < data->reported.count; i++) {
         const struct reported_entry *entry = &data->reported.items[i];
         if (entry->metric == data->metric_id && entry->rank >= 0) {

@@ -61,14 +61,13 @@ static void list_participants(struct participants *participants,
         bool has_rank = !rank->dropped && is_rank_selected(selection, rank->number);
         bool counts = has_rank && is_thread_selected(selection, location->thread) &&
                       !(by == BY_THREAD && location->is_sum);
+        bool is_listed = by == BY_THREAD ? counts : has_rank;
+        int32_t thread = by == BY_THREAD ? location->thread : ALL_THREADS;
         size_t count = participants->list.count;
-        if (by == BY_THREAD
-                ? counts
-                : has_rank && (!count || participants->list.items[count - 1].rank != rank->number))
-            vec_push(&participants->list,
-                     (struct participant){rank->number,
-                                          by == BY_THREAD ? location->thread : ALL_THREADS,
-                                          rank->host});
+        bool is_new = !count || participants->list.items[count - 1].rank != rank->number ||
+                      participants->list.items[count - 1].thread != thread;
+        if (is_listed && is_new)
+            vec_push(&participants->list, (struct participant){rank->number, thread, rank->host});
         participants->of_location[order[i]] =
             counts ? (uint32_t)participants->list.count - 1 : NO_ID;
         participants->direct =

@@ -245,6 +245,20 @@ uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread)
     return id;
 }
 
+uint32_t profile_lane(struct profile *profile, uint32_t location, const char *name)
+{
+    /* No rank has the slot NO_ID, so the pair is new. */
+    uint32_t id = pair_id(profile, &profile->builder->locations,
+                          map_pair(NO_ID, (uint32_t)profile->lane_count), MAX_LOCATIONS, "threads");
+    if (profile_failed(profile))
+        return 0;
+    struct location lane = profile->locations.items[location];
+    lane.lane = profile_string(profile, name);
+    vec_push(&profile->locations, lane);
+    profile->lane_count++;
+    return id;
+}
+
 void profile_set_rank_count(struct profile *profile, double count)
 {
     if (count >= 1 &&

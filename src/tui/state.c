@@ -18,7 +18,7 @@ static void take_options(struct explorer *explorer, struct place *place, const s
 
 static bool is_threaded_single_rank(const struct profile *profile)
 {
-    return profile->ranks.count == 1 && profile->locations.count > 1;
+    return profile->ranks.count == 1 && profile_thread_count(profile) > 1;
 }
 
 void state_start(struct explorer *explorer)

@@ -17,8 +17,9 @@ void describe_run_size(const struct profile *profile, struct buffer *out)
     }
     buffer_format(out, "%s rank%s", format_count(profile->rank_count).text,
                   profile->rank_count == 1 ? "" : "s");
-    if (profile->locations.count > profile->ranks.count)
-        buffer_format(out, ", %s threads", format_count((double)profile->locations.count).text);
+    if (profile_thread_count(profile) > profile->ranks.count)
+        buffer_format(out, ", %s threads",
+                      format_count((double)profile_thread_count(profile)).text);
     if (host_count && profile->rank_count > 1 &&
         profile->ranks.count >= (size_t)profile->rank_count)
         buffer_format(out, " on %s host%s", format_count((double)host_count).text,

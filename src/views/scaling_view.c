@@ -224,8 +224,9 @@ static bool line_up(struct study *study)
         study->runs[run] = (struct sized_run){.run = run, .ranks = profile->rank_count};
         all_measured = all_measured && profile->locations.count;
         /* A helper thread here and there is no difference. */
-        study->threads_differ |= all_measured && profile->locations.count / profile->ranks.count !=
-                                                     first->locations.count / first->ranks.count;
+        study->threads_differ |=
+            all_measured && profile_thread_count(profile) / profile->ranks.count !=
+                                profile_thread_count(first) / first->ranks.count;
     }
     study->settings.by = BY_RANK;
     if (study->threads_differ && all_measured && !study->settings.threads)

@@ -37,7 +37,8 @@ bool find_efficiency(const struct analyses *analyses, const struct analysis_sett
         !is_time_metric(&profile->metrics.items[id]) || profile->metrics.items[id].groups_overlap)
         return true;
     struct evidence has = evidence_of(profile, id);
-    efficiency->of_main_thread = has.threads && profile->locations.count > profile->ranks.count;
+    efficiency->of_main_thread =
+        has.threads && profile_thread_count(profile) > profile->ranks.count;
     struct analysis_settings settings = {
         .metric = profile->metrics.items[id].name,
         .ranks = has.ranks ? asked->ranks : NULL,
