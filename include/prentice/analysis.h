@@ -25,6 +25,10 @@ struct analysis;
 /* Copies the settings and borrows the profile. */
 struct analysis *analysis_new(const struct profile *profile,
                               const struct analysis_settings *settings, struct error *error);
+/* The same, but it can be cancelled: a window of time takes a pass over the profile's times. */
+struct analysis *analysis_new_watched(const struct profile *profile,
+                                      const struct analysis_settings *settings,
+                                      const struct progress *progress, struct error *error);
 void analysis_free(struct analysis *analysis);
 bool analysis_has_settings(const struct analysis *analysis,
                            const struct analysis_settings *settings);

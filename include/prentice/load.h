@@ -9,6 +9,7 @@ struct load_request {
     size_t path_count;
     const char *format;     /* --format, or null */
     const char *executable; /* --exe, or null */
+    unsigned times;         /* the parts that are wanted, of enum times_part */
     bool as_ranks;
     bool has_picker; /* so a run's other views and its backup get a note, not a warning */
 };

@@ -10,6 +10,7 @@
 
 #include "prentice/hash.h"
 #include "prentice/options.h"
+#include "prentice/time_span.h"
 #include "prentice/view_list.h"
 
 enum statistic { STAT_MEAN, STAT_SUM, STAT_MIN, STAT_MAX };
@@ -30,11 +31,23 @@ struct analysis_settings {
     const char *ranks;   /* "0,4-7" */
     const char *threads; /* "all", "main" or a list */
     enum across by;
-    const char *focus;  /* regular expression */
-    path_id focus_path; /* keep only this subtree, and the frames above it */
-    const char *hide;   /* regular expression */
-    bool fold_mpi;      /* charge all that is beneath an MPI call to the call */
+    const char *focus;       /* regular expression */
+    path_id focus_path;      /* keep only this subtree, and the frames above it */
+    const char *hide;        /* regular expression */
+    bool fold_mpi;           /* charge all that is beneath an MPI call to the call */
+    struct time_span window; /* all zero for the whole run; see settings_span() */
 };
+
+static inline bool settings_have_window(const struct analysis_settings *settings)
+{
+    return settings->window.from < settings->window.to;
+}
+
+/* The window, or all time. */
+static inline struct time_span settings_span(const struct analysis_settings *settings)
+{
+    return settings_have_window(settings) ? settings->window : ALL_TIME;
+}
 
 /* What `ranks`, `source`, `callers` and `callees` are about; nothing means the whole program. */
 struct selection {

@@ -26,6 +26,7 @@ struct view_descriptor {
     const char *keys; /* that open it, between blanks; null if it only shows beside another view */
 
     struct view_need need;
+    unsigned times;             /* the parts to load for it, of enum times_part */
     size_t baselines_needed;    /* for the explorer to offer it */
     const char *const *options; /* those marked `for_some_views` that it heeds; null-terminated */
 
@@ -43,6 +44,8 @@ struct view_descriptor {
 
 const struct view_descriptor *view_descriptor(enum view view);
 const char *view_empty_text(enum view view);
+/* The parts of a report's times (of enum times_part) to load for the query. */
+unsigned view_times_wanted(const struct query *query);
 /* Turns a view's query into that of the tree which a folded export prints for it. */
 void view_ask_for_stacks(struct query *query);
 

@@ -14,12 +14,12 @@ _prentice() {
     # BEGIN options
     local options=(
         --view --export --output --width --short-names --chart
-        --metric --stat --ranks --threads --by --focus
-        --focus-path --hide --fold-mpi --function --file --path
-        --path-id --line --counter --sort --filter --limit
-        --depth --toggle --threshold --group-by --whole-file --baseline
-        --fail-over --weak --exe --format --as-ranks --source-dir
-        --theme --ascii --mouse --help --version
+        --metric --stat --ranks --threads --by --time
+        --focus --focus-path --hide --fold-mpi --function --file
+        --path --path-id --line --counter --sort --filter
+        --limit --depth --toggle --threshold --group-by --whole-file
+        --baseline --fail-over --weak --exe --format --as-ranks
+        --source-dir --theme --ascii --mouse --help --version
     )
     case $option in
     --view) kind=word words='overview flat tree ranks source callers flame counters tables findings diff scaling callees' ;;
@@ -32,6 +32,7 @@ _prentice() {
     --ranks) kind=word ;;
     --threads) kind=word ;;
     --by) kind=word words='rank thread' ;;
+    --time) kind=word ;;
     --focus) kind=word ;;
     --focus-path) kind=word ;;
     --hide) kind=word ;;

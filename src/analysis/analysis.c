@@ -5,6 +5,7 @@
 #include "analysis/calltree.h"
 #include "analysis/paths.h"
 #include "analysis/tree_costs.h"
+#include "analysis/window.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,10 @@ static bool set_up(struct analysis *analysis, const struct analysis_settings *se
     if (!choose_metric(info, settings->metric, error))
         return false;
     struct metric_data data = metric_data_of(info->profile, info->metric_id);
+    if (settings_have_window(settings) &&
+        !(analysis->window =
+              window_apply(&data, settings->window, analysis->watch.progress, error)))
+        return false;
     if (!rank_selection_init(&analysis->rank_selection, info->profile, data.reported, settings,
                              error) ||
         (settings->focus && !(analysis->focus = pattern_new(settings->focus, CASE_EXACT, error))) ||
@@ -45,9 +50,16 @@ static bool set_up(struct analysis *analysis, const struct analysis_settings *se
 struct analysis *analysis_new(const struct profile *profile,
                               const struct analysis_settings *settings, struct error *error)
 {
+    return analysis_new_watched(profile, settings, NULL, error);
+}
+
+struct analysis *analysis_new_watched(const struct profile *profile,
+                                      const struct analysis_settings *settings,
+                                      const struct progress *progress, struct error *error)
+{
     struct analysis *analysis = xcalloc(1, sizeof *analysis);
     analysis->info.profile = profile;
-    analysis->watch.error = error;
+    analysis_watch(analysis, progress, error);
     analysis->settings = settings_copy(settings, &analysis->arena);
     if (set_up(analysis, settings, error))
         return analysis;
@@ -77,6 +89,7 @@ void analysis_free(struct analysis *analysis)
     pattern_free(analysis->focus);
     pattern_free(analysis->hide);
     rank_selection_free(&analysis->rank_selection);
+    window_free(analysis->window);
     arena_free(&analysis->arena);
     free(analysis);
 }

@@ -2,7 +2,7 @@
  * header, and uses only parts that come before it here:
  *
  *     rank_selection, rank_stats, reduce, buckets    from rows of values to statistics
- *     evidence                                       which evidence applies
+ *     evidence, window                               which evidence applies
  *     reported, arcs, estimate, paths, calltree      each form of evidence, under the settings
  *     aggregate, percent_base                        sums over the tree
  *     flat, lines, tree_costs, callers, rank_values  the results of prentice/analysis.h */
@@ -21,6 +21,7 @@ struct analysis {
     struct watch watch;
     struct arena arena;
     struct pattern *focus, *hide;
+    struct window *window; /* null for the whole run */
 
     /* Each is null until it has been worked out. A part stores its result only after the last step
      * that can fail: any reading of rows can be cancelled, and the analysis is used again. */

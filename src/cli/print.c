@@ -51,13 +51,16 @@ static bool load(struct job *job, const struct load_request *request, struct pro
 static bool build(struct job *job, const struct command *command, struct progress *progress,
                   struct error *error)
 {
-    if (!load(job, &command->run, progress, error))
+    struct load_request run = command->run;
+    run.times = view_times_wanted(&command->query);
+    if (!load(job, &run, progress, error))
         return false;
     for (size_t i = 0; i < command->baselines.count; i++) {
         /* Not --format: a baseline may come from another profiler. */
         struct load_request request = {.paths = &command->baselines.items[i],
                                        .path_count = 1,
                                        .executable = command->run.executable,
+                                       .times = run.times,
                                        .as_ranks = command->run.as_ranks};
         if (!load(job, &request, progress, error))
             return false;

@@ -1,6 +1,7 @@
 /* Reading the files of one run into a profile. */
 #include "load/assembly.h"
 #include "prentice/convert.h"
+#include "prentice/times.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -241,6 +242,7 @@ static struct profile *attempt(struct catalog *catalog, struct run *run, size_t 
                                             .error = &assembly.error},
                                 .outcomes = xcalloc(run->files.count, sizeof(struct outcome)),
                                 .leaving = xcalloc(run->files.count, sizeof(bool))};
+    profile_want_times(profile, catalog->times);
     start_progress(run, progress);
     take_files(&assembly, *leader);
 

@@ -93,6 +93,7 @@ struct catalog {
     struct arena arena;
     VEC(const struct reader *) readers; /* those that --format allows */
     const char *format, *executable;
+    unsigned times; /* of enum times_part */
     bool as_ranks, has_picker;
     struct files files;
     size_t

@@ -52,6 +52,7 @@ struct catalog *catalog_scan(const struct load_request *request, struct progress
     struct catalog *catalog = xcalloc(1, sizeof *catalog);
     catalog->format = arena_strdup(&catalog->arena, request->format);
     catalog->executable = arena_strdup(&catalog->arena, request->executable);
+    catalog->times = request->times;
     catalog->as_ranks = request->as_ranks;
     catalog->has_picker = request->has_picker;
     if (choose_readers(catalog, error) && scan_paths(catalog, request, progress, error) &&

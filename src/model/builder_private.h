@@ -8,6 +8,7 @@ struct builder {
     char *(*demangle)(const char *name);
     struct error error;
     struct spill spill;
+    struct times *times;
     VEC(struct store *) stores; /* the profile owns them, as row sources */
     struct index functions, nodes, arcs, lines, reported_entries;
     struct map demangled, chains, locations, facts;

@@ -2,6 +2,7 @@
 #include "model/builder_private.h"
 
 #include "model/function_kinds.h"
+#include "model/times_private.h"
 #include "prentice/bounds.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ struct profile *profile_new(char *(*demangle)(const char *name))
     profile->builder = xcalloc(1, sizeof *profile->builder);
     profile->builder->demangle = demangle;
     profile->builder->spill.fd = -1;
+    profile->builder->times = times_new();
     return profile;
 }
 
@@ -88,6 +90,7 @@ bool profile_finish(struct profile *profile, struct error *error)
 
     for (size_t i = 0; i < builder->stores.count; i++)
         store_seal(builder->stores.items[i]);
+    times_finish(profile);
     classify_functions(profile);
     for (size_t i = 0; i < profile->metrics.count; i++)
         if (!(profile->metrics.items[i].divisor > 0))
@@ -127,6 +130,7 @@ void profile_free(struct profile *profile)
     if (builder->spill.fd >= 0)
         close(builder->spill.fd);
     builder_free_indexes(builder);
+    times_free(builder->times);
     map_free(&builder->facts);
     map_free(&profile->rank_by_number);
     strings_free(&profile->strings);

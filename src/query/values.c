@@ -4,6 +4,7 @@
 #include "prentice/number.h"
 #include "prentice/pattern.h"
 #include "prentice/rank_set.h"
+#include "prentice/time_span.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -342,3 +343,20 @@ const struct value_type file_line_value = {.size = sizeof(struct file_line),
                                            .print = print_file_line,
                                            .equal = equal_file_lines,
                                            .keep = keep_file_line};
+
+/* Spans of time. */
+
+static bool parse_time_span(const struct given_option *given, void *field)
+{
+    return time_span_parse(given->text, field) ||
+           option_refuse(given, "a start and a later end in seconds, such as 1.5:4, 1.5: or :4");
+}
+
+static void print_time_span(const struct option_spec *spec, const void *field, struct buffer *out)
+{
+    buffer_format(out, " --%s ", spec->name);
+    time_span_add_exact(*(const struct time_span *)field, out);
+}
+
+const struct value_type time_span_value = {
+    .size = sizeof(struct time_span), .parse = parse_time_span, .print = print_time_span};

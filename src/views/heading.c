@@ -63,6 +63,10 @@ static void describe_filters(const struct query *query, const struct table *tabl
                              struct buffer *out)
 {
     const struct analysis_settings *settings = &query->settings;
+    if (settings_have_window(settings)) {
+        buffer_add(out, ", window ");
+        time_span_describe(settings->window, out);
+    }
     if (settings->focus)
         buffer_format(out, ", focus /%s/", settings->focus);
     if (settings->focus_path)

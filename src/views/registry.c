@@ -1,6 +1,8 @@
 /* Finding a view's descriptor, and building the view if the report can fill it. */
 #include "views/request.h"
 
+#include "prentice/times.h"
+
 #define DECLARE(constant, descriptor, pane) extern const struct view_descriptor descriptor;
 #define ADDRESS(constant, descriptor, pane) &(descriptor),
 
@@ -16,6 +18,14 @@ const char *view_empty_text(enum view view)
 {
     const char *text = view_descriptor(view)->empty_text;
     return text ? text : "No rows.";
+}
+
+unsigned view_times_wanted(const struct query *query)
+{
+    unsigned parts = view_descriptor(query->view)->times;
+    if (settings_have_window(&query->settings))
+        parts |= TIMES_OF_PATHS;
+    return parts;
 }
 
 bool refuse_for_lack(const struct request *request, enum lack lack, const char *what)
@@ -63,7 +73,9 @@ struct table *view_build(struct viewer *viewer, const struct query *query,
     struct request request = request_of(viewer, query, progress, error);
     const struct view_descriptor *view = view_descriptor(query->view);
     struct table *table = NULL;
-    if (view_is_filled(request.profile, query->settings.metric, query->view))
+    if (settings_have_window(&query->settings) && !profile_times(request.profile).offered)
+        refuse_for_lack(&request, LACK_COUNT, "times, so no window of time can be chosen");
+    else if (view_is_filled(request.profile, query->settings.metric, query->view))
         table = view->build(&request);
     else
         refuse_for_lack(&request, view->need.lack, view->need.what);

@@ -80,7 +80,8 @@ struct analysis *viewer_analysis(struct request *request, size_t run,
            !analysis_has_settings(viewed->analyses.items[at], settings))
         at++;
     if (at == viewed->analyses.count) {
-        struct analysis *made = analysis_new(viewed->profile, settings, request->error);
+        struct analysis *made =
+            analysis_new_watched(viewed->profile, settings, request->progress, request->error);
         if (!made)
             return NULL;
         vec_push(&viewed->analyses, made);
