@@ -42,6 +42,7 @@ uint32_t profile_remainder(struct profile *profile, uint32_t parent);
 uint32_t profile_arc(struct profile *profile, uint32_t caller, uint32_t callee);
 uint32_t profile_line(struct profile *profile, uint32_t function, const char *file, int32_t line);
 uint32_t profile_chain(struct profile *profile, uint32_t inner, uint32_t function);
+uint32_t profile_call_site(struct profile *profile, uint32_t chain, const char *file, int32_t line);
 /* A location is one thread of one rank. Once a rank has a location it is taken as measured, and
  * counts as 0 wherever it has no value. Locations are numbered in order of first use. */
 uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread);

@@ -93,10 +93,14 @@ struct source_line {
 };
 
 /* One row of a printed table of callers: `function` calls the chain `inner`. For "MPI_Send, called
- * by halo, called by main" there are three chains, and that of main has halo's as its `inner`. */
+ * by halo, called by main" there are three chains, and that of main has halo's as its `inner`.
+ * A chain with a line is a call site: the part of chain `inner` that comes through that line of
+ * the same function. */
 struct chain {
     uint32_t inner; /* NO_ID for the function that the table is about */
     uint32_t function;
+    const char *file;
+    int32_t line; /* 0 unless it is a call site */
 };
 
 struct rank {
@@ -230,6 +234,7 @@ struct profile {
     const char *format;  /* as --format spells it */
     const char *tool;    /* for people: "CrayPat" */
     const char *title;   /* a short name for the run */
+    const char *label;   /* its path, or a pattern for its files; may be null */
     int32_t rank_count;  /* how many the run had; 0 if unknown */
     int64_t recorded_at; /* seconds since 1970; 0 if unknown */
     bool stopped_job;    /* the paths are stacks of a stopped job: a set of ranks at each */

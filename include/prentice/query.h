@@ -67,8 +67,9 @@ struct query {
 
     const char *sort; /* a column's key; "-" before it reverses the column's usual direction */
     const char *filter;
-    uint32_t limit; /* 0: none */
-    uint32_t depth; /* levels of a tree that are open; 0: all */
+    bool smart_case; /* the filter ignores case unless it has a capital */
+    uint32_t limit;  /* 0: none */
+    uint32_t depth;  /* levels of a tree that are open; 0: all */
     /* Rows of a tree that are folded although `depth` opens them, or the other way round. */
     struct path_list toggled;
     double threshold;       /* hide rows whose maximum over ranks is below this percentage */

@@ -16,6 +16,7 @@ enum row_flag {
     ROW_VANISHED = 16,
     ROW_MPI = 32,
     ROW_VERBATIM = 64, /* its printed cells stay text, however they read */
+    ROW_NOISE = 128,   /* its change against the baseline is within the noise of sampling */
 };
 
 /* Every row starts with this: what it is about, so that one selection can link the panes. */
@@ -79,6 +80,7 @@ struct table {
     int32_t rank_count;        /* 0 if unknown */
     const char *metric, *unit; /* null if the report has no metric */
     const char *title;         /* "Flat profile", "Ranks of relax" */
+    const char *headline;      /* what the table shows, in a sentence; may be null */
     struct run_line run;
     const char *choices;        /* "time, mean of ranks 0-63, focus /solve/ (12.1 s = 100%)" */
     VEC(const char *) notes;    /* what a reader must know: "estimated from arcs" */
@@ -108,6 +110,8 @@ struct table {
     const char *source_path;
     VEC(const char *) quoted_files; /* all whose text is in the rows */
 
+    /* What CSV and JSON hold, where people see other rows than scripts get; else null. */
+    struct table *for_data;
     struct table *next; /* `tables`: the report's next table, with columns of its own */
     struct arena arena;
 };

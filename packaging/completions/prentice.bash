@@ -17,9 +17,10 @@ _prentice() {
         --metric --stat --ranks --threads --by --time
         --focus --focus-path --hide --fold-mpi --function --file
         --path --path-id --line --counter --sort --filter
-        --limit --depth --toggle --threshold --group-by --whole-file
-        --baseline --fail-over --weak --exe --format --as-ranks
-        --source-dir --theme --ascii --mouse --help --version
+        --smart-case --limit --depth --toggle --threshold --group-by
+        --whole-file --baseline --fail-over --weak --exe --format
+        --as-ranks --source-dir --theme --ascii --mouse --help
+        --version
     )
     case $option in
     --view) kind=word words='overview flat tree ranks source callers flame counters tables findings diff scaling callees' ;;

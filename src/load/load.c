@@ -107,6 +107,7 @@ static const char *default_title(const struct run *run, struct profile *profile)
 static void fill_in_defaults(const struct run *run, struct profile *profile)
 {
     profile->format = run->reader->format;
+    profile->label = profile_string(profile, run->summary.label);
     if (!profile->tool)
         profile->tool = run->reader->tool;
     for (size_t i = 0; i < LACK_COUNT; i++)

@@ -218,7 +218,21 @@ uint32_t profile_chain(struct profile *profile, uint32_t inner, uint32_t functio
     uint32_t id = pair_id(profile, &profile->builder->chains, map_pair(inner, function), MAX_NODES,
                           "rows of callers");
     if (id == profile->chains.count)
-        vec_push(&profile->chains, (struct chain){inner, function});
+        vec_push(&profile->chains, (struct chain){.inner = inner, .function = function});
+    return id;
+}
+
+uint32_t profile_call_site(struct profile *profile, uint32_t chain, const char *file, int32_t line)
+{
+    /* No function has an id this high, so the key is no chain's. */
+    uint32_t key = UINT32_C(1) << 31 | (uint32_t)line;
+    uint32_t id = pair_id(profile, &profile->builder->chains, map_pair(chain, key), MAX_NODES,
+                          "rows of callers");
+    if (id == profile->chains.count) {
+        struct chain site = {chain, profile->chains.items[chain].function,
+                             profile_string(profile, file), line};
+        vec_push(&profile->chains, site);
+    }
     return id;
 }
 

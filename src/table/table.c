@@ -53,6 +53,7 @@ void table_free(struct table *table)
 {
     for (struct table *next; table; table = next) {
         next = table->next;
+        table_free(table->for_data);
         free(table->notes.items);
         free(table->warnings.items);
         free(table->quoted_files.items);

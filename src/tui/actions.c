@@ -109,7 +109,9 @@ static const struct action other_actions[] = {
     {"Files", "reload", "R", "Read the reports again", .run = run_reload},
     {"Files", "pick", "P", "Pick another run", .run = run_pick},
 
-    {"Program", "help", "? F1", "These keys", .run = page_help, .at_once = true},
+    {"Program", "palette", ":", "Find any view, action, metric or function by typing",
+     .run = palette_open, .at_once = true},
+    {"Program", "help", "? F1", "The keys", .run = page_help, .at_once = true},
     {"Program", "redraw", "Ctrl-L", "Draw the screen afresh", .run = explorer_redraw,
      .at_once = true},
     {"Program", "quit", "q", "Quit", .run = explorer_quit, .at_once = true},

@@ -20,7 +20,9 @@ struct question {
 struct dialog {
     const struct question *question;
     void (*choose)(struct explorer *explorer, size_t index);
-    const struct action *opened_by; /* its key closes the pop-up again */
+    const struct action *opened_by; /* its key closes a page again */
+    bool types_every_letter;        /* in the menu, not even j and k move */
+    uint32_t moved_by;              /* the letter that has just moved the menu's cursor, or 0 */
 };
 
 /* `answer` is what the prompt holds at first; it may be null. */

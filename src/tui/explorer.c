@@ -56,10 +56,10 @@ bool explorer_has(const struct explorer *explorer, enum view view)
     return explorer->run.filled_views & 1U << view;
 }
 
-static bool functions_have_ranks(const struct profile *profile, const char *metric)
+static struct evidence evidence_for(const struct profile *profile, const char *metric)
 {
     uint32_t id = metric ? profile_find_metric(profile, metric) : profile->main_metric;
-    return evidence_of(profile, id).function_ranks;
+    return evidence_of(profile, id);
 }
 
 /* The answer may take a pass over the functions, so it is kept until the metric changes. */
@@ -69,7 +69,9 @@ static void find_filled_views(struct run *run, const char *metric)
         return;
     run->filled_metric = metric;
     run->filled_views = 0;
-    run->functions_have_ranks = functions_have_ranks(run_profile(run), metric);
+    struct evidence evidence = evidence_for(run_profile(run), metric);
+    run->functions_have_ranks = evidence.function_ranks;
+    run->has_lines = evidence.lines;
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         if (run->profiles.count > view_descriptor(view)->baselines_needed &&
             view_is_filled(run_profile(run), metric, view))
@@ -100,6 +102,7 @@ const struct job *explorer_task(const struct explorer *explorer)
 
 void explorer_settle(struct explorer *explorer)
 {
+    palette_drop_listing(explorer);
     if (run_profile(&explorer->run))
         find_filled_views(&explorer->run, explorer->state.query.settings.metric);
     layout_arrange(explorer);
@@ -121,7 +124,7 @@ bool explorer_is_ready(struct explorer *explorer)
            (pane_is_fresh(explorer, focus) && !pane_place(explorer, focus)->behind);
 }
 
-static void run_action(struct explorer *explorer, const struct action *action)
+void explorer_run_action(struct explorer *explorer, const struct action *action)
 {
     bool needs_run = action->run != explorer_quit && action->run != explorer_redraw &&
                      action->run != page_help && action->run != run_pick;
@@ -147,7 +150,7 @@ void explorer_key_press(struct explorer *explorer, struct press press)
     } else if (!explorer->popup.title || !dialog_popup_key(explorer, press, action)) {
         popup_close(&explorer->popup);
         if (action)
-            run_action(explorer, action);
+            explorer_run_action(explorer, action);
         else if (key_is_mouse(press.key) && run_profile(&explorer->run))
             mouse_press(explorer, press);
     }

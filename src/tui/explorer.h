@@ -81,6 +81,7 @@ void explorer_cancel_task(struct explorer *explorer);
 /* After any change: lays the panes out and brings their cursors in line. */
 void explorer_settle(struct explorer *explorer);
 bool explorer_is_ready(struct explorer *explorer); /* for a key that needs the focused rows */
+void explorer_run_action(struct explorer *explorer, const struct action *action);
 void explorer_key_press(struct explorer *explorer, struct press press);
 void explorer_quit(struct explorer *explorer);
 void explorer_redraw(struct explorer *explorer);
@@ -133,6 +134,12 @@ bool column_can_sort(const struct column *column);
 void sort_by(struct explorer *explorer, const char *key); /* again reverses it */
 void sort_reverse(struct explorer *explorer);
 void sort_step(struct explorer *explorer, int direction);
+
+/* palette.c */
+void palette_open(struct explorer *explorer);
+bool palette_is_open(const struct explorer *explorer);
+/* Once the palette has closed, gives up listing the functions for it. */
+void palette_drop_listing(struct explorer *explorer);
 
 /* filters.c */
 void filters_filter(struct explorer *explorer);

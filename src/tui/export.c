@@ -93,6 +93,7 @@ static void start_export(struct explorer *explorer, const char *path)
     export->path = path;
     export->options = (struct export_options){
         .format = path ? export_format_of_file(path) : EXPORT_TEXT,
+        .table_width = explorer->layout.width,
         .drawing = {.ascii = explorer->ascii,
                     .short_names = explorer->state.query.short_names,
                     .width = pane->area.width},

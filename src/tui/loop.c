@@ -42,6 +42,7 @@ static void request_draw(struct loop *loop)
 static void deliver(struct loop *loop, struct press press)
 {
     explorer_key_press(loop->explorer, press);
+    panes_resume(loop->explorer);
     request_draw(loop);
 }
 
@@ -49,6 +50,11 @@ static bool can_deliver(struct explorer *explorer, struct press press)
 {
     if (explorer->prompt.label && press.key != PRESS_ENTER)
         return true;
+    /* What the palette runs may need rows, as may its list of functions. */
+    if (explorer->popup.is_menu)
+        return !palette_is_open(explorer) ||
+               (press.key != PRESS_ENTER && press.key != PRESS_CLICK) ||
+               explorer_is_ready(explorer);
     const struct action *action = keymap_action(&explorer->keymap, press.key);
     if (explorer->popup.title && action &&
         (action->run_with == pane_act || action->run == state_back))
@@ -79,7 +85,8 @@ static bool may_overtake(const struct loop *loop, struct press press)
 {
     const struct explorer *explorer = loop->explorer;
     const struct action *action = keymap_action(&explorer->keymap, press.key);
-    if (!loop->shows_waiting || !action || !action->at_once || explorer->prompt.label)
+    if (!loop->shows_waiting || !action || !action->at_once || explorer->prompt.label ||
+        explorer->popup.is_menu)
         return false;
     if (loop->held.count && now() - loop->held_since < PATIENCE)
         return false;
@@ -105,7 +112,8 @@ static void read_keys(struct loop *loop)
     }
 }
 
-/* Ctrl-C ends the innermost thing: a prompt or menu, a load or export, else the program. */
+/* Ctrl-C ends the innermost thing: a prompt or menu, a load or export, the step that a pane is
+ * working on, else the program. */
 static void interrupt(struct loop *loop)
 {
     struct explorer *explorer = loop->explorer;
@@ -122,7 +130,10 @@ static void interrupt(struct loop *loop)
                                    ? "No longer waiting for the export"
                                    : "Cancelled");
         explorer_cancel_task(explorer);
-    } else {
+    } else if (!explorer_is_ready(explorer) && explorer->history.count) {
+        state_back(explorer);
+        explorer_say(explorer, "Cancelled that step");
+    } else if (!panes_cancel(explorer)) {
         explorer->done = true;
     }
 }

@@ -3,19 +3,34 @@
 
 #include <stdlib.h>
 
+/* Enough to find a fault and hand it on. They fit a terminal of 24 lines. */
+static const char *const main_actions[] = {
+    "palette", "open",    "back",      "search", "findings",     "flat",   "tree", "ranks",
+    "source",  "callers", "next-pane", "metric", "select-ranks", "export", "quit",
+};
+
+static void add_action(struct explorer *explorer, const struct action *action)
+{
+    struct buffer keys = {0};
+    keymap_add_keys(&explorer->keymap, action->name, SIZE_MAX, &keys);
+    if (keys.length)
+        popup_add(&explorer->popup, keys.data, action->help, NULL);
+    free(keys.data);
+}
+
 void page_help(struct explorer *explorer)
 {
     struct popup *popup = dialog_popup(explorer, "Keys", NULL);
-    struct buffer keys = {0};
+    popup_add(popup, "The main keys; all others follow below", NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(main_actions); i++)
+        for (const struct action *action = all_actions(); action->name; action++)
+            if (same_text(action->name, main_actions[i]))
+                add_action(explorer, action);
     for (const struct action *action = all_actions(); action->name; action++) {
         if (action == all_actions() || !same_text(action->section, action[-1].section))
             popup_add(popup, action->section, NULL, NULL);
-        buffer_clear(&keys);
-        keymap_add_keys(&explorer->keymap, action->name, SIZE_MAX, &keys);
-        if (keys.length)
-            popup_add(popup, keys.data, action->help, NULL);
+        add_action(explorer, action);
     }
-    free(keys.data);
 }
 
 /* False if the cell has nothing to read. */

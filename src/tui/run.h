@@ -15,6 +15,7 @@ struct run {
     unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
     const char *filled_metric;
     bool functions_have_ranks; /* and not only the whole program */
+    bool has_lines;            /* costs on source lines, and not only where functions begin */
 };
 
 static inline const struct profile *run_profile(const struct run *run)

@@ -62,7 +62,23 @@ static int draw_hint(struct canvas *canvas, int x, const char *key, const char *
     return x + canvas_text(canvas, x, y, canvas->width - x, label, ROLE_TEXT) + 2;
 }
 
-/* Draws those that fit before `end`, and returns where they stop. */
+/* Hints in the order in which they get room. The first for each action counts. */
+struct hint_list {
+    VEC(struct hint) hints;
+};
+
+static void add_hints(struct hint_list *list, const struct hint *hint)
+{
+    for (; hint && hint->action; hint++) {
+        bool is_new = true;
+        for (size_t i = 0; i < list->hints.count; i++)
+            is_new &= !same_text(list->hints.items[i].action, hint->action);
+        if (is_new)
+            vec_push(&list->hints, *hint);
+    }
+}
+
+/* Draws them up to the first that does not fit before `end`, and returns where they stop. */
 static int draw_hints(struct explorer *explorer, struct canvas *canvas, const struct hint *hint,
                       int x, int end)
 {
@@ -71,19 +87,31 @@ static int draw_hints(struct explorer *explorer, struct canvas *canvas, const st
     return x;
 }
 
-static bool has_hint(const struct hint *hint, const char *action)
+/* The list ends with a null action. */
+static struct hint_list hints_for_pane(struct explorer *explorer)
 {
-    while (hint->action && !same_text(hint->action, action))
-        hint++;
-    return hint->action != NULL;
-}
-
-static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
-{
-    static const struct hint always[] = {{"export", "export"}, {"help", "help"}, {0}};
     static const struct hint restore[] = {{"maximise", "all panes"}, {0}};
     static const struct hint panes[] = {{"next-pane", "pane"}, {"maximise", "maximise"}, {0}};
     static const struct hint common[] = {{"back", "back"}, {"quit", "quit"}, {0}};
+    const struct pane *pane = explorer_focus(explorer);
+    struct hint_list list = {0};
+    if (explorer->state.maximised)
+        add_hints(&list, restore);
+    if (pane->kind->first_hints)
+        add_hints(&list, pane->kind->first_hints(explorer));
+    add_hints(&list, (const struct hint[]){suggested_hint(explorer), {0}});
+    if (pane_table(explorer, pane))
+        add_hints(&list, pane->kind->hints);
+    if (explorer->layout.shown_count > 1)
+        add_hints(&list, panes);
+    add_hints(&list, common);
+    vec_push(&list.hints, (struct hint){0});
+    return list;
+}
+
+/* Returns the column before which the hints must end. They stay put as the position grows. */
+static int draw_position(struct explorer *explorer, struct canvas *canvas)
+{
     const struct pane *pane = explorer_focus(explorer);
     const struct table *table = pane_table(explorer, pane);
     char position[64] = "";
@@ -93,36 +121,32 @@ static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
         snprintf(position, sizeof position, "%zu of %zu", pane_place(explorer, pane)->cursor + 1,
                  table->row_count);
     paint_right(canvas, canvas->width, canvas->height - 1, position, ROLE_TEXT);
+    return canvas->width - larger(columns("100 of 100"), columns(position));
+}
 
-    /* The hints stay put as the position grows. */
-    int end = canvas->width - larger(columns("100 of 100"), columns(position));
-    int room = end - hint_width(explorer, &always[0]) - hint_width(explorer, &always[1]);
-    int x = explorer->state.maximised ? draw_hints(explorer, canvas, restore, 0, room) : 0;
-    const struct hint *first = pane->kind->first_hints ? pane->kind->first_hints(explorer) : NULL;
-    if (first)
-        x = draw_hints(explorer, canvas, first, x, room);
-    if (table)
-        x = draw_hints(explorer, canvas, pane->kind->hints, x, room);
-    bool names_next_pane = table && has_hint(pane->kind->hints, "next-pane");
-    if (explorer->layout.shown_count > 1)
-        x = draw_hints(explorer, canvas, names_next_pane ? panes + 1 : panes, x, room);
-    x = draw_hints(explorer, canvas, common, x, room);
-    draw_hints(explorer, canvas, table ? always : always + 1, x, end);
+static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
+{
+    static const struct hint always[] = {
+        {"export", "export"}, {"palette", "find"}, {"help", "help"}, {0}};
+    const struct hint *last = always;
+    if (!pane_table(explorer, explorer_focus(explorer)))
+        last++; /* there is nothing to export */
+    int end = draw_position(explorer, canvas), room = end;
+    for (const struct hint *hint = last; hint->action; hint++)
+        room -= hint_width(explorer, hint);
+    struct hint_list list = hints_for_pane(explorer);
+    int x = draw_hints(explorer, canvas, list.hints.items, 0, room);
+    draw_hints(explorer, canvas, last, x, end);
+    free(list.hints.items);
 }
 
 static void draw_key_bar(struct explorer *explorer, struct canvas *canvas, bool loading)
 {
-    static const struct hint menu[] = {
-        {"open", "choose"}, {"back", "close"}, {"quit", "quit"}, {0}};
     static const struct hint page[] = {{"back", "close"}, {"page-down", "more"}, {0}};
     static const struct hint copy[] = {{"back", "close"}, {"copy", "copy"}, {0}};
     const struct popup *popup = &explorer->popup;
     if (popup->title)
-        draw_hints(explorer, canvas,
-                   popup->is_menu   ? menu
-                   : popup->to_copy ? copy
-                                    : page,
-                   0, canvas->width + 2);
+        draw_hints(explorer, canvas, popup->to_copy ? copy : page, 0, canvas->width + 2);
     else if (loading)
         draw_hint(canvas, 0, "Ctrl-C", "cancel");
     else if (run_profile(&explorer->run))
@@ -148,6 +172,8 @@ static int draw_last_line(struct explorer *explorer, struct canvas *canvas, bool
         draw_message(explorer, canvas, explorer->prompt.label ? y : y + 1);
     if (explorer->prompt.label)
         return prompt_draw(&explorer->prompt, canvas, y);
+    if (!explorer->message && explorer->popup.is_menu)
+        return prompt_draw(&explorer->popup.filter, canvas, y);
     if (!explorer->message && y > 0)
         draw_key_bar(explorer, canvas, loading);
     return -1;

@@ -11,7 +11,8 @@ struct mark {
     uint32_t function;
     const char *name;
     int32_t line, rank, thread;
-    bool is_set; /* otherwise any row will do */
+    const char *metric, *ranks, *threads; /* the settings under which the row was marked */
+    bool is_set;                          /* otherwise any row will do */
 };
 
 /* Where the user is in one view. */

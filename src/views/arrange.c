@@ -65,18 +65,20 @@ static bool apply_filter(const struct request *request, const struct table *tabl
     if (!text)
         return true;
     const struct column *only = filtered_column(table, &text);
-    struct pattern *filter = pattern_new(text, CASE_EXACT, request->error);
+    struct pattern *filter =
+        pattern_new(text, request->query->smart_case ? CASE_SMART : CASE_EXACT, request->error);
     if (!filter)
         return false;
     memset(dropped, true, table->row_count);
-    for (size_t i = table->row_count; i-- > 0;) {
+    for (size_t i = table->row_count;
+         i-- > 0 && progress_continue(request->progress, request->error);) {
         const struct row *row = table_row(table, i);
         dropped[i] = dropped[i] && !matches(filter, only, table, row);
         if (!dropped[i] && row->parent != NO_ID)
             dropped[row->parent] = false;
     }
     pattern_free(filter);
-    return true;
+    return progress_continue(request->progress, request->error);
 }
 
 /* The row's percentage on the rank where it is largest. */

@@ -256,10 +256,11 @@ Test(explorer, the_view_goes_to_the_clipboard)
     open_run();
     type("y");
     see("clipboard");
-    cr_expect_str_eq(
-        clipboard(),
-        run_program((const char *[]){"env", "LC_ALL=C.UTF-8", PRENTICE_BINARY, "run", NULL}, NULL)
-            .out);
+    cr_expect_str_eq(clipboard(),
+                     run_program((const char *[]){"env", "LC_ALL=C.UTF-8", PRENTICE_BINARY,
+                                                  "--width", "80", "run", NULL},
+                                 NULL)
+                         .out);
 }
 
 Test(explorer, reload_keeps_the_place)

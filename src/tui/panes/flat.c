@@ -29,6 +29,13 @@ bool act_on_function(struct explorer *explorer, struct pane *pane, enum verb ver
     return true;
 }
 
+struct query flat_query_of_all_functions(const struct explorer *explorer)
+{
+    struct query query = query_default();
+    query.settings = explorer->state.query.settings;
+    return query;
+}
+
 static const struct hint flat_hints[] = {
     {"open", "open"},          {"search", "search"}, {"sort", "sort"},   {"metric", "metric"},
     {"select-ranks", "ranks"}, {"filter", "filter"}, {"group", "group"}, {0},

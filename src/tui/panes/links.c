@@ -36,6 +36,19 @@ void open_selection(struct explorer *explorer)
     page_details(explorer);
 }
 
+void open_function(struct explorer *explorer, struct selection selection)
+{
+    struct state *state = &explorer->state;
+    bool stays = pane_kind_of(state->focus)->is_linkable ||
+                 view_descriptor(state->focus)->rows != ROWS_ARE_OTHER;
+    state_jump(explorer, selection, stays ? state->focus : VIEW_FLAT);
+    /* Nothing may keep its row out of sight. */
+    state->places[state->focus].filter = NULL;
+    state->places[state->focus].limit = 0;
+    state->query.grouping = GROUP_BY_FUNCTION;
+    state->query.threshold = 0;
+}
+
 void open_whole_program(struct explorer *explorer)
 {
     state_jump(explorer, state_selection_of(explorer, NULL),

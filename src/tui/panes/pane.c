@@ -39,6 +39,7 @@ struct query pane_query(const struct explorer *explorer, const struct pane *pane
     query.selection = query_default().selection;
     query.sort = place->sort;
     query.filter = place->filter;
+    query.smart_case = place->filter != NULL;
     query.limit = place->limit;
     query.depth = place->depth;
     query.toggled = place->folds;
@@ -126,6 +127,9 @@ void pane_go_to(struct explorer *explorer, struct pane *pane, size_t index)
         .line = row->line,
         .rank = row->rank,
         .thread = row->thread,
+        .metric = pane->content.query.settings.metric,
+        .ranks = pane->content.query.settings.ranks,
+        .threads = pane->content.query.settings.threads,
         .is_set = true,
     };
 }
@@ -173,6 +177,62 @@ static bool find_mark(struct explorer *explorer, struct pane *pane, const struct
     return false;
 }
 
+static bool has_cost(const struct table *table, const struct row *row)
+{
+    static const char *const keys[] = {"self", "total", "self_pct", "total_pct", "base"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (fabs(cell_number(row, table_column(table, keys[i]))) > 0)
+            return true;
+    return false;
+}
+
+/* Another metric, or other ranks or threads, may leave the cursor's function without a cost, far
+ * down among rows of zeros. The cursor then goes to the first row that has one. */
+static void leave_row_without_cost(struct explorer *explorer, struct pane *pane,
+                                   const struct mark *before)
+{
+    const struct analysis_settings *settings = &pane->content.query.settings;
+    const struct table *table = pane_table(explorer, pane);
+    const struct row *row = pane_row(explorer, pane);
+    bool same_figures = same_text(before->metric, settings->metric) &&
+                        same_text(before->ranks, settings->ranks) &&
+                        same_text(before->threads, settings->threads);
+    if (view_descriptor(pane->view)->rows == ROWS_ARE_OTHER || !before->is_set || same_figures ||
+        !is_marked(row, before) || has_cost(table, row))
+        return;
+    for (size_t i = 0; i < table->row_count; i++)
+        if (has_cost(table, table_row(table, i))) {
+            pane_jump_to(explorer, pane, i);
+            return;
+        }
+}
+
+bool panes_cancel(struct explorer *explorer)
+{
+    bool any = false;
+    for (size_t i = 0; i < explorer->layout.shown_count; i++) {
+        struct pane *pane = &explorer->panes[explorer->layout.shown[i]];
+        if (pane_is_fresh(explorer, pane) && !pane_place(explorer, pane)->behind)
+            continue;
+        content_free(&pane->content);
+        pane->content = (struct content){.query = pane_query(explorer, pane),
+                                         .failure = xstrdup("cancelled; any key starts it again"),
+                                         .is_cancelled = true};
+        pane_place(explorer, pane)->behind = false;
+        any = true;
+    }
+    return any;
+}
+
+void panes_resume(struct explorer *explorer)
+{
+    for (struct pane *pane = explorer->panes; pane < explorer->panes + VIEW_COUNT; pane++)
+        if (pane->content.is_cancelled) {
+            content_free(&pane->content);
+            pane_place(explorer, pane)->behind = true;
+        }
+}
+
 void pane_settle(struct explorer *explorer, struct pane *pane)
 {
     struct place *place = pane_place(explorer, pane);
@@ -183,6 +243,7 @@ void pane_settle(struct explorer *explorer, struct pane *pane)
     place->behind = false;
     if (!table || !table->row_count)
         return;
+    const struct mark before = place->mark;
     if (!find_mark(explorer, pane, table)) {
         pane_go_to_top(explorer, pane);
         behind = true;
@@ -191,6 +252,7 @@ void pane_settle(struct explorer *explorer, struct pane *pane)
         pane->kind->follow(explorer, pane);
     if (pane->view != explorer->state.focus)
         return;
+    leave_row_without_cost(explorer, pane, &before);
     pane_go_to(explorer, pane, place->cursor);
     if (pane->kind->select)
         pane->kind->select(explorer, pane, pane_row(explorer, pane));

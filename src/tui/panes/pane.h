@@ -16,6 +16,7 @@ struct content {
     struct query query;
     struct table *table; /* null if the query failed */
     char *failure;
+    bool is_cancelled; /* by the user; the next key has it built again */
     struct table_layout *layout;
     const struct table *layout_table;
     int layout_width;
@@ -119,6 +120,9 @@ void pane_go_to(struct explorer *explorer, struct pane *pane, size_t index);
 /* The same, with the row in the middle if it was out of sight. */
 void pane_jump_to(struct explorer *explorer, struct pane *pane, size_t index);
 void pane_go_to_top(struct explorer *explorer, const struct pane *pane);
+/* Shows the panes that are still to be filled as cancelled; false if there are none. */
+bool panes_cancel(struct explorer *explorer);
+void panes_resume(struct explorer *explorer);
 /* Brings a fresh pane's cursor in line with its table and the selection. */
 void pane_settle(struct explorer *explorer, struct pane *pane);
 void pane_act(struct explorer *explorer, int argument); /* an enum verb */
@@ -166,8 +170,15 @@ const char *findings_headline(const struct table *table, int width);
 
 /* flat.c: Enter opens the row's function, or its group. */
 bool act_on_function(struct explorer *explorer, struct pane *pane, enum verb verb);
+/* The flat profile under the present settings, whatever its pane filters, groups or sorts. */
+struct query flat_query_of_all_functions(const struct explorer *explorer);
+
+/* suggestion.c. Its action is null if no key stands out. */
+struct hint suggested_hint(const struct explorer *explorer);
 
 /* links.c */
+/* Selects the function: in the focused pane if that follows the selection, else in the flat one. */
+void open_function(struct explorer *explorer, struct selection selection);
 /* Shows the selection in the view that tells most about it. */
 void open_selection(struct explorer *explorer);
 void open_whole_program(struct explorer *explorer);
