@@ -46,8 +46,8 @@ uint32_t profile_call_site(struct profile *profile, uint32_t chain, const char *
 /* A location is one thread of one rank. Once a rank has a location it is taken as measured, and
  * counts as 0 wherever it has no value. Locations are numbered in order of first use. */
 uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread);
-/* Adds a lane to the thread at `location`, even if it has one of that name. */
-uint32_t profile_lane(struct profile *profile, uint32_t location, const char *name);
+/* Adds a track to the thread at `location`, even if it has one of that name. */
+uint32_t profile_track(struct profile *profile, uint32_t location, const char *name);
 
 /* Sets the number of ranks that the report prints. A count below 1, or unknown, changes nothing.
  * Either way, `rank_count` ends up above the highest rank that has a location. */

@@ -111,14 +111,14 @@ struct rank {
 
 /* A thread of a rank: one column of the values.
  *
- * Where times are loaded, a thread may also have lanes: further locations of the same rank and
+ * Where times are loaded, a thread may also have tracks: further locations of the same rank and
  * thread, for work that overlaps the thread's own, such as the kernels that it launched into a GPU
- * stream. A lane has its own row in the time line. Everywhere else it counts as its thread. */
+ * stream. A track has its own row in the time line. Everywhere else it counts as its thread. */
 struct location {
     uint32_t rank;  /* index in profile.ranks */
     int32_t thread; /* 0 is the main thread */
     bool is_sum;    /* of several threads: it counts for its rank, but is compared with no thread */
-    const char *lane; /* "GPU 0 stream 7"; null for the thread itself */
+    const char *track; /* "GPU 0 stream 7"; null for the thread itself */
 };
 
 /* Rows of values, one value per location, handed out a row at a time from memory, a spill file or
@@ -252,7 +252,7 @@ struct profile {
     VEC(struct chain) chains;
     VEC(struct rank) ranks; /* those that the reports mention, in any order */
     VEC(struct location) locations;
-    size_t lane_count; /* how many of the locations are lanes */
+    size_t track_count; /* how many of the locations are tracks */
     struct row_source *calls[CALLS_KIND_COUNT];
     VEC(struct reported_entry)
     reported_entries; /* once finished: by metric, subject, rank and thread */
@@ -278,7 +278,7 @@ const struct rank *profile_find_rank(const struct profile *profile, int32_t numb
 /* Of all ranks together. */
 static inline size_t profile_thread_count(const struct profile *profile)
 {
-    return profile->locations.count - profile->lane_count;
+    return profile->locations.count - profile->track_count;
 }
 
 /* The reported entries about one subject: those over all ranks first, then by rank and thread. */

@@ -40,5 +40,6 @@ struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...) PRINTF_
 /* False at the end, and also on failure or cancellation: see input_failed(). */
 bool sql_row(struct sql *sql, struct sqlite3_stmt *statement);
 const char *sql_text(struct sqlite3_stmt *statement, int column); /* null for NULL */
+double sql_number(struct sqlite3_stmt *statement, int column);    /* unknown unless a number */
 
 #endif

@@ -205,10 +205,10 @@ static struct profile *profile_with_locations_of(const struct profile *profile)
 {
     struct profile *sums = profile_new(NULL);
     profile_metric(sums, "self", NULL);
-    for (size_t i = 0; i < profile->locations.count; i++) {
-        const struct location *location = &profile->locations.items[i];
-        profile_location(sums, profile->ranks.items[location->rank].number, location->thread);
-    }
+    /* Only their number matters. A track has its thread's rank and number, so those do not serve.
+     */
+    for (size_t i = 0; i < profile->locations.count; i++)
+        profile_location(sums, 0, (int32_t)i);
     return sums;
 }
 

@@ -1,6 +1,7 @@
 /* SQLite files that are not trusted. Opening one as immutable takes no locks and writes nothing
  * beside it, so it works in a read-only directory and on any parallel file system. */
 #include "input/input.h"
+#include "prentice/number.h"
 #include "prentice/structured.h"
 #include "prentice/text.h"
 
@@ -211,4 +212,12 @@ bool sql_row(struct sql *sql, struct sqlite3_stmt *statement)
 const char *sql_text(struct sqlite3_stmt *statement, int column)
 {
     return (const char *)sqlite3_column_text(statement, column);
+}
+
+double sql_number(struct sqlite3_stmt *statement, int column)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
+        return UNKNOWN;
+    return sqlite3_column_double(statement, column);
 }

@@ -259,17 +259,18 @@ uint32_t profile_location(struct profile *profile, int32_t rank, int32_t thread)
     return id;
 }
 
-uint32_t profile_lane(struct profile *profile, uint32_t location, const char *name)
+uint32_t profile_track(struct profile *profile, uint32_t location, const char *name)
 {
     /* No rank has the slot NO_ID, so the pair is new. */
-    uint32_t id = pair_id(profile, &profile->builder->locations,
-                          map_pair(NO_ID, (uint32_t)profile->lane_count), MAX_LOCATIONS, "threads");
+    uint32_t id =
+        pair_id(profile, &profile->builder->locations,
+                map_pair(NO_ID, (uint32_t)profile->track_count), MAX_LOCATIONS, "threads");
     if (profile_failed(profile))
         return 0;
-    struct location lane = profile->locations.items[location];
-    lane.lane = profile_string(profile, name);
-    vec_push(&profile->locations, lane);
-    profile->lane_count++;
+    struct location track = profile->locations.items[location];
+    track.track = profile_string(profile, name);
+    vec_push(&profile->locations, track);
+    profile->track_count++;
     return id;
 }
 

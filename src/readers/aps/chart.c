@@ -20,6 +20,7 @@
 #include "prentice/bounds.h"
 #include "prentice/fields.h"
 #include "prentice/text.h"
+#include "prentice/times.h"
 #include "readers/common/table_rows.h"
 
 #include <stdlib.h>
@@ -162,9 +163,30 @@ static void read_other_row(const struct chart *chart)
     free(cells);
 }
 
+/* "0003 --> 0000". Old versions print "0000 <-> 0003" for both directions together, which does not
+ * say who sent what. */
+static void emit_messages(const struct chart *chart)
+{
+    static const double bytes_per_megabyte = 1 << 20;
+    uint64_t from, to;
+    const char *rest = scan_unsigned(chart->cells.items[0], &from);
+    rest = rest ? after_prefix(skip_blanks(rest), "-->") : NULL;
+    if (!rest || !scan_unsigned(skip_blanks(rest), &to) || !known(number(chart, "Transfers")))
+        return;
+    profile_offer_times(chart->reading->profile, TIMES_OF_MESSAGES);
+    profile_message(chart->reading->profile,
+                    &(struct message){.sent_at = NO_TIME,
+                                      .from = capped_rank(from),
+                                      .to = capped_rank(to),
+                                      .count = number(chart, "Transfers"),
+                                      .bytes = number(chart, "Volume(MB)") * bytes_per_megabyte});
+}
+
 static void read_row(const struct chart *chart)
 {
     int32_t rank;
+    if (chart->part == APS_PAIR_TRANSFERS)
+        emit_messages(chart);
     bool by_rank = chart->part == APS_RANK_TIMES || chart->part == APS_RANK_TRANSFERS;
     if (same_text(chart->header.items[0], "Function") &&
         (chart->part == APS_FUNCTIONS || chart->rank != NO_RANK))
@@ -225,6 +247,11 @@ static void read_barred_line(struct chart *chart, const char *text)
         begin_rank(chart, rank);
     } else if (count) {
         profile_set_rank_count(chart->reading->profile, ungrouped_number(count));
+    } else if (chart->part == APS_PAIR_TRANSFERS && starts_with(text, "[skipped")) {
+        if (profile_wants_times(chart->reading->profile, TIMES_OF_MESSAGES))
+            profile_warn(chart->reading->profile,
+                         "APS left out the lightest pairs of ranks; print them all with: "
+                         "aps-report -x -T 0 -V 0 DIR");
     } else if (chart->has_average && chart->rank == NO_RANK) {
         return; /* this is a further chart, with a title that we do not know */
     } else if (starts_with(text, "TOTAL")) {

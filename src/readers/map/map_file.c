@@ -50,6 +50,13 @@ struct file_vote {
     double lead;
 };
 
+/* The threads that one sample found in a frame itself. */
+struct sampled_frame {
+    int64_t sample;
+    uint32_t node;
+    double threads;
+};
+
 struct map_file {
     struct profile *profile;
     struct input *input;
@@ -57,7 +64,8 @@ struct map_file {
     double sample_count, samples_seen;
     bool some_ranks_only;
     VEC(struct open_element) open;
-    VEC(struct file_vote) votes; /* by function */
+    VEC(struct file_vote) votes;       /* by function */
+    VEC(struct sampled_frame) sampled; /* if times are wanted */
     struct map_measures measures;
     struct buffer name;
 };
@@ -198,6 +206,9 @@ static void end_node(struct map_file *map, const struct open_element *element)
         node = profile_node(map->profile, node, profile_function(map->profile, &unknown), NULL, 0);
     }
     profile_add(map->profile, map->metric, node, POOLED_LOCATION, element->threads);
+    if (profile_wants_times(map->profile, TIMES_OF_PATHS))
+        vec_push(&map->sampled,
+                 (struct sampled_frame){map->measures.sample, node, element->threads});
 }
 
 static enum role start_other(struct map_file *map, const struct xml_element *element,
@@ -207,7 +218,7 @@ static enum role start_other(struct map_file *map, const struct xml_element *ele
     if (outer == IN_PROFILE)
         return start_section(map, element);
     if (outer == IN_SAMPLES && same_text(element->name, "sample")) {
-        map->samples_seen++;
+        map->measures.sample = (int64_t)map->samples_seen++;
         return same_text(xml_attribute(element, "ignore_sample"), "true") ? IN_UNKNOWN : IN_SAMPLE;
     }
     if (outer == IN_DEFINITIONS && is_metric) {
@@ -258,6 +269,23 @@ static bool end_element(void *context, const char *name, const char *text)
     return true;
 }
 
+/* Samples have no time stamps: they are evenly spaced over the run. */
+static void emit_times(struct map_file *map, double interval)
+{
+    struct profile *profile = map->profile;
+    profile_offer_times(profile, TIMES_OF_PATHS);
+    profile_set_time_zero(profile, 0);
+    for (size_t i = 0; i < map->sampled.count; i++) {
+        const struct sampled_frame *frame = &map->sampled.items[i];
+        profile_sample(profile, POOLED_LOCATION, map_time_of_sample(frame->sample, interval),
+                       frame->node, map->metric, frame->threads);
+    }
+    /* The run ends an interval after its last sample. */
+    profile_return(profile, POOLED_LOCATION, map_time_of_sample(map->measures.sample + 1, interval),
+                   NO_ID);
+    map_emit_gauges(profile, &map->measures, interval);
+}
+
 static bool finish_profile(struct map_file *map)
 {
     struct profile *profile = map->profile;
@@ -282,6 +310,7 @@ static bool finish_profile(struct map_file *map)
         profile->functions.items[function].file = map->votes.items[function].file;
     profile_fact(profile, "run", "duration", "%s", format_amount(runtime.mean, "s").text);
     map_emit_measures(profile, map->metric, &map->measures);
+    emit_times(map, interval);
     return true;
 }
 
@@ -292,9 +321,11 @@ static bool read_map(struct reading *reading)
                            .input = reading->input,
                            .metric = profile_metric(reading->profile, "time", "s")};
     map.profile->metrics.items[map.metric].pooling = POOLED_SUM;
+    map.measures.keeps_readings = profile_wants_times(map.profile, TIMES_OF_PATHS);
     bool ok = xml_parse(map.input, &handlers, &map) && finish_profile(&map);
     free(map.open.items);
     free(map.votes.items);
+    free(map.sampled.items);
     free(map.name.data);
     map_free_measures(&map.measures);
     return ok;

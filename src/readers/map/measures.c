@@ -36,6 +36,12 @@ static uint32_t measure_id(struct map_measures *measures, const char *name)
     return id;
 }
 
+static int32_t rank_of_max(const struct map_spread *spread)
+{
+    bool is_rank = spread->max_rank >= 0 && spread->max_rank < MAX_RANKS;
+    return is_rank ? (int32_t)spread->max_rank : NO_RANK;
+}
+
 void map_add_measure(struct map_measures *measures, const struct xml_element *metric,
                      bool in_sample)
 {
@@ -48,6 +54,10 @@ void map_add_measure(struct map_measures *measures, const struct xml_element *me
         measure->samples++;
         measure->sum += spread.mean;
         measure->last = spread.mean;
+        if (measures->keeps_readings)
+            vec_push(&measure->readings,
+                     (struct gauge_reading){measures->sample, spread.min, spread.mean, spread.max,
+                                            rank_of_max(&spread)});
     } else {
         measure->whole = spread;
     }
@@ -139,8 +149,7 @@ static void emit_mpi_call(struct profile *profile, uint32_t time, const struct m
     figures->imb = spread->max - spread->mean;
     if (spread->count > 1 && spread->max > 0)
         figures->imb_pct = 100 * figures->imb / spread->max * spread->count / (spread->count - 1);
-    if (spread->max_rank >= 0 && spread->max_rank < MAX_RANKS)
-        figures->max_rank = (int32_t)spread->max_rank;
+    figures->max_rank = rank_of_max(spread);
 }
 
 static void emit_mpi(struct profile *profile, uint32_t time, struct map_measures *measures)
@@ -177,8 +186,41 @@ void map_emit_measures(struct profile *profile, uint32_t time, struct map_measur
     emit_mpi(profile, time, measures);
 }
 
+nanoseconds map_time_of_sample(int64_t sample, double interval)
+{
+    return llround((double)sample * interval * NANOSECONDS_PER_SECOND);
+}
+
+/* MAP records dozens of metrics, and many are 0 throughout. */
+static bool is_ever_nonzero(const struct map_measure *measure)
+{
+    for (size_t i = 0; i < measure->readings.count; i++)
+        if (measure->readings.items[i].mean != 0)
+            return true;
+    return false;
+}
+
+void map_emit_gauges(struct profile *profile, const struct map_measures *measures, double interval)
+{
+    for (size_t id = 0; id < measures->list.count; id++) {
+        const struct map_measure *measure = &measures->list.items[id];
+        const char *name = measures->names.all.items[id].text;
+        if (!*name || !is_ever_nonzero(measure))
+            continue;
+        struct gauge *gauge = profile_gauge(profile, name, measure->unit);
+        gauge->is_running_total = ends_with(name, "_total");
+        for (size_t i = 0; i < measure->readings.count; i++) {
+            struct gauge_reading reading = measure->readings.items[i];
+            reading.time = map_time_of_sample(reading.time, interval);
+            vec_push(&gauge->readings, reading);
+        }
+    }
+}
+
 void map_free_measures(struct map_measures *measures)
 {
+    for (size_t id = 0; id < measures->list.count; id++)
+        free(measures->list.items[id].readings.items);
     strings_free(&measures->names);
     strings_free(&measures->texts);
     free(measures->list.items);

@@ -3,6 +3,7 @@
  * An export has a table for each kind of event, with start and end in nanoseconds and names in the
  * table StringIds. Tables and columns come and go between versions. It may hold one rank or all of
  * a node's. The closed report is read through the export beside it, or through `nsys export`. */
+#include "messages.h"
 #include "session.h"
 
 #include "prentice/convert.h"
@@ -17,6 +18,14 @@ enum { COPY_SLACK = 600 };
 
 /* Unless told, nsys may take the MPI library for Open MPI, and then traces no call of Cray's. */
 #define ON_CRAYS " (with --mpi-impl=mpich on a Cray)"
+
+struct nsys_run {
+    struct call_statistics statistics;
+    struct nsys_messages messages;
+    bool traces_program;
+    nanoseconds first_start; /* of the first file that gives one, since 1970 */
+    nanoseconds earliest_origin;
+};
 
 static const char sqlite_magic[] = "SQLite format 3";
 static const char report_magic[] = "NVIDIA Tegra Profiler Report ";
@@ -123,15 +132,35 @@ static bool advise_summaries(struct reading *reading)
                 cause.message, reading->path);
 }
 
+/* Each file counts from the start of its own session, and time zero is the earliest of those. */
+static void place_in_time(struct nsys_run *run, struct nsys_session *session)
+{
+    nanoseconds start = nsys_start_time(session);
+    if (!run->first_start)
+        run->first_start = start;
+    session->origin = start ? start - run->first_start : 0;
+    if (session->origin < run->earliest_origin)
+        run->earliest_origin = session->origin;
+    profile_set_time_zero(session->profile, run->earliest_origin);
+}
+
 static bool read_session(struct reading *reading, struct nsys_session *session)
 {
+    struct nsys_run *run = reading->state;
     int32_t rank = nsys_find_ranks(session);
     if (rank != NO_RANK)
         reading_set_rank(reading, rank);
     session->rank = reading->rank;
     nsys_describe(session);
-    bool traced = nsys_read_trace(session, reading->state);
+    place_in_time(run, session);
+    session->times = (struct time_queue){.profile = reading->profile};
+    if (profile_wants_times(reading->profile, TIMES_OF_PATHS) && nsys_has_samples(session))
+        session->times = time_queue_new(reading->profile, reading->error);
+    bool traced = nsys_read_trace(session, &run->statistics);
+    run->traces_program |= session->traces_program;
+    nsys_read_messages(session, &run->messages);
     bool sampled = !input_failed(session->input) && nsys_read_samples(session);
+    time_queue_finish(&session->times);
     if (reading->error->kind != ERROR_NONE)
         return advise_summaries(reading);
     return traced || sampled ||
@@ -143,7 +172,7 @@ static bool read_session(struct reading *reading, struct nsys_session *session)
 static bool read_export(struct reading *reading, struct input *input)
 {
     if (!reading->state) {
-        reading->state = xcalloc(1, sizeof(struct nsys_statistics));
+        reading->state = xcalloc(1, sizeof(struct nsys_run));
         reading->profile->identity = IDENTITY_MODULE;
     }
     struct nsys_session session = {
@@ -179,14 +208,14 @@ static bool read_file(struct reading *reading)
 
 static bool finish(struct reading *reading)
 {
-    struct nsys_statistics *statistics = reading->state;
-    if (statistics) {
+    struct nsys_run *run = reading->state;
+    if (run) {
         uint32_t samples = profile_find_metric(reading->profile, "samples");
-        if (samples != NO_ID && !statistics->traces_program)
+        if (samples != NO_ID && !run->traces_program)
             reading->profile->main_metric = samples;
-        nsys_emit_statistics(reading->profile, statistics);
-        free(statistics->by_function.items);
-        free(statistics);
+        call_statistics_finish(&run->statistics, reading->profile);
+        nsys_finish_messages(reading->profile, &run->messages);
+        free(run);
     }
     return true;
 }

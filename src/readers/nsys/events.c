@@ -1,7 +1,7 @@
-/* The event tables are in no useful order and have no indexes, so each is scanned once. CUDA calls
- * and GPU work are first sorted by correlation id, which puts each piece of work after its launch.
- */
-#include "events.h"
+/* The traced events of an export. Their tables are in no useful order and have no indexes, so each
+ * is scanned once, and intervals.h makes call paths of them. */
+#include "groups.h"
+#include "session.h"
 
 #include "prentice/text.h"
 
@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum column { AT_THREAD, AT_START, AT_END, AT_NAME, AT_BYTES, AT_CORRELATION, AT_EXTRA };
+enum range_column { AT_NESTS = AT_EXTRA, AT_DOMAIN };
+enum gpu_column { AT_DEVICE = AT_EXTRA, AT_STREAM, AT_BLOCKS, AT_BLOCK_THREADS, AT_REGISTERS };
 
 enum { NVTX_DOMAIN_CREATED = 75, OS_RUNTIME_CALL = 27, API_CALL_REPEATED_FOR_BACKTRACE = 67 };
 
@@ -67,49 +69,17 @@ static const struct source sources[] = {
 
 struct scan {
     struct nsys_session *session;
-    struct nsys_statistics *statistics;
-    struct event_sorter by_time, by_launch;
+    struct call_statistics *statistics;
+    struct intervals intervals;
     struct map function_by_name[NSYS_GROUP_COUNT]; /* by the id of the name */
     struct map domain_by_id;
     struct strings domain_names;
 };
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
-static int compare_times(const void *left, const void *right, void *context)
-{
-    (void)context;
-    const struct nsys_event *a = left, *b = right;
-    if (a->thread != b->thread)
-        return ORDER(a->thread, b->thread);
-    if (a->start != b->start)
-        return ORDER(a->start, b->start);
-    if (a->end != b->end)
-        return ORDER(b->end, a->end);
-    return a->group != b->group ? ORDER(a->group, b->group) : ORDER(a->function, b->function);
-}
-
-static int compare_launches(const void *left, const void *right, void *context)
-{
-    (void)context;
-    const struct nsys_event *a = left, *b = right;
-    if (nsys_process(a->thread) != nsys_process(b->thread))
-        return ORDER(nsys_process(a->thread), nsys_process(b->thread));
-    if (a->correlation != b->correlation)
-        return ORDER(a->correlation, b->correlation);
-    return a->group != b->group ? ORDER(a->group, b->group) : ORDER(a->start, b->start);
-}
-
 /* Old exports hold every table, with or without rows. */
 static bool has_rows(struct sql *sql, const char *table)
 {
     return sql_has_table(sql, table) && sql_row(sql, sql_query(sql, "SELECT 1 FROM %s", table));
-}
-
-static const char *column_or(struct sql *sql, const char *table, const char *column,
-                             const char *otherwise)
-{
-    return column && sql_has_column(sql, table, column) ? column : otherwise;
 }
 
 static uint64_t domain_key(int64_t thread, int64_t domain)
@@ -174,36 +144,51 @@ static uint32_t function_of(struct scan *scan, sqlite3_stmt *row, enum nsys_grou
     return function;
 }
 
-static double number_at(sqlite3_stmt *row, enum column column)
+static enum interval_role role_of(enum nsys_group group)
 {
-    return sqlite3_column_type(row, (int)column) == SQLITE_INTEGER
-               ? (double)sqlite3_column_int64(row, (int)column)
-               : UNKNOWN;
+    if (group >= NSYS_KERNEL)
+        return INTERVAL_GPU_WORK;
+    if (group == NSYS_FREE_RANGE)
+        return INTERVAL_FREE_RANGE;
+    return group >= NSYS_CUDA_API ? INTERVAL_CALL : INTERVAL_RANGE;
 }
 
-/* False if the row is to be left out. */
-static bool read_event(struct scan *scan, sqlite3_stmt *row, enum nsys_group group,
-                       struct nsys_event *event)
+/* Returns the row's function, or NO_ID if it is left out. */
+static uint32_t add_event(struct scan *scan, sqlite3_stmt *row, enum nsys_group group,
+                          const char *domain)
 {
     struct nsys_session *session = scan->session;
-    *event = (struct nsys_event){.thread = sqlite3_column_int64(row, AT_THREAD),
-                                 .start = number_at(row, AT_START),
-                                 .end = number_at(row, AT_END),
-                                 .bytes = number_at(row, AT_BYTES),
-                                 .correlation = (uint32_t)sqlite3_column_int64(row, AT_CORRELATION),
-                                 .group = group};
-    event->duration = event->end - event->start;
-    if (nsys_rank(session, event->thread) == NO_ID) {
+    struct interval event = {.start = sqlite3_column_int64(row, AT_START),
+                             .end = sqlite3_column_int64(row, AT_END),
+                             .thread = (uint64_t)sqlite3_column_int64(row, AT_THREAD),
+                             .correlation = (uint32_t)sqlite3_column_int64(row, AT_CORRELATION),
+                             .order = group,
+                             .role = (uint8_t)role_of(group),
+                             /* MPI_Waitall has a row for each request, and MPI_Sendrecv two. */
+                             .may_repeat = group == NSYS_MPI};
+    if (nsys_rank(session, (int64_t)event.thread) == NO_ID) {
         if (group >= NSYS_KERNEL)
             profile_warn(session->profile,
                          "%s: GPU work of processes that are not MPI ranks is left out",
                          input_name(session->input));
-        return false;
+        return NO_ID;
     }
-    if (!(event->duration >= 0))
+    if (!known(sql_number(row, AT_START) + sql_number(row, AT_END)) ||
+        !is_valid_interval(event.start, event.end)) {
         profile_warn(session->profile, "%s: events without a valid end time are left out",
                      input_name(session->input));
-    return event->duration >= 0;
+        return NO_ID;
+    }
+    if (group >= NSYS_KERNEL) {
+        event.device = (uint16_t)sqlite3_column_int(row, AT_DEVICE);
+        event.stream = (uint32_t)sqlite3_column_int64(row, AT_STREAM);
+    }
+    event.function = function_of(scan, row, group, domain);
+    intervals_add(&scan->intervals, &event);
+    struct calls *calls = calls_of(scan->statistics, event.function);
+    calls->bytes = add_known(calls->bytes, sql_number(row, AT_BYTES));
+    session->traces_program |= group != NSYS_OS_RUNTIME;
+    return event.function;
 }
 
 /* Types 59 and 70 are pushed and popped, 60 and 71 started and ended. As in `nsys stats`, a range
@@ -218,30 +203,20 @@ static void scan_ranges(struct scan *scan)
         "SELECT globalTid, start, coalesce(end, (SELECT max(coalesce(end, start)) FROM %s)), "
         "coalesce(text, %s), NULL, 0, eventType IN (59, 70), %s FROM %s "
         "WHERE eventType IN (59, 60, 70, 71)",
-        table, column_or(sql, table, "textId", "NULL"), column_or(sql, table, "domainId", "0"),
-        table);
+        table, nsys_column_or(sql, table, "textId", "NULL"),
+        nsys_column_or(sql, table, "domainId", "0"), table);
     while (sql_row(sql, row)) {
-        struct nsys_event event;
-        if (!read_event(scan, row, sqlite3_column_int(row, AT_EXTRA) ? NSYS_RANGE : NSYS_FREE_RANGE,
-                        &event))
-            continue;
-        uint32_t id = map_get(&scan->domain_by_id,
-                              domain_key(event.thread, sqlite3_column_int64(row, AT_EXTRA + 1)));
+        uint64_t key =
+            domain_key(sqlite3_column_int64(row, AT_THREAD), sqlite3_column_int64(row, AT_DOMAIN));
+        uint32_t id = map_get(&scan->domain_by_id, key);
         const char *domain =
             id < scan->domain_names.all.count ? scan->domain_names.all.items[id].text : NULL;
+        enum nsys_group group = sqlite3_column_int(row, AT_NESTS) ? NSYS_RANGE : NSYS_FREE_RANGE;
         /* Before there were MPI tables, MPI calls were the ranges of this domain. */
-        if (event.group == NSYS_RANGE && same_text(domain, "MPI"))
-            event.group = NSYS_MPI;
-        event.function = function_of(scan, row, event.group, domain);
-        sorter_add(&scan->by_time, &event);
+        if (group == NSYS_RANGE && same_text(domain, "MPI"))
+            group = NSYS_MPI;
+        add_event(scan, row, group, domain);
     }
-}
-
-static void note_launch_size(struct nsys_calls *calls, sqlite3_stmt *row)
-{
-    calls->blocks = fmax(calls->blocks, sqlite3_column_double(row, AT_EXTRA));
-    calls->block_threads = fmax(calls->block_threads, sqlite3_column_double(row, AT_EXTRA + 1));
-    calls->registers = fmax(calls->registers, sqlite3_column_double(row, AT_EXTRA + 2));
 }
 
 /* All OpenACC constructs of a kind have one name, and graphs have none. Constructs are told apart
@@ -277,63 +252,56 @@ static void scan_source(struct scan *scan, const struct source *source)
     bool has_sizes =
         source->group == NSYS_KERNEL && sql_has_column(sql, table, "registersPerThread");
     char *condition = calls_condition(sql, source);
-    sqlite3_stmt *row = sql_query(
-        sql, "SELECT %s, start, end, %s, %s, %s%s FROM %s WHERE %s",
-        on_gpu ? "globalPid" : "globalTid", name_expression(sql, source),
-        column_or(sql, table, source->bytes, "NULL"), is_correlated ? "correlationId" : "0",
-        has_sizes ? ", gridX * gridY * gridZ, blockX * blockY * blockZ, registersPerThread" : "",
-        table, condition);
+    struct buffer of_gpu = {0};
+    if (on_gpu)
+        buffer_format(&of_gpu, ", %s, %s", nsys_column_or(sql, table, "deviceId", "0"),
+                      nsys_column_or(sql, table, "streamId", "0"));
+    if (has_sizes)
+        buffer_add(&of_gpu,
+                   ", gridX * gridY * gridZ, blockX * blockY * blockZ, registersPerThread");
+    sqlite3_stmt *row =
+        sql_query(sql, "SELECT %s, start, end, %s, %s, %s%s FROM %s WHERE %s",
+                  on_gpu ? "globalPid" : "globalTid", name_expression(sql, source),
+                  nsys_column_or(sql, table, source->bytes, "NULL"),
+                  is_correlated ? "correlationId" : "0", buffer_text(&of_gpu), table, condition);
     free(condition);
+    free(of_gpu.data);
     while (sql_row(sql, row)) {
-        struct nsys_event event;
-        if (!read_event(scan, row, source->group, &event))
-            continue;
-        event.function = function_of(scan, row, source->group, NULL);
-        if (has_sizes)
-            note_launch_size(nsys_calls_of(scan->statistics, event.function), row);
-        sorter_add(is_correlated ? &scan->by_launch : &scan->by_time, &event);
+        uint32_t function = add_event(scan, row, source->group, NULL);
+        if (has_sizes && function != NO_ID)
+            calls_add_launch(calls_of(scan->statistics, function), sql_number(row, AT_BLOCKS),
+                             sql_number(row, AT_BLOCK_THREADS), sql_number(row, AT_REGISTERS));
     }
 }
 
-/* A runtime call and the driver call within it can share an id: the first is the launch. */
-static void place_gpu_work(struct scan *scan)
+static uint32_t location_of(void *session, uint64_t thread)
 {
-    struct nsys_session *session = scan->session;
-    struct nsys_event launch = {0}, event;
-    sorter_end_input(&scan->by_launch);
-    while (sorter_next(&scan->by_launch, &event) &&
-           progress_continue(session->progress, session->error)) {
-        bool matches = event.correlation && event.correlation == launch.correlation &&
-                       nsys_process(event.thread) == nsys_process(launch.thread);
-        if (event.group == NSYS_CUDA_API && !matches) {
-            launch = event;
-        } else if (event.group != NSYS_CUDA_API && matches) {
-            event.thread = launch.thread;
-            event.start = launch.start;
-            event.end = launch.end;
-        }
-        sorter_add(&scan->by_time, &event);
-    }
+    return nsys_location(session, (int64_t)thread);
 }
 
-struct event_sorter nsys_sorted_events(struct nsys_session *session,
-                                       struct nsys_statistics *statistics)
+bool nsys_read_trace(struct nsys_session *session, struct call_statistics *statistics)
 {
     struct scan scan = {.session = session,
                         .statistics = statistics,
-                        .by_time = sorter_new(compare_times, session->error),
-                        .by_launch = sorter_new(compare_launches, session->error)};
+                        .intervals = intervals_new(session->progress, session->error)};
     if (has_rows(session->sql, "NVTX_EVENTS"))
         scan_ranges(&scan);
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         if (has_rows(session->sql, sources[i].table))
             scan_source(&scan, &sources[i]);
-    place_gpu_work(&scan);
-    sorter_free(&scan.by_launch);
-    sorter_end_input(&scan.by_time);
+    bool has_events = scan.intervals.count > 0;
+    if (has_events)
+        nsys_time_metric(session->profile);
+    intervals_emit(&scan.intervals, &(struct interval_target){.profile = session->profile,
+                                                              .statistics = statistics,
+                                                              .origin = session->origin,
+                                                              .queue = &session->times,
+                                                              .location_of = location_of,
+                                                              .context = session});
+    intervals_free(&scan.intervals);
     for (size_t i = 0; i < NSYS_GROUP_COUNT; i++)
         map_free(&scan.function_by_name[i]);
     map_free(&scan.domain_by_id);
     strings_free(&scan.domain_names);
-    return scan.by_time;
+    return has_events;
 }

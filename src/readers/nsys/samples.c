@@ -7,16 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum column { AT_SAMPLE, AT_THREAD, AT_SYMBOL, AT_MODULE, AT_UNRESOLVED };
+enum column { AT_SAMPLE, AT_THREAD, AT_SYMBOL, AT_MODULE, AT_UNRESOLVED, AT_TIME };
 
 /* In place of a function: a frame that only says that the unwinder gave up. */
 enum { NOT_A_FRAME = INT32_MAX };
+
+struct timed_sample {
+    nanoseconds time;
+    uint32_t location, node;
+};
 
 struct sampling {
     struct nsys_session *session;
     uint32_t metric;
     struct map function_by_frame;
     uint64_t samples, leaf_only;
+    bool keeps_times;
 };
 
 /* Addresses without a symbol become one function for each module. */
@@ -64,7 +70,7 @@ static uint32_t extend_path(struct profile *profile, uint32_t node, uint32_t fun
     return profile_node_interned(profile, node, function, NULL, 0);
 }
 
-static void add_sample(struct sampling *sampling, uint32_t node, uint32_t location, size_t frames)
+static void add_sample(struct sampling *sampling, struct timed_sample sample, size_t frames)
 {
     struct profile *profile = sampling->session->profile;
     if (sampling->samples++ == 0) {
@@ -72,12 +78,19 @@ static void add_sample(struct sampling *sampling, uint32_t node, uint32_t locati
         profile->metrics.items[sampling->metric].without_calls = true;
         profile->metrics.items[sampling->metric].sample_weight = 1;
     }
-    if (node == NO_ID) {
+    if (sample.node == NO_ID) {
         struct function unknown = {.name = "[Unknown]", .module = "[Unknown]"};
-        node = extend_path(profile, NO_ID, profile_function(profile, &unknown));
+        sample.node = extend_path(profile, NO_ID, profile_function(profile, &unknown));
     }
     sampling->leaf_only += frames < 2;
-    profile_add(profile, sampling->metric, node, location, 1);
+    profile_add(profile, sampling->metric, sample.node, sample.location, 1);
+    if (sampling->keeps_times && is_valid_interval(sample.time, sample.time))
+        time_queue_add(&sampling->session->times, sample.location,
+                       (struct time_record){.time = sampling->session->origin + sample.time,
+                                            .event = TIME_SAMPLE,
+                                            .node = sample.node,
+                                            .metric = sampling->metric,
+                                            .value = 1});
 }
 
 static void read_rows(struct sampling *sampling, sqlite3_stmt *rows)
@@ -87,6 +100,7 @@ static void read_rows(struct sampling *sampling, sqlite3_stmt *rows)
     while (more && !profile_failed(session->profile)) {
         int64_t sample = sqlite3_column_int64(rows, AT_SAMPLE);
         uint32_t location = nsys_location(session, sqlite3_column_int64(rows, AT_THREAD));
+        nanoseconds time = sqlite3_column_int64(rows, AT_TIME);
         uint32_t node = NO_ID;
         size_t frames = 0;
         for (; more && sqlite3_column_int64(rows, AT_SAMPLE) == sample; frames++) {
@@ -95,23 +109,34 @@ static void read_rows(struct sampling *sampling, sqlite3_stmt *rows)
             more = sql_row(session->sql, rows);
         }
         if (location != NO_ID)
-            add_sample(sampling, node, location, frames);
+            add_sample(sampling, (struct timed_sample){time, location, node}, frames);
     }
+}
+
+bool nsys_has_samples(struct nsys_session *session)
+{
+    return sql_has_table(session->sql, "COMPOSITE_EVENTS") &&
+           sql_has_table(session->sql, "SAMPLING_CALLCHAINS");
 }
 
 bool nsys_read_samples(struct nsys_session *session)
 {
     struct sql *sql = session->sql;
-    if (!sql_has_table(sql, "COMPOSITE_EVENTS") || !sql_has_table(sql, "SAMPLING_CALLCHAINS"))
+    if (!nsys_has_samples(session))
         return false;
     /* Exports without the column of depths list each chain's frames leaf first. */
     bool has_depth = sql_has_column(sql, "SAMPLING_CALLCHAINS", "stackDepth");
+    bool has_times = sql_has_column(sql, "COMPOSITE_EVENTS", "start");
     struct sampling sampling = {.session = session};
-    read_rows(&sampling, sql_query(sql,
-                                   "SELECT e.id, e.globalTid, c.symbol, c.module, c.unresolved "
-                                   "FROM COMPOSITE_EVENTS e LEFT JOIN SAMPLING_CALLCHAINS c "
-                                   "ON c.id = e.id WHERE e.cpuCycles <> 0 ORDER BY e.id, c.%s DESC",
-                                   has_depth ? "stackDepth" : "rowid"));
+    sampling.keeps_times = has_times && profile_wants_times(session->profile, TIMES_OF_PATHS);
+    read_rows(&sampling,
+              sql_query(sql,
+                        "SELECT e.id, e.globalTid, c.symbol, c.module, c.unresolved, %s "
+                        "FROM COMPOSITE_EVENTS e LEFT JOIN SAMPLING_CALLCHAINS c "
+                        "ON c.id = e.id WHERE e.cpuCycles <> 0 ORDER BY e.id, c.%s DESC",
+                        has_times ? "e.start" : "0", has_depth ? "stackDepth" : "rowid"));
+    if (has_times && sampling.samples)
+        profile_offer_times(session->profile, TIMES_OF_PATHS);
     map_free(&sampling.function_by_frame);
     if (sampling.leaf_only * 10 > sampling.samples)
         profile_warn(session->profile,

@@ -42,6 +42,12 @@ const char *nsys_string(struct nsys_session *session, int64_t id)
     return sql_row(session->sql, session->string_by_id) ? sql_text(session->string_by_id, 0) : NULL;
 }
 
+const char *nsys_column_or(struct sql *sql, const char *table, const char *column,
+                           const char *otherwise)
+{
+    return column && sql_has_column(sql, table, column) ? column : otherwise;
+}
+
 /* From a table of names and values. It holds until the session is closed. */
 static const char *setting(struct nsys_session *session, const char *table, const char *name)
 {
@@ -107,7 +113,7 @@ int32_t nsys_find_ranks(struct nsys_session *session)
 /* GPU work whose launch was not traced has thread 0, and goes with the main thread. */
 static int32_t number_thread(struct nsys_session *session, uint32_t rank, int64_t global_thread)
 {
-    uint64_t mask = (1U << NSYS_THREAD_BITS) - 1, thread = (uint64_t)global_thread & mask;
+    uint64_t mask = (1U << THREAD_ID_BITS) - 1, thread = (uint64_t)global_thread & mask;
     if (thread == 0 || thread == (nsys_process(global_thread) & mask))
         return 0;
     uint32_t workers = map_get(&session->workers_of_rank, rank);
@@ -160,19 +166,26 @@ static void describe_command(struct nsys_session *session)
         profile->title = profile_string(profile, base_name(program));
 }
 
+nanoseconds nsys_start_time(struct nsys_session *session)
+{
+    struct sql *sql = session->sql;
+    if (!sql_has_table(sql, "TARGET_INFO_SESSION_START_TIME"))
+        return 0;
+    sqlite3_stmt *row = sql_query(sql, "SELECT * FROM TARGET_INFO_SESSION_START_TIME");
+    nanoseconds start = sql_row(sql, row) ? sqlite3_column_int64(row, 0) : 0;
+    return is_valid_interval(0, start) ? start : 0;
+}
+
 static void describe_times(struct nsys_session *session)
 {
     struct sql *sql = session->sql;
-    if (sql_has_table(sql, "TARGET_INFO_SESSION_START_TIME")) {
-        sqlite3_stmt *row = sql_query(sql, "SELECT * FROM TARGET_INFO_SESSION_START_TIME");
-        time_t start = sql_row(sql, row) ? sqlite3_column_int64(row, 0) / NANOSECONDS : 0;
-        struct tm parts;
-        char text[64];
-        if (start > 0 && gmtime_r(&start, &parts) &&
-            strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &parts)) {
-            profile_fact(session->profile, "run", "started", "%s", text);
-            session->profile->recorded_at = start;
-        }
+    time_t start = nsys_start_time(session) / NANOSECONDS;
+    struct tm parts;
+    char text[64];
+    if (start > 0 && gmtime_r(&start, &parts) &&
+        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &parts)) {
+        profile_fact(session->profile, "run", "started", "%s", text);
+        session->profile->recorded_at = start;
     }
     if (sql_has_column(sql, "ANALYSIS_DETAILS", "duration")) {
         sqlite3_stmt *row = sql_query(sql, "SELECT duration FROM ANALYSIS_DETAILS");

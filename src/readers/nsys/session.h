@@ -4,6 +4,7 @@
 
 #include "prentice/reader.h"
 #include "prentice/structured.h"
+#include "readers/common/intervals.h"
 
 struct nsys_session {
     struct profile *profile;
@@ -17,25 +18,15 @@ struct nsys_session {
     struct map location_of_thread;
     struct map workers_of_rank; /* how many threads besides the main one have a number */
     const char *host;
-};
-
-/* What the calls of one function come to, over all ranks. Durations are in nanoseconds. */
-struct nsys_calls {
-    double count, total, shortest, longest, bytes;
-    double blocks, block_threads, registers; /* the most of any launch of a kernel */
-};
-
-struct nsys_statistics {
-    VEC(struct nsys_calls) by_function;
+    struct time_queue times;
+    nanoseconds origin;  /* of the file's times, from the start of the run's first file */
     bool traces_program; /* there is more than the OS runtime, which nsys traces by default */
 };
 
-/* A global thread id holds the thread in its low 24 bits, and the process above them. */
-enum { NSYS_THREAD_BITS = 24 };
-
+/* A global thread id has the form that struct interval takes. */
 static inline uint64_t nsys_process(int64_t global_thread)
 {
-    return (uint64_t)global_thread >> NSYS_THREAD_BITS;
+    return (uint64_t)global_thread >> THREAD_ID_BITS;
 }
 
 /* The session must be closed even if it fails to open. */
@@ -43,6 +34,8 @@ bool nsys_session_open(struct nsys_session *session, struct input *input);
 void nsys_session_close(struct nsys_session *session);
 /* Finds the rank of each process. Returns the lowest, or NO_RANK if the file states none. */
 int32_t nsys_find_ranks(struct nsys_session *session);
+/* When the session began, since 1970; 0 if unknown. */
+nanoseconds nsys_start_time(struct nsys_session *session);
 void nsys_describe(struct nsys_session *session);
 /* Both give NO_ID for a thread of a process that is not a rank. */
 uint32_t nsys_rank(const struct nsys_session *session, int64_t global_thread);
@@ -50,11 +43,13 @@ uint32_t nsys_location(struct nsys_session *session, int64_t global_thread);
 /* Null if there is none. It holds until the next call. */
 const char *nsys_string(struct nsys_session *session, int64_t id);
 
-/* Each returns whether it found anything. Failures are the input's. */
-bool nsys_read_trace(struct nsys_session *session, struct nsys_statistics *statistics);
-bool nsys_read_samples(struct nsys_session *session);
+/* For a query: `column` if it is not null and the table has it. */
+const char *nsys_column_or(struct sql *sql, const char *table, const char *column,
+                           const char *otherwise);
 
-struct nsys_calls *nsys_calls_of(struct nsys_statistics *statistics, uint32_t function);
-void nsys_emit_statistics(struct profile *profile, const struct nsys_statistics *statistics);
+/* Each returns whether it found anything. Failures are the input's. */
+bool nsys_read_trace(struct nsys_session *session, struct call_statistics *statistics);
+bool nsys_read_samples(struct nsys_session *session);
+bool nsys_has_samples(struct nsys_session *session);
 
 #endif

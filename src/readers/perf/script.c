@@ -285,6 +285,7 @@ static bool read_text(struct script_run *run, struct script_file file)
     file.costs = &run->costs;
     struct input *opened = reading->input; /* for a recording, `input` is perf's output instead */
     reading->input = input;
+    costs_begin_file(&run->costs, reading->error);
     read_samples(&file);
     reading->input = opened;
     run->stacks.sample.count = 0;

@@ -104,9 +104,31 @@ uint32_t costs_stream(struct costs *costs, const struct sample_header *header)
     return id;
 }
 
+static int compare_samples(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return ORDER_OF(((const struct perf_sample *)a)->time_ns,
+                    ((const struct perf_sample *)b)->time_ns);
+}
+
+void costs_begin_file(struct costs *costs, struct error *error)
+{
+    if (profile_wants_times(costs->profile, TIMES_OF_PATHS))
+        costs->by_time = sorter_new(sizeof(struct perf_sample), compare_samples, error);
+}
+
+static double period_of(const struct perf_sample *sample)
+{
+    return known(sample->period) ? sample->period : 1;
+}
+
 void costs_add(struct costs *costs, const struct perf_sample *sample)
 {
-    double period = known(sample->period) ? sample->period : 1;
+    costs->lacks_times |= !sample->has_time;
+    if (costs->by_time && !costs->lacks_times)
+        sorter_add(costs->by_time, sample);
+
+    double period = period_of(sample);
     struct perf_event *event =
         &costs->events.items[costs->streams.items[sample->stream].printed.event];
     if (period < event->least_period)
@@ -147,19 +169,59 @@ static void observe_sum(struct costs *costs, const struct perf_cost *sum, bool h
     thread->ran_the_program |= module && *thread->command && starts_with(module, thread->command);
 }
 
+/* The values that a sum of samples adds to the metrics of its stream. */
+struct metric_values {
+    struct {
+        uint32_t metric; /* NO_ID if it does not apply */
+        double value;
+    } items[4];
+};
+
+static struct metric_values values_of(const struct costs *costs, const struct perf_cost *sum)
+{
+    const struct printed_event *printed = &costs->streams.items[sum->stream].printed;
+    const struct perf_event *event = &costs->events.items[printed->event];
+    return (struct metric_values){{{event->samples_metric, sum->samples},
+                                   {event->period_metric, sum->periods},
+                                   {event->time_metric, sum->periods},
+                                   {printed->part_metric, sum->periods}}};
+}
+
+static uint32_t location_of(const struct costs *costs, uint32_t stream)
+{
+    return costs->threads.items[costs->streams.items[stream].thread].location;
+}
+
 static void emit_sum(struct costs *costs, const struct perf_cost *sum)
 {
-    const struct perf_stream *stream = &costs->streams.items[sum->stream];
-    struct perf_event *event = &costs->events.items[stream->printed.event];
-    uint32_t location = costs->threads.items[stream->thread].location;
+    struct perf_event *event =
+        &costs->events.items[costs->streams.items[sum->stream].printed.event];
     event->samples += sum->samples;
     event->periods += sum->periods;
-    profile_add(costs->profile, event->samples_metric, sum->node, location, sum->samples);
-    const uint32_t of_periods[] = {event->period_metric, event->time_metric,
-                                   stream->printed.part_metric};
-    for (size_t i = 0; i < COUNT_OF(of_periods); i++)
-        if (of_periods[i] != NO_ID)
-            profile_add(costs->profile, of_periods[i], sum->node, location, sum->periods);
+    struct metric_values values = values_of(costs, sum);
+    for (size_t i = 0; i < COUNT_OF(values.items); i++)
+        if (values.items[i].metric != NO_ID)
+            profile_add(costs->profile, values.items[i].metric, sum->node,
+                        location_of(costs, sum->stream), values.items[i].value);
+}
+
+static void emit_times(struct costs *costs, int32_t rank)
+{
+    struct rank_span span = {.rank = rank, .first = NO_TIME};
+    struct perf_sample sample;
+    while (sorter_next(costs->by_time, &sample)) {
+        span.last = sample.time_ns < INT64_MAX ? (nanoseconds)sample.time_ns : INT64_MAX;
+        if (span.first == NO_TIME)
+            span.first = span.last;
+        struct metric_values values = values_of(
+            costs, &(struct perf_cost){sample.stream, sample.node, 1, period_of(&sample)});
+        for (size_t i = 0; i < COUNT_OF(values.items); i++)
+            if (values.items[i].metric != NO_ID)
+                profile_sample(costs->profile, location_of(costs, sample.stream), span.last,
+                               sample.node, values.items[i].metric, values.items[i].value);
+    }
+    if (span.first != NO_TIME)
+        vec_push(&costs->clocks.spans, span);
 }
 
 void costs_end_file(struct costs *costs, int32_t rank, bool has_chains)
@@ -170,6 +232,10 @@ void costs_end_file(struct costs *costs, int32_t rank, bool has_chains)
         threads_place(costs->profile, rank, costs->threads.items, costs->threads.count);
     for (size_t i = 0; i < costs->sums.count; i++)
         emit_sum(costs, &costs->sums.items[i]);
+    if (costs->by_time)
+        emit_times(costs, rank);
+    sorter_free(costs->by_time);
+    costs->by_time = NULL;
     costs->threads.count = costs->streams.count = costs->sums.count = 0;
     map_free(&costs->thread_by_id);
     map_free(&costs->stream_by_pair);
@@ -231,6 +297,9 @@ static void choose_main_metric(struct profile *profile, const struct perf_event 
 
 void costs_end_run(struct costs *costs, bool has_dwarf_stacks)
 {
+    if (!costs->lacks_times)
+        profile_offer_times(costs->profile, TIMES_OF_PATHS);
+    clocks_align(&costs->clocks, costs->profile);
     if (costs->events.count) {
         const struct perf_event *event = main_event(costs);
         describe_events(costs);

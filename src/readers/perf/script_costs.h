@@ -5,6 +5,8 @@
 #define READERS_PERF_SCRIPT_COSTS_H
 
 #include "prentice/builder.h"
+#include "readers/common/clocks.h"
+#include "readers/common/sorter.h"
 #include "readers/common/text_cache.h"
 #include "readers/perf/path_traits.h"
 #include "readers/perf/script_quality.h"
@@ -55,6 +57,8 @@ struct costs {
     VEC(struct printed_event) printed_events;
     struct text_cache printed_event_by_name;
     struct path_traits traits;
+    struct clocks clocks;
+    bool lacks_times; /* some sample does */
 
     /* For a file. */
     VEC(struct perf_thread) threads;
@@ -62,8 +66,11 @@ struct costs {
     VEC(struct perf_cost) sums;
     struct map thread_by_id, stream_by_pair;
     struct index sum_index;
+    struct sorter *by_time; /* every sample; null unless times are wanted */
 };
 
+/* `error` gets a failure to keep the file's samples. */
+void costs_begin_file(struct costs *costs, struct error *error);
 uint32_t costs_stream(struct costs *costs, const struct sample_header *header);
 void costs_add(struct costs *costs, const struct perf_sample *sample);
 /* `has_chains`: the file was recorded with call chains. */
