@@ -40,7 +40,9 @@ void analysis_watch(struct analysis *analysis, const struct progress *progress,
 struct analysis_info {
     const struct profile *profile;
     const struct metric *metric;
-    uint32_t metric_id;
+    uint32_t metric_id;  /* of a formula, that of its first operand */
+    const char *formula; /* its text; null for a stored metric */
+    bool is_ratio;       /* a formula whose values do not add up, so it has no percentages */
     struct evidence evidence;
     bool narrowed;             /* not all ranks and threads are selected */
     bool reshaped;             /* by focus, hide or folding MPI */

@@ -86,6 +86,7 @@ extern const struct value_type path_id_value;     /* path_id */
 extern const struct value_type path_list_value;   /* struct path_list */
 extern const struct value_type text_list_value;   /* struct text_list */
 extern const struct value_type time_span_value;   /* struct time_span */
+extern const struct value_type name_list_value;   /* the same, from names between commas */
 extern const struct value_type file_line_value;   /* struct file_line */
 
 /* Fails with "--NAME takes WANTED, not 'TEXT'". */

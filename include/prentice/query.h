@@ -31,11 +31,12 @@ struct analysis_settings {
     const char *ranks;   /* "0,4-7" */
     const char *threads; /* "all", "main" or a list */
     enum across by;
-    const char *focus;       /* regular expression */
-    path_id focus_path;      /* keep only this subtree, and the frames above it */
-    const char *hide;        /* regular expression */
-    bool fold_mpi;           /* charge all that is beneath an MPI call to the call */
-    struct time_span window; /* all zero for the whole run; see settings_span() */
+    const char *focus;         /* regular expression */
+    path_id focus_path;        /* keep only this subtree, and the frames above it */
+    const char *hide;          /* regular expression */
+    bool fold_mpi;             /* charge all that is beneath an MPI call to the call */
+    struct time_span window;   /* all zero for the whole run; see settings_span() */
+    struct text_list formulas; /* each NAME=FORMULA */
 };
 
 static inline bool settings_have_window(const struct analysis_settings *settings)
@@ -65,6 +66,8 @@ struct query {
     struct analysis_settings settings;
     struct selection selection;
 
+    struct text_list columns; /* names of more metrics */
+    bool skip_zero;           /* `metrics`: leave out those that are 0 */
     const char *sort; /* a column's key; "-" before it reverses the column's usual direction */
     const char *filter;
     bool smart_case; /* the filter ignores case unless it has a capital */

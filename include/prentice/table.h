@@ -17,6 +17,7 @@ enum row_flag {
     ROW_MPI = 32,
     ROW_VERBATIM = 64, /* its printed cells stay text, however they read */
     ROW_NOISE = 128,   /* its change against the baseline is within the noise of sampling */
+    ROW_MINOR = 256,   /* too cheap for its ratios to matter; or only shown for a row beneath it */
 };
 
 /* Every row starts with this: what it is about, so that one selection can link the panes. */
@@ -62,6 +63,7 @@ struct column {
     int drop_order;
     /* Of amounts and changes: "s", "bytes", ... A view may leave it null for the table's unit. */
     const char *unit;
+    bool is_ratio; /* in its order, rows with ROW_MINOR come last */
 };
 
 /* Which run a table is of. */
@@ -94,8 +96,9 @@ struct table {
     const char *sort;              /* key of the column that orders the rows, or null */
     bool descending;
     bool is_tree;
-    const char *nameless_row; /* what people see for a row without a name; null for "-" */
-    const char *subject;      /* `callers`, `callees`: the function, with which every path starts */
+    const char *minor_rows_note; /* becomes a note if the rows are ordered by a ratio */
+    const char *nameless_row;    /* what people see for a row without a name; null for "-" */
+    const char *subject; /* `callers`, `callees`: the function, with which every path starts */
 
     char *rows;
     size_t row_size, row_count, row_capacity;

@@ -10,6 +10,9 @@ struct request;
 /* What one row of a view stands for, where shared code needs to know. */
 enum row_subject { ROWS_ARE_OTHER, ROWS_ARE_FUNCTIONS, ROWS_ARE_CALL_PATHS };
 
+/* Which formulas a view can show as its metric. In place of the others it shows the main one. */
+enum formula_support { SHOWS_NO_FORMULA, SHOWS_SUMS, SHOWS_ANY_FORMULA };
+
 /* What a report must hold to fill a view. */
 struct view_need {
     bool (*is_met)(const struct profile *profile, struct evidence evidence); /* null: nothing */
@@ -33,6 +36,7 @@ struct view_descriptor {
     /* Null on failure. */
     struct table *(*build)(struct request *request);
     enum row_subject rows;
+    enum formula_support formulas;
     bool lists_ranks;        /* a row is one rank, so --stat does not apply */
     bool has_printed_tables; /* a chain of the report's own tables, with all of their columns */
 

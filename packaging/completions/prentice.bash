@@ -14,13 +14,13 @@ _prentice() {
     # BEGIN options
     local options=(
         --view --export --output --width --short-names --chart
-        --metric --stat --ranks --threads --by --time
-        --focus --focus-path --hide --fold-mpi --function --file
-        --path --path-id --line --counter --sort --filter
-        --smart-case --limit --depth --toggle --threshold --group-by
-        --whole-file --baseline --fail-over --weak --exe --format
-        --as-ranks --source-dir --theme --ascii --mouse --help
-        --version
+        --metric --derive --columns --stat --ranks --threads
+        --by --time --focus --focus-path --hide --fold-mpi
+        --function --file --path --path-id --line --counter
+        --sort --filter --smart-case --limit --depth --toggle
+        --threshold --group-by --skip-zero --whole-file --baseline --fail-over
+        --weak --exe --format --as-ranks --source-dir --theme
+        --ascii --mouse --help --version
     )
     case $option in
     --view) kind=word words='overview flat tree ranks source callers flame counters tables findings diff scaling callees' ;;
@@ -29,6 +29,8 @@ _prentice() {
     --width) kind=word ;;
     --chart) kind=word words='none rank sorted histogram heat' ;;
     --metric) kind=word ;;
+    --derive) kind=word ;;
+    --columns) kind=word ;;
     --stat) kind=word words='mean sum min max' ;;
     --ranks) kind=word ;;
     --threads) kind=word ;;

@@ -3,6 +3,7 @@
 
 #include "analysis/arcs.h"
 #include "analysis/calltree.h"
+#include "analysis/metrics/derived.h"
 #include "analysis/paths.h"
 #include "analysis/tree_costs.h"
 #include "analysis/window.h"
@@ -10,40 +11,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool choose_metric(struct analysis_info *info, const char *name, struct error *error)
+/* A companion borrows its owner's, so that it takes no memory for each rank. */
+static bool select_ranks(struct analysis *analysis, struct reported_entries reported,
+                         struct error *error)
 {
-    const struct profile *profile = info->profile;
-    if (!profile->metrics.count)
-        return fail(error, "this report holds no costs of functions or ranks");
-    info->metric_id = name ? profile_find_metric(profile, name) : profile->main_metric;
-    if (info->metric_id != NO_ID) {
-        info->metric = &profile->metrics.items[info->metric_id];
-        return true;
-    }
-    struct buffer names = {0};
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        buffer_format(&names, "%s%s", i ? ", " : "", profile->metrics.items[i].name);
-    fail(error, "this report has no metric '%s'; it has %s", name, buffer_text(&names));
-    free(names.data);
-    return false;
+    if (!analysis->owner)
+        return rank_selection_init(&analysis->rank_selection, analysis->info.profile, reported,
+                                   &analysis->settings, error);
+    analysis->rank_selection = analysis->owner->rank_selection;
+    return true;
 }
 
 static bool set_up(struct analysis *analysis, const struct analysis_settings *settings,
                    struct error *error)
 {
     struct analysis_info *info = &analysis->info;
-    if (!choose_metric(info, settings->metric, error))
+    struct metric_meaning meaning;
+    if (!find_metric(info->profile, settings->formulas, settings->metric, &meaning, error))
         return false;
+    bool is_formula = meaning.stored == NO_ID;
+    info->metric_id = is_formula ? info->profile->main_metric : meaning.stored;
+    info->metric = &info->profile->metrics.items[info->metric_id];
     struct metric_data data = metric_data_of(info->profile, info->metric_id);
-    if (settings_have_window(settings) &&
+    if (settings_have_window(settings) && !is_formula &&
         !(analysis->window =
               window_apply(&data, settings->window, analysis->watch.progress, error)))
         return false;
-    if (!rank_selection_init(&analysis->rank_selection, info->profile, data.reported, settings,
-                             error) ||
+    if (!select_ranks(analysis, data.reported, error) ||
         (settings->focus && !(analysis->focus = pattern_new(settings->focus, CASE_EXACT, error))) ||
         (settings->hide && !(analysis->hide = pattern_new(settings->hide, CASE_EXACT, error))))
         return false;
+    if (is_formula)
+        return derived_set_up(analysis, &meaning);
     return plan_evidence(&analysis->plan, info, &data, &analysis->rank_selection, settings, error);
 }
 
@@ -67,10 +66,28 @@ struct analysis *analysis_new_watched(const struct profile *profile,
     return NULL;
 }
 
+struct analysis *analysis_new_beside(struct analysis *owner,
+                                     const struct analysis_settings *settings)
+{
+    struct analysis *analysis = xcalloc(1, sizeof *analysis);
+    analysis->info.profile = owner->info.profile;
+    analysis->owner = owner;
+    analysis->watch = owner->watch;
+    analysis->settings = settings_copy(settings, &analysis->arena);
+    if (set_up(analysis, settings, owner->watch.error))
+        return analysis;
+    analysis_free(analysis);
+    return NULL;
+}
+
 void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    derived_free(analysis->derived);
+    while (analysis->companions.count)
+        analysis_free(analysis->companions.items[--analysis->companions.count]);
+    free(analysis->companions.items);
     for (size_t i = 0; i < COUNT_OF(analysis->flats); i++) {
         if (analysis->flats[i])
             free(analysis->flats[i]->entries.items);
@@ -88,7 +105,8 @@ void analysis_free(struct analysis *analysis)
     graph_free(analysis->graph);
     pattern_free(analysis->focus);
     pattern_free(analysis->hide);
-    rank_selection_free(&analysis->rank_selection);
+    if (!analysis->owner)
+        rank_selection_free(&analysis->rank_selection);
     window_free(analysis->window);
     arena_free(&analysis->arena);
     free(analysis);
@@ -97,13 +115,19 @@ void analysis_free(struct analysis *analysis)
 bool analysis_has_settings(const struct analysis *analysis,
                            const struct analysis_settings *settings)
 {
-    /* The main metric is the same whether or not it is named. */
-    const struct profile *profile = analysis->info.profile;
-    uint32_t metric =
-        settings->metric ? profile_find_metric(profile, settings->metric) : profile->main_metric;
     struct analysis_settings others = *settings;
     others.metric = analysis->settings.metric;
-    return metric == analysis->info.metric_id && settings_equal(&others, &analysis->settings);
+    if (!settings_equal(&others, &analysis->settings))
+        return false;
+    if (same_text(settings->metric, analysis->settings.metric))
+        return true;
+    /* The main metric is the same whether or not it is named. */
+    struct metric_meaning meaning;
+    struct error absent = {0};
+    return !analysis->derived &&
+           find_metric(analysis->info.profile, settings->formulas, settings->metric, &meaning,
+                       &absent) &&
+           meaning.stored == analysis->info.metric_id;
 }
 
 void analysis_watch(struct analysis *analysis, const struct progress *progress, struct error *error)

@@ -5,7 +5,8 @@
  *     evidence, window                               which evidence applies
  *     reported, arcs, estimate, paths, calltree      each form of evidence, under the settings
  *     aggregate, percent_base                        sums over the tree
- *     flat, lines, tree_costs, callers, rank_values  the results of prentice/analysis.h */
+ *     flat, lines, tree_costs, callers, rank_values  the results of prentice/analysis.h
+ *     metrics/                                       formulas and columns, from those results */
 #ifndef ANALYSIS_ANALYSIS_PRIVATE_H
 #define ANALYSIS_ANALYSIS_PRIVATE_H
 
@@ -23,6 +24,12 @@ struct analysis {
     struct pattern *focus, *hide;
     struct window *window; /* null for the whole run */
 
+    /* For metrics/. A companion is the analysis of another metric under the same settings. */
+    struct analysis *owner; /* null unless it is a companion */
+    VEC(struct analysis *) companions;
+    struct derived *derived;    /* null for a stored metric */
+    struct kept_totals *totals; /* by metric; null until needed */
+
     /* Each is null until it has been worked out. A part stores its result only after the last step
      * that can fail: any reading of rows can be cancelled, and the analysis is used again. */
     struct graph *graph;
@@ -34,5 +41,9 @@ struct analysis {
     struct map group_index; /* from a group's name to its place in group_percent_bases */
     VEC(double) group_percent_bases;
 };
+
+/* A companion of `owner`. The settings may differ from the owner's only in the metric. */
+struct analysis *analysis_new_beside(struct analysis *owner,
+                                     const struct analysis_settings *settings);
 
 #endif

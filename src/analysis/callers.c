@@ -1,6 +1,7 @@
 /* Callers and callees of a function: from reported chains, from paths, or from arcs. */
 #include "analysis/analysis_private.h"
 #include "analysis/arcs.h"
+#include "analysis/metrics/derived.h"
 #include "analysis/reported.h"
 #include "analysis/tree_costs.h"
 
@@ -256,6 +257,8 @@ static void follow_arcs(const struct analysis *analysis, const struct callers_re
 bool analysis_callers(struct analysis *analysis, const struct callers_request *request,
                       struct callers *callers)
 {
+    if (is_joined(analysis))
+        return joined_callers(analysis, request, callers);
     const struct evidence_plan *plan = &analysis->plan;
     if (plan->reported_callers && !request->callees)
         list_chains(analysis, request->function, callers);

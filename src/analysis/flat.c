@@ -3,6 +3,7 @@
 #include "analysis/aggregate.h"
 #include "analysis/analysis_private.h"
 #include "analysis/buckets.h"
+#include "analysis/metrics/derived.h"
 #include "analysis/percent_base.h"
 #include "analysis/reported.h"
 
@@ -255,6 +256,8 @@ const struct flat *analysis_flat(struct analysis *analysis, enum grouping groupi
 {
     if (analysis->flats[grouping])
         return analysis->flats[grouping];
+    if (is_joined(analysis))
+        return joined_flat(analysis, grouping);
     if (grouping != GROUP_BY_FUNCTION && !analysis_flat(analysis, GROUP_BY_FUNCTION))
         return NULL;
     if (analysis->info.metric->groups_overlap && grouping > GROUP_BY_GROUP) {

@@ -2,6 +2,7 @@
 
 #include "analysis/aggregate.h"
 #include "analysis/analysis_private.h"
+#include "analysis/metrics/derived.h"
 #include "analysis/percent_base.h"
 #include "analysis/reported.h"
 
@@ -129,6 +130,8 @@ const struct line_costs *analysis_lines(struct analysis *analysis)
 {
     if (analysis->lines)
         return analysis->lines;
+    if (is_joined(analysis))
+        return joined_lines(analysis);
     const struct flat *flat = analysis_flat(analysis, GROUP_BY_FUNCTION);
     if (!flat)
         return NULL;

@@ -167,7 +167,11 @@ struct paths *analysis_paths(struct analysis *analysis)
     paths->use = xcalloc(paths->count, sizeof *paths->use);
     paths->frame = xcalloc(paths->count, sizeof *paths->frame);
     mark_downwards(analysis, paths);
-    if (!mark_upwards(analysis, paths) && (analysis->focus || analysis->settings.focus_path)) {
+    /* A column's metric may well be 0 throughout the focus. */
+    bool may_be_empty =
+        analysis->owner && analysis->info.metric_id != analysis->info.profile->main_metric;
+    if (!mark_upwards(analysis, paths) && !may_be_empty &&
+        (analysis->focus || analysis->settings.focus_path)) {
         if (analysis->focus)
             fail(analysis->watch.error, "no call path goes through a function that matches '%s'",
                  analysis->settings.focus);

@@ -54,7 +54,7 @@ char *find_implausible_figures(const struct analysis *analysis)
 {
     const struct flat *flat = analysis->flats[GROUP_BY_FUNCTION];
     const struct metric *metric = analysis->info.metric;
-    if (!flat || metric->combine != COMBINE_SUM)
+    if (!flat || analysis->derived || metric->combine != COMBINE_SUM)
         return NULL;
     const struct flat_entry *negative = find_negative_self(flat);
     if (negative)

@@ -1,6 +1,7 @@
 /* The values of the program, a function, a call path or a line on each rank or thread. */
 #include "analysis/analysis_private.h"
 #include "analysis/lines.h"
+#include "analysis/metrics/derived.h"
 #include "analysis/reported.h"
 #include "analysis/tree_costs.h"
 
@@ -288,6 +289,8 @@ static void overlay_reported(struct analysis *analysis, const struct target *tar
 bool analysis_rank_values(struct analysis *analysis, const struct target *target,
                           struct rank_values *rank_values)
 {
+    if (is_joined(analysis))
+        return joined_rank_values(analysis, target, rank_values);
     const struct participants *participants = selected_participants(&analysis->rank_selection);
     for (size_t i = 0; i < participants->list.count; i++) {
         const struct participant *participant = &participants->list.items[i];

@@ -2,6 +2,7 @@
 
 #include "analysis/aggregate.h"
 #include "analysis/analysis_private.h"
+#include "analysis/metrics/derived.h"
 #include "analysis/percent_base.h"
 #include "analysis/reported.h"
 
@@ -93,6 +94,8 @@ static bool find_totals(struct analysis *analysis, struct node_stats *node_stats
     bool with_presence = analysis->info.profile->stopped_job && rows->pooling == POOLED_NOT;
     if (sum_gives_all_stats(rows) && !with_presence)
         return true;
+    if (analysis->owner && sum_gives_value(rows))
+        return true; /* a companion's spread is never shown */
     node_stats->total = xcalloc(tree->count, sizeof *node_stats->total);
     if (with_presence)
         node_stats->presence = xcalloc(tree->count, sizeof *node_stats->presence);
@@ -173,6 +176,8 @@ struct summed_tree *analysis_summed_tree(struct analysis *analysis)
 
 const struct calltree *analysis_tree(struct analysis *analysis)
 {
+    if (is_joined(analysis))
+        return joined_tree(analysis);
     const struct summed_tree *summed = analysis_summed_tree(analysis);
     if (!summed || analysis->node_stats)
         return summed ? &summed->tree : NULL;
@@ -210,6 +215,8 @@ uint32_t reported_node(const struct analysis *analysis, uint32_t node)
 
 struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node)
 {
+    if (is_joined(analysis))
+        return analysis->derived->node_costs[node];
     const struct summed_tree *summed = analysis->by_function;
     const struct node_stats *node_stats = analysis->node_stats;
     const struct paths *paths = analysis->paths;
@@ -241,6 +248,6 @@ struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node)
 
 struct presence analysis_node_presence(const struct analysis *analysis, uint32_t node)
 {
-    const struct presence *presence = analysis->node_stats->presence;
+    const struct presence *presence = is_joined(analysis) ? NULL : analysis->node_stats->presence;
     return presence ? presence[node] : (struct presence){NULL, UNKNOWN};
 }

@@ -98,6 +98,7 @@ struct number_text format_amount(double value, const char *unit)
 {
     static const char *const binary[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB"};
     static const char *const metric[] = {"", " k", " M", " G", " T", " P"};
+    static const char *const rates[] = {" B/s", " kB/s", " MB/s", " GB/s", " TB/s", " PB/s"};
     if (!isfinite(value))
         return print("-");
     value += 0.0; /* no "-0" */
@@ -105,6 +106,8 @@ struct number_text format_amount(double value, const char *unit)
         return format_seconds(value);
     if (same_text(unit, "bytes"))
         return scaled(value, 1024, binary);
+    if (same_text(unit, "bytes/s"))
+        return scaled(value, 1000, rates);
     if (fabs(value) >= 1e6)
         return scaled(value, 1000, metric);
     if (fabs(value) >= 1000)

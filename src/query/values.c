@@ -307,6 +307,48 @@ const struct value_type text_list_value = {.size = sizeof(struct text_list),
                                            .equal = equal_text_lists,
                                            .keep = keep_text_list};
 
+/* A name with a comma in it goes in braces, as in a formula. */
+static bool parse_name_list(const struct given_option *given, void *field)
+{
+    for (const char *at = given->text;; at++) {
+        at = skip_blanks(at);
+        bool in_braces = *at == '{';
+        size_t length = strcspn(at + in_braces, in_braces ? "}" : ",");
+        struct given_option name = *given;
+        name.text = trim(arena_copy(given->arena, at + in_braces, length));
+        at += in_braces + length;
+        bool is_closed = !in_braces || *at == '}';
+        at += in_braces && is_closed;
+        if (!*name.text || !is_closed || (*at && *at != ','))
+            return option_refuse(given, "names between commas, such as ipc,bytes_sent");
+        parse_text_list(&name, field);
+        if (!*at)
+            return true;
+    }
+}
+
+static void print_name_list(const struct option_spec *spec, const void *field, struct buffer *out)
+{
+    const struct text_list *list = field;
+    struct buffer names = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        buffer_add(&names, i ? "," : "");
+        if (strchr(list->items[i], ','))
+            buffer_format(&names, "{%s}", list->items[i]);
+        else
+            buffer_add(&names, list->items[i]);
+    }
+    option_add(spec->name, names.data, out);
+    free(names.data);
+}
+
+const struct value_type name_list_value = {.size = sizeof(struct text_list),
+                                           .repeats = true,
+                                           .parse = parse_name_list,
+                                           .print = print_name_list,
+                                           .equal = equal_text_lists,
+                                           .keep = keep_text_list};
+
 /* FILE:LINE. */
 
 static bool parse_file_line(const struct given_option *given, void *field)

@@ -58,8 +58,8 @@ bool explorer_has(const struct explorer *explorer, enum view view)
 
 static struct evidence evidence_for(const struct profile *profile, const char *metric)
 {
-    uint32_t id = metric ? profile_find_metric(profile, metric) : profile->main_metric;
-    return evidence_of(profile, id);
+    uint32_t id = metric ? profile_find_metric(profile, metric) : NO_ID;
+    return evidence_of(profile, id == NO_ID ? profile->main_metric : id);
 }
 
 /* The answer may take a pass over the functions, so it is kept until the metric changes. */

@@ -18,7 +18,7 @@ struct ordering {
 struct place {
     uint32_t parent, row;
     double lead; /* the first key's value, if that is a number */
-    bool is_remainder;
+    int tier;    /* rows that matter, then minor ones, those without a ratio, and remainders */
 };
 
 bool is_row_open(const void *context, path_id id, uint32_t level)
@@ -183,7 +183,7 @@ static int compare_places(const void *a, const void *b, void *context)
     const struct place *x = a, *y = b;
     if (x->parent != y->parent)
         return x->parent < y->parent ? -1 : 1;
-    int order = x->is_remainder - y->is_remainder;
+    int order = x->tier - y->tier;
     if (!order && islessgreater(x->lead, y->lead))
         return (x->lead < y->lead) == ordering->table->descending ? 1 : -1;
     for (size_t key = 0; !order && key < ordering->count; key++)
@@ -268,6 +268,22 @@ static void copy_shown(const struct request *request, struct table *table,
     table->unlimited_count = shown;
 }
 
+static bool is_by_ratio(const struct ordering *ordering)
+{
+    return ordering->count && ordering->columns[0]->is_ratio;
+}
+
+static int tier_of(const struct ordering *ordering, const struct row *row)
+{
+    if (row->flags & ROW_REMAINDER)
+        return 3;
+    if (!is_by_ratio(ordering))
+        return 0;
+    if (!known(cell_number(row, ordering->columns[0])))
+        return 2;
+    return row->flags & ROW_MINOR ? 1 : 0;
+}
+
 bool arrange_rows(struct request *request, struct table *table, const char *const *order)
 {
     struct ordering ordering;
@@ -283,8 +299,10 @@ bool arrange_rows(struct request *request, struct table *table, const char *cons
             if (!dropped[i])
                 places[count++] = (struct place){
                     row->parent, i, ordering.count ? sort_number(row, ordering.columns[0]) : 0,
-                    row->flags & ROW_REMAINDER};
+                    tier_of(&ordering, row)};
         }
+        if (is_by_ratio(&ordering) && table->minor_rows_note)
+            vec_push(&table->notes, table->minor_rows_note);
         sort_items(places, count, sizeof *places, compare_places, &ordering);
         copy_shown(request, table, places, count);
         free(places);

@@ -146,6 +146,14 @@ double cost_of_unmatched(const struct profile *profile, uint32_t match)
     return match == AMBIGUOUS_ID || profile->thresholded ? UNKNOWN : 0;
 }
 
+/* What did not run has a cost of 0, but no ratio. */
+static double base_of_unmatched(const struct comparison *comparison, uint32_t match)
+{
+    if (analysis_info_of(comparison->analysis)->is_ratio)
+        return UNKNOWN;
+    return cost_of_unmatched(comparison->other, match);
+}
+
 static void set_base(struct cost_row *row, double own, double base, uint32_t match)
 {
     row->base = base;
@@ -166,7 +174,7 @@ void compare_flat_rows(struct request *request, struct table *table)
         uint32_t match = comparison.matching.forward[row->row.function];
         set_base(row, row->cost.self,
                  match < AMBIGUOUS_ID ? comparison.other_flat->entries.items[match].cost.self
-                                      : cost_of_unmatched(comparison.other, match),
+                                      : base_of_unmatched(&comparison, match),
                  match);
     }
     comparison_free(&comparison);
@@ -194,7 +202,7 @@ void compare_tree_rows(struct request *request, struct table *table, const struc
         uint32_t match = matches[node] == NO_ID && other->estimated ? AMBIGUOUS_ID : matches[node];
         set_base(row, row->cost.total,
                  match < AMBIGUOUS_ID ? analysis_node_cost(comparison.other_analysis, match).total
-                                      : cost_of_unmatched(comparison.other, match),
+                                      : base_of_unmatched(&comparison, match),
                  match);
     }
     free(matches);

@@ -1,5 +1,5 @@
 /* The views `callers` and `callees`. */
-#include "views/request.h"
+#include "views/metric_columns.h"
 
 #include <stdlib.h>
 
@@ -144,7 +144,8 @@ static struct table *build_callers(struct request *request)
         table_note(table, "Calls within a recursion are also part of the calls that lead into it, "
                           "so these rows overlap.");
     free(callers.rows.items);
-    return arranged(request, table, order);
+    return arranged_with_columns(
+        request, table, &(struct result_request){RESULT_CALLERS, .callers = &asked}, order);
 }
 
 static bool holds_callers(const struct profile *profile, struct evidence evidence)
@@ -158,6 +159,8 @@ const struct view_descriptor callers_view = {
     .help = "Who calls a function",
     .keys = "6",
     .build = build_callers,
+    .options = (const char *const[]){"columns", NULL},
+    .formulas = SHOWS_ANY_FORMULA,
     .need = {holds_callers, "callers", LACK_TREE},
 };
 
@@ -166,5 +169,7 @@ const struct view_descriptor callees_view = {
     .title = "Callees",
     .help = "What a function calls",
     .build = build_callers,
+    .options = (const char *const[]){"columns", NULL},
+    .formulas = SHOWS_ANY_FORMULA,
     .need = {holds_call_tree, "call tree", LACK_TREE},
 };

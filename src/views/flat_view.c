@@ -1,4 +1,5 @@
 #include "views/baseline.h"
+#include "views/metric_columns.h"
 
 static struct table *build_flat(struct request *request)
 {
@@ -36,7 +37,8 @@ static struct table *build_flat(struct request *request)
             ROW_REMAINDER;
     }
     compare_flat_rows(request, table);
-    return arranged(request, table, order);
+    return arranged_with_columns(
+        request, table, &(struct result_request){RESULT_FLAT, .grouping = grouping}, order);
 }
 
 bool holds_functions(const struct profile *profile, struct evidence evidence)
@@ -51,7 +53,8 @@ const struct view_descriptor flat_view = {
     .help = "Cost and imbalance of each function",
     .keys = "2",
     .build = build_flat,
+    .formulas = SHOWS_ANY_FORMULA,
     .need = {holds_functions, "costs of functions", LACK_FUNCTIONS},
-    .options = (const char *const[]){"threshold", "group-by", NULL},
+    .options = (const char *const[]){"columns", "threshold", "group-by", NULL},
     .rows = ROWS_ARE_FUNCTIONS,
 };

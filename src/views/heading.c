@@ -36,7 +36,9 @@ static void describe_ranks(const struct request *request, const struct analysis_
     bool some = info->narrowed && settings->ranks;
     int32_t number;
     bool one = some && parse_index(settings->ranks, &number);
-    if (info->sum_as_printed && settings->statistic <= STAT_SUM)
+    if (info->is_ratio && settings->statistic <= STAT_SUM && !some)
+        buffer_add(out, request->profile->rank_count == 1 || lists_ranks ? "" : ", over all ranks");
+    else if (info->sum_as_printed && settings->statistic <= STAT_SUM)
         buffer_add(out, ", sum over the run as printed");
     else if (!lists_ranks && request->profile->rank_count != 1 && !one)
         buffer_format(out, ", %s of %s", statistics[settings->statistic], some ? "" : "all ranks");
@@ -110,6 +112,8 @@ void describe_table(const struct request *request, struct table *table)
     struct buffer text = {0};
     if (table->metric || info)
         buffer_add(&text, table->metric ? table->metric : metric_heading(metric));
+    if (info && info->formula && !table->metric)
+        buffer_format(&text, " = %s", info->formula);
     if (metric && !table->metric) {
         table->metric = metric->name;
         table->unit = metric->unit;

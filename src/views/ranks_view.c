@@ -1,5 +1,6 @@
 /* The whole program, a function, a call path, a line or a counter on each rank or thread. */
 #include "views/baseline.h"
+#include "views/metric_columns.h"
 
 #include "prentice/rank_set.h"
 
@@ -321,6 +322,8 @@ static bool list_costs(struct request *request, struct table *table)
                                     table_column(table, table->charted)->title,
                                     request->query->settings.by == BY_THREAD ? "thread" : "rank",
                                     target.kind == TARGET_PATH ? ", one call path" : "", name.data);
+        done = add_metric_columns(request, table,
+                                  &(struct result_request){RESULT_RANKS, .target = &target});
     }
     free(rank_values.entries.items);
     free(name.data);
@@ -393,7 +396,8 @@ const struct view_descriptor ranks_view = {
     .keys = "4",
     .build = build_ranks,
     .need = {holds_ranks, "values of single ranks", LACK_RANKS},
-    .options = (const char *const[]){"chart", NULL},
+    .options = (const char *const[]){"chart", "columns", NULL},
+    .formulas = SHOWS_ANY_FORMULA,
     .lists_ranks = true,
     .picture = &rank_chart_picture,
 };

@@ -1,5 +1,5 @@
 /* Finding a view's descriptor, and building the view if the report can fill it. */
-#include "views/request.h"
+#include "views/metric_columns.h"
 
 #include "prentice/times.h"
 
@@ -70,12 +70,17 @@ enum view view_default(const struct profile *profile, bool in_explorer)
 struct table *view_build(struct viewer *viewer, const struct query *query,
                          struct progress *progress, struct error *error)
 {
-    struct request request = request_of(viewer, query, progress, error);
+    struct query settled = *query;
+    struct request request = request_of(viewer, &settled, progress, error);
     const struct view_descriptor *view = view_descriptor(query->view);
     struct table *table = NULL;
+    if (!settle_formulas(&request, &settled)) {
+        request_free(&request);
+        return NULL;
+    }
     if (settings_have_window(&query->settings) && !profile_times(request.profile).offered)
         refuse_for_lack(&request, LACK_COUNT, "times, so no window of time can be chosen");
-    else if (view_is_filled(request.profile, query->settings.metric, query->view))
+    else if (view_is_filled(request.profile, settled.settings.metric, query->view))
         table = view->build(&request);
     else
         refuse_for_lack(&request, view->need.lack, view->need.what);

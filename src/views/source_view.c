@@ -1,5 +1,5 @@
 /* The lines of one function, or the hot lines of the whole program, with their text. */
-#include "views/request.h"
+#include "views/metric_columns.h"
 
 #include "prentice/source.h"
 
@@ -256,6 +256,7 @@ static struct table *build_source(struct request *request)
     for (size_t i = 0; i < lines->entries.count; i++)
         if (function == NO_ID || lines->entries.items[i].place.function == function)
             add_line(table, request->profile, &lines->entries.items[i]);
+    struct result_request wanted = {.kind = table->row_count ? RESULT_LINES : RESULT_FLAT};
     if (!table->row_count)
         add_declarations(request, table, flat, function);
     if (!table->row_count && function != NO_ID) {
@@ -272,7 +273,7 @@ static struct table *build_source(struct request *request)
         name_single_file(table, file);
     if (file)
         open_main_file(request, table, file, request->query->whole_file && function != NO_ID);
-    table = arranged(request, table, function == NO_ID ? by_cost : by_line);
+    table = arranged_with_columns(request, table, &wanted, function == NO_ID ? by_cost : by_line);
     if (table)
         add_texts(request, table);
     return table;
@@ -298,5 +299,6 @@ const struct view_descriptor source_view = {
     .keys = "5",
     .build = build_source,
     .need = {holds_lines, "source lines", LACK_LINES},
-    .options = (const char *const[]){"whole-file", NULL},
+    .options = (const char *const[]){"columns", "whole-file", NULL},
+    .formulas = SHOWS_ANY_FORMULA,
 };

@@ -1,5 +1,6 @@
 /* The call tree, for the views `tree` and `flame`. */
 #include "views/baseline.h"
+#include "views/metric_columns.h"
 
 #include <stdlib.h>
 
@@ -60,7 +61,8 @@ static struct table *build_tree(struct request *request)
     }
     free(row_at_depth.items);
     compare_tree_rows(request, table, tree);
-    return arranged(request, table, order);
+    return arranged_with_columns(request, table, &(struct result_request){.kind = RESULT_TREE},
+                                 order);
 }
 
 bool holds_call_tree(const struct profile *profile, struct evidence evidence)
@@ -81,7 +83,7 @@ void view_ask_for_stacks(struct query *query)
     }
     if (rows == ROWS_ARE_OTHER)
         query->filter = NULL;
-    query->view = VIEW_TREE;
+    query->view = VIEW_FLAME; /* the tree of a metric that adds up */
 }
 
 const struct view_descriptor tree_view = {
@@ -91,7 +93,8 @@ const struct view_descriptor tree_view = {
     .keys = "3",
     .build = build_tree,
     .need = {holds_call_tree, "call tree", LACK_TREE},
-    .options = (const char *const[]){"threshold", NULL},
+    .options = (const char *const[]){"columns", "threshold", NULL},
+    .formulas = SHOWS_ANY_FORMULA,
     .rows = ROWS_ARE_CALL_PATHS,
 };
 
@@ -104,5 +107,6 @@ const struct view_descriptor flame_view = {
     .need = {holds_call_tree, "call tree", LACK_TREE},
     .options = (const char *const[]){"threshold", NULL},
     .rows = ROWS_ARE_CALL_PATHS,
+    .formulas = SHOWS_SUMS,
     .picture = &flame_picture,
 };
