@@ -82,6 +82,7 @@ extern const struct value_type thread_list_value; /* the same, or "all" or "main
 extern const struct value_type choice_value;      /* an enum, in the order of the choices */
 extern const struct value_type count_value;       /* uint32_t */
 extern const struct value_type percent_value;     /* double */
+extern const struct value_type positive_value;    /* double, above 0 */
 extern const struct value_type path_id_value;     /* path_id */
 extern const struct value_type path_list_value;   /* struct path_list */
 extern const struct value_type text_list_value;   /* struct text_list */

@@ -228,7 +228,15 @@ struct report_table {
 };
 
 /* What a report may lack. For each, the reader can name the command that would record it. */
-enum lack { LACK_FUNCTIONS, LACK_TREE, LACK_RANKS, LACK_LINES, LACK_COUNTERS, LACK_COUNT };
+enum lack {
+    LACK_FUNCTIONS,
+    LACK_TREE,
+    LACK_RANKS,
+    LACK_LINES,
+    LACK_COUNTERS,
+    LACK_ROOFLINE,
+    LACK_COUNT
+};
 
 struct profile {
     const char *format;  /* as --format spells it */
@@ -260,6 +268,7 @@ struct profile {
     VEC(struct fact) facts;
     VEC(struct note) notes;
     VEC(struct report_table) tables;
+    struct roofline *roofline; /* roofline.h; null if the report has no points or roofs */
     VEC(const char *) warnings;
     VEC(const char *) inputs;      /* the files and directories that were read */
     VEC(const char *) kept_files;  /* others that no export may replace */

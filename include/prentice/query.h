@@ -81,6 +81,7 @@ struct query {
     bool short_names; /* text and screen: fold template arguments */
     enum chart_kind chart; /* text export of `ranks`: the picture in place of the list */
     bool weak_scaling;
+    double peak_gflops, peak_bandwidth; /* roofs, in GFLOP/s and GB/s; 0 if not given */
     struct text_list source_dirs;
 };
 

@@ -15,6 +15,7 @@
     VIEW(VIEW_COUNTERS, counters_view, counters_pane) \
     VIEW(VIEW_TABLES, tables_view, tables_pane) \
     VIEW(VIEW_FINDINGS, findings_view, findings_pane) \
+    VIEW(VIEW_ROOFLINE, roofline_view, roofline_pane) \
     VIEW(VIEW_DIFF, diff_view, diff_pane) \
     VIEW(VIEW_SCALING, scaling_view, scaling_pane) \
     VIEW(VIEW_CALLEES, callees_view, callees_pane)

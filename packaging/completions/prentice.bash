@@ -16,14 +16,14 @@ _prentice() {
         --view --export --output --width --short-names --chart
         --metric --derive --columns --stat --ranks --threads
         --by --time --focus --focus-path --hide --fold-mpi
-        --function --file --path --path-id --line --counter
-        --sort --filter --smart-case --limit --depth --toggle
-        --threshold --group-by --skip-zero --whole-file --baseline --fail-over
-        --weak --exe --format --as-ranks --source-dir --theme
-        --ascii --mouse --help --version
+        --peak-gflops --peak-bandwidth --function --file --path --path-id
+        --line --counter --sort --filter --smart-case --limit
+        --depth --toggle --threshold --group-by --skip-zero --whole-file
+        --baseline --fail-over --weak --exe --format --as-ranks
+        --source-dir --theme --ascii --mouse --help --version
     )
     case $option in
-    --view) kind=word words='overview flat tree ranks source callers flame counters tables findings diff scaling callees' ;;
+    --view) kind=word words='overview flat tree ranks source callers flame counters tables findings roofline diff scaling callees' ;;
     --export) kind=word words='text csv json markdown folded' ;;
     -o | --output) kind=file ;;
     --width) kind=word ;;
@@ -39,6 +39,8 @@ _prentice() {
     --focus) kind=word ;;
     --focus-path) kind=word ;;
     --hide) kind=word ;;
+    --peak-gflops) kind=word ;;
+    --peak-bandwidth) kind=word ;;
     --function) kind=word ;;
     --file) kind=word ;;
     --path) kind=word ;;

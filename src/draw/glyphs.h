@@ -20,6 +20,7 @@ enum glyph {
     GLYPH_POINT,
     GLYPH_IDEAL,
     GLYPH_TRACE,
+    GLYPH_LEVEL,
     GLYPH_COUNT
 };
 

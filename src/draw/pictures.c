@@ -1,9 +1,11 @@
 /* Charts and the flame graph as lines of text. */
 #include "prentice/picture.h"
 
+#include "prentice/roofline_chart.h"
+
 #include <stdlib.h>
 
-enum { CHART_HEIGHT = 16, HEAT_MAP_HEIGHT = 65, FLAME_BAND = 256 };
+enum { CHART_HEIGHT = 16, ROOFLINE_HEIGHT = 22, HEAT_MAP_HEIGHT = 65, FLAME_BAND = 256 };
 
 static struct rect new_canvas(struct canvas *canvas, const struct drawing_options *options,
                               int height)
@@ -88,6 +90,15 @@ static void write_scaling(const struct table *table, const struct drawing_option
     write_canvas(&canvas, out);
 }
 
+static void write_roofline(const struct table *table, const struct drawing_options *options,
+                           struct output *out)
+{
+    struct canvas canvas;
+    roofline_draw(&canvas, new_canvas(&canvas, options, ROOFLINE_HEIGHT), table, SIZE_MAX);
+    write_canvas(&canvas, out);
+}
+
 const struct picture flame_picture = {"Flame graph", PICTURE_FOR_ROWS, write_flame};
 const struct picture rank_chart_picture = {"Chart", PICTURE_ON_REQUEST, write_rank_chart};
 const struct picture scaling_picture = {"Chart", PICTURE_AFTER_ROWS, write_scaling};
+const struct picture roofline_picture = {"Chart", PICTURE_AFTER_ROWS, write_roofline};

@@ -20,5 +20,6 @@ bool builder_has_room(struct profile *profile, size_t count, size_t limit, const
 /* The index in profile.ranks, or NO_ID if the number is out of bounds. */
 uint32_t builder_rank(struct profile *profile, int32_t number);
 void builder_free_indexes(struct builder *builder);
+void roofline_free(struct roofline *roofline);
 
 #endif

@@ -133,6 +133,7 @@ void profile_free(struct profile *profile)
     times_free(builder->times);
     map_free(&builder->facts);
     map_free(&profile->rank_by_number);
+    roofline_free(profile->roofline);
     strings_free(&profile->strings);
     void *blocks[] = {
         builder->stores.items,

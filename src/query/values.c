@@ -192,6 +192,19 @@ static void print_number(const struct option_spec *spec, const void *field, stru
 const struct value_type percent_value = {
     .size = sizeof(double), .parse = parse_percent, .print = print_number};
 
+static bool parse_positive(const struct given_option *given, void *field)
+{
+    double number;
+    const char *end = scan_number(given->text, &number);
+    if (!end || *end || number <= 0)
+        return option_refuse(given, "a number above 0, without a unit");
+    *(double *)field = number;
+    return true;
+}
+
+const struct value_type positive_value = {
+    .size = sizeof(double), .parse = parse_positive, .print = print_number};
+
 /* Call paths. */
 
 static bool parse_path_id(const struct given_option *given, void *field)

@@ -43,6 +43,7 @@
     READER(map_log_reader) \
     READER(perf_report_linaro_reader) \
     READER(vtune_report_reader) \
+    READER(advisor_page_reader) \
     READER(advisor_report_reader) \
     READER(aps_html_reader) \
     READER(aps_report_reader) \

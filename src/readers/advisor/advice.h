@@ -7,4 +7,8 @@
 #define ADVISOR_REPORT_AFTER                                                                       \
     " --format=csv --show-all-columns --show-functions --report-output=survey.csv"
 
+#define ADVISOR_ROOFLINE_COMMANDS                                                                  \
+    "advisor --collect=roofline --project-dir=P -- ./app; "                                        \
+    "advisor --report=roofline --project-dir=P --report-output=roofline.html"
+
 #endif

@@ -3,22 +3,34 @@
  *     P/P.advixeproj
  *     P/e000/hs000/      the survey, laid out like a VTune result; under MPI, P/rank.N/hs000/
  *         metrics.advisum, vectorization.advisum    XML: the roofs, totals and costliest loops
+ *     P/e000/roofline.data    the loops of the roofline, in some projects that have counted FLOP
  *
- * Trip counts and each loop's FLOPs are in closed files; only a survey report has them. */
+ * Trip counts and the rest of each loop's figures are in closed files; a survey report has them. */
 #include "advice.h"
+#include "roofline.h"
 
 #include "prentice/bounds.h"
 #include "prentice/structured.h"
 #include "prentice/text.h"
+#include "readers/common/web_page.h"
 #include "readers/vtune/result.h"
 
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Each roof is measured twice: for one thread, and for all cores. */
+struct measured_roof {
+    const char *name;
+    double height;
+    bool is_memory, is_of_one_thread;
+};
+
 struct digest {
     struct profile *profile;
     int32_t rank; /* NO_RANK for a serial run */
+    double threads;
+    VEC(struct measured_roof) roofs;
 };
 
 static bool claims_directory(const struct listing *listing)
@@ -79,38 +91,89 @@ static void emit_loop(const struct digest *digest, const struct xml_element *ele
     profile_table_row(digest->profile, 0, cells, COUNT_OF(cells));
 }
 
+static void take_roof(struct digest *digest, const struct xml_element *element)
+{
+    const char *name = xml_attribute(element, "name");
+    double height = typed_number(element, "bandwidth");
+    if (!name || !known(height))
+        return;
+    bool is_memory = strstr(name, "Bandwidth") != NULL;
+    const char *unit_of_peak = strstr(name, "Int") ? "GINTOPS" : "GFLOPS";
+    profile_counter(digest->profile, NULL, digest->rank, name, height,
+                    is_memory ? "GB/s" : unit_of_peak);
+    vec_push(&digest->roofs,
+             (struct measured_roof){profile_string(digest->profile, name), height, is_memory,
+                                    strstr(name, "(single-threaded)") != NULL});
+}
+
 static bool take_element(void *context, const struct xml_element *element)
 {
-    const struct digest *digest = context;
-    const char *name = xml_attribute(element, "name");
-    double roof = typed_number(element, "bandwidth");
-    if (same_text(element->name, "Metrics"))
+    struct digest *digest = context;
+    if (same_text(element->name, "Metrics")) {
         emit_totals(digest, element);
-    else if (same_text(element->name, "hotspot"))
+        take_known(&digest->threads, typed_number(element, "CPUThreads"));
+    } else if (same_text(element->name, "hotspot")) {
         emit_loop(digest, element);
-    else if (same_text(element->name, "roofItem") && name && known(roof))
-        profile_counter(digest->profile, NULL, digest->rank, name, roof,
-                        strstr(name, "Bandwidth") ? "GB/s"
-                        : strstr(name, "Int")     ? "GINTOPS"
-                                                  : "GFLOPS");
+    } else if (same_text(element->name, "roofItem")) {
+        take_roof(digest, element);
+    }
     return true;
+}
+
+static void emit_roofs(const struct digest *digest)
+{
+    for (size_t i = 0; i < digest->roofs.count; i++) {
+        const struct measured_roof *roof = &digest->roofs.items[i];
+        if (roof->is_of_one_thread == (digest->threads == 1))
+            advisor_add_roof(digest->profile, roof->name, roof->is_memory, roof->height);
+    }
+}
+
+static void read_xml(struct input *input, struct digest *digest)
+{
+    static const struct xml_handlers handlers = {.start = take_element};
+    xml_parse(input, &handlers, digest);
+}
+
+static void read_points(struct input *input, struct digest *digest)
+{
+    cJSON *chart = parse_embedded_object(input, "{");
+    const cJSON *loops = advisor_is_flop_chart(chart) ? json_at(chart, "loops") : NULL, *loop;
+    cJSON_ArrayForEach(loop, loops)
+    {
+        struct roofline_point point;
+        if (!advisor_read_loop(digest->profile, loop, &point))
+            continue;
+        point.rank = digest->rank == NO_RANK ? 0 : digest->rank;
+        point.function = advisor_enclosing_function(digest->profile, point.name);
+        advisor_add_point(digest->profile, point);
+    }
+    cJSON_Delete(chart);
+}
+
+/* The project is of use without any of these files, so a damaged one gets only a warning. */
+static void read_if_there(struct digest *digest, const char *directory, const char *name,
+                          void (*read)(struct input *, struct digest *))
+{
+    struct error error = {0};
+    struct reading aside = {.profile = digest->profile, .error = &error};
+    struct input *input = intel_open_file(&aside, directory, name);
+    if (input) {
+        read(input, digest);
+        input_close(input);
+    }
+    if (error.kind != ERROR_NONE)
+        profile_warn(digest->profile, "%s", error.message);
 }
 
 static void read_digests(struct reading *reading, const char *survey, int32_t rank)
 {
-    static const char *const names[] = {"metrics.advisum", "vectorization.advisum"};
-    static const struct xml_handlers handlers = {.start = take_element};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct error error = {0};
-        struct reading aside = {.profile = reading->profile, .error = &error};
-        struct input *input = intel_open_file(&aside, survey, names[i]);
-        if (input) {
-            xml_parse(input, &handlers, &(struct digest){reading->profile, rank});
-            input_close(input);
-        }
-        if (error.kind != ERROR_NONE)
-            profile_warn(reading->profile, "%s", error.message);
-    }
+    struct digest digest = {.profile = reading->profile, .rank = rank, .threads = UNKNOWN};
+    read_if_there(&digest, survey, "metrics.advisum", read_xml);
+    read_if_there(&digest, survey, "vectorization.advisum", read_xml);
+    read_if_there(&digest, survey, "../roofline.data", read_points);
+    emit_roofs(&digest);
+    free(digest.roofs.items);
 }
 
 /* The allocated path of the last entry that matches, or else of the directory itself. */
@@ -216,7 +279,8 @@ const struct reader advisor_directory_reader = {
     .advice = {[LACK_RANKS] = "srun advisor --collect=survey --project-dir=P -- ./app",
                [LACK_LINES] =
                    "compile with -g, then: advisor --collect=survey --project-dir=P -- ./app",
-               [LACK_COUNTERS] = (ADVISOR_REPORT_BEFORE "P" ADVISOR_REPORT_AFTER)},
+               [LACK_COUNTERS] = (ADVISOR_REPORT_BEFORE "P" ADVISOR_REPORT_AFTER),
+               [LACK_ROOFLINE] = ADVISOR_ROOFLINE_COMMANDS},
     .claims_directory = claims_directory,
     .read = read_project,
 };

@@ -4,6 +4,7 @@
  * version of the loop above, whose time includes it; often only the versions have roofline figures.
  * In text, the rule does not show the columns: headers are centred and cells right-aligned. */
 #include "advice.h"
+#include "roofline.h"
 
 #include "prentice/bounds.h"
 #include "prentice/fields.h"
@@ -28,6 +29,7 @@ struct survey {
     /* The last loop or function, whose compiled versions may follow; NO_ID if it never ran. */
     uint32_t loop;
     bool *loop_has; /* for each column, whether that row gave a counter */
+    bool loop_has_point;
     size_t rows;
     double self_sum, largest_total;
 };
@@ -226,6 +228,40 @@ static uint32_t function_of_row(struct survey *survey, const char *name)
     return id;
 }
 
+/* Newer versions put "Self " before the header. */
+static double figure_in(struct survey *survey, const char *header, const char *newer_header)
+{
+    const char *text =
+        *cell(survey, newer_header) ? cell(survey, newer_header) : cell(survey, header);
+    double value;
+    return same_text(csv_number(&survey->csv, text, &value), "") ? value : UNKNOWN;
+}
+
+/* Where a loop has no figures of its own, each of its compiled versions is a point. */
+static void emit_point(struct survey *survey, bool is_version)
+{
+    struct profile *profile = survey->reading->profile;
+    if (is_version && survey->loop_has_point)
+        return;
+    const struct function *loop = &profile->functions.items[survey->loop];
+    struct roofline_point point = unknown_roofline_point();
+    point.intensity = figure_in(survey, "AI", "Self AI");
+    point.gflops = figure_in(survey, "GFLOPS", "Self GFLOPS");
+    point.seconds = seconds_in(survey, "Self Time");
+    point.function = survey->loop;
+    point.file = loop->file;
+    point.line = loop->line;
+    point.rank = survey->reading->rank;
+    buffer_clear(&survey->scratch);
+    buffer_add(&survey->scratch, loop->name);
+    if (is_version)
+        buffer_format(&survey->scratch, ", %s", cell(survey, "Type"));
+    else
+        survey->loop_has_point = point.intensity > 0 && point.gflops > 0;
+    point.name = buffer_text(&survey->scratch);
+    advisor_add_point(profile, point);
+}
+
 static void emit_row(struct survey *survey, uint32_t time, uint32_t location)
 {
     struct profile *profile = survey->reading->profile;
@@ -233,8 +269,10 @@ static void emit_row(struct survey *survey, uint32_t time, uint32_t location)
     double self = seconds_in(survey, "Self Time"), total = seconds_in(survey, "Total Time");
     bool was_run = *name && (known(self) || known(total));
     if (*name == '-' || starts_with(name, "[child]-")) {
-        if (was_run && survey->loop != NO_ID)
+        if (was_run && survey->loop != NO_ID) {
             emit_counters(survey, true);
+            emit_point(survey, true);
+        }
         return;
     }
     survey->loop = was_run ? function_of_row(survey, name) : NO_ID;
@@ -249,6 +287,7 @@ static void emit_row(struct survey *survey, uint32_t time, uint32_t location)
     survey->largest_total = fmax(survey->largest_total, total);
     survey->rows++;
     emit_counters(survey, false);
+    emit_point(survey, false);
     if (survey->reading->index == 0)
         emit_remarks(survey, name);
 }
@@ -312,7 +351,8 @@ const struct reader advisor_report_reader = {
     .advice = {[LACK_TREE] = "advisor --collect=survey --project-dir=P -- ./app (open P itself)",
                [LACK_LINES] = "advisor --collect=survey --project-dir=P -- ./app (open P itself)",
                [LACK_RANKS] = "srun advisor --collect=survey --project-dir=P -- ./app",
-               [LACK_COUNTERS] = "advisor --collect=tripcounts --flop --project-dir=P -- ./app"},
+               [LACK_COUNTERS] = "advisor --collect=tripcounts --flop --project-dir=P -- ./app",
+               [LACK_ROOFLINE] = ADVISOR_ROOFLINE_COMMANDS},
     .probe = probe,
     .reported_rank = reported_rank,
     .read = read_survey,

@@ -8,41 +8,107 @@
 
 enum { MOST_PAGE_BYTES = 32 << 20 };
 
-static const char *string_end(const char *quote)
+/* A JavaScript literal is turned into JSON token by token, in one pass, and cJSON parses that. Only
+ * the spelling changes:
+ *
+ *     {name: 'it\'s', val: .5, low: -Infinity, all: [1, 2,]}
+ *     {"name": "it's", "val": 0.5, "low": null, "all": [1, 2]}
+ *
+ * Nothing is evaluated. Whatever is more than data, such as a call or a variable, stays as it is,
+ * and cJSON refuses it. Each function here returns where its token ends. */
+
+static const char blanks[] = " \t\r\n";
+
+static const char *add_escape(struct buffer *json, const char *backslash)
 {
-    const char *at = quote + 1;
-    while (*at && *at != '"')
-        at += at[0] == '\\' && at[1] ? 2 : 1;
-    return at + (*at == '"');
+    char escaped = backslash[1];
+    if (escaped == 'x')
+        buffer_add(json, "\\u00");
+    else if (strchr("\"\\/bfnrtu", escaped))
+        buffer_add_bytes(json, backslash, 2);
+    else
+        buffer_add_char(json, escaped);
+    return backslash + 2;
 }
 
-static const char *after_non_number(const char *text)
+static const char *add_string(struct buffer *json, const char *quote)
 {
-    static const char *const words[] = {"NaN", "nan", "Infinity", "inf"};
-    const char *rest = NULL;
-    for (size_t i = 0; i < COUNT_OF(words) && !rest; i++)
-        rest = after_prefix(text + (*text == '-'), words[i]);
-    return rest;
+    const char *at = quote + 1;
+    buffer_add_char(json, '"');
+    while (*at && *at != *quote) {
+        if (at[0] == '\\' && at[1]) {
+            at = add_escape(json, at);
+            continue;
+        }
+        if (*at == '"')
+            buffer_add_char(json, '\\');
+        buffer_add_char(json, *at++);
+    }
+    if (!*at)
+        return at;
+    buffer_add_char(json, '"');
+    return at + 1;
+}
+
+static bool is_in_word(char byte)
+{
+    return is_digit(byte) || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
+           (byte && strchr("_$.+-", byte));
+}
+
+static bool means_no_number(const char *word, size_t length)
+{
+    static const char *const words[] = {"NaN", "nan", "Infinity", "inf", "undefined"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (length == strlen(words[i]) && starts_with(word, words[i]))
+            return true;
+    return false;
+}
+
+/* A key without quotes, a number, or a word such as `true`. */
+static const char *add_word(struct buffer *json, const char *word)
+{
+    const char *end = word;
+    while (is_in_word(*end))
+        end++;
+    const char *digits = word + (*word == '-');
+    if (end[strspn(end, blanks)] == ':') {
+        buffer_format(json, "\"%.*s\"", (int)(end - word), word);
+    } else if (means_no_number(digits, (size_t)(end - digits))) {
+        buffer_add(json, "null");
+    } else {
+        buffer_add_bytes(json, word, (size_t)(digits - word));
+        buffer_add(json, *digits == '.' ? "0" : "");
+        buffer_add_bytes(json, digits, (size_t)(end - digits));
+    }
+    return end;
 }
 
 static bool is_trailing_comma(const char *at)
 {
     if (*at != ',')
         return false;
-    at += 1 + strspn(at + 1, " \t\n");
+    at += 1 + strspn(at + 1, blanks);
     return *at == ']' || *at == '}';
 }
 
-static void add_as_json(struct buffer *json, const char *script)
+/* Stops at the brace that closes the first one, so the page's program text is never looked at. */
+static void add_as_json(struct buffer *json, const char *at)
 {
-    for (const char *at = script, *rest; *at; at = rest) {
-        if ((rest = after_non_number(at))) {
-            buffer_add(json, "null");
-            continue;
+    for (size_t depth = 0; *at;) {
+        if (*at == '"' || *at == '\'') {
+            at = add_string(json, at);
+        } else if (is_in_word(*at)) {
+            at = add_word(json, at);
+        } else {
+            if (!is_trailing_comma(at))
+                buffer_add_char(json, *at);
+            if (*at == '}' && depth <= 1)
+                return;
+            depth += *at == '{';
+            depth -= *at == '}';
+            at++;
         }
-        rest = *at == '"' ? string_end(at) : at + 1;
-        if (!is_trailing_comma(at))
-            buffer_add_bytes(json, at, (size_t)(rest - at));
     }
 }
 

@@ -7,8 +7,8 @@
 #include <cJSON.h>
 
 /* The first object after `marker`, or with a null marker the first that starts a line. It may be
- * JavaScript rather than JSON: NaN and Infinity become null, and a list may end in a comma. Null on
- * failure; the caller deletes it. */
+ * a JavaScript literal rather than JSON, with bare keys, single quotes, a comma at the end of a
+ * list, or NaN and Infinity, which become null. Null on failure; the caller deletes it. */
 cJSON *parse_embedded_object(struct input *input, const char *marker);
 
 /* The member at a dotted path, "overview.cpu.percent"; null if there is none. */

@@ -307,6 +307,8 @@ static bool find_report(struct likwid_file *file, const char *column)
     empty_set(&file->blocks_seen);
     empty_set(&file->names_seen);
     empty_set(&file->metrics_seen);
+    map_free(&file->regions_with_point);
+    file->regions_with_point = (struct map){0};
     file->first_group = NULL;
     file->is_rerun = false;
     add_new(&file->blocks_seen, key);
@@ -351,6 +353,9 @@ void likwid_end_block(struct likwid_file *file)
             profile_fact(profile, "profiler", "group", "%s", file->block.group);
         for (enum likwid_kind kind = 0; kind < LIKWID_KINDS; kind++)
             emit_table(file, kind, &reported);
+        uint64_t region = (uintptr_t)file->block.region;
+        if (map_get(&file->regions_with_point, region) == NO_ID && likwid_emit_points(file))
+            map_put(&file->regions_with_point, region, 0);
     }
     if (file->block.is_cut && file->block.region && file->reports.count &&
         !file->reports.names_ranks)
@@ -370,6 +375,7 @@ bool likwid_end_file(struct likwid_file *file)
     strings_free(&file->names_seen);
     strings_free(&file->metrics_seen);
     strings_free(&file->cpus);
+    map_free(&file->regions_with_point);
     map_free(&file->threads);
     map_free(&file->thread_counts);
     return process_reports_end(&file->reports, "LIKWID table");

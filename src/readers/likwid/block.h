@@ -41,12 +41,16 @@ struct likwid_file {
      * numbered 1, and all but the first are reruns. */
     const char *first_group;
     bool is_rerun;
-    struct strings metrics_seen; /* of the current report: region and metric */
+    struct strings metrics_seen;   /* of the current report: region and metric */
+    struct map regions_with_point; /* of the current report; its keys are their names */
 };
 
 /* Adds the block to the profile, and empties it. */
 void likwid_end_block(struct likwid_file *file);
 bool likwid_end_file(struct likwid_file *file);
+
+/* Adds the block's point of the roofline for each rank. False if it lacks FLOP or bytes. */
+bool likwid_emit_points(struct likwid_file *file);
 
 /* Whether a derived figure of several threads is their sum rather than their mean. */
 bool likwid_metric_adds_up(const char *label);
@@ -66,6 +70,7 @@ bool likwid_read_json(struct reading *reading);
         [LACK_TREE] = "perf record -g ./app", [LACK_LINES] = "perf record -g ./app",               \
         [LACK_RANKS] = "likwid-mpirun -np N -g GROUP -m ./app",                                    \
         [LACK_COUNTERS] = "likwid-perfctr -C CPUS -g GROUP ./app",                                 \
+        [LACK_ROOFLINE] = "likwid-perfctr -m -C CPUS -g MEM_DP ./app",                             \
     }
 
 #endif

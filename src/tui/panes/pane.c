@@ -101,6 +101,8 @@ void content_lay_out(struct content *content, const struct table *table, int wid
 /* A report's own table keeps every column, and scrolls sideways. */
 int pane_layout_width(const struct pane *pane)
 {
+    if (pane->kind->list_width)
+        return pane->kind->list_width(pane->area.width);
     return view_descriptor(pane->view)->has_printed_tables ? 0 : pane->area.width;
 }
 

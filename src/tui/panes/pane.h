@@ -72,6 +72,8 @@ struct pane_kind {
 
     void (*draw)(struct explorer *explorer, struct pane *pane, struct canvas *canvas);
     void (*click)(struct explorer *explorer, struct pane *pane, int x, int y);
+    /* The part of the pane's width that its list takes, if something stands beside it. */
+    int (*list_width)(int pane_width);
     /* Appends what goes at the right end of the title. */
     void (*summarise)(struct explorer *explorer, const struct pane *pane, struct buffer *out);
     /* Passes on its zoom and the like, so that an export shows what the screen does. */

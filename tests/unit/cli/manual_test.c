@@ -209,6 +209,7 @@ Test(manual, the_columns_of_each_view_are_as_listed)
     expect_columns("diff", csv_of("diff", "3", "--baseline", "2"));
     expect_columns("scaling", csv_of("scaling", "3", "--baseline", "2", "--baseline", "1"));
     expect_columns("source", csv_of("source", fixture_path("craypat/synthetic-samples.ap2")));
+    expect_columns("roofline", csv_of("roofline", fixture_path("advisor/synthetic-roofline.html")));
     expect_columns("counters", csv_of("counters", fixture_path("perf-stat/recorded-repeats.txt")));
 }
 
