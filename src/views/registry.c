@@ -1,6 +1,7 @@
 /* Finding a view's descriptor, and building the view if the report can fill it. */
 #include "views/metric_columns.h"
 
+#include "prentice/roofline.h"
 #include "prentice/times.h"
 
 #define DECLARE(constant, descriptor, pane) extern const struct view_descriptor descriptor;
@@ -56,6 +57,8 @@ static bool reports_mpi_per_rank(const struct profile *profile)
 enum view view_default(const struct profile *profile, bool in_explorer)
 {
     struct evidence has = evidence_of(profile, profile->main_metric);
+    if (in_explorer && profile->roofline && profile->roofline->is_the_report)
+        return VIEW_ROOFLINE;
     if (has.functions)
         return in_explorer && profile->stopped_job && has.paths ? VIEW_TREE : VIEW_FLAT;
     if (has.lines)
