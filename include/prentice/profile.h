@@ -17,6 +17,7 @@
 #include "prentice/error.h"
 #include "prentice/hash.h"
 #include "prentice/number.h"
+#include "prentice/span.h"
 
 /* What a function is, whichever profiler named it. It may be several things: MPI_File_write is
  * KIND_MPI and KIND_IO. src/model/function_kinds.c decides, from its group, module and name. */
@@ -121,6 +122,16 @@ struct location {
     const char *track; /* "GPU 0 stream 7"; null for the thread itself */
 };
 
+/* One thread's way of reading some locations of a source's rows. */
+struct row_access {
+    struct index_span wanted;  /* never empty; no other location is added to */
+    struct index_span changed; /* the source widens it to all that it adds to */
+    void *scratch;
+    /* Null, or `read_ahead_size` bytes that start as zeros and are the source's own. A reader gives
+     * them if it is going to ask for a large part of the rows, in order of key or depth first. */
+    void *read_ahead;
+};
+
 /* Rows of values, one value per location, handed out a row at a time from memory, a spill file or
  * the report itself. A key is the id of a node, function, arc or line. */
 struct row_source {
@@ -131,6 +142,10 @@ struct row_source {
                 struct error *error);
     void (*destroy)(struct row_source *source);
     size_t scratch_size;
+    /* Like `add`, at a cost in proportion to the wanted locations that have values. May be null. */
+    bool (*add_within)(const struct row_source *source, uint32_t key, double *sums,
+                       struct row_access *access, struct error *error);
+    size_t read_ahead_size; /* 0 unless each row would otherwise take a small read of its own */
 };
 
 /* How values of different paths and threads combine. Under COMBINE_MIN, 0 means "no value". */

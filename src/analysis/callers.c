@@ -107,7 +107,9 @@ static bool read_statistic(struct walk *walk, struct bundle bundle, bool calls, 
     double *room = xcalloc(rows->rank_selection->width, sizeof *room);
     bool done = row != NULL;
     if (done)
-        *value = rank_stats_of_row(rows, row, room).value;
+        *value =
+            rank_stats_of_row(rows, &(struct summed_row){row, rows->rank_selection->span}, room)
+                .value;
     free(room);
     free(row);
     free(keys.list.items);

@@ -121,8 +121,13 @@ static bool choose_threads(struct rank_selection *selection, const struct profil
 static void mark_selected(struct rank_selection *selection, size_t location_count)
 {
     size_t selected = 0;
-    for (size_t i = 0; i < location_count; i++)
-        selected += selection->ranks.of_location[i] != NO_ID;
+    for (uint32_t i = 0; i < location_count; i++)
+        if (selection->ranks.of_location[i] != NO_ID) {
+            selected++;
+            selection->span = span_around(selection->span, (struct index_span){i, i + 1});
+        }
+    if (!selected)
+        selection->span = (struct index_span){0, 1};
     if (selected == location_count)
         return;
     selection->selected = xcalloc(selection->width, sizeof *selection->selected);

@@ -25,7 +25,8 @@ struct rank_selection {
     bool narrowed;
     size_t width;                       /* of a row; at least 1 */
     struct participants ranks, threads; /* `threads` only by thread */
-    double *selected;                   /* 1 or 0 for each location; null if all are selected */
+    struct index_span span; /* from the first selected location to the last; never empty */
+    double *selected;       /* 1 or 0 for each location; null if all are selected */
 };
 
 /* `reported` may name threads that have no location. */

@@ -80,17 +80,40 @@ WIDE_LOOP static struct extent extent_of(const double *values, size_t count)
     return extent;
 }
 
-double row_sum(const struct metric_rows *rows, const double *row)
+WIDE_LOOP static double weighted_sum_of(const double *values, const double *weights, size_t count)
 {
-    const struct rank_selection *rank_selection = rows->rank_selection;
-    if (rows->pooling != POOLED_NOT)
-        return row[0];
-    if (!rank_selection->selected)
-        return sum_of(row, rank_selection->width);
-    double sum = 0;
-    for (size_t i = 0; i < rank_selection->width; i++)
-        sum += rank_selection->selected[i] * row[i];
+    double lanes[LANES] = {0}, sum = 0;
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] += values[i + lane] * weights[i + lane];
+    for (; i < count; i++)
+        sum += values[i] * weights[i];
+    for (size_t lane = 0; count >= LANES && lane < LANES; lane++)
+        sum += lanes[lane];
     return sum;
+}
+
+struct summed_row summed_row_new(const struct metric_rows *rows)
+{
+    return (struct summed_row){.values = xcalloc(rows->rank_selection->width, sizeof(double))};
+}
+
+void summed_row_clear(struct summed_row *row)
+{
+    memset(row->values + row->span.first, 0, span_size(row->span) * sizeof *row->values);
+    row->span = (struct index_span){0, 0};
+}
+
+double row_sum(const struct metric_rows *rows, const struct summed_row *row)
+{
+    const double *selected = rows->rank_selection->selected;
+    size_t first = row->span.first, count = span_size(row->span);
+    if (rows->pooling != POOLED_NOT)
+        return row->values[0];
+    if (selected)
+        return weighted_sum_of(row->values + first, selected + first, count);
+    return sum_of(row->values + first, count);
 }
 
 /* Under a minimum or maximum, 0 means "no value", so the other one is taken. */
@@ -109,29 +132,60 @@ WIDE_LOOP static void add_row(double *restrict into, const double *restrict row,
         into[i] += row[i];
 }
 
-void row_combine(enum combine combine, double *restrict into, const double *restrict row,
-                 size_t width)
+void row_combine(enum combine combine, struct summed_row *into, const struct summed_row *row)
 {
+    size_t first = row->span.first;
     if (combine == COMBINE_SUM)
-        add_row(into, row, width);
+        add_row(into->values + first, row->values + first, span_size(row->span));
     else
-        for (size_t i = 0; i < width; i++)
-            into[i] = combined(combine, into[i], row[i]);
+        for (size_t i = first; i < row->span.end; i++)
+            into->values[i] = combined(combine, into->values[i], row->values[i]);
+    into->span = span_around(into->span, row->span);
+}
+
+/* The values of the participants in `span`, from its first on. The others' are 0. */
+struct participant_values {
+    const double *values;
+    struct index_span span;
+};
+
+/* `room` is filled in, at the participants' own places, unless the row itself will do. */
+static struct participant_values values_by_participant(const struct metric_rows *rows,
+                                                       const struct participants *participants,
+                                                       const double *row,
+                                                       struct index_span locations, double *room)
+{
+    if (participants->direct)
+        return (struct participant_values){row + locations.first, locations};
+    const uint32_t *of_location = participants->of_location;
+    struct index_span span = {0, (uint32_t)participants->list.count};
+    if (span_size(locations) < span_size(span)) {
+        span = (struct index_span){0, 0};
+        for (size_t i = locations.first; i < locations.end; i++)
+            if (of_location[i] != NO_ID)
+                span = span_around(span, (struct index_span){of_location[i], of_location[i] + 1});
+    }
+    memset(room + span.first, 0, span_size(span) * sizeof *room);
+    for (size_t i = locations.first; i < locations.end;) {
+        uint32_t participant = of_location[i];
+        if (participant == NO_ID) {
+            i++;
+            continue;
+        }
+        double value = room[participant];
+        for (; i < locations.end && of_location[i] == participant; i++)
+            value = combined(rows->combine, value, row[i]);
+        room[participant] = value;
+    }
+    return (struct participant_values){room + span.first, span};
 }
 
 const double *row_by_participant(const struct metric_rows *rows,
                                  const struct participants *participants, const double *row,
                                  double *room)
 {
-    if (participants->direct)
-        return row;
-    memset(room, 0, participants->list.count * sizeof *room);
-    for (size_t i = 0; i < rows->rank_selection->width; i++) {
-        uint32_t participant = participants->of_location[i];
-        if (participant != NO_ID)
-            room[participant] = combined(rows->combine, room[participant], row[i]);
-    }
-    return room;
+    struct index_span all = {0, (uint32_t)rows->rank_selection->width};
+    return values_by_participant(rows, participants, row, all, room).values;
 }
 
 struct rank_stats rank_stats_of_sum(const struct metric_rows *rows, double sum)
@@ -161,27 +215,49 @@ struct rank_stats rank_stats_of_reported(const struct metric_rows *rows, double 
     return stats;
 }
 
-struct rank_stats rank_stats_of_values(const double *values, const struct participant *participants,
-                                       size_t count, enum statistic statistic)
+static double value_of(struct participant_values held, size_t participant)
+{
+    bool is_held = participant >= held.span.first && participant < held.span.end;
+    return is_held ? held.values[participant - held.span.first] : 0;
+}
+
+static struct extent extent_within(struct participant_values held, struct index_span cell)
+{
+    struct index_span span = span_overlap(held.span, cell);
+    if (!span_size(span))
+        return (struct extent){0, 0, 0};
+    struct extent extent = extent_of(held.values + (span.first - held.span.first), span_size(span));
+    if (span_size(span) < span_size(cell)) {
+        extent.min = fmin(extent.min, 0);
+        extent.max = fmax(extent.max, 0);
+    }
+    return extent;
+}
+
+static struct rank_stats stats_of_held_values(struct participant_values held,
+                                              const struct participant *participants, size_t count,
+                                              enum statistic statistic)
 {
     struct rank_stats stats = unknown_rank_stats();
     if (!count)
         return stats;
     size_t cells = count < STRIP_CELLS ? count : STRIP_CELLS, highest = 0;
     double highs[STRIP_CELLS];
-    struct extent all = {0, values[0], values[0]};
+    struct extent all = {0, value_of(held, 0), value_of(held, 0)};
+    struct index_span span = {0, 0};
     for (size_t cell = 0; cell < cells; cell++) {
-        size_t first = count * cell / cells;
-        struct extent part = extent_of(values + first, count * (cell + 1) / cells - first);
+        span.first = span.end;
+        span.end = (uint32_t)(count < STRIP_CELLS ? cell + 1 : count * (cell + 1) / STRIP_CELLS);
+        struct extent part = extent_within(held, span);
         all.sum += part.sum;
         all.min = part.min < all.min ? part.min : all.min;
-        highest = part.max > all.max ? first : highest;
+        highest = part.max > all.max ? span.first : highest;
         all.max = part.max > all.max ? part.max : all.max;
         highs[cell] = part.max;
     }
     if (!isfinite(all.sum))
         return stats;
-    while (values[highest] != all.max)
+    while (value_of(held, highest) != all.max)
         highest++;
 
     double n = (double)count;
@@ -197,22 +273,28 @@ struct rank_stats rank_stats_of_values(const double *values, const struct partic
     stats.value = choices[statistic];
     stats.strip.count = count > 1 ? (uint8_t)cells : 0;
     for (size_t cell = 0; all.max > 0 && cell < cells; cell++)
-        stats.strip.cells[cell] = (uint8_t)ceil(255 * (fmax(highs[cell], 0) / all.max));
+        if (highs[cell] > 0)
+            stats.strip.cells[cell] = (uint8_t)ceil(255 * (highs[cell] / all.max));
     return stats;
+}
+
+struct rank_stats rank_stats_of_values(const double *values, const struct participant *participants,
+                                       size_t count, enum statistic statistic)
+{
+    struct participant_values all = {values, {0, (uint32_t)count}};
+    return stats_of_held_values(all, participants, count, statistic);
 }
 
 static struct rank_stats rank_stats_of_participants(const struct metric_rows *rows,
                                                     const struct participants *participants,
-                                                    const double *row, double *room)
+                                                    struct participant_values held)
 {
-    const double *values = row_by_participant(rows, participants, row, room);
-    struct rank_stats stats =
-        rank_stats_of_values(values, participants->list.items, participants->list.count,
-                             rows->rank_selection->statistic);
+    struct rank_stats stats = stats_of_held_values(
+        held, participants->list.items, participants->list.count, rows->rank_selection->statistic);
     if (rows->combine != COMBINE_SUM && rows->rank_selection->statistic == STAT_SUM) {
         stats.value = 0;
-        for (size_t i = 0; i < participants->list.count; i++)
-            stats.value = combined(rows->combine, stats.value, values[i]);
+        for (size_t i = 0; i < span_size(held.span); i++)
+            stats.value = combined(rows->combine, stats.value, held.values[i]);
     }
     double *scaled[] = {&stats.value, &stats.mean, &stats.min, &stats.max, &stats.imb};
     for (size_t i = 0; i < COUNT_OF(scaled); i++)
@@ -222,19 +304,55 @@ static struct rank_stats rank_stats_of_participants(const struct metric_rows *ro
 
 /* By thread, only the spread is across threads. The value and the mean stay those of whole
  * ranks. */
-struct rank_stats rank_stats_of_row(const struct metric_rows *rows, const double *row, double *room)
+static struct rank_stats with_spread_of_threads(struct rank_stats by_rank,
+                                                struct rank_stats by_thread)
 {
-    if (sum_gives_all_stats(rows) || !rows->source)
-        return rank_stats_of_sum(rows, row_sum(rows, row));
-    struct rank_stats by_rank =
-        rank_stats_of_participants(rows, &rows->rank_selection->ranks, row, room);
-    if (rows->rank_selection->by == BY_RANK)
-        return by_rank;
-    struct rank_stats by_thread =
-        rank_stats_of_participants(rows, &rows->rank_selection->threads, row, room);
     by_thread.value = by_rank.value;
     by_thread.mean = by_rank.mean;
     return by_thread;
+}
+
+static struct rank_stats row_stats_across(const struct metric_rows *rows,
+                                          const struct participants *participants,
+                                          const struct summed_row *row, double *room)
+{
+    return rank_stats_of_participants(
+        rows, participants,
+        values_by_participant(rows, participants, row->values, row->span, room));
+}
+
+struct rank_stats rank_stats_of_row(const struct metric_rows *rows, const struct summed_row *row,
+                                    double *room)
+{
+    const struct rank_selection *selection = rows->rank_selection;
+    if (sum_gives_all_stats(rows) || !rows->source)
+        return rank_stats_of_sum(rows, row_sum(rows, row));
+    struct rank_stats by_rank = row_stats_across(rows, &selection->ranks, row, room);
+    if (selection->by == BY_RANK)
+        return by_rank;
+    return with_spread_of_threads(by_rank, row_stats_across(rows, &selection->threads, row, room));
+}
+
+static struct rank_stats lone_stats_across(const struct metric_rows *rows,
+                                           const struct participants *participants,
+                                           uint32_t location, double value)
+{
+    uint32_t participant = participants->of_location[location];
+    struct participant_values held = {&value, {0, 0}};
+    if (participant != NO_ID)
+        held.span = (struct index_span){participant, participant + 1};
+    return rank_stats_of_participants(rows, participants, held);
+}
+
+struct rank_stats rank_stats_of_lone_value(const struct metric_rows *rows, uint32_t location,
+                                           double value)
+{
+    const struct rank_selection *selection = rows->rank_selection;
+    struct rank_stats by_rank = lone_stats_across(rows, &selection->ranks, location, value);
+    if (selection->by == BY_RANK)
+        return by_rank;
+    return with_spread_of_threads(by_rank,
+                                  lone_stats_across(rows, &selection->threads, location, value));
 }
 
 bool cost_is_known(const struct cost *cost)

@@ -29,10 +29,17 @@ bool sum_gives_value(const struct metric_rows *rows);
 /* Whether it also tells all that can be known of the spread: so with one rank, or pooled ranks. */
 bool sum_gives_all_stats(const struct metric_rows *rows);
 
+/* A value for each location. All outside `span` are 0, and are passed over. */
+struct summed_row {
+    double *values;
+    struct index_span span;
+};
+
+struct summed_row summed_row_new(const struct metric_rows *rows); /* free its `values` */
+void summed_row_clear(struct summed_row *row);
+void row_combine(enum combine combine, struct summed_row *into, const struct summed_row *row);
 /* The sum of a row over the selected locations, still undivided. */
-double row_sum(const struct metric_rows *rows, const double *row);
-void row_combine(enum combine combine, double *restrict into, const double *restrict row,
-                 size_t width);
+double row_sum(const struct metric_rows *rows, const struct summed_row *row);
 /* The row's undivided value for each participant: the row itself, or `room` filled in. */
 const double *row_by_participant(const struct metric_rows *rows,
                                  const struct participants *participants, const double *row,
@@ -43,9 +50,12 @@ struct rank_stats rank_stats_of_sum(const struct metric_rows *rows,
                                     double sum); /* unknown without rows */
 /* Of a reported figure. `rows` needs no source: it only says which ranks the figure covers. */
 struct rank_stats rank_stats_of_reported(const struct metric_rows *rows, double sum);
-/* `room` holds a row. */
-struct rank_stats rank_stats_of_row(const struct metric_rows *rows, const double *row,
+/* `room` has a value for each location, and is overwritten. */
+struct rank_stats rank_stats_of_row(const struct metric_rows *rows, const struct summed_row *row,
                                     double *room);
+/* Of a row of sums that is 0 except at this location. */
+struct rank_stats rank_stats_of_lone_value(const struct metric_rows *rows, uint32_t location,
+                                           double value);
 /* Of one value for each participant, which count as the ranks. */
 struct rank_stats rank_stats_of_values(const double *values, const struct participant *participants,
                                        size_t count, enum statistic statistic);

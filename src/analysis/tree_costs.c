@@ -9,39 +9,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A node's total is either the same as its sum and lies on one location, or has full statistics.
+ * Where the ranks' trees differ, most nodes are of the first kind, which takes far less memory. */
+struct node_total {
+    uint32_t index : 31; /* the location, or a place in `node_stats.full` */
+    uint32_t is_lone : 1;
+};
+
 /* By node: what takes a pass over the rows. An array is null where the tree's sums tell the same.
  */
 struct node_stats {
-    struct rank_stats *total;
+    struct node_total *total;
+    VEC(struct rank_stats) full;
     double *self, *calls;      /* under the chosen statistic */
     struct presence *presence; /* only of a stopped job */
     double percent_base_mean;
 };
 
-/* One backward walk, in which a finished node hands its row of totals to its parent. */
 struct walk {
     struct analysis *analysis;
-    const struct calltree *tree;
     struct node_stats *node_stats;
-    struct row_reader reader;
-    double **open; /* by node: the rows of its finished children, or null */
-    VEC(double *) unused;
-    struct keys keys;
 };
 
-static double *fresh_row(struct walk *walk)
+static struct presence presence_in(struct analysis *analysis, const double *row, double *room)
 {
-    size_t width = walk->reader.width;
-    if (!walk->unused.count)
-        return xcalloc(width, sizeof(double));
-    return memset(walk->unused.items[--walk->unused.count], 0, width * sizeof(double));
-}
-
-static struct presence presence_in(struct walk *walk, const double *row)
-{
-    struct analysis *analysis = walk->analysis;
     const struct participants *ranks = &analysis->rank_selection.ranks;
-    const double *values = row_by_participant(walk->reader.rows, ranks, row, walk->reader.spare);
+    const double *values = row_by_participant(&analysis->paths->self, ranks, row, room);
     struct rank_set set = {0};
     for (size_t i = 0; i < ranks->list.count; i++) {
         if (!(values[i] > 0))
@@ -61,30 +54,25 @@ static struct presence presence_in(struct walk *walk, const double *row)
     return presence;
 }
 
-static bool finish_node(struct walk *walk, uint32_t node)
+static void gather_own(void *context, uint32_t node, struct keys *keys)
 {
-    const struct watch *watch = &walk->analysis->watch;
-    const struct metric_rows *rows = walk->reader.rows;
-    double *row = walk->open[node] ? walk->open[node] : (walk->open[node] = fresh_row(walk));
-    walk->keys.list.count = 0;
-    gather_members(walk->analysis->paths, walk->tree, node, USE_SELF, &walk->keys);
-    for (size_t i = 0; i < walk->keys.list.count; i++)
-        if (!row_reader_add(&walk->reader, walk->keys.list.items[i], row, watch->error))
-            return false;
-    walk->node_stats->total[node] = rank_stats_of_row(rows, row, walk->reader.spare);
-    if (walk->node_stats->presence)
-        walk->node_stats->presence[node] = presence_in(walk, row);
+    const struct analysis *analysis = ((const struct walk *)context)->analysis;
+    gather_members(analysis->paths, &analysis->by_function->tree, node, USE_SELF, keys);
+}
 
-    walk->open[node] = NULL;
-    uint32_t parent = walk->tree->nodes[node].concurrent ? NO_ID : walk->tree->nodes[node].parent;
-    if (parent != NO_ID && !walk->open[parent]) {
-        walk->open[parent] = row;
+static void take_total(void *context, uint32_t node, const struct summed_row *total, double *room)
+{
+    const struct walk *walk = context;
+    const struct metric_rows *rows = &walk->analysis->paths->self;
+    struct node_stats *node_stats = walk->node_stats;
+    if (span_size(total->span) == 1 && rows->combine == COMBINE_SUM && !sum_gives_all_stats(rows)) {
+        node_stats->total[node] = (struct node_total){total->span.first & INT32_MAX, true};
     } else {
-        if (parent != NO_ID)
-            row_combine(rows->combine, walk->open[parent], row, walk->reader.width);
-        vec_push(&walk->unused, row);
+        node_stats->total[node] = (struct node_total){node_stats->full.count & INT32_MAX, false};
+        vec_push(&node_stats->full, rank_stats_of_row(rows, total, room));
     }
-    return progress_continue(watch->progress, watch->error);
+    if (node_stats->presence)
+        node_stats->presence[node] = presence_in(walk->analysis, total->values, room);
 }
 
 static bool find_totals(struct analysis *analysis, struct node_stats *node_stats)
@@ -99,21 +87,28 @@ static bool find_totals(struct analysis *analysis, struct node_stats *node_stats
     node_stats->total = xcalloc(tree->count, sizeof *node_stats->total);
     if (with_presence)
         node_stats->presence = xcalloc(tree->count, sizeof *node_stats->presence);
-    struct walk walk = {.analysis = analysis, .tree = tree, .node_stats = node_stats};
-    walk.open = xcalloc(tree->count, sizeof *walk.open);
-    row_reader_init(&walk.reader, rows);
-    bool done = true;
-    for (uint32_t node = tree->count; done && node-- > 0;)
-        done = finish_node(&walk, node);
-    for (uint32_t node = 0; node < tree->count; node++)
-        free(walk.open[node]);
-    while (walk.unused.count)
-        free(walk.unused.items[--walk.unused.count]);
-    free(walk.unused.items);
-    free(walk.open);
-    free(walk.keys.list.items);
-    row_reader_free(&walk.reader);
-    return done;
+    struct subtree_reduction reduction = {
+        .rows = rows,
+        .nodes = tree->nodes,
+        .count = tree->count,
+        .order = ROWS_IN_ORDER,
+        .gather = gather_own,
+        .take = take_total,
+        .context = &(struct walk){analysis, node_stats},
+    };
+    return reduce_subtrees(&analysis->watch, &reduction);
+}
+
+static struct rank_stats total_of_node(const struct analysis *analysis, uint32_t node)
+{
+    const struct node_stats *node_stats = analysis->node_stats;
+    const struct metric_rows *rows = &analysis->paths->self;
+    double sum = analysis->by_function->total[node];
+    if (!node_stats->total)
+        return rank_stats_of_sum(rows, sum);
+    struct node_total total = node_stats->total[node];
+    return total.is_lone ? rank_stats_of_lone_value(rows, total.index, sum)
+                         : node_stats->full.items[total.index];
 }
 
 static void gather_self(const void *context, size_t node, struct keys *keys)
@@ -198,6 +193,7 @@ void node_stats_free(struct node_stats *node_stats)
     if (!node_stats)
         return;
     free(node_stats->total);
+    free(node_stats->full.items);
     free(node_stats->self);
     free(node_stats->calls);
     free(node_stats->presence);
@@ -221,9 +217,7 @@ struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node)
     const struct node_stats *node_stats = analysis->node_stats;
     const struct paths *paths = analysis->paths;
     struct cost cost = unknown_cost();
-    struct rank_stats total = node_stats->total
-                                  ? node_stats->total[node]
-                                  : rank_stats_of_sum(&paths->self, summed->total[node]);
+    struct rank_stats total = total_of_node(analysis, node);
     cost_set_total(&cost, &total);
     cost_set_spread(&cost, &total);
     if (known(summed->self[node])) {

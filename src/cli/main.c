@@ -53,6 +53,8 @@ static int run(const struct command *command)
 
 int main(int argc, char **argv)
 {
+    /* A limit on the size of files, temporary ones too, is to come back as an error. */
+    signal(SIGXFSZ, SIG_IGN);
     struct command command;
     struct error error = {0};
     int status = command_parse(&command, argc, argv, &error) ? run(&command) : print_error(&error);

@@ -89,7 +89,8 @@ bool profile_finish(struct profile *profile, struct error *error)
         return fail(error, "%s", builder->error.message);
 
     for (size_t i = 0; i < builder->stores.count; i++)
-        store_seal(builder->stores.items[i]);
+        if (!store_seal(builder->stores.items[i], error))
+            return false;
     times_finish(profile);
     classify_functions(profile);
     for (size_t i = 0; i < profile->metrics.count; i++)

@@ -22,7 +22,8 @@ void record_write(union word *record, const struct value_run *run)
 {
     const double *values = run->values;
     size_t count = run->count;
-    record[0] = (union word){.header = {run->first_location, count & 0x3fffffff, RECORD_CONSTANT}};
+    record[0] =
+        (union word){.header = {run->first_location, count & MOST_RECORD_COUNT, RECORD_CONSTANT}};
     record[1].value = values ? values[0] : run->each;
     if (!values ||
         memcmp((const char *)values, (const char *)(values + 1), (count - 1) * sizeof *values) == 0)
@@ -35,29 +36,53 @@ void record_write(union word *record, const struct value_run *run)
     memcpy(record + 1, values, count * sizeof *values);
 }
 
-WIDE_LOOP static void add_run(const union word *restrict record, double *restrict sums)
+/* Adds `count` values, from the record's value number `skipped` on, to the start of `sums`. */
+WIDE_LOOP static void add_run(const union word *restrict record, size_t skipped, size_t count,
+                              double *restrict sums)
 {
-    size_t count = record->header.count;
     double base = record[1].value;
     if (record->header.kind == RECORD_CONSTANT)
         for (size_t i = 0; i < count; i++)
             sums[i] += base;
     else if (record->header.kind == RECORD_DENSE)
         for (size_t i = 0; i < count; i++)
-            sums[i] += record[1 + i].value;
+            sums[i] += record[1 + skipped + i].value;
     else
         for (size_t i = 0; i < count; i++) {
             int32_t offset;
-            memcpy(&offset, (const unsigned char *)(record + 2) + i * sizeof offset, sizeof offset);
+            memcpy(&offset, (const unsigned char *)(record + 2) + (skipped + i) * sizeof offset,
+                   sizeof offset);
             sums[i] += base + offset;
         }
 }
 
-void records_add(const union word *records, size_t size, double *sums)
+static struct index_span span_of(const union word *record)
 {
+    return (struct index_span){record->header.location,
+                               record->header.location + record->header.count};
+}
+
+struct index_span records_span(const union word *records, size_t size)
+{
+    struct index_span all = {0, 0};
     for (const union word *at = records; at < records + size; at += record_size(at))
+        all = span_around(all, span_of(at));
+    return all;
+}
+
+struct index_span records_add(const union word *records, size_t size, struct index_span wanted,
+                              double *sums)
+{
+    struct index_span changed = {0, 0};
+    for (const union word *at = records; at < records + size; at += record_size(at)) {
+        struct index_span span = span_overlap(span_of(at), wanted);
+        if (!span_size(span))
+            continue;
         if (at->header.count == 1)
-            sums[at->header.location] += at[1].value;
+            sums[span.first] += at[1].value;
         else
-            add_run(at, sums + at->header.location);
+            add_run(at, span.first - at->header.location, span_size(span), sums + span.first);
+        changed = span_around(changed, span);
+    }
+    return changed;
 }

@@ -9,7 +9,10 @@ enum record_kind {
     RECORD_CONSTANT, /* one value for `count` locations */
     RECORD_NARROW,   /* a base, and `count` whole offsets from it, two to a word */
     RECORD_DENSE,    /* `count` values */
+    RECORD_KEY,      /* no record: the next `count` words are the records of the key `location` */
 };
+
+enum { MOST_RECORD_COUNT = (1 << 30) - 1 };
 
 union word {
     struct {
@@ -31,7 +34,10 @@ static inline size_t record_size(const union word *record)
 
 /* Picks the shortest kind that loses nothing. `record` has room for run->count + 2 words. */
 void record_write(union word *record, const struct value_run *run);
-/* Adds the records that fill `size` words to a row. */
-void records_add(const union word *records, size_t size, double *sums);
+/* The locations from the first to the last that the records in `size` words have a value for. */
+struct index_span records_span(const union word *records, size_t size);
+/* Adds their values for the wanted locations to a row, and returns the span of those. */
+struct index_span records_add(const union word *records, size_t size, struct index_span wanted,
+                              double *sums);
 
 #endif

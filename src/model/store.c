@@ -1,41 +1,36 @@
 #include "model/store.h"
 
-#include "model/record.h"
-#include "prentice/file.h"
-#include "prentice/text.h"
-
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WRITE_BYTES = 256 << 10 };
+enum {
+    /* Of all stores together, once they are sealed. */
+    MOST_RESIDENT_BYTES = 48 << 20,
+    /* A batch with this much for the average key is read a part at a time. Smaller parts would
+     * take more reads, and more memory for where they start, than merging the batches does. */
+    LARGE_PART_BYTES = 4 << 10,
+    READ_AHEAD_WORDS = (512 << 10) / sizeof(union word),
+};
 
 struct pending {
     uint32_t key, start; /* of a record in `words` */
-};
-
-/* A sequence of records. */
-struct extent {
-    uint64_t offset; /* in words, in the spill file or in `resident` */
-    uint32_t size : 31;
-    uint32_t spilled : 1;
-    uint32_t next; /* the key's next extent, or NO_ID */
-};
-
-struct key_state {
-    uint32_t first_extent;
-    uint32_t latest; /* its latest pending record, which may since have been spilled */
 };
 
 struct store {
     struct row_source source;
     struct spill *spill;
     VEC(double) first_column; /* by key; unknown where nothing was added */
-    VEC(struct key_state) keys;
+    VEC(uint32_t) latest;     /* by key: its latest pending record, unless that has been spilled */
     VEC(struct pending) pending;
     VEC(union word) words;
-    VEC(struct extent) extents;
-    union word *resident;
+    VEC(struct batch) batches;
+    bool is_sealed;
+};
+
+/* A stretch of the store's only batch. */
+struct read_ahead {
+    uint64_t first, end;
+    union word words[READ_AHEAD_WORDS];
 };
 
 static double in_first_column(const struct store *store, uint32_t key)
@@ -43,48 +38,109 @@ static double in_first_column(const struct store *store, uint32_t key)
     return key < store->first_column.count ? store->first_column.items[key] : UNKNOWN;
 }
 
+static size_t part_size(const struct batch *batch, uint32_t key)
+{
+    return key < batch->key_count ? batch->starts[key + 1] - batch->starts[key] : 0;
+}
+
 static bool has_row(const struct row_source *source, uint32_t key)
 {
     const struct store *store = (const struct store *)source;
-    return known(in_first_column(store, key)) ||
-           (key < store->keys.count && store->keys.items[key].first_extent != NO_ID);
+    for (size_t i = 0; i < store->batches.count; i++)
+        if (part_size(&store->batches.items[i], key))
+            return true;
+    return known(in_first_column(store, key));
+}
+
+/* Reading ahead pays only while the reader moves forward in small steps. */
+static bool follows_on(const struct read_ahead *ahead, uint64_t start)
+{
+    return start >= ahead->first && start < ahead->end + READ_AHEAD_WORDS;
+}
+
+/* The key's part of the batch; null on failure. */
+static const union word *fetch_part(const struct store *store, const struct batch *batch,
+                                    uint32_t key, struct row_access *access, struct error *error)
+{
+    uint64_t start = batch->starts[key], end = batch->starts[key + 1];
+    if (batch->resident)
+        return batch->resident + start;
+    struct read_ahead *ahead = access->read_ahead;
+    if (!ahead || end - start > READ_AHEAD_WORDS || !follows_on(ahead, start))
+        return batch_read(store->spill, batch, start, end - start, access->scratch, error)
+                   ? access->scratch
+                   : NULL;
+    if (end > ahead->end) {
+        size_t size = READ_AHEAD_WORDS;
+        if (size > batch->size - start)
+            size = batch->size - start;
+        ahead->first = ahead->end = start;
+        if (!batch_read(store->spill, batch, start, size, ahead->words, error))
+            return NULL;
+        ahead->end += size;
+    }
+    return ahead->words + (start - ahead->first);
+}
+
+static bool add_within(const struct row_source *source, uint32_t key, double *sums,
+                       struct row_access *access, struct error *error)
+{
+    const struct store *store = (const struct store *)source;
+    if (access->wanted.first == 0 && known(in_first_column(store, key))) {
+        sums[0] += in_first_column(store, key);
+        access->changed = span_around(access->changed, (struct index_span){0, 1});
+    }
+    for (size_t i = 0; i < store->batches.count; i++) {
+        const struct batch *batch = &store->batches.items[i];
+        if (!part_size(batch, key))
+            continue;
+        const union word *part = fetch_part(store, batch, key, access, error);
+        if (!part)
+            return false;
+        access->changed = span_around(
+            access->changed, records_add(part + 1, part->header.count, access->wanted, sums));
+    }
+    return true;
 }
 
 static bool add_row(const struct row_source *source, uint32_t key, double *sums, void *scratch,
                     struct error *error)
 {
-    const struct store *store = (const struct store *)source;
-    sums[0] = add_known(sums[0], in_first_column(store, key));
-    uint32_t next = key < store->keys.count ? store->keys.items[key].first_extent : NO_ID;
-    for (; next != NO_ID; next = store->extents.items[next].next) {
-        const struct extent *extent = &store->extents.items[next];
-        if (extent->spilled &&
-            !file_read_at(store->spill->fd, scratch, extent->size * sizeof(union word),
-                          extent->offset * sizeof(union word)))
-            return fail(error, "cannot read the temporary file in %s back: %s",
-                        file_temporary_directory(), strerror(errno));
-        records_add(extent->spilled ? scratch : store->resident + extent->offset, extent->size,
-                    sums);
-    }
-    return true;
+    struct row_access access = {.wanted = {0, UINT32_MAX}, .scratch = scratch};
+    return add_within(source, key, sums, &access, error);
+}
+
+static void free_batches(struct store *store)
+{
+    while (store->batches.count)
+        batch_free(store->spill, &store->batches.items[--store->batches.count]);
+}
+
+static void free_pending(struct store *store)
+{
+    free(store->latest.items);
+    free(store->pending.items);
+    free(store->words.items);
+    store->latest.items = NULL;
+    store->pending.items = NULL;
+    store->words.items = NULL;
 }
 
 static void destroy(struct row_source *source)
 {
     struct store *store = (struct store *)source;
+    free_pending(store);
+    free_batches(store);
+    free(store->batches.items);
     free(store->first_column.items);
-    free(store->keys.items);
-    free(store->pending.items);
-    free(store->words.items);
-    free(store->extents.items);
-    free(store->resident);
     free(store);
 }
 
 struct store *store_new(struct spill *spill)
 {
     struct store *store = xcalloc(1, sizeof *store);
-    store->source = (struct row_source){.has = has_row, .add = add_row, .destroy = destroy};
+    store->source = (struct row_source){
+        .has = has_row, .add = add_row, .add_within = add_within, .destroy = destroy};
     store->spill = spill;
     return store;
 }
@@ -114,10 +170,10 @@ static union word *next_record(struct store *store, size_t count)
 
 static void keep_record(struct store *store, uint32_t key)
 {
-    while (store->keys.count <= key)
-        vec_push(&store->keys, (struct key_state){NO_ID, NO_ID});
+    while (store->latest.count <= key)
+        vec_push(&store->latest, NO_ID);
     size_t size = record_size(&store->words.items[store->words.count]);
-    store->keys.items[key].latest = (uint32_t)store->pending.count;
+    store->latest.items[key] = (uint32_t)store->pending.count;
     vec_push(&store->pending, (struct pending){key, (uint32_t)store->words.count});
     store->words.count += size;
     store->spill->waiting += size * sizeof(union word) + sizeof(struct pending);
@@ -131,7 +187,7 @@ void store_add(struct store *store, uint32_t key, uint32_t location, double valu
         store->first_column.items[key] = add_known(store->first_column.items[key], value);
         return;
     }
-    uint32_t latest = key < store->keys.count ? store->keys.items[key].latest : NO_ID;
+    uint32_t latest = key < store->latest.count ? store->latest.items[key] : NO_ID;
     if (latest < store->pending.count && store->pending.items[latest].key == key) {
         union word *record = &store->words.items[store->pending.items[latest].start];
         if (record->header.count == 1 && record->header.location == location) {
@@ -151,94 +207,98 @@ void store_add_run(struct store *store, const struct value_run *run)
     keep_record(store, run->node);
 }
 
-/* Returns the starts of the pending records in order of key, and notes each key's extent as if they
- * lay in that order at `base`. */
-static uint32_t *sort_pending(struct store *store, uint64_t base, bool spilled)
+/* A counting sort. Returns the allocated starts of the pending records in order of key, and sets
+ * `ends[key]`, which must be 0, to where that key's end among them. */
+static uint32_t *sort_pending(const struct store *store, uint32_t *ends)
 {
-    struct bucket {
-        uint32_t records, words;
-    } *buckets = xcalloc(store->keys.count, sizeof *buckets);
-    for (size_t i = 0; i < store->pending.count; i++) {
-        const struct pending *record = &store->pending.items[i];
-        size_t end = i + 1 < store->pending.count ? record[1].start : store->words.count;
-        buckets[record->key].records++;
-        buckets[record->key].words += (uint32_t)(end - record->start);
-    }
-    for (uint32_t key = 0, place = 0; key < store->keys.count; key++) {
-        struct bucket bucket = buckets[key];
-        uint32_t *first = &store->keys.items[key].first_extent;
-        if (!bucket.records)
-            continue;
-        vec_push(&store->extents,
-                 (struct extent){base, bucket.words & 0x7fffffff, spilled, *first});
-        *first = (uint32_t)store->extents.count - 1;
-        if (spilled && bucket.words * sizeof(union word) > store->source.scratch_size)
-            store->source.scratch_size = bucket.words * sizeof(union word);
-        buckets[key].records = place;
-        place += bucket.records;
-        base += bucket.words;
+    for (size_t i = 0; i < store->pending.count; i++)
+        ends[store->pending.items[i].key]++;
+    for (uint32_t key = 0, place = 0; key < store->latest.count; key++) {
+        uint32_t count = ends[key];
+        ends[key] = place;
+        place += count;
     }
     uint32_t *starts = xrealloc(NULL, store->pending.count, sizeof *starts);
     for (size_t i = 0; i < store->pending.count; i++)
-        starts[buckets[store->pending.items[i].key].records++] = store->pending.items[i].start;
-    free(buckets);
+        starts[ends[store->pending.items[i].key]++] = store->pending.items[i].start;
     return starts;
 }
 
-static void forget_pending(struct store *store)
+/* Makes the pending records a batch, which stays in memory if it is small enough. */
+static bool write_pending(struct store *store, size_t most_resident_bytes, struct error *error)
 {
+    uint32_t key_count = (uint32_t)store->latest.count;
+    uint32_t *ends = xcalloc(key_count, sizeof *ends), *starts = sort_pending(store, ends);
+    struct batch_writer writer;
+    batch_writer_init(&writer, store->spill, key_count, most_resident_bytes, error);
+    for (uint32_t key = 0, next = 0; key < key_count; key++) {
+        if (next == ends[key])
+            continue;
+        batch_start_part(&writer, key);
+        for (; next < ends[key]; next++) {
+            const union word *record = &store->words.items[starts[next]];
+            batch_add_records(&writer, record, record_size(record));
+        }
+        batch_end_part(&writer);
+    }
+    free(starts);
+    free(ends);
+    bool written = batch_writer_finish(&writer);
+    vec_push(&store->batches, writer.batch);
     store->spill->waiting -= store_waiting(store);
     store->pending.count = store->words.count = 0;
-}
-
-static bool write_records(const struct store *store, const uint32_t *starts)
-{
-    struct buffer block = {0};
-    bool written = true;
-    for (size_t i = 0; written && i < store->pending.count; i++) {
-        const union word *record = &store->words.items[starts[i]];
-        buffer_add_bytes(&block, record, record_size(record) * sizeof *record);
-        if (block.length >= WRITE_BYTES || i + 1 == store->pending.count) {
-            written = file_write(store->spill->fd, block.data, block.length);
-            buffer_clear(&block);
-        }
-    }
-    free(block.data);
     return written;
 }
 
 bool store_spill(struct store *store, struct error *error)
 {
-    struct spill *spill = store->spill;
-    if (spill->fd < 0 && (spill->fd = file_temporary(error)) < 0)
-        return false;
-    uint32_t *starts = sort_pending(store, spill->size, true);
-    bool written = write_records(store, starts) ||
-                   fail(error,
-                        "cannot write a temporary file in %s: %s; set TMPDIR to a directory with "
-                        "more room",
-                        file_temporary_directory(), strerror(errno));
-    spill->size += store->words.count;
-    free(starts);
-    forget_pending(store);
+    bool written = write_pending(store, 0, error);
+    struct batch *batch = &store->batches.items[store->batches.count - 1];
+    if (batch->size * sizeof(union word) < (uint64_t)batch->key_count * LARGE_PART_BYTES) {
+        free(batch->starts);
+        batch->starts = NULL;
+    }
     return written;
 }
 
-void store_seal(struct store *store)
+static bool needs_merging(const struct store *store)
 {
-    if (store->resident)
-        return;
-    uint32_t *starts = sort_pending(store, 0, false);
-    union word *next = store->resident = xrealloc(NULL, store->words.count, sizeof *next);
-    for (size_t i = 0; i < store->pending.count; i++) {
-        const union word *record = &store->words.items[starts[i]];
-        memcpy(next, record, record_size(record) * sizeof *record);
-        next += record_size(record);
+    for (size_t i = 0; i < store->batches.count; i++)
+        if (!store->batches.items[i].starts)
+            return true;
+    return false;
+}
+
+static bool merge_batches(struct store *store, struct error *error)
+{
+    size_t resident = store->spill->resident;
+    size_t room = resident < MOST_RESIDENT_BYTES ? MOST_RESIDENT_BYTES - resident : 0;
+    struct batch_writer writer;
+    batch_writer_init(&writer, store->spill, (uint32_t)store->latest.count, room, error);
+    batch_merge(&writer, store->batches.items, store->batches.count);
+    bool written = batch_writer_finish(&writer);
+    free_batches(store);
+    vec_push(&store->batches, writer.batch);
+    if (!writer.batch.resident)
+        store->source.read_ahead_size = sizeof(struct read_ahead);
+    return written;
+}
+
+bool store_seal(struct store *store, struct error *error)
+{
+    if (store->is_sealed)
+        return true;
+    store->is_sealed = true;
+    bool merges = needs_merging(store), written = true;
+    if (store->pending.count)
+        written = merges ? store_spill(store, error) : write_pending(store, SIZE_MAX, error);
+    free_pending(store);
+    if (!written || (merges && !merge_batches(store, error)))
+        return false;
+    for (size_t i = 0; i < store->batches.count; i++) {
+        size_t bytes = store->batches.items[i].largest_part * sizeof(union word);
+        if (!store->batches.items[i].resident && bytes > store->source.scratch_size)
+            store->source.scratch_size = bytes;
     }
-    free(starts);
-    forget_pending(store);
-    free(store->pending.items);
-    free(store->words.items);
-    store->pending.items = NULL;
-    store->words.items = NULL;
+    return true;
 }

@@ -2,19 +2,14 @@
  *
  * Values arrive in any order, mostly a rank or a block of ranks at a time, and are read back by
  * key. They wait in memory; when too many do, they are sorted by key and appended to the spill
- * file. A row is then one extent of each such batch. Single values of the first location, which is
- * all that the report of one process has, are summed in a plain array instead. */
+ * file as a batch. A row is then one part of each batch. Where those parts are small, sealing the
+ * store merges the batches into one, so that a row takes one read and memory does not grow with the
+ * number of batches. Single values of the first location, which is all that the report of one
+ * process has, are summed in a plain array instead. */
 #ifndef MODEL_STORE_H
 #define MODEL_STORE_H
 
-#include "prentice/builder.h"
-
-/* One for all stores of a profile, which it must outlive. */
-struct spill {
-    int fd; /* -1 until it is needed */
-    uint64_t size;
-    size_t waiting; /* bytes that the stores hold unsorted */
-};
+#include "model/batch.h"
 
 struct store;
 
@@ -28,6 +23,6 @@ void store_add_run(struct store *store, const struct value_run *run);
 size_t store_waiting(const struct store *store);
 bool store_spill(struct store *store, struct error *error);
 /* Makes the rows readable. Nothing may be added afterwards. */
-void store_seal(struct store *store);
+bool store_seal(struct store *store, struct error *error);
 
 #endif

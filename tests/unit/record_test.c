@@ -8,7 +8,7 @@ static void expect_kept(const double values[3], enum record_kind kind)
     double sums[5] = {0};
     record_write(record, &(struct value_run){.first_location = 1, .count = 3, .values = values});
     cr_expect_eq(record->header.kind, kind, "%a", values[1]);
-    records_add(record, record_size(record), sums);
+    records_add(record, record_size(record), (struct index_span){0, UINT32_MAX}, sums);
     cr_expect(sums[0] == 0 && sums[4] == 0);
     for (size_t i = 0; i < 3; i++)
         cr_expect_eq(sums[1 + i], values[i], "%a became %a", values[i], sums[1 + i]);

@@ -137,16 +137,29 @@ void combine_value(const struct value_type *type, double *held, double value)
         *held = value;
 }
 
-bool add_values(const struct value_type *type, bool swapped, unsigned char *bytes, double *sums,
-                size_t count)
+void swap_values(const struct value_type *type, unsigned char *bytes, size_t count)
 {
-    if (type->size == sizeof(uint64_t) && type->combine == COMBINE_SUM) {
-        if (swapped)
-            swap_words(bytes, count);
-        return add_words(type->kind, bytes, sums, count);
+    if (type->size == sizeof(uint64_t)) {
+        swap_words(bytes, count);
+        return;
     }
     for (size_t i = 0; i < count; i++) {
-        uint64_t bits = load_unsigned(bytes + i * type->size + type->offset, type->width, swapped);
+        unsigned char *low = bytes + i * type->size + type->offset, *high = low + type->width - 1;
+        for (; low < high; low++, high--) {
+            unsigned char byte = *low;
+            *low = *high;
+            *high = byte;
+        }
+    }
+}
+
+bool add_values(const struct value_type *type, const unsigned char *bytes, double *sums,
+                size_t count)
+{
+    if (type->size == sizeof(uint64_t) && type->combine == COMBINE_SUM)
+        return add_words(type->kind, bytes, sums, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = load_unsigned(bytes + i * type->size + type->offset, type->width, false);
         double value = number_from(type, bits);
         if (type->combine == COMBINE_SUM && !known(value))
             return false;

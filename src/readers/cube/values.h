@@ -21,9 +21,11 @@ uint64_t load_unsigned(const unsigned char *bytes, size_t width, bool swapped);
 
 /* Adds one value to `held`, or keeps the more extreme of the two, where 0 is no value. */
 void combine_value(const struct value_type *type, double *held, double value);
+/* Reverses the byte order of `count` values. */
+void swap_values(const struct value_type *type, unsigned char *bytes, size_t count);
 /* Adds `count` values to `sums`, or combines them by the type's rule, where 0 is no value. False if
- * one to be added is infinite, absurdly large or not a number. May change `bytes`. */
-bool add_values(const struct value_type *type, bool swapped, unsigned char *bytes, double *sums,
+ * one to be added is infinite, absurdly large or not a number. */
+bool add_values(const struct value_type *type, const unsigned char *bytes, double *sums,
                 size_t count);
 /* Adds `totals` less `children`, taking a difference that is only rounding error as 0. */
 void add_differences(const struct value_type *type, const double *totals, const double *children,

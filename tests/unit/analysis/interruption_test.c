@@ -50,7 +50,11 @@ static void insert_relay(struct row_source **place)
     if (!*place)
         return;
     struct relay *relay = xmalloc(sizeof *relay);
-    *relay = (struct relay){{relay_has, relay_add, relay_destroy, (*place)->scratch_size}, *place};
+    *relay = (struct relay){{.has = relay_has,
+                             .add = relay_add,
+                             .destroy = relay_destroy,
+                             .scratch_size = (*place)->scratch_size},
+                            *place};
     *place = &relay->source;
 }
 
