@@ -97,6 +97,13 @@ struct chart_spread chart_spread(const struct chart *chart);
 void scaling_draw(struct canvas *canvas, struct rect area, const struct table *table,
                   const char *name);
 
+/* Of the matrix of a `traffic` table (matrix.h). A zeroed state shows all of it. */
+struct matrix_state {
+    int32_t first_from, first_to, count; /* the square that is zoomed to; count 0: all */
+    int32_t from, to;                    /* the cursor */
+    bool show_cursor;
+};
+
 /* A flame graph of a `flame` table, outermost frames at the top. */
 enum flame_colours { FLAME_BY_GROUP, FLAME_BY_IMBALANCE, FLAME_BY_CHANGE };
 

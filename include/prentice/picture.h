@@ -12,6 +12,7 @@ struct drawing_options {
     int width;                /* of pictures and sentences; 0 for a default */
     struct chart_state chart; /* its kind is CHART_NONE unless a chart of ranks is asked for */
     struct flame_state flame;
+    struct matrix_state matrix;
 };
 
 int drawing_width(const struct drawing_options *options);

@@ -61,6 +61,28 @@ struct selection {
     const char *counter;    /* `ranks` only: a counter given per rank (of the region `function`) */
 };
 
+/* A time line's table holds either a picture or a row for each rank and slice of time. */
+enum viewport_use { FOR_TEXT, FOR_ROWS, FOR_EXPLORER };
+/* What keeps the time line's cursor in place when the picture changes. */
+enum cursor_hold { FOLLOWS_LINE, FOLLOWS_RANK, FOLLOWS_TRACK, FOLLOWS_CALL };
+
+/* Which part of the time line is asked for, and at what size: the view reads only that part. Zeros
+ * give all of it at the default size. It has no padding, so that its bytes can be compared. */
+struct viewport {
+    struct time_span zoom;
+    int32_t first_rank, end_rank;
+    uint32_t width, height; /* of the picture; for rows, the width is the number of slices */
+    enum viewport_use use;
+
+    /* The explorer's cursor. */
+    enum cursor_hold follows;
+    nanoseconds time;
+    uint64_t line;
+    int32_t followed_rank;
+    uint32_t track;        /* among the rank's: the one that is open, or has the followed call */
+    path_id followed_path; /* of the call that is under way at `time` */
+};
+
 struct query {
     enum view view;
     struct analysis_settings settings;
@@ -82,6 +104,9 @@ struct query {
     enum chart_kind chart; /* text export of `ranks`: the picture in place of the list */
     bool weak_scaling;
     double peak_gflops, peak_bandwidth; /* roofs, in GFLOP/s and GB/s; 0 if not given */
+    bool waiting;                       /* `timeline`: shade by waiting */
+    bool by_host;                       /* `traffic`: a row is a pair of hosts */
+    struct viewport viewport;
     struct text_list source_dirs;
 };
 

@@ -115,6 +115,9 @@ struct table {
 
     /* What CSV and JSON hold, where people see other rows than scripts get; else null. */
     struct table *for_data;
+    /* What the view's picture needs besides the rows, in the arena; its header names the type. */
+    const void *figure;
+
     struct table *next; /* `tables`: the report's next table, with columns of its own */
     struct arena arena;
 };

@@ -29,6 +29,16 @@ static inline bool time_span_holds(struct time_span span, nanoseconds time)
     return time >= span.from && time < span.to;
 }
 
+/* The part of the span within the limits. It ends before it starts if there is none. */
+static inline struct time_span time_span_clip(struct time_span span, struct time_span limits)
+{
+    if (span.from < limits.from)
+        span.from = limits.from;
+    if (span.to > limits.to)
+        span.to = limits.to;
+    return span;
+}
+
 /* How much of the time from `start` to `end` lies in the span. */
 static inline nanoseconds time_span_overlap(struct time_span span, nanoseconds start,
                                             nanoseconds end)

@@ -4,6 +4,7 @@
 
 #include "prentice/analysis.h"
 #include "prentice/picture.h"
+#include "prentice/timeline.h"
 
 struct request;
 
@@ -29,8 +30,9 @@ struct view_descriptor {
     const char *keys; /* that open it, between blanks; null if it only shows beside another view */
 
     struct view_need need;
-    unsigned times;             /* the parts to load for it, of enum times_part */
-    size_t baselines_needed;    /* for the explorer to offer it */
+    unsigned times; /* the parts to load for it, of enum times_part */
+    unsigned (*more_times)(const struct query *query); /* that only some queries need; or null */
+    size_t baselines_needed;                           /* for the explorer to offer it */
     const char *const *options; /* those marked `for_some_views` that it heeds; null-terminated */
 
     /* Null on failure. */
@@ -92,6 +94,25 @@ enum tree_goal {
 bool view_find_tree_position(struct viewer *viewer, const struct query *query, enum tree_goal goal,
                              path_id from, const char *pattern, struct tree_position *tree_position,
                              struct progress *progress, struct error *error);
+
+/* Among the calls of a function that begin in `span`, on the ranks from first to last. */
+struct wanted_call {
+    enum call_goal goal;
+    uint32_t function;
+    struct time_span span;
+    int32_t first_rank, last_rank;
+};
+
+struct found_call {
+    path_id path; /* NO_PATH if there is none */
+    struct time_span span;
+    int32_t rank;
+    uint32_t track; /* among the rank's */
+};
+
+bool view_find_call(struct viewer *viewer, const struct query *query,
+                    const struct wanted_call *wanted, struct found_call *found,
+                    struct progress *progress, struct error *error);
 
 /* Rows of `overview` and `findings` start with this, which says where Enter leads. */
 struct linked_row {

@@ -14,6 +14,8 @@
     VIEW(VIEW_FLAME, flame_view, flame_pane) \
     VIEW(VIEW_COUNTERS, counters_view, counters_pane) \
     VIEW(VIEW_TABLES, tables_view, tables_pane) \
+    VIEW(VIEW_TIMELINE, timeline_view, timeline_pane) \
+    VIEW(VIEW_TRAFFIC, traffic_view, traffic_pane) \
     VIEW(VIEW_FINDINGS, findings_view, findings_pane) \
     VIEW(VIEW_ROOFLINE, roofline_view, roofline_pane) \
     VIEW(VIEW_DIFF, diff_view, diff_pane) \

@@ -14,16 +14,17 @@ _prentice() {
     # BEGIN options
     local options=(
         --view --export --output --width --short-names --chart
-        --metric --derive --columns --stat --ranks --threads
-        --by --time --focus --focus-path --hide --fold-mpi
-        --peak-gflops --peak-bandwidth --function --file --path --path-id
-        --line --counter --sort --filter --smart-case --limit
-        --depth --toggle --threshold --group-by --skip-zero --whole-file
-        --baseline --fail-over --weak --exe --format --as-ranks
-        --source-dir --theme --ascii --mouse --help --version
+        --waiting --metric --derive --columns --stat --ranks
+        --threads --by --time --focus --focus-path --hide
+        --fold-mpi --peak-gflops --peak-bandwidth --function --file --path
+        --path-id --line --counter --sort --filter --smart-case
+        --limit --depth --toggle --threshold --group-by --skip-zero
+        --by-host --whole-file --baseline --fail-over --weak --exe
+        --format --as-ranks --source-dir --theme --ascii --mouse
+        --help --version
     )
     case $option in
-    --view) kind=word words='overview flat tree ranks source callers flame counters tables findings roofline diff scaling callees' ;;
+    --view) kind=word words='overview flat tree ranks source callers flame counters tables timeline traffic findings roofline diff scaling callees' ;;
     --export) kind=word words='text csv json markdown folded' ;;
     -o | --output) kind=file ;;
     --width) kind=word ;;

@@ -48,6 +48,22 @@ static bool load(struct job *job, const struct load_request *request, struct pro
     return profile != NULL;
 }
 
+static int text_columns(const struct command *command)
+{
+    struct winsize size;
+    if (command->width || command->output || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+        return (int)command->width;
+    return size.ws_col;
+}
+
+/* Rows for scripts do not depend on the terminal's width. */
+static struct viewport viewport_of(const struct command *command)
+{
+    if (command->format == EXPORT_CSV || command->format == EXPORT_JSON)
+        return (struct viewport){.use = FOR_ROWS, .width = command->width};
+    return (struct viewport){.use = FOR_TEXT, .width = (uint32_t)text_columns(command)};
+}
+
 static bool build(struct job *job, const struct command *command, struct progress *progress,
                   struct error *error)
 {
@@ -68,6 +84,7 @@ static bool build(struct job *job, const struct command *command, struct progres
     const struct profile *const *profiles = profiles_of(job);
     job->viewer = viewer_new(profiles[0], profiles + 1, job->profiles.count - 1);
     job->query = command->query;
+    job->query.viewport = viewport_of(command);
     if (!command->view_given)
         job->query.view = view_default(profiles[0], false);
     job->table = view_build(job->viewer, &job->query, progress, error);
@@ -95,14 +112,6 @@ static bool locale_is_utf8(void)
     bool is_utf8 = same_text(nl_langinfo_l(CODESET, locale), "UTF-8");
     freelocale(locale);
     return is_utf8;
-}
-
-static int text_columns(const struct command *command)
-{
-    struct winsize size;
-    if (command->width || command->output || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
-        return (int)command->width;
-    return size.ws_col;
 }
 
 static bool export(const struct job *job, const struct command *command, struct error *error)

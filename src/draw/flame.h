@@ -31,4 +31,7 @@ const struct box *flame_cursor_box(struct flame *flame, const struct flame_state
 /* The line of the graph at the top of an area of this height. */
 int flame_top_line(struct flame *flame, const struct flame_state *state, int height);
 
+/* The colour of a frame. The group may be null. */
+enum role role_of_group(const char *group, bool in_mpi);
+
 #endif

@@ -33,10 +33,10 @@ static double figure_of(const struct table *table, const struct row *row, const 
     return cell_number(row, table_column(table, key));
 }
 
-static enum role group_role(const struct row *row, const char *group)
+enum role role_of_group(const char *group, bool in_mpi)
 {
     unsigned kinds = kinds_of_group(group);
-    if (row->flags & ROW_MPI || kinds & KIND_COMMUNICATION)
+    if (in_mpi || kinds & KIND_COMMUNICATION)
         return ROLE_GROUP_MPI;
     if (!group || kinds & KIND_USER)
         return ROLE_GROUP_USER;
@@ -80,8 +80,9 @@ static struct look look_of(const struct painter *painter, const struct row *row)
     if (painter->state->colours == FLAME_BY_CHANGE)
         return change_look(table, row);
     double percent = figure_of(table, row, "total_pct");
-    return (struct look){group_role(row, cell_text(row, table_column(table, "group"))),
-                         known(percent) ? format_percent(percent) : (struct number_text){""}};
+    return (struct look){
+        role_of_group(cell_text(row, table_column(table, "group")), row->flags & ROW_MPI),
+        known(percent) ? format_percent(percent) : (struct number_text){""}};
 }
 
 static void draw_label(struct painter *painter, struct pen *pen, const struct row *row,

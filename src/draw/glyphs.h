@@ -21,6 +21,7 @@ enum glyph {
     GLYPH_IDEAL,
     GLYPH_TRACE,
     GLYPH_LEVEL,
+    GLYPH_SHOWN,
     GLYPH_COUNT
 };
 

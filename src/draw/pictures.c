@@ -1,11 +1,19 @@
 /* Charts and the flame graph as lines of text. */
 #include "prentice/picture.h"
 
+#include "prentice/matrix.h"
 #include "prentice/roofline_chart.h"
+#include "prentice/time_picture.h"
 
 #include <stdlib.h>
 
-enum { CHART_HEIGHT = 16, ROOFLINE_HEIGHT = 22, HEAT_MAP_HEIGHT = 65, FLAME_BAND = 256 };
+enum {
+    CHART_HEIGHT = 16,
+    ROOFLINE_HEIGHT = 22,
+    HEAT_MAP_HEIGHT = 65,
+    MATRIX_HEIGHT = 35,
+    FLAME_BAND = 256
+};
 
 static struct rect new_canvas(struct canvas *canvas, const struct drawing_options *options,
                               int height)
@@ -98,6 +106,35 @@ static void write_roofline(const struct table *table, const struct drawing_optio
     write_canvas(&canvas, out);
 }
 
+static void write_timeline(const struct table *table, const struct drawing_options *options,
+                           struct output *out)
+{
+    const struct time_picture *picture = table->figure;
+    struct canvas canvas;
+    struct rect area =
+        new_canvas(&canvas, options, (int)picture->line_count + TIME_PICTURE_FRAME_LINES);
+    time_picture_draw(&canvas, area, picture,
+                      &(struct time_look){.short_names = options->short_names});
+    write_canvas(&canvas, out);
+}
+
+static void write_traffic(const struct table *table, const struct drawing_options *options,
+                          struct output *out)
+{
+    if (!table->row_count) {
+        buffer_add(&out->text, "No messages.\n");
+        return;
+    }
+    struct matrix_state state = options->matrix;
+    state.show_cursor = false;
+    struct canvas canvas;
+    struct rect area = new_canvas(&canvas, options, MATRIX_HEIGHT);
+    matrix_draw(&canvas, area, table, &state);
+    write_canvas(&canvas, out);
+}
+
+const struct picture timeline_picture = {"Time line", PICTURE_FOR_ROWS, write_timeline};
+const struct picture traffic_picture = {"Matrix", PICTURE_FOR_ROWS, write_traffic};
 const struct picture flame_picture = {"Flame graph", PICTURE_FOR_ROWS, write_flame};
 const struct picture rank_chart_picture = {"Chart", PICTURE_ON_REQUEST, write_rank_chart};
 const struct picture scaling_picture = {"Chart", PICTURE_AFTER_ROWS, write_scaling};

@@ -27,11 +27,15 @@ const char *chart_word(size_t index)
 
 #define AT(member) offsetof(struct query, member)
 
+static const struct value_type viewport_value = {.size = sizeof(struct viewport)};
+
 static const struct option_spec fields[] = {
     /* The views know their own names, so --view is among the program's options in src/cli. */
     {.type = &choice_value, .offset = AT(view)},
     /* Only the explorer sets this. */
     {.type = &count_value, .offset = AT(selection.function_id)},
+    /* This comes from --width and --export, or from the explorer. */
+    {.type = &viewport_value, .offset = AT(viewport)},
 
     {.name = "metric",
      .section = SECTION_NUMBERS,
@@ -213,6 +217,12 @@ static const struct option_spec fields[] = {
      .type = &flag_value,
      .offset = AT(skip_zero),
      .for_some_views = true},
+    {.name = "by-host",
+     .section = SECTION_ROWS,
+     .help = "Sum the traffic view for each pair of hosts",
+     .type = &flag_value,
+     .offset = AT(by_host),
+     .for_some_views = true},
     {.name = "whole-file",
      .section = SECTION_ROWS,
      .help = "Show every line of the source file, not only those with a cost",
@@ -234,6 +244,12 @@ static const struct option_spec fields[] = {
      .offset = AT(chart),
      .for_some_views = true,
      .only_drawn = true},
+    {.name = "waiting",
+     .section = SECTION_OUTPUT,
+     .help = "Shade the time line by waiting for other ranks. Default: by --function, else by MPI",
+     .type = &flag_value,
+     .offset = AT(waiting),
+     .for_some_views = true},
     {.name = "weak",
      .section = SECTION_COMPARING,
      .help = "Judge scaling as weak: the problem grows with the ranks",

@@ -42,6 +42,8 @@ static const char *telling_file(const struct profile *profile, const struct sele
 void page_command_line(struct explorer *explorer)
 {
     struct query query = pane_query(explorer, explorer_focus(explorer));
+    if (explorer_focus(explorer)->kind->restate_query)
+        explorer_focus(explorer)->kind->restate_query(explorer, &query);
     query.selection.file = telling_file(run_profile(&explorer->run), &query.selection);
     struct buffer line = {0};
     buffer_add(&line, "prentice");

@@ -100,13 +100,19 @@ static void start_export(struct explorer *explorer, const char *path)
     };
     if (pane->kind->adjust_export)
         pane->kind->adjust_export(explorer, &export->options.drawing);
-    if (export->options.format == EXPORT_FOLDED &&
-        view_descriptor(pane->view)->rows != ROWS_ARE_CALL_PATHS) {
+    enum export_format format = export->options.format;
+    bool needs_tree =
+        format == EXPORT_FOLDED && view_descriptor(pane->view)->rows != ROWS_ARE_CALL_PATHS;
+    bool needs_rows = pane->kind->restate_query && (format == EXPORT_CSV || format == EXPORT_JSON);
+    if (needs_tree || needs_rows) {
         export->table = NULL;
         export->query = pane_query(explorer, pane);
-        view_ask_for_stacks(&export->query);
         export->viewer = explorer->run.viewer;
+        if (pane->kind->restate_query)
+            pane->kind->restate_query(explorer, &export->query);
     }
+    if (needs_tree)
+        view_ask_for_stacks(&export->query);
     explorer_start_task(explorer, &export->job);
 }
 

@@ -36,6 +36,18 @@ struct chart_ranks {
     enum across by;
 };
 
+struct timeline_state {
+    struct viewport viewport; /* but for its size and use */
+    struct selection shaded;  /* the function that it is shaded by, if any */
+    nanoseconds marked;       /* where a range starts, or -1 */
+    bool has_moved;           /* the cursor, since the latest picture */
+};
+
+struct traffic_state {
+    struct matrix_state matrix;
+    path_id pair; /* of the pane's row, when the matrix's cursor last went with it */
+};
+
 struct state {
     /* Its view is the tab. What differs from pane to pane (order, filter, folds) is in `places`,
      * and pane_query() puts the two together. */
@@ -48,6 +60,8 @@ struct state {
     struct chart_state chart;
     int32_t range_start; /* the rank that was marked, or -1 */
     struct flame_state flame;
+    struct timeline_state timeline;
+    struct traffic_state traffic;
     struct place places[VIEW_COUNT];
 };
 

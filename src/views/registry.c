@@ -24,6 +24,8 @@ const char *view_empty_text(enum view view)
 unsigned view_times_wanted(const struct query *query)
 {
     unsigned parts = view_descriptor(query->view)->times;
+    if (view_descriptor(query->view)->more_times)
+        parts |= view_descriptor(query->view)->more_times(query);
     if (settings_have_window(&query->settings))
         parts |= TIMES_OF_PATHS;
     return parts;

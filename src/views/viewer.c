@@ -53,6 +53,7 @@ void viewer_free(struct viewer *viewer)
     keep_at_most(viewer, 0, 0);
     for (size_t run = 0; run < viewer->run_count; run++)
         free(viewer->runs[run].analyses.items);
+    timeline_free(viewer->timeline);
     if (viewer->sources)
         source_finder_free(viewer->sources);
     free(viewer->findings.items);

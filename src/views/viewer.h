@@ -20,6 +20,7 @@ struct viewer {
     struct viewed_run *runs; /* the run, then the baselines */
     size_t run_count;
     VEC(struct kept_findings *) findings; /* the oldest first */
+    struct timeline *timeline;            /* the latest, or null */
     struct source_finder *sources;
     struct buffer source_dirs; /* those that `sources` was made for, joined */
 };

@@ -246,7 +246,9 @@ void pane_settle(struct explorer *explorer, struct pane *pane)
     if (!table || !table->row_count)
         return;
     const struct mark before = place->mark;
-    if (!find_mark(explorer, pane, table)) {
+    if (pane->kind->keeps_own_cursor) {
+        place->cursor = 0;
+    } else if (!find_mark(explorer, pane, table)) {
         pane_go_to_top(explorer, pane);
         behind = true;
     }

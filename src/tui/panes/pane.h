@@ -50,6 +50,9 @@ struct pane_kind {
     void (*start)(struct explorer *explorer, struct place *place);
     /* Adds what the view takes from the state, such as the selection. */
     void (*adjust_query)(const struct explorer *explorer, struct query *query);
+    /* For a pane whose table holds only what is on screen: turns its query into one that options
+     * can spell, and that gives all rows of the same part of the run. */
+    void (*restate_query)(struct explorer *explorer, struct query *query);
     /* On the worker: makes `content.picture` from a new table. `release` frees it. */
     void *(*prepare)(const struct table *table);
     void (*release)(void *picture);
@@ -66,6 +69,7 @@ struct pane_kind {
     /* Hints that this run calls for, to go before those; null if there are none. */
     const struct hint *(*first_hints)(const struct explorer *explorer);
     bool follows_by_search; /* the selection may be folded away, so the worker looks for it */
+    bool keeps_own_cursor;  /* in its query, so its row need not be found again */
     bool needs_function;    /* it has nothing to show for the whole program */
 
     /* Its look. `draw` and `click` work in the pane's own coordinates. */
