@@ -31,7 +31,7 @@ bool table_layout_aligns_right(const struct table_layout *layout, size_t index);
  * paths give nothing. */
 void cell_words(const struct table *table, const struct row *row, const struct column *column,
                 struct buffer *out);
-/* " (new)", " (vanished)" or "". */
+/* " (new)", " (vanished)", " (noise)" and the like, or "". */
 const char *row_mark(const struct row *row);
 /* Appends the name with its template arguments folded: "Grid<…>::flux". */
 void fold_templates(const char *name, bool ascii, struct buffer *out);

@@ -50,6 +50,17 @@ struct profile *catalog_load_best(struct catalog *catalog, size_t *index, struct
 /* Loads the run that an earlier scan listed as `earlier`, and sets `index`. */
 struct profile *catalog_load_again(struct catalog *catalog, const struct run_summary *earlier,
                                    size_t *index, struct progress *progress, struct error *error);
+
+/* Runs that are compared with the first of them. The caller frees each, and then `items`. */
+struct profile_list {
+    struct profile **items;
+    size_t count, capacity;
+};
+
+/* Appends run `first`, then every other run of its kind, but for backups and second views of one
+ * experiment. On failure `series` holds those that were read. */
+bool catalog_load_series(struct catalog *catalog, size_t first, struct profile_list *series,
+                         struct progress *progress, struct error *error);
 void catalog_free(struct catalog *catalog);
 
 /* Scans, and loads the best run. */

@@ -37,6 +37,10 @@ extern const struct picture flame_picture, rank_chart_picture, scaling_picture;
 void write_paragraph(struct output *out, const struct drawing_options *options, const char *label,
                      const char *text);
 
+/* A profiler's note may hold a small table, which wrapping would ruin. This tells its lines, which
+ * are indented or have gaps, from prose. The line ends at a newline. */
+bool is_table_line(const char *line);
+
 /* A table that is set as a page, by the keys of its columns:
  *
  *     Section

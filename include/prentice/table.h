@@ -98,7 +98,7 @@ struct table {
     bool is_tree;
     const char *minor_rows_note; /* becomes a note if the rows are ordered by a ratio */
     const char *nameless_row;    /* what people see for a row without a name; null for "-" */
-    const char *subject; /* `callers`, `callees`: the function, with which every path starts */
+    const char *subject; /* of callers, callees and call sites: the function; paths start there */
 
     char *rows;
     size_t row_size, row_count, row_capacity;

@@ -33,6 +33,7 @@ struct view_descriptor {
     unsigned times; /* the parts to load for it, of enum times_part */
     unsigned (*more_times)(const struct query *query); /* that only some queries need; or null */
     size_t baselines_needed;                           /* for the explorer to offer it */
+    bool takes_series; /* given no baseline, it compares the several runs among the paths */
     const char *const *options; /* those marked `for_some_views` that it heeds; null-terminated */
 
     /* Null on failure. */

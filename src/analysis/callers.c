@@ -41,7 +41,7 @@ static void list_chains(const struct analysis *analysis, uint32_t function, stru
         struct subject subject = {SUBJECT_CHAIN, i};
         if (chain->inner == NO_ID) {
             row_of[i] = chain->function == function ? NO_ID : elsewhere;
-        } else if (row_of[chain->inner] == elsewhere ||
+        } else if (chain->line || row_of[chain->inner] == elsewhere ||
                    !reported_about(&analysis->plan.data, subject).count) {
             row_of[i] = elsewhere;
         } else {

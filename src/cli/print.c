@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 struct job {
-    VEC(struct profile *) profiles; /* the run, then the baselines */
+    struct profile_list profiles; /* the run, then the baselines */
     struct viewer *viewer;
     struct query query;
     struct table *table;
@@ -64,12 +64,23 @@ static struct viewport viewport_of(const struct command *command)
     return (struct viewport){.use = FOR_TEXT, .width = (uint32_t)text_columns(command)};
 }
 
+static bool load_series(struct job *job, const struct load_request *request,
+                        struct progress *progress, struct error *error)
+{
+    struct catalog *catalog = catalog_scan(request, progress, error);
+    bool done = catalog && catalog_load_series(catalog, 0, &job->profiles, progress, error);
+    catalog_free(catalog);
+    return done;
+}
+
 static bool build(struct job *job, const struct command *command, struct progress *progress,
                   struct error *error)
 {
     struct load_request run = command->run;
     run.times = view_times_wanted(&command->query);
-    if (!load(job, &run, progress, error))
+    bool is_series =
+        view_descriptor(command->query.view)->takes_series && !command->baselines.count;
+    if (!(is_series ? load_series : load)(job, &run, progress, error))
         return false;
     for (size_t i = 0; i < command->baselines.count; i++) {
         /* Not --format: a baseline may come from another profiler. */

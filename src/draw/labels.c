@@ -62,7 +62,12 @@ void cell_words(const struct table *table, const struct row *row, const struct c
 
 const char *row_mark(const struct row *row)
 {
-    return row->flags & ROW_NEW ? " (new)" : row->flags & ROW_VANISHED ? " (vanished)" : "";
+    bool is_noise = row->flags & ROW_NOISE;
+    if (row->flags & ROW_NEW)
+        return is_noise ? " (new, noise)" : " (new)";
+    if (row->flags & ROW_VANISHED)
+        return is_noise ? " (vanished, noise)" : " (vanished)";
+    return is_noise ? " (noise)" : "";
 }
 
 static bool follows_operator(const char *name, const char *at)

@@ -32,8 +32,11 @@ static void survey_tree(struct table_layout *layout)
     layout->levels = MOST_LEVELS;
 }
 
-static bool is_one_file_in_order(const struct table *table)
+/* A function's file may come with lines that were inlined from others, each file in its order. */
+static bool is_listing(const struct table *table)
 {
+    if (same_text(table->sort, "file"))
+        return true;
     for (size_t i = 1; i < table->row_count; i++) {
         const struct row *row = table_row(table, i), *before = table_row(table, i - 1);
         if (row->line < before->line || !same_text(row->file, before->file))
@@ -47,15 +50,16 @@ static void survey_code(struct table_layout *layout)
     const struct table *table = layout->table;
     const struct column *code = NULL;
     for (size_t i = 0; i < table->columns.count; i++)
-        if (table->columns.items[i].kind == CELL_CODE)
+        if (table->columns.items[i].kind == CELL_CODE && table->columns.items[i].use != FOR_DATA)
             code = &table->columns.items[i];
-    if (!code || !is_one_file_in_order(table))
+    if (!code || !is_listing(table))
         return;
     layout->syntax_states = xcalloc(table->row_count, 1);
     for (size_t i = 1; i < table->row_count; i++) {
         const struct row *before = table_row(table, i - 1);
         const char *line = cell_text(before, code);
-        if (line && table_row(table, i)->line - 1 == before->line)
+        if (line && table_row(table, i)->line - 1 == before->line &&
+            table_row(table, i)->file == before->file)
             layout->syntax_states[i] =
                 (uint8_t)syntax_write(NULL, before->file, line, layout->syntax_states[i - 1]);
     }

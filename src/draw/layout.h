@@ -25,7 +25,8 @@ struct table_layout {
     int32_t top_depth, deepest;
     int indent_step, levels;
 
-    uint8_t *syntax_states; /* at the start of each row; null unless the rows are one file's */
+    uint8_t
+        *syntax_states; /* at the start of each row; null unless the rows are in the files' order */
 };
 
 /* Columns before the name in a row of a tree; 0 in other tables. */

@@ -42,10 +42,11 @@ static void add_wrapped(struct buffer *out, const char *line, size_t indent, siz
     }
 }
 
-/* A profiler's note may hold a small table, which wrapping would ruin. Two blanks after a sentence
- * are no sign of one. */
-static bool is_table_line(const char *line)
+bool is_table_line(const char *line)
 {
+    if (starts_with(line, "    "))
+        return true;
+    /* Two blanks after a sentence are no gap between columns. */
     for (const char *at = line + strspn(line, " "); *at && *at != '\n'; at++)
         if (!strchr(" .:", *at) && starts_with(at + 1, "  "))
             return true;

@@ -59,13 +59,14 @@ static void draw_right(struct pen *pen, const char *text, enum role role)
         draw_right_aligned(pen->canvas, pen->x + pen->width, pen->y, text, role);
 }
 
-static void draw_number(struct pen *pen, const struct table_layout *layout,
-                        const struct column *column, double value, enum role role)
+static void draw_number(struct pen *pen, const struct table_layout *layout, const struct row *row,
+                        const struct column *column, enum role role)
 {
+    double value = cell_number(row, column);
     bool is_change = column->kind == CELL_CHANGE || column->kind == CELL_PERCENT_CHANGE;
     if (!known(value) || (value == 0 && column->kind != CELL_INDEX) || column->kind == CELL_LINE)
         role = ROLE_DIM;
-    else if (is_change)
+    else if (is_change && !(row->flags & ROW_NOISE))
         role = value > 0 ? ROLE_SLOWER : ROLE_FASTER;
     draw_right(pen, number_shown(layout, column, value).text, role);
 }
@@ -104,7 +105,9 @@ static void draw_name(struct pen *pen, const struct table_layout *layout, const 
     } else {
         pen_text(pen, name, role);
     }
-    pen_text(pen, mark, row->flags & ROW_NEW ? ROLE_SLOWER : ROLE_FASTER);
+    if (!(row->flags & ROW_NOISE))
+        role = row->flags & ROW_NEW ? ROLE_SLOWER : ROLE_FASTER;
+    pen_text(pen, mark, role);
     free(scratch.data);
 }
 
@@ -182,7 +185,7 @@ void draw_row(struct canvas *canvas, int x, int y, const struct table_layout *la
 {
     const struct table *table = layout->table;
     const struct row *row = table_row(table, index);
-    enum role role = row->flags & (ROW_REMAINDER | ROW_VANISHED) ? ROLE_DIM : ROLE_TEXT;
+    enum role role = row->flags & (ROW_REMAINDER | ROW_VANISHED | ROW_NOISE) ? ROLE_DIM : ROLE_TEXT;
     bool only_context = is_context(layout, row);
     for (size_t i = 0; i < layout->slots.count; i++) {
         const struct slot *slot = &layout->slots.items[i];
@@ -198,7 +201,7 @@ void draw_row(struct canvas *canvas, int x, int y, const struct table_layout *la
         else if (column_is_text(column))
             draw_text(&pen, layout, slot, index, role);
         else
-            draw_number(&pen, layout, column, cell_number(row, column), role);
+            draw_number(&pen, layout, row, column, role);
         pen_finish(&pen);
     }
 }

@@ -113,7 +113,7 @@ void scaling_draw(struct canvas *canvas, struct rect area, const struct table *t
     if (area.width <= 0 || area.height <= 0)
         return;
     struct scaling scaling = {.area = area, .inner = axes_inner(area, columns_of("0.123x"), true)};
-    gather_runs(&scaling, table, name);
+    gather_runs(&scaling, table->for_data ? table->for_data : table, name);
     if (scaling.runs.count < 2) {
         canvas_text(canvas, area.x, area.y, area.width, "Too few runs with a cost to chart",
                     ROLE_DIM);

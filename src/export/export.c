@@ -28,12 +28,13 @@ enum export_format export_format_of_file(const char *path)
 static void write_format(const struct table *table, const struct export_options *options,
                          struct output *out)
 {
+    const struct table *data = table->for_data ? table->for_data : table;
     switch (options->format) {
     case EXPORT_CSV:
-        write_csv(table, out);
+        write_csv(data, out);
         break;
     case EXPORT_JSON:
-        write_json(table, out);
+        write_json(data, out);
         break;
     case EXPORT_FOLDED:
         write_collapsed_stacks(table, out);

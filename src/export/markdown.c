@@ -64,6 +64,7 @@ static void add_header(struct markdown_writer *writer, const struct table *table
     add_line(writer, "- Run: ", run.data);
     free(run.data);
     add_line(writer, "- Shown: ", table->choices);
+    add_line(writer, "- Result: ", table->headline);
     add_line(writer, "- File: ", table->source_path);
     for (size_t i = 0; i < table->notes.count; i++)
         add_line(writer, "- Note: ", table->notes.items[i]);

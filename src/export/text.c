@@ -15,6 +15,8 @@ static void write_header(const struct table *table, const struct export_options 
         if (lines[i] && *lines[i])
             write_paragraph(out, &options->drawing, "", lines[i]);
     free(run.data);
+    if (table->headline)
+        write_paragraph(out, &options->drawing, "", table->headline);
     if (table->source_path)
         write_paragraph(out, &options->drawing, "File: ", table->source_path);
     for (size_t i = 0; i < table->notes.count; i++)

@@ -95,6 +95,7 @@ struct catalog {
     const char *format, *executable;
     unsigned times; /* of enum times_part */
     bool as_ranks, has_picker;
+    bool loads_series; /* so runs of one kind need no warning of each other */
     struct files files;
     size_t
         batch_count; /* families are found directory by directory, and again if there are several */

@@ -179,6 +179,39 @@ struct profile *catalog_load_best(struct catalog *catalog, size_t *index, struct
     return NULL;
 }
 
+static bool joins_series(const struct catalog *catalog, size_t first, size_t index)
+{
+    const struct run *run = catalog->runs.items[index], *leader = catalog->runs.items[first];
+    if (index == first || run->reader != leader->reader || runs_are_siblings(leader, run))
+        return false;
+    for (size_t i = 0; i < index; i++)
+        if (runs_are_siblings(catalog->runs.items[i], run))
+            return false;
+    return true;
+}
+
+static bool add_to_series(struct catalog *catalog, size_t index, struct profile_list *series,
+                          struct progress *progress, struct error *error)
+{
+    struct profile *profile = catalog_load(catalog, index, progress, error);
+    if (profile)
+        vec_push(series, profile);
+    return profile != NULL;
+}
+
+bool catalog_load_series(struct catalog *catalog, size_t first, struct profile_list *series,
+                         struct progress *progress, struct error *error)
+{
+    catalog->loads_series = true;
+    bool done = add_to_series(catalog, first, series, progress, error);
+    /* Reading a run may split others off, which are added at the end and so get their turn. */
+    for (size_t i = 0; done && i < catalog->runs.count; i++)
+        done =
+            !joins_series(catalog, first, i) || add_to_series(catalog, i, series, progress, error);
+    catalog->loads_series = false;
+    return done;
+}
+
 static bool has_path(const struct run_summary *run, const char *path)
 {
     for (size_t i = 0; i < run->path_count; i++)

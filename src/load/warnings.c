@@ -67,7 +67,7 @@ void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
     bool could_be_ranks = false, needs_format = false;
     for (size_t i = 0; i < catalog->runs.count; i++) {
         const struct run *other = catalog->runs.items[i];
-        if (other == run)
+        if (other == run || (catalog->loads_series && other->reader == run->reader))
             continue;
         if (other->problem) {
             profile_warn(profile, "%s", other->problem);

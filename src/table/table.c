@@ -18,12 +18,26 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
         vec_push(&table->columns, columns[i]);
 }
 
+static bool is_among(const char *key, const char *const *keys)
+{
+    while (*keys && !same_text(*keys, key))
+        keys++;
+    return *keys != NULL;
+}
+
 void table_keep_for_data(struct table *table, const char *const *keys)
 {
-    for (size_t i = 0; i < table->columns.count; i++)
-        for (const char *const *key = keys; *key; key++)
-            if (same_text(table->columns.items[i].key, *key))
-                table->columns.items[i].use = FOR_DATA;
+    size_t kept = 0;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        struct column column = table->columns.items[i];
+        bool is_hidden = is_among(column.key, keys);
+        if (is_hidden && column.use == FOR_PEOPLE)
+            continue; /* nobody would see it */
+        if (is_hidden)
+            column.use = FOR_DATA;
+        table->columns.items[kept++] = column;
+    }
+    table->columns.count = kept;
 }
 
 void *table_edit_row(struct table *table, size_t index)

@@ -85,7 +85,7 @@ static const struct action other_actions[] = {
     {"Choose what is shown", "across", "B", "Compare across threads, or across ranks",
      .run = filters_across},
     {"Choose what is shown", "group", "b",
-     "Group the flat profile by function, group, module or file", .run = menu_grouping,
+     "Group the flat profile or the diff by function, group, module or file", .run = menu_grouping,
      .at_once = true},
     {"Choose what is shown", "short-names", "L", "Fold template arguments, or show long names",
      .run = filters_short_names},
@@ -114,6 +114,7 @@ static const struct action other_actions[] = {
      .run = ask_source_directory},
     {"Files", "reload", "R", "Read the reports again", .run = run_reload},
     {"Files", "pick", "P", "Pick another run", .run = run_pick},
+    {"Files", "baseline", "V", "Pick a run to compare with", .run = baselines_pick},
 
     {"Program", "palette", ":", "Find any view, action, metric or function by typing",
      .run = palette_open, .at_once = true},

@@ -10,8 +10,10 @@ static void add_inputs(const struct explorer *explorer, struct buffer *out)
     bool as_given = options->run.path_count && explorer->run.index == 0;
     const char *const *paths = as_given ? options->run.paths : run->paths;
     size_t count = as_given ? options->run.path_count : run->path_count;
-    for (size_t i = 0; i < options->baseline_count; i++)
-        option_add("baseline", options->baselines[i], out);
+    /* A view that takes a series finds the other runs among the paths by itself. */
+    if (!as_given || !explorer->run.baselines.are_series ||
+        !view_descriptor(explorer->state.focus)->takes_series)
+        baselines_add_options(explorer, out);
     option_add("format", run->needs_format ? run->format : options->run.format, out);
     option_add("exe", options->run.executable, out);
     buffer_add(out, options->run.as_ranks ? " --as-ranks" : "");

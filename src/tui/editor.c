@@ -83,9 +83,11 @@ void editor_open(struct explorer *explorer)
     const struct row *row =
         explorer->state.focus == source->view ? pane_row(explorer, source) : NULL;
     struct query query = pane_query(explorer, source);
-    if (row && !query.selection.function)
+    if (row && (!query.selection.function || source->content.table->subject))
         query.selection = (struct selection){.function = explorer_keep(explorer, row->name),
                                              .function_id = NO_ID};
+    if (row) /* it may be a line that was inlined from another file */
+        query.selection.line.file = explorer_keep(explorer, row->file);
     if (!query.selection.function) {
         explorer_say(explorer, "Select a function first");
         return;

@@ -10,6 +10,15 @@ const char *explorer_keep(struct explorer *explorer, const char *text)
     return strings_intern(&explorer->strings, text);
 }
 
+const char *const *explorer_keep_list(struct explorer *explorer, const char *const *list,
+                                      size_t count)
+{
+    const char **kept = arena_alloc(&explorer->arena, count * sizeof *kept);
+    for (size_t i = 0; i < count; i++)
+        kept[i] = explorer_keep(explorer, list[i]);
+    return kept;
+}
+
 PRINTF_LIKE(3, 0)
 static void set_message(struct explorer *explorer, enum role role, const char *format, va_list list)
 {

@@ -68,6 +68,8 @@ struct explorer {
 
 /* explorer.c */
 const char *explorer_keep(struct explorer *explorer, const char *text); /* null stays null */
+const char *const *explorer_keep_list(struct explorer *explorer, const char *const *list,
+                                      size_t count);
 void explorer_say(struct explorer *explorer, const char *format, ...) PRINTF_LIKE(2, 3);
 void explorer_complain(struct explorer *explorer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The name of the action's first key, for messages. */
@@ -134,6 +136,14 @@ bool column_can_sort(const struct column *column);
 void sort_by(struct explorer *explorer, const char *key); /* again reverses it */
 void sort_reverse(struct explorer *explorer);
 void sort_step(struct explorer *explorer, int direction);
+
+/* baselines.c */
+struct baselines baselines_of_options(struct explorer *explorer);
+void baselines_pick(struct explorer *explorer);
+/* If the view compares runs and there is no other yet, loads or asks for one. */
+void baselines_provide(struct explorer *explorer, enum view view);
+/* Appends a --baseline for each. */
+void baselines_add_options(const struct explorer *explorer, struct buffer *out);
 
 /* palette.c */
 void palette_open(struct explorer *explorer);

@@ -163,6 +163,12 @@ static void draw_notice(struct canvas *canvas, int y, const char *key, const cha
 
 static void draw_finding(struct explorer *explorer, struct canvas *canvas)
 {
+    const struct table *shown = header_pane(explorer)->content.table;
+    if (shown && shown->headline) {
+        canvas_text(canvas, 0, explorer->layout.finding_y, canvas->width, shown->headline,
+                    ROLE_WARNING);
+        return;
+    }
     const struct pane *pane = findings_pane_of(explorer);
     if (!pane->content.table || !pane_is_fresh(explorer, pane))
         return;

@@ -74,7 +74,7 @@ void menu_grouping(struct explorer *explorer)
         [GROUP_BY_MODULE] = "The executable and each library",
         [GROUP_BY_FILE] = "Each source file",
     };
-    struct popup *popup = dialog_popup(explorer, "Group the flat profile by", choose_grouping);
+    struct popup *popup = dialog_popup(explorer, "Group the rows by", choose_grouping);
     for (size_t i = 0; i < COUNT_OF(helps); i++)
         popup_add(popup, grouping_word(i), helps[i], NULL);
     popup->cursor = explorer->state.query.grouping;

@@ -1,5 +1,7 @@
 #include "tui/paint.h"
 
+#include "prentice/picture.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,24 +51,30 @@ int paint_rule(struct canvas *canvas, struct rect area, const char *title, enum 
     return x;
 }
 
-static struct wrapped_line first_line(const char *text, int width)
+/* The line of `whole` that starts at `at`. A line of a table is not wrapped, and may be too wide.
+ */
+static struct wrapped_line line_at(const char *whole, const char *at, int width)
 {
-    return wrap_line(text, (size_t)larger(0, width), SPLIT_LONG_WORDS);
+    enum { WIDEST_TABLE = 132 }; /* a line printer's width; what is longer is prose */
+    bool is_own_line = at > whole && at[-1] == '\n';
+    if (is_own_line && strcspn(at, "\n") <= WIDEST_TABLE && is_table_line(at))
+        return wrap_line(at, SIZE_MAX, KEEP_LONG_WORDS);
+    return wrap_line(at, (size_t)larger(0, width), SPLIT_LONG_WORDS);
 }
 
 int wrapped_height(const char *text, int width, int most)
 {
     int height = 0;
-    for (; *text && height < most; height++)
-        text = first_line(text, width).next;
+    for (const char *at = text; *at && height < most; height++)
+        at = line_at(text, at, width).next;
     return height;
 }
 
 int paint_wrapped(struct canvas *canvas, struct rect area, const char *text, enum role role)
 {
     int used = 0;
-    for (; *text && used < area.height; used++) {
-        struct wrapped_line line = first_line(text, area.width);
+    for (const char *whole = text; *text && used < area.height; used++) {
+        struct wrapped_line line = line_at(whole, text, area.width);
         /* The last line takes all the rest, so that an ellipsis shows where it is cut. */
         char *shown = xstrndup(text, used + 1 == area.height ? strlen(text) : line.length);
         canvas_text(canvas, area.x, area.y + used, area.width, shown, role);

@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 enum load_aim {
-    LOAD_BEST,   /* the first run that can be read */
-    LOAD_PICKED, /* the run at `run.index`, and no other */
-    LOAD_AGAIN,  /* the run that is open */
+    LOAD_BEST,      /* the first run that can be read */
+    LOAD_PICKED,    /* the run at `run.index`, and no other */
+    LOAD_AGAIN,     /* the run that is open */
+    LOAD_BASELINES, /* only those, for the run that is open */
 };
 
 /* It owns copies of its paths, as it may outlive the caller's when a read cannot be stopped. */
@@ -17,8 +18,7 @@ struct load_job {
     struct job job;
     const char *label;
     struct load_request request;
-    const char *const *baselines;
-    size_t baseline_count;
+    struct profile *open_profile; /* for LOAD_BASELINES: the explorer's, which keeps owning it */
     struct catalog *catalog;
     bool owns_catalog;
     enum load_aim aim;
@@ -40,6 +40,8 @@ void run_free(struct run *run)
 static void release(struct job *job)
 {
     struct load_job *load = (struct load_job *)job;
+    if (load->open_profile && load->run.profiles.count)
+        load->run.profiles.items[0] = NULL;
     run_free(&load->run);
     if (load->owns_catalog)
         catalog_free(load->catalog);
@@ -63,6 +65,8 @@ static struct profile *load_wanted(struct load_job *load)
 {
     struct job *job = &load->job;
     size_t *index = &load->run.index;
+    if (load->aim == LOAD_BASELINES)
+        return load->open_profile;
     if (load->aim == LOAD_BEST)
         return catalog_load_best(load->catalog, index, &job->progress, &job->error);
     if (load->catalog)
@@ -73,23 +77,29 @@ static struct profile *load_wanted(struct load_job *load)
     return catalog_load_again(load->catalog, &load->wanted, index, &job->progress, &job->error);
 }
 
+static bool load_series(struct load_job *load)
+{
+    struct job *job = &load->job;
+    return catalog_load_series(load->catalog, load->run.index, &load->run.profiles, &job->progress,
+                               &job->error);
+}
+
 static void load_run(struct job *job)
 {
     struct load_job *load = (struct load_job *)job;
     struct run *run = &load->run;
-    if (!add_profile(run, load_wanted(load)))
+    if (run->baselines.are_series ? !load_series(load) : !add_profile(run, load_wanted(load)))
         return;
-    for (size_t i = 0; i < load->baseline_count; i++) {
-        /* Not --format: a baseline may come from another profiler. */
+    for (size_t i = 0; i < run->baselines.count; i++) {
         struct load_request request = load->request;
-        request.paths = &load->baselines[i];
-        request.path_count = 1;
-        request.format = NULL;
+        request.paths = run->baselines.items[i].paths;
+        request.path_count = run->baselines.items[i].path_count;
+        request.format = run->baselines.items[i].format;
         if (!add_profile(run, load_profile(&request, &job->progress, &job->error)))
             return;
     }
     const struct profile *const *profiles = (const struct profile *const *)run->profiles.items;
-    run->viewer = viewer_new(profiles[0], profiles + 1, load->baseline_count);
+    run->viewer = viewer_new(profiles[0], profiles + 1, run->profiles.count - 1);
 }
 
 static void take_catalog(struct explorer *explorer, struct load_job *load)
@@ -140,9 +150,15 @@ static void finish_load(struct explorer *explorer, struct job *job)
     catalog_update_list(explorer->catalog);
     for (size_t i = 0; i < VIEW_COUNT; i++)
         content_free(&explorer->panes[i].content);
+    if (load->aim == LOAD_BASELINES)
+        explorer->run.profiles.items[0] = NULL; /* it moves to the new run */
     run_free(&explorer->run);
     explorer->run = load->run;
     load->run = (struct run){0};
+    if (load->aim == LOAD_BASELINES) {
+        open_comparison(explorer);
+        return;
+    }
     if (load->aim != LOAD_AGAIN) {
         state_start(explorer);
         return;
@@ -153,15 +169,6 @@ static void finish_load(struct explorer *explorer, struct job *job)
     explorer_say(explorer, "Reloaded %s", load->label);
 }
 
-static const char *const *keep_list(struct explorer *explorer, const char *const *list,
-                                    size_t count)
-{
-    const char **kept = arena_alloc(&explorer->arena, count * sizeof *kept);
-    for (size_t i = 0; i < count; i++)
-        kept[i] = explorer_keep(explorer, list[i]);
-    return kept;
-}
-
 static struct load_job *new_job(struct explorer *explorer, const struct job_kind *kind)
 {
     static const char *const here[] = {"."};
@@ -170,12 +177,12 @@ static struct load_job *new_job(struct explorer *explorer, const struct job_kind
     load->job.kind = kind;
     load->request = options->run;
     load->request.has_picker = true;
-    load->request.paths = options->run.path_count
-                              ? keep_list(explorer, options->run.paths, options->run.path_count)
-                              : here;
+    load->request.paths = options->run.path_count ? explorer_keep_list(explorer, options->run.paths,
+                                                                       options->run.path_count)
+                                                  : here;
     load->request.path_count += !options->run.path_count;
-    load->baselines = keep_list(explorer, options->baselines, options->baseline_count);
-    load->baseline_count = options->baseline_count;
+    load->run.baselines =
+        run_profile(&explorer->run) ? explorer->run.baselines : baselines_of_options(explorer);
     load->label = load->request.paths[0];
     explorer_start_task(explorer, &load->job);
     return load;
@@ -203,9 +210,10 @@ static void finish_scan(struct explorer *explorer, struct job *job)
         return;
     }
     take_catalog(explorer, load);
-    if (!explorer->options->run.path_count || catalog_needs_picker(explorer->catalog))
+    bool is_named = explorer->options->run.path_count || load->run.baselines.are_series;
+    if (!is_named || (catalog_needs_picker(explorer->catalog) && !load->run.baselines.are_series))
         run_pick(explorer);
-    if (explorer->options->run.path_count)
+    if (is_named)
         start_load(explorer, 0, LOAD_BEST);
 }
 
@@ -243,8 +251,25 @@ static bool can_scan_again(const struct load_request *request)
 void run_reload(struct explorer *explorer)
 {
     struct load_job *load = start_load(explorer, explorer->run.index, LOAD_AGAIN);
-    if (can_scan_again(&load->request))
+    if (can_scan_again(&load->request) && !load->run.baselines.are_series)
         load->catalog = NULL;
+}
+
+void run_load_baseline(struct explorer *explorer, struct baseline baseline)
+{
+    struct baseline *kept = arena_alloc(&explorer->arena, sizeof *kept);
+    *kept = baseline;
+    struct load_job *load = start_load(explorer, explorer->run.index, LOAD_BASELINES);
+    load->open_profile = explorer->run.profiles.items[0];
+    load->run.baselines = (struct baselines){.items = kept, .count = 1};
+    load->label = baseline.paths[0];
+}
+
+void run_load_series(struct explorer *explorer)
+{
+    struct load_job *load = start_load(explorer, explorer->run.index, LOAD_AGAIN);
+    load->run.baselines = (struct baselines){.are_series = true};
+    load->label = "all the runs";
 }
 
 static const struct load_job *current_load(const struct explorer *explorer)
@@ -288,14 +313,13 @@ static size_t shared_directory(const struct catalog *catalog)
     return length;
 }
 
-void run_pick(struct explorer *explorer)
+struct popup *run_open_menu(struct explorer *explorer, const char *purpose, size_t left_out,
+                            void (*choose)(struct explorer *explorer, size_t item))
 {
-    if (!explorer->catalog)
-        return;
     size_t shared = shared_directory(explorer->catalog);
-    char *title = xformat("Pick a run%s%.*s", shared ? " in " : "", (int)shared,
+    char *title = xformat("%s%s%.*s", purpose, shared ? " in " : "", (int)shared,
                           catalog_run(explorer->catalog, 0)->label);
-    struct popup *popup = dialog_popup(explorer, title, choose_run);
+    struct popup *popup = dialog_popup(explorer, title, choose);
     free(title);
     for (size_t i = 0; i < catalog_count(explorer->catalog); i++) {
         const struct run_summary *run = catalog_run(explorer->catalog, i);
@@ -305,8 +329,17 @@ void run_pick(struct explorer *explorer)
         if (localtime_r(&modified, &parts))
             strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts);
         char *text = xformat("%s  %s", date, run->tool ? run->tool : run->format);
-        popup_add(popup, run->label + shared, text, NULL);
+        if (i != left_out)
+            popup_add_item(popup, (struct popup_item){.label = run->label + shared,
+                                                      .text = text,
+                                                      .number = (uint32_t)i});
         free(text);
     }
-    popup->cursor = explorer->run.index;
+    return popup;
+}
+
+void run_pick(struct explorer *explorer)
+{
+    if (explorer->catalog)
+        run_open_menu(explorer, "Pick a run", SIZE_MAX, choose_run)->cursor = explorer->run.index;
 }

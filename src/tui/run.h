@@ -6,11 +6,26 @@
 #include "prentice/view.h"
 
 struct explorer;
+struct popup;
+
+/* Where a baseline is read from. Its strings live as long as the explorer. */
+struct baseline {
+    const char *const *paths;
+    size_t path_count;
+    const char *format; /* or null; never --format, as it may come from another profiler */
+};
+
+struct baselines {
+    const struct baseline *items;
+    size_t count;
+    bool are_series; /* in place of those: all other runs of the same kind in the catalog */
+};
 
 struct run {
-    VEC(struct profile *) profiles; /* the run, then the baselines; empty until one is loaded */
-    size_t index;                   /* in the catalog */
-    bool best_was_picked;           /* while it was still loading behind the picker */
+    struct baselines baselines;
+    struct profile_list profiles; /* the run, then the baselines; empty until one is loaded */
+    size_t index;                 /* in the catalog */
+    bool best_was_picked;         /* while it was still loading behind the picker */
     struct viewer *viewer;
     unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
     const char *filled_metric;
@@ -28,6 +43,12 @@ void run_free(struct run *run);
 void run_start(struct explorer *explorer);
 void run_reload(struct explorer *explorer);
 void run_pick(struct explorer *explorer);
+/* Opens a menu of the catalog's runs but for `left_out`. An item's number is the run's index. */
+struct popup *run_open_menu(struct explorer *explorer, const char *purpose, size_t left_out,
+                            void (*choose)(struct explorer *explorer, size_t item));
+/* These replace the baselines. */
+void run_load_baseline(struct explorer *explorer, struct baseline baseline);
+void run_load_series(struct explorer *explorer);
 /* What is being scanned or loaded, and how far that has come; null if nothing is. */
 const char *run_loading(const struct explorer *explorer, const struct progress **progress);
 

@@ -115,6 +115,7 @@ void state_jump(struct explorer *explorer, struct selection selection, enum view
 
 void state_switch_view(struct explorer *explorer, int view)
 {
+    baselines_provide(explorer, (enum view)view);
     if (explorer->state.query.view == (enum view)view && explorer->state.focus == (enum view)view)
         return;
     const struct row *row = pane_row(explorer, explorer_focus(explorer));

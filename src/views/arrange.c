@@ -311,9 +311,26 @@ bool arrange_rows(struct request *request, struct table *table, const char *cons
     return done;
 }
 
+/* A table and its `for_data` may differ in their columns. One that lacks the column to sort by
+ * keeps its own order, if the other has it. */
+static bool arrange_beside(const struct request *request, struct table *table,
+                           const struct table *other, const char *const *order)
+{
+    struct query query = *request->query;
+    struct request own = *request;
+    own.query = &query;
+    const char *key = query.sort && *query.sort == '-' ? query.sort + 1 : query.sort;
+    if (key && !table_column(table, key) && table_column(other, key))
+        query.sort = NULL;
+    return arrange_rows(&own, table, order);
+}
+
 struct table *arranged(struct request *request, struct table *table, const char *const *order)
 {
-    if (arrange_rows(request, table, order))
+    struct table *data = table->for_data;
+    if (data ? arrange_beside(request, data, table, order) &&
+                   arrange_beside(request, table, data, order)
+             : arrange_rows(request, table, order))
         return table;
     table_free(table);
     return NULL;

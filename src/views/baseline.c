@@ -37,7 +37,10 @@ bool common_settings(struct request *request, struct analysis_settings *settings
     const struct profile *profile = request->profile;
     *settings = request->query->settings;
     if (viewer_run_count(request->viewer) < 2)
-        return fail_usage(request->error, "there is nothing to compare with: give --baseline PATH");
+        return fail_usage(
+            request->error, "there is nothing to compare with: give --baseline PATH%s",
+            view_descriptor(request->query->view)->takes_series ? ", or several runs as PATHs"
+                                                                : "");
     if (!request_analysis(request))
         return false;
     const struct metric *metric = analysis_info_of(request->analysis)->metric;
@@ -152,6 +155,45 @@ static double base_of_unmatched(const struct comparison *comparison, uint32_t ma
     if (analysis_info_of(comparison->analysis)->is_ratio)
         return UNKNOWN;
     return cost_of_unmatched(comparison->other, match);
+}
+
+/* Two standard errors cover 95% of the differences that chance makes. */
+enum { NOISE_STANDARD_ERRORS = 2 };
+
+/* A count of N samples is taken to vary by the square root of N. So a cost c, of samples that weigh
+ * w each, has the variance c * w, and its mean over n ranks c * w / n. Example: a mean of 4 s on 4
+ * ranks, sampled every 10 ms, is 1,600 samples, give or take 40; that is 4 s, give or take 0.1 s.
+ */
+static double variance_of_one(const struct analysis *analysis, double cost)
+{
+    const struct metric *metric = analysis_info_of(analysis)->metric;
+    if (metric->sample_weight > 0)
+        return cost * metric->sample_weight;
+    return same_text(metric->name, "samples") ? cost : UNKNOWN;
+}
+
+static double variance_of(const struct analysis *analysis, double cost)
+{
+    const struct analysis_info *info = analysis_info_of(analysis);
+    if (analysis_settings_of(analysis)->statistic != STAT_MEAN || info->sum_as_printed)
+        return variance_of_one(analysis, cost);
+    if (info->ranks)
+        return variance_of_one(analysis, cost) / (double)info->ranks;
+    if (info->narrowed || !info->profile->rank_count)
+        return UNKNOWN;
+    return variance_of_one(analysis, cost) / info->profile->rank_count;
+}
+
+double sampling_noise(const struct comparison *comparison, double own, double base)
+{
+    return NOISE_STANDARD_ERRORS * sqrt(variance_of(comparison->analysis, own) +
+                                        variance_of(comparison->other_analysis, base));
+}
+
+double sampling_noise_of_one(const struct comparison *comparison, double own, double base)
+{
+    return NOISE_STANDARD_ERRORS * sqrt(variance_of_one(comparison->analysis, own) +
+                                        variance_of_one(comparison->other_analysis, base));
 }
 
 static void set_base(struct cost_row *row, double own, double base, uint32_t match)

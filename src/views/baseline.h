@@ -33,6 +33,12 @@ void comparison_free(struct comparison *comparison);
  */
 double cost_of_unmatched(const struct profile *profile, uint32_t match);
 
+/* How large a difference between these two costs sampling alone can make, under the comparison's
+ * statistic. Unknown unless both runs are sampled. */
+double sampling_noise(const struct comparison *comparison, double own, double base);
+/* The same for the costs of one thread each. */
+double sampling_noise_of_one(const struct comparison *comparison, double own, double base);
+
 /* Fill `base` and `delta` of the rows of a flat or tree table. */
 void compare_flat_rows(struct request *request, struct table *table);
 void compare_tree_rows(struct request *request, struct table *table, const struct calltree *tree);

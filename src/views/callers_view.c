@@ -1,11 +1,16 @@
 /* The views `callers` and `callees`. */
 #include "views/metric_columns.h"
 
+#include "prentice/call_sites.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 struct caller_row {
     struct row row;
     double total, share, calls;
+    const char *place; /* of the call, for people */
+    struct calling_line call;
 };
 
 #define AT(member) offsetof(struct caller_row, member)
@@ -40,6 +45,25 @@ static const struct column columns[] = {
      .help = "The caller or callee",
      .kind = CELL_NAME,
      .offset = AT(row.name)},
+    {.key = "place",
+     .title = "At line",
+     .help = "Its costliest line that makes the call; +2 if two more do",
+     .kind = CELL_FILE,
+     .offset = AT(place),
+     .use = FOR_PEOPLE,
+     .drop_order = 1},
+    {.key = "call_file",
+     .title = "Calling file",
+     .help = "The file of the line that makes the call",
+     .kind = CELL_FILE,
+     .offset = AT(call.file),
+     .use = FOR_DATA},
+    {.key = "call_line",
+     .title = "Calling line",
+     .help = "Its costliest line that makes the call",
+     .kind = CELL_LINE,
+     .offset = AT(call.line),
+     .use = FOR_DATA},
     {.key = "file",
      .title = "File",
      .help = "Where it is defined",
@@ -65,14 +89,17 @@ static bool always_open(const void *context, path_id id, uint32_t depth)
     return true;
 }
 
-static double total_of(const struct flat *flat, uint32_t function)
+static struct cost cost_of(const struct flat *flat, uint32_t function)
 {
-    for (size_t i = 0; i < flat->entries.count; i++) {
-        const struct cost *cost = &flat->entries.items[i].cost;
+    for (size_t i = 0; i < flat->entries.count; i++)
         if (flat->entries.items[i].function == function)
-            return known(cost->total_mean) ? cost->total_mean : cost->self_mean;
-    }
-    return UNKNOWN;
+            return flat->entries.items[i].cost;
+    return unknown_cost();
+}
+
+static double mean_total(const struct cost *cost)
+{
+    return known(cost->total_mean) ? cost->total_mean : cost->self_mean;
 }
 
 static void add_rows(struct table *table, const struct profile *profile,
@@ -97,11 +124,61 @@ static void add_rows(struct table *table, const struct profile *profile,
     }
 }
 
+static bool add_calling_lines(struct request *request, struct table *table, uint32_t function,
+                              const struct callers *callers)
+{
+    /* For a formula, it is the main metric that tells which line is the costliest. */
+    struct analysis *analysis = request->analysis;
+    if (analysis_info_of(analysis)->formula)
+        analysis = analysis_companion(analysis, NULL);
+    struct calling_line *lines =
+        analysis ? analysis_calling_lines(analysis, function, callers) : NULL;
+    if (!lines)
+        return false;
+    for (size_t i = 0; i < callers->rows.count; i++) {
+        struct caller_row *row = table_edit_row(table, i);
+        row->call = lines[i];
+        if (!lines[i].line)
+            continue;
+        row->place = arena_format(&table->arena, "%s:%d",
+                                  lines[i].file ? base_name(lines[i].file) : "?", lines[i].line);
+        if (lines[i].other_lines)
+            row->place = arena_format(&table->arena, "%s +%u", row->place, lines[i].other_lines);
+    }
+    free(lines);
+    if (table_has_values(table, "place"))
+        table_keep_for_data(table, (const char *[]){"file", NULL});
+    return true;
+}
+
+/* Less than this part of a function's total is rounding in the report. */
+static const double LEAST_WITHOUT_CALLER = 0.005;
+
+/* Stacks that could not be unwound, or a report's threshold, leave cost that no caller accounts
+ * for. */
+static void add_cost_without_caller(const struct request *request, struct table *table,
+                                    const struct cost *cost, double direct)
+{
+    double mean = mean_total(cost);
+    double value = known(cost->total_mean) ? cost->total : cost->self;
+    double part = (mean - direct) / mean;
+    if (!(part >= LEAST_WITHOUT_CALLER))
+        return;
+    struct caller_row *row = table_add_row(table);
+    row->row.name = "(no recorded caller)";
+    row->row.flags = ROW_REMAINDER;
+    row->row.path = hash_bytes(row->row.name, strlen(row->row.name));
+    row->row.depth = 1;
+    row->share = 100 * part;
+    row->total = request->query->settings.statistic <= STAT_SUM ? part * value : UNKNOWN;
+}
+
 static struct table *build_callers(struct request *request)
 {
     static const char *const order[] = {"total", "total_pct", "calls", "name", NULL};
-    static const char *const data_order[] = {"name",  "depth",     "path", "total",
-                                             "calls", "total_pct", "file", NULL};
+    static const char *const data_order[] = {"name",      "depth",     "path", "total",
+                                             "calls",     "total_pct", "file", "call_file",
+                                             "call_line", NULL};
     struct callers_request asked = {
         .callees = request->query->view == VIEW_CALLEES,
         .is_open = request->query->filter ? always_open : is_row_open,
@@ -134,18 +211,24 @@ static struct table *build_callers(struct request *request)
     if (!callers.rows.count)
         table_note(table, "The report shows no %s of this function.",
                    view_descriptor(request->query->view)->name);
-    add_rows(table, request->profile, &callers, total_of(flat, asked.function));
-    double direct = 0;
+    struct cost cost = cost_of(flat, asked.function);
+    add_rows(table, request->profile, &callers, mean_total(&cost));
+    double direct = UNKNOWN;
     for (size_t i = 0; i < callers.rows.count; i++)
-        direct = add_known(direct,
-                           callers.rows.items[i].depth == 1 ? callers.rows.items[i].total_mean : 0);
-    if (analysis_info_of(request->analysis)->evidence.arcs &&
-        direct > 1.02 * total_of(flat, asked.function))
+        if (callers.rows.items[i].depth == 1)
+            direct = add_known(direct, callers.rows.items[i].total_mean);
+    if (analysis_info_of(request->analysis)->evidence.arcs && direct > 1.02 * mean_total(&cost))
         table_note(table, "Calls within a recursion are also part of the calls that lead into it, "
                           "so these rows overlap.");
+    bool done = asked.callees || add_calling_lines(request, table, asked.function, &callers);
+    if (!asked.callees && !analysis_info_of(request->analysis)->is_ratio)
+        add_cost_without_caller(request, table, &cost, direct);
     free(callers.rows.items);
-    return arranged_with_columns(
-        request, table, &(struct result_request){RESULT_CALLERS, .callers = &asked}, order);
+    if (done)
+        return arranged_with_columns(
+            request, table, &(struct result_request){RESULT_CALLERS, .callers = &asked}, order);
+    table_free(table);
+    return NULL;
 }
 
 static bool holds_callers(const struct profile *profile, struct evidence evidence)

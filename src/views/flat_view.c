@@ -1,13 +1,20 @@
 #include "views/baseline.h"
 #include "views/metric_columns.h"
 
+void title_names_by_grouping(struct table *table, enum grouping grouping)
+{
+    static const char *const headings[] = {"Function", "Group", "Module", "File"};
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (table->columns.items[i].kind == CELL_NAME)
+            table->columns.items[i].title = headings[grouping];
+}
+
 static struct table *build_flat(struct request *request)
 {
     static const char *const order[] = {"self", "self_pct", "total", "total_pct", "calls",
                                         "name", "module",   "file",  NULL};
     static const char *const titles[] = {"Flat profile", "Flat profile by group",
                                          "Flat profile by module", "Flat profile by file"};
-    static const char *const headings[] = {"Function", "Group", "Module", "File"};
     enum grouping grouping = request->query->grouping;
     const struct flat *flat =
         request_analysis(request) ? analysis_flat(request->analysis, grouping) : NULL;
@@ -16,9 +23,7 @@ static struct table *build_flat(struct request *request)
     const struct analysis_info *info = analysis_info_of(request->analysis);
     struct table *table = cost_table_new(request, false);
     table->title = titles[grouping];
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (table->columns.items[i].kind == CELL_NAME)
-            table->columns.items[i].title = headings[grouping];
+    title_names_by_grouping(table, grouping);
     table->percent_base = flat->percent_base;
     if (info->reshaped && (info->evidence.paths || info->evidence.arcs))
         note_tree_quality(request, table, !info->evidence.paths);

@@ -278,8 +278,13 @@ static void add_contents(struct overview *page, struct evidence has)
                                                                        : "some",
                 VIEW_RANKS, LACK_RANKS);
     add_holding(page, "source lines", has.lines ? "yes" : NULL, VIEW_SOURCE, LACK_LINES);
-    add_holding(page, "counters", profile->counters.count ? "yes" : NULL, VIEW_COUNTERS,
-                LACK_COUNTERS);
+    struct buffer events = {0};
+    if (!profile->counters.count && name_event_metrics(profile, &events))
+        add_fact(page, "counters", "as metrics", NO_VIEW);
+    else
+        add_holding(page, "counters", profile->counters.count ? "yes" : NULL, VIEW_COUNTERS,
+                    LACK_COUNTERS);
+    free(events.data);
     if (profile->tables.count)
         add_fact(page, "other tables", format_count((double)profile->tables.count).text,
                  VIEW_TABLES);

@@ -4,6 +4,8 @@
 #include "prentice/roofline.h"
 #include "prentice/times.h"
 
+#include <stdlib.h>
+
 #define DECLARE(constant, descriptor, pane) extern const struct view_descriptor descriptor;
 #define ADDRESS(constant, descriptor, pane) &(descriptor),
 
@@ -47,6 +49,55 @@ bool view_is_filled(const struct profile *profile, const char *metric, enum view
            need->is_met(profile, evidence_of(profile, id == NO_ID ? profile->main_metric : id));
 }
 
+/* Calls and samples are counted too, but nobody looks for them among the counters. */
+static bool counts_events(const struct metric *metric)
+{
+    return same_text(metric->unit, "count") && !same_text(metric->name, "visits") &&
+           !same_text(metric->name, "calls");
+}
+
+bool name_event_metrics(const struct profile *profile, struct buffer *out)
+{
+    enum { MOST_NAMED = 4 };
+    size_t count = 0;
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        if (counts_events(&profile->metrics.items[i]) && ++count <= MOST_NAMED)
+            buffer_format(out, "%s%s", count > 1 ? ", " : "", profile->metrics.items[i].name);
+    if (count > MOST_NAMED)
+        buffer_format(out, " and %zu more", count - MOST_NAMED);
+    return count > 0;
+}
+
+static const char *metric_that_fills(const struct profile *profile, enum view view)
+{
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        if (view_is_filled(profile, profile->metrics.items[i].name, view))
+            return profile->metrics.items[i].name;
+    return NULL;
+}
+
+/* Advice on recording is only for what the report does not hold in any form. */
+static void refuse_view(const struct request *request)
+{
+    const struct profile *profile = request->profile;
+    const struct view_need *need = &view_descriptor(request->query->view)->need;
+    const char *other_metric = metric_that_fills(profile, request->query->view);
+    struct buffer events = {0};
+    if (other_metric)
+        fail(request->error,
+             "this %s report holds no %s in this metric, but it does in %s; "
+             "--metric, or the explorer's metric key, chooses that",
+             profile->tool, need->what, other_metric);
+    else if (need->lack == LACK_COUNTERS && name_event_metrics(profile, &events))
+        fail(request->error,
+             "this %s report has its counters as metrics, function by function: %s. "
+             "--metric, or the explorer's metric key, shows one",
+             profile->tool, events.data);
+    else
+        refuse_for_lack(request, need->lack, need->what);
+    free(events.data);
+}
+
 static bool reports_mpi_per_rank(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->reported_entries.count; i++)
@@ -88,13 +139,15 @@ struct table *view_build(struct viewer *viewer, const struct query *query,
     else if (view_is_filled(request.profile, settled.settings.metric, query->view))
         table = view->build(&request);
     else
-        refuse_for_lack(&request, view->need.lack, view->need.what);
+        refuse_view(&request);
     if (table && !progress_continue(progress, error)) {
         table_free(table);
         table = NULL;
     }
     for (struct table *part = table; part; part = part->next)
         describe_table(&request, part);
+    if (table && table->for_data)
+        describe_table(&request, table->for_data);
     request_free(&request);
     return table;
 }

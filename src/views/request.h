@@ -42,6 +42,8 @@ void request_free(struct request *request);
 
 /* registry.c. Fails with "this TOOL report holds no WHAT", and how to record it. */
 bool refuse_for_lack(const struct request *request, enum lack lack, const char *what);
+/* Appends the names of the metrics that count events, such as PAPI_TOT_INS; false if none does. */
+bool name_event_metrics(const struct profile *profile, struct buffer *out);
 
 /* heading.c: the run, the choices and the warnings. */
 void describe_table(const struct request *request, struct table *table);
@@ -54,7 +56,7 @@ void note_tree_quality(const struct request *request, struct table *table, bool 
  * `order` is the view's own: null-terminated keys, of which the first that has values leads. With
  * no key at all the rows keep their order. */
 bool arrange_rows(struct request *request, struct table *table, const char *const *order);
-/* The same, returning the table; on failure it is freed. */
+/* The same, also for the table's `for_data`, returning the table; on failure it is freed. */
 struct table *arranged(struct request *request, struct table *table, const char *const *order);
 /* Whether the children of a row at `level` (1 at the top) are to be shown. */
 bool is_row_open(const void *request, path_id id, uint32_t level);
@@ -80,6 +82,9 @@ struct cost_row *cost_table_add(struct table *table, const struct profile *profi
 /* The name for people: code without a symbol is told apart by its module. */
 const char *function_label(struct table *table, const struct profile *profile, uint32_t function);
 void describe_function(struct row *row, const struct profile *profile, uint32_t function);
+
+/* flat_view.c. Heads the column of names "Function", "Group", "Module" or "File". */
+void title_names_by_grouping(struct table *table, enum grouping grouping);
 
 /* counters_view.c. An empty set selects all. */
 struct counter_choice {

@@ -1,4 +1,7 @@
-/* Speed-up and efficiency over runs of several sizes, against the one with the fewest ranks. */
+/* Speed-up and efficiency over runs of several sizes, against the one with the fewest ranks.
+ *
+ * CSV and JSON have a row for each function and run. People get a row for each function: its cost
+ * in a column for each run, then the figures of the largest run. */
 #include "views/baseline.h"
 
 #include <stdlib.h>
@@ -7,11 +10,12 @@ struct scaling_row {
     struct row row;
     int32_t ranks;
     double self, speedup, efficiency, bar, lost;
+    const char *label;
 };
 
 #define AT(member) offsetof(struct scaling_row, member)
 
-static const struct column columns[] = {
+static const struct column run_columns[] = {
     {.key = "ranks",
      .title = "Ranks",
      .help = "The run's size",
@@ -22,12 +26,15 @@ static const struct column columns[] = {
      .help = "Cost without callees, or of the whole program",
      .kind = CELL_AMOUNT,
      .offset = AT(self)},
+};
+
+static const struct column columns[] = {
     {.key = "speedup",
      .title = "Speed-up",
-     .help = "Against the smallest run",
+     .help = "Of the largest run against the smallest",
      .kind = CELL_NUMBER,
      .offset = AT(speedup),
-     .drop_order = 2},
+     .drop_order = 4},
     {.key = "efficiency",
      .title = "Efficiency",
      .help = "1 is perfect scaling",
@@ -39,7 +46,7 @@ static const struct column columns[] = {
      .kind = CELL_BAR,
      .offset = AT(bar),
      .use = FOR_PEOPLE,
-     .drop_order = 4},
+     .drop_order = 5},
     {.key = "lost",
      .title = "Lost",
      .help = "Cost above that of perfect scaling",
@@ -50,13 +57,21 @@ static const struct column columns[] = {
      .title = "Function",
      .help = "None for the whole program",
      .kind = CELL_NAME,
-     .offset = AT(row.name)},
+     .offset = AT(label),
+     .use = FOR_PEOPLE},
+    {.key = "name",
+     .title = "Function",
+     .help = "None for the whole program",
+     .kind = CELL_NAME,
+     .offset = AT(row.name),
+     .use = FOR_DATA},
 };
 
 struct sized_run {
     size_t run;
     int32_t ranks;
     double percent_base;
+    double mpi;   /* the part of that in MPI, as a mean over ranks */
     double *self; /* by entry of the study's flat profile */
 };
 
@@ -99,6 +114,9 @@ static bool measure_run(struct study *study, struct sized_run *sized)
             study->shown[i] = match < AMBIGUOUS_ID ? flat->entries.items[match].function : NO_ID;
     }
     matching_free(&matching);
+    for (size_t i = 0; i < flat->entries.count; i++)
+        if (function_is(&profile->functions.items[flat->entries.items[i].function], KIND_MPI))
+            sized->mpi = add_known(sized->mpi, flat->entries.items[i].cost.self_mean);
     sized->percent_base = flat->percent_base_mean;
     struct analysis_settings all_threads = study->settings;
     all_threads.threads = study->request->query->settings.threads;
@@ -151,16 +169,86 @@ static bool has_cost(const struct study *study, uint32_t entry)
     return false;
 }
 
+static struct scaling_row *add_row(const struct study *study, struct table *table, uint32_t entry,
+                                   size_t run)
+{
+    struct scaling_row *row = table_add_row(table), figures = figures_of(study, entry, run);
+    figures.row = row->row;
+    *row = figures;
+    if (entry == NO_ID)
+        return row;
+    const struct flat_entry *function = &study->flat->entries.items[entry];
+    row->row.name = function->name;
+    row->label = function_label(table, study->largest, function->function);
+    if (study->shown[entry] != NO_ID)
+        describe_function(&row->row, study->request->profile, study->shown[entry]);
+    return row;
+}
+
+/* A row for people has the cost in each run after its struct. */
+static size_t offset_of_run(size_t run)
+{
+    return sizeof(struct scaling_row) + run * sizeof(double);
+}
+
 static void add_series(const struct study *study, struct table *table, uint32_t entry)
 {
+    struct row *row = &add_row(study, table, entry, study->count - 1)->row;
     for (size_t run = 0; run < study->count; run++) {
-        struct scaling_row *row = table_add_row(table), figures = figures_of(study, entry, run);
-        figures.row = row->row;
-        *row = figures;
-        if (entry != NO_ID && study->shown[entry] != NO_ID)
-            describe_function(&row->row, study->request->profile, study->shown[entry]);
-        else if (entry != NO_ID)
-            row->row.name = study->flat->entries.items[entry].name;
+        cell_set_number(row, &table->columns.items[run], figures_of(study, entry, run).self);
+        add_row(study, table->for_data, entry, run);
+    }
+}
+
+/* So many fit 80 columns. Of more, those between the smallest and largest go where room is short.
+ */
+enum { MOST_RUNS_THAT_STAY = 5 };
+
+static struct table *table_with_sizes_as_columns(const struct study *study)
+{
+    struct table *table = table_new(offset_of_run(study->count), columns, 0);
+    for (size_t run = 0; run < study->count; run++) {
+        const char *ranks = table_keep(table, format_count(study->runs[run].ranks).text);
+        bool is_first = run == 0, is_last = run + 1 == study->count;
+        struct column column = {
+            .key = is_last ? "self" : arena_format(&table->arena, "self_%zu", run + 1),
+            .title = is_first ? arena_format(&table->arena, "Ranks %s", ranks) : ranks,
+            .help = arena_format(&table->arena, "Self with a rank count of %s", ranks),
+            .kind = CELL_AMOUNT,
+            .offset = offset_of_run(run),
+            .drop_order = is_first || is_last || study->count <= MOST_RUNS_THAT_STAY ? 0 : 1,
+        };
+        table_add_columns(table, &column, 1);
+    }
+    table_add_columns(table, columns, COUNT_OF(columns));
+    table->nameless_row = "(whole run)";
+    return table;
+}
+
+/* With a fixed problem, twice the ranks leave each about half the work. If a rank's time outside
+ * MPI is still this part of what it was, the problem has probably grown with the ranks. */
+static const double LEAST_WORK_LEFT_IF_WEAK = 0.8;
+
+static bool looks_weak(const struct study *study)
+{
+    const struct sized_run *first = &study->runs[0], *last = &study->runs[study->count - 1];
+    double before = first->percent_base - first->mpi, after = last->percent_base - last->mpi;
+    return !study->threads_differ && last->ranks >= 2 * first->ranks && before > 0 &&
+           after >= LEAST_WORK_LEFT_IF_WEAK * before;
+}
+
+static void write_headline(const struct study *study, struct table *table)
+{
+    const struct sized_run *first = &study->runs[0], *last = &study->runs[study->count - 1];
+    double efficiency = figures_of(study, NO_ID, study->count - 1).efficiency;
+    if (!study->request->query->weak_scaling && looks_weak(study)) {
+        table->headline = "This looks like weak scaling: the time outside MPI does not fall with "
+                          "the ranks.";
+        table_note(table, "The figures assume a fixed problem. If it grows with the ranks, give "
+                          "--weak, or use the explorer's key for strong/weak.");
+    } else if (known(efficiency)) {
+        table->headline = arena_format(&table->arena, "%s from %d to %d ranks: efficiency %.2f.",
+                                       table->title, first->ranks, last->ranks, efficiency);
     }
 }
 
@@ -188,10 +276,12 @@ static struct table *tabulate(struct study *study)
 {
     static const char *const data_order[] = {"name",       "ranks", "self", "speedup",
                                              "efficiency", "lost",  NULL};
-    struct table *table = table_new(sizeof(struct scaling_row), columns, COUNT_OF(columns));
+    struct table *table = table_with_sizes_as_columns(study);
+    struct table *data = table_new(sizeof(struct scaling_row), run_columns, COUNT_OF(run_columns));
+    table_add_columns(data, columns, COUNT_OF(columns));
+    data->data_order = data_order;
+    table->for_data = data;
     table->title = study->request->query->weak_scaling ? "Weak scaling" : "Strong scaling";
-    table->data_order = data_order;
-    table->nameless_row = "(whole run)";
     size_t count = study->flat->entries.count;
     uint32_t *by_loss = xcalloc(count, sizeof *by_loss);
     for (uint32_t i = 0; i < count; i++)
@@ -201,6 +291,9 @@ static struct table *tabulate(struct study *study)
         table_note(table,
                    "The runs differ in threads per rank, so the whole run is its busiest thread.");
     note_worst(study, table, by_loss);
+    for (size_t i = 0; i < table->notes.count; i++)
+        vec_push(&data->notes, table->notes.items[i]);
+    write_headline(study, table);
     add_series(study, table, NO_ID);
     for (size_t i = 0; i < count; i++)
         if (has_cost(study, by_loss[i]))
@@ -267,6 +360,7 @@ const struct view_descriptor scaling_view = {
     .keys = "X",
     .build = build_scaling,
     .baselines_needed = 2,
+    .takes_series = true,
     .options = (const char *const[]){"weak", NULL},
     .picture = &scaling_picture,
 };

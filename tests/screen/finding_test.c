@@ -187,3 +187,40 @@ Test(finding, exported_text_is_as_wide_as_the_screen)
         cr_expect(text_width(line) <= 80 || !strchr(line, '%'), "%s", line);
     free(text);
 }
+
+Test(finding, an_mpi_call_leads_to_its_call_site_and_on_to_the_caller)
+{
+    explore("--function", "PMPI_Allreduce", SAMPLE);
+    see("5 call sites");
+    type("5");
+    see("Call sites of ");
+    see_cursor_on("MPI_Allreduce(&own");
+    type("\r");
+    see("Source of total_heat");
+    see_cursor_on("MPI_Allreduce(&own");
+}
+
+Test(finding, a_table_in_a_vendors_note_keeps_its_lines)
+{
+    scratch_write("report.txt",
+                  "CrayPat/X:  Version 23.12.0 Revision 0\n\n"
+                  "Number of PEs (MPI ranks):   4\n\n"
+                  "Table 1:  Profile by Function\n\n"
+                  "  Samp% | Samp | Function\n\n"
+                  " 100.0% | 10.0 | Total\n"
+                  "|------------------------\n"
+                  "| 100.0% | 10.0 | solve\n"
+                  "|========================\n\n"
+                  "Observation:  Rank Order\n\n"
+                  "    Another order may help.\n\n"
+                  "    Order    Near    Far bytes of each rank    Setting that selects this order\n"
+                  "             part\n"
+                  "           of all\n\n"
+                  "     Fold   76.8%                 2.645e+10    2\n\n");
+    explore("--view", "findings", "report.txt");
+    const char *heading = see_line("Order ", "Near"), *last = see_line("of all", "      ");
+    cr_expect_eq(strstr(last, "all") + 3 - last, strstr(heading, "Near") + 4 - heading);
+    const char *screen = see("Fold");
+    cr_expect(starts_with(skip_blanks(strchr(strstr(screen, "Near"), '\n') + 1), "part"), "%s",
+              screen);
+}

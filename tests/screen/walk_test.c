@@ -35,6 +35,7 @@ static const char *const phrases[] = {
     "%\02599\r",
     "x\r",
     ":ma\r",
+    "\aV\025nowhere\r\a",
     ":tre\r",
     ":zzz\r\a",
     "s\177",

@@ -194,11 +194,15 @@ static void take_observation(struct frame *frame, const char *title, size_t inde
     struct note note = {.title = pat_copy(frame->parser, skip_blanks(title))};
     struct buffer text = {0};
     bool after_table = false;
+    size_t prose_indent = 0;
     const char *line;
     while ((line = pat_next_line(frame->parser)) && indent_of(line) > indent + 1 &&
            !pat_after_table_number(line)) {
         const char *words = tidy(frame, line);
-        bool tabular = is_tabular(words);
+        if (!text.length)
+            prose_indent = indent_of(line);
+        /* A heading's last lines may have one column only, far to the right. */
+        bool tabular = is_tabular(words) || (after_table && indent_of(line) > prose_indent);
         if (text.length)
             buffer_add_char(&text, tabular || after_table ? '\n' : ' ');
         for (size_t i = tabular ? indent_of(line) : 0; i > indent; i--)

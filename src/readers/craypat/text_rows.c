@@ -18,6 +18,7 @@ struct context {
     bool repeats;     /* the table has an earlier row of the same function */
     const char *group, *file;
     uint32_t function, chain;
+    uint32_t site; /* of a caller's row: the chain of its line alone, or 0 */
     /* The extremes among the ranks that are listed directly below. */
     uint32_t ranks_listed;
     int32_t max_rank;
@@ -141,8 +142,8 @@ static void forget_spread(struct figures *figures)
     figures->min = figures->max = figures->imb = figures->imb_pct = UNKNOWN;
 }
 
-static void emit_row(struct walk *walk, const struct pat_row *row, struct context *context,
-                     int32_t rank, int32_t thread)
+static void emit_figures(struct walk *walk, const struct pat_row *row, struct context *context,
+                         int32_t rank, int32_t thread)
 {
     const struct pat_costs *costs = walk->costs;
     double value = cost_of(walk, row, costs->value);
@@ -167,6 +168,18 @@ static void emit_row(struct walk *walk, const struct pat_row *row, struct contex
         forget_spread(figures);
     } else if (rank < 0 && is_self)
         emit_spread(walk, row, context, figures);
+}
+
+/* A caller's row counts for the caller, and also for the line that it names. */
+static void emit_row(struct walk *walk, const struct pat_row *row, struct context *context,
+                     int32_t rank, int32_t thread)
+{
+    emit_figures(walk, row, context, rank, thread);
+    if (!context->site)
+        return;
+    struct context site = *context;
+    site.subject.id = context->site;
+    emit_figures(walk, row, &site, rank, thread);
 }
 
 /* The row of a function in the table of maxima. It may be missing from the profile. */
@@ -223,6 +236,9 @@ static void enter_caller(struct walk *walk, struct context *context, const char 
     } else {
         context->chain = profile_chain(walk->profile, context->chain, caller);
         context->subject = (struct subject){SUBJECT_CHAIN, context->chain};
+        if (place.line)
+            context->site =
+                profile_call_site(walk->profile, context->chain, place.file, place.line);
     }
 }
 
@@ -232,6 +248,7 @@ static void enter(struct walk *walk, const struct pat_row *row, struct context *
     if (row->level == LEVEL_PE || row->level == LEVEL_THREAD || row->level == LEVEL_TOTAL)
         return;
     context->is_reported = true;
+    context->site = 0;
     if (row->level == LEVEL_GROUP) {
         context->group = row->name;
         context->is_reported = walk->costs->groups_as_functions;

@@ -59,7 +59,13 @@ void open_grouping(struct explorer *explorer, enum grouping grouping)
 {
     state_remember(explorer);
     explorer->state.query.grouping = grouping;
-    state_show(explorer, VIEW_FLAT);
+    state_show(explorer, explorer->state.query.view == VIEW_DIFF ? VIEW_DIFF : VIEW_FLAT);
+}
+
+void open_comparison(struct explorer *explorer)
+{
+    if (!view_descriptor(explorer->state.query.view)->baselines_needed)
+        state_switch_view(explorer, VIEW_DIFF);
 }
 
 bool has_call_paths(const struct explorer *explorer)

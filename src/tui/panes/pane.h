@@ -191,7 +191,9 @@ void open_whole_program(struct explorer *explorer);
 bool is_worth_linking(const struct explorer *explorer, enum view view);
 enum view usual_linked_view(const struct explorer *explorer);
 bool has_call_paths(const struct explorer *explorer);
-/* Shows a flat profile with these rows. */
+/* Shows the change against the baseline, unless the view compares runs already. */
+void open_comparison(struct explorer *explorer);
+/* Shows the diff, if that is open, or else the flat profile with these rows. */
 void open_grouping(struct explorer *explorer, enum grouping grouping);
 
 /* page.c: the functions of a pane whose view has a page form. */

@@ -17,10 +17,11 @@ static void draw_scaling(struct explorer *explorer, struct pane *pane, struct ca
     const struct row *row = pane_row(explorer, pane);
     struct rect list = pane->body, chart = pane->body;
     if (row && list.height >= LEAST_HEIGHT_FOR_SCALING_CHART) {
-        list.height = list.height * 2 / 5;
+        const char *label = cell_text(row, table_column(pane->content.table, "name"));
+        list.height = list.height / 2;
         chart.y += list.height;
         chart.height -= list.height;
-        paint_rule(canvas, chart, row->name ? row->name : "Whole program", ROLE_TEXT);
+        paint_rule(canvas, chart, label ? label : "Whole program", ROLE_TEXT);
         chart.y++;
         chart.height--;
         scaling_draw(canvas, chart, pane->content.table, row->name);
@@ -32,8 +33,8 @@ const struct pane_kind scaling_pane = {
     .select = list_select,
     .act = act_on_scaling,
     .draw = draw_scaling,
-    .hints = (const struct hint[]){{"open", "open"},
-                                   {"variant", "strong/weak"},
+    .hints = (const struct hint[]){{"variant", "strong/weak"},
+                                   {"open", "open"},
                                    {"search", "search"},
                                    {"metric", "metric"},
                                    {0}},

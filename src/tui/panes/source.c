@@ -9,6 +9,12 @@ static void adjust_query(const struct explorer *explorer, struct query *query)
     query->whole_file = query->selection.function != NULL;
 }
 
+/* Hot lines and call sites come from many functions and files, the costliest first. */
+static bool lists_places(const struct pane *pane)
+{
+    return !pane->content.query.whole_file || pane->content.table->subject;
+}
+
 /* A call line counts with its callees. */
 static double cost_of(const struct table *table, size_t index)
 {
@@ -42,11 +48,10 @@ size_t source_hottest_line(const struct table *table, const char *function)
     return best;
 }
 
-/* The whole program's lines come hottest first. */
 static size_t hottest_line(const struct pane *pane)
 {
     const char *function = pane->content.query.selection.function;
-    return function ? source_hottest_line(pane->content.table, function) : 0;
+    return lists_places(pane) ? 0 : source_hottest_line(pane->content.table, function);
 }
 
 static size_t first_line_shown(const struct explorer *explorer, const struct pane *pane)
@@ -91,7 +96,8 @@ static void follow(struct explorer *explorer, struct pane *pane)
 static void select_line(struct explorer *explorer, struct pane *pane, const struct row *row)
 {
     struct selection selection = explorer->state.query.selection;
-    bool has_cost = row->file && row->line > 0 &&
+    /* A call site is no line of the selected function. */
+    bool has_cost = row->file && row->line > 0 && !pane->content.table->subject &&
                     cost_of(pane->content.table, pane_place(explorer, pane)->cursor) > 0;
     selection.line.file = has_cost ? explorer_keep(explorer, row->file) : NULL;
     selection.line.number = has_cost ? row->line : 0;
@@ -132,10 +138,10 @@ static void open_line(struct explorer *explorer, struct pane *pane)
     const struct row *row = pane_row(explorer, pane);
     const struct selection *selected = &explorer->state.query.selection;
     struct selection target = state_selection_of(explorer, row);
-    if (!selected->function && target.function) {
+    if (lists_places(pane) && target.function) {
         if (same_text(target.function, row->name)) {
-            target.line.file = selected->line.file;
-            target.line.number = selected->line.number;
+            target.line.file = explorer_keep(explorer, row->file);
+            target.line.number = row->line;
         }
         state_jump(explorer, target, VIEW_SOURCE);
     } else if (target.function && cell_text(row, table_column(pane->content.table, "callee"))) {
@@ -154,7 +160,7 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
         open_line(explorer, pane);
     else if (verb == VERB_HOTTEST)
         centre_on(explorer, pane, hottest_line(pane));
-    else if ((verb == VERB_NEXT || verb == VERB_PRIOR) && !pane->content.query.whole_file)
+    else if ((verb == VERB_NEXT || verb == VERB_PRIOR) && lists_places(pane))
         list_act(explorer, pane, verb == VERB_NEXT ? VERB_DOWN : VERB_UP);
     else if (verb == VERB_NEXT || verb == VERB_PRIOR)
         step_by_heat(explorer, pane, verb == VERB_NEXT);
@@ -163,13 +169,26 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
     return true;
 }
 
-static void summarise(struct explorer *explorer, const struct pane *pane, struct buffer *out)
+/* Of many places, the first matters most. */
+static bool lacks_file(const struct pane *pane)
 {
     const struct table *table = pane->content.table;
-    /* Hot lines come from many files, and the first matters most. */
-    if (table->row_count && (pane->content.query.whole_file
-                                 ? !table->source_path
-                                 : !cell_text(table_row(table, 0), table_column(table, "text"))))
+    if (!table || !table->row_count)
+        return false;
+    if (lists_places(pane))
+        return !cell_text(table_row(table, 0), table_column(table, "text"));
+    return !table->source_path;
+}
+
+static const struct hint *first_hints(const struct explorer *explorer)
+{
+    static const struct hint directory[] = {{"source-dir", "directory"}, {0}};
+    return lacks_file(&explorer->panes[VIEW_SOURCE]) ? directory : NULL;
+}
+
+static void summarise(struct explorer *explorer, const struct pane *pane, struct buffer *out)
+{
+    if (lacks_file(pane))
         buffer_format(out, "no file: %s adds a directory", explorer_key(explorer, "source-dir"));
 }
 
@@ -184,6 +203,7 @@ const struct pane_kind source_pane = {
     .select = select_line,
     .act = act,
     .summarise = summarise,
+    .first_hints = first_hints,
     .hints = (const struct hint[]){{"open", "follow"},
                                    {"next", "next hot"},
                                    {"hottest", "hottest"},

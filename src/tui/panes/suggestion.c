@@ -42,6 +42,8 @@ struct hint suggested_hint(const struct explorer *explorer)
     const struct table *table = pane_table(explorer, pane);
     const struct row *row = pane_row(explorer, pane);
     const struct query *query = &pane->content.query;
+    if (!table && view->baselines_needed)
+        return (struct hint){"baseline", "pick a baseline"};
     if (query->filter || (!row && is_narrowed(query)))
         return (struct hint){"reset", "show all"};
     if (explorer->run.profiles.count > 1 && pane->view == VIEW_FLAT)

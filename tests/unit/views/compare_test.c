@@ -144,3 +144,55 @@ Test(compare, a_report_of_mpi_calls_alone_says_nothing_of_other_functions)
     expect_null(row_where(diff, "name", "solve"), "base");
     expect_text(row_where(diff, "name", "MPI_Wait"), "status", "new");
 }
+
+Test(compare, the_diff_has_totals_and_follows_the_grouping)
+{
+    scratch_write("before.folded", "main;solve 100\nmain;solve;MPI_Send 40\nmain;MPI_Wait 10\n");
+    scratch_write("after.folded", "main;solve 100\nmain;solve;MPI_Send 5\nmain;MPI_Wait 15\n");
+    const cJSON *diff =
+        export_json("--view", "diff", "--baseline", "before.folded", "after.folded");
+    expect_number(row_where(diff, "name", "solve"), "delta", 0);
+    expect_number(row_where(diff, "name", "solve"), "delta_total", -35);
+    const cJSON *groups = export_json("--view", "diff", "--group-by", "group", "--baseline",
+                                      "before.folded", "after.folded");
+    cr_expect_eq(row_count(groups), 2);
+    expect_text(row_at(groups, 0), "name", "MPI");
+    expect_number(row_at(groups, 0), "delta", -30);
+}
+
+/* On 4 ranks, the noise between means of 100 and 116 samples is 2 x sqrt(216 / 4) = 14.7. */
+Test(compare, people_see_what_is_noise_and_no_rows_of_zeros)
+{
+    for (int rank = 0; rank < 4; rank++) {
+        char name[40];
+        snprintf(name, sizeof name, "old/r%d.folded", rank);
+        scratch_write(name, "real 100\nchance 100\nidle;same 9\n");
+        snprintf(name, sizeof name, "new/r%d.folded", rank);
+        scratch_write(name, "real 116\nchance 114\nidle;same 9\n");
+    }
+    const cJSON *diff = export_json("--view", "diff", "--baseline", "old", "new");
+    expect_number(row_where(diff, "name", "real"), "noise", 14.696938456699069);
+    expect_number(row_where(diff, "name", "idle"), "self", 0);
+    const char *text = run_prentice("--view", "diff", "--baseline", "old", "new").out;
+    cr_expect(strstr(text, "chance (noise)") && strstr(text, "+16 in real"), "%s", text);
+    cr_expect(!strstr(text, "real (noise)") && !strstr(text, "idle"), "%s", text);
+}
+
+Test(compare, measured_time_has_no_sampling_noise)
+{
+    scratch_write("top.txt", printed_seconds);
+    expect_null(row_at(export_json("--view", "diff", "--baseline", "top.txt", "top.txt"), 0),
+                "noise");
+}
+
+Test(compare, whole_runs_as_paths_are_a_scaling_series)
+{
+    for (int ranks = 2; ranks <= 8; ranks *= 2)
+        write_run(ranks);
+    const cJSON *series = export_json("--view", "scaling", "p8", "p2", "p4");
+    expect_number(row_at(series, 2), "speedup", 2.5);
+    cr_expect(!has_warning(series, "not added"));
+    const char *text = run_prentice("--view", "scaling", "--sort", "ranks", "p8", "p2", "p4").out;
+    cr_expect(strstr(text, "100  60  40") && !strstr(text, "looks like weak"), "%s", text);
+    cr_expect_eq(run_prentice("--view", "scaling", "p2").status, 2);
+}
