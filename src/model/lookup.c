@@ -58,7 +58,8 @@ bool profile_reports_any(const struct profile *profile, uint32_t metric, enum su
 bool is_time_metric(const struct metric *metric)
 {
     return same_text(metric->unit, "s") || same_text(metric->name, "samples") ||
-           strstr(metric->name, "cycles") || strstr(metric->name, "-clock");
+           strstr(metric->name, "cycles") || strstr(metric->name, "-clock") ||
+           starts_with(metric->name, "CPU_CLK_UNHALTED.");
 }
 
 struct figures unknown_figures(void)

@@ -42,6 +42,9 @@
     READER(map_json_reader) \
     READER(map_log_reader) \
     READER(perf_report_linaro_reader) \
+    READER(ncu_reader) \
+    READER(ncu_report_reader) \
+    READER(aps_counters_reader) \
     READER(vtune_report_reader) \
     READER(advisor_page_reader) \
     READER(advisor_report_reader) \

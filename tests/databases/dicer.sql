@@ -1,6 +1,7 @@
 -- A synthetic result of VTune or Advisor, with durations in units of 1e-10 s. It makes the files
 -- sqlite-db/dicer.db under tests/fixtures/vtune and tests/fixtures/advisor.
 --   main (0.5 s) -> mix -> a loop (2 s, line 44) -> exp (1 s); another 7 s fall in a pause.
+-- That of synthetic-r001ue has no cpu_data_agg_data: its samples are in the files of pmu_data.
 PRAGMA page_size = 512;
 CREATE TABLE cpu_data_agg_band (start_tsc, end_tsc, data_start_rowid, data_end_rowid, __bucket_idx);
 CREATE TABLE cpu_data_agg_data (duration, count, attr);
@@ -18,8 +19,10 @@ CREATE TABLE dd_module_file (bin_name);
 CREATE TABLE dd_band (dd_thread);
 CREATE TABLE dd_thread (process);
 CREATE TABLE dd_process (name);
+CREATE TABLE dd_sample_event_type (name);
 
 INSERT INTO dd_process VALUES ('tide');
+INSERT INTO dd_sample_event_type VALUES ('INST_RETIRED.ANY'), ('CPU_CLK_UNHALTED.THREAD');
 INSERT INTO dd_thread VALUES (1), (1);
 INSERT INTO dd_band VALUES (1), (2);
 INSERT INTO dd_module_file VALUES ('tide'), ('libm.so.6');

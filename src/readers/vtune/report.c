@@ -19,6 +19,8 @@ struct run {
 static enum match probe(const struct probe *probe)
 {
     const char *text = probe->text;
+    if (vtune_is_part_of_aps(probe))
+        return MATCH_NONE;
     if (strstr(text, "Collection and Platform Info") && strstr(text, "Application Command Line"))
         return MATCH_SURE;
     if (probe_has_line_starting(probe, "Paused Time: ") && strstr(text, "Elapsed Time: ") &&

@@ -1,10 +1,10 @@
-/* VTune's text and CSV reports. All files of a run are parsed before anything is stated, because
+/* VTune's text and CSV reports. All files of a run are parsed before anything is added, because
  * several reports cover the same time and only the best of each sort may count. */
 #ifndef READERS_VTUNE_REPORT_H
 #define READERS_VTUNE_REPORT_H
 
-#include "prentice/builder.h"
 #include "prentice/fields.h"
+#include "prentice/reader.h"
 #include "prentice/text.h"
 
 enum sheet_kind {
@@ -51,6 +51,8 @@ struct report {
 const char *vtune_clean_line(const char *line);
 /* Whether the line starts a report's table, in text or CSV. */
 bool vtune_is_header(const char *line);
+/* aps_counters.c: whether it is a summary that APS had VTune write for one of its ranks. */
+bool vtune_is_part_of_aps(const struct probe *probe);
 bool vtune_parse(struct report *report, struct strings *pool, struct input *input);
 void vtune_free_report(struct report *report);
 

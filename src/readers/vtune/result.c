@@ -1,9 +1,11 @@
 /*     DIR/NAME.vtune (.amplxe, .advixe)   XML that describes the machine and the collection
  *     DIR/sqlite-db/dicer.db              the samples, once the result is finalised
  *
- * Intel does not document the database. Only user-mode samples are known to be in it: a band of
- * time on a thread owns a run of data rows, each a duration at a call site. */
+ * Intel does not document the database. User-mode samples are in it: a band of time on a thread
+ * owns a run of data rows, each a duration at a call site. The samples of hardware events lie
+ * beside it (events.c), and refer to its call sites, threads and events. */
 #include "result.h"
+#include "events.h"
 #include "sites.h"
 
 #include "prentice/bounds.h"
@@ -28,6 +30,12 @@ struct sampled_thread {
     int32_t rank, number;
 };
 
+struct sampled_event {
+    const char *name;
+    uint32_t metric; /* NO_ID until it has a sample */
+    double count, samples;
+};
+
 struct samples {
     struct reading *reading;
     struct sql *sql;
@@ -36,7 +44,10 @@ struct samples {
     VEC(struct sampled_thread) threads;
     struct map thread_by_row;
     const char *host;
-    double ticks, count;
+    double ticks, count; /* of user-mode samples */
+    VEC(struct sampled_event) events;
+    struct map event_by_row;
+    struct input *database;
 };
 
 char *intel_find_entry(const char *directory, const char *pattern)
@@ -262,26 +273,105 @@ static void describe_run(struct samples *samples)
                      format_amount(sqlite3_column_double(row, 0) / ticks_per_second, "s").text);
 }
 
-static bool read_database(struct samples *samples, struct input *input,
-                          const struct intel_result *result)
+/* True also if there are none. */
+static bool add_user_mode_samples(struct samples *samples)
 {
     struct profile *profile = samples->reading->profile;
-    if (!sql_has_table(samples->sql, "cpu_data_agg_data"))
+    if (!sql_has_table(samples->sql, "cpu_data_agg_data") ||
+        !sql_row(samples->sql,
+                 sql_query(samples->sql, "SELECT 1 FROM cpu_data_agg_data WHERE duration > 0")))
+        return !input_failed(samples->database);
+    uint32_t time = profile_metric(profile, "time", "s");
+    profile->metrics.items[time].divisor = ticks_per_second;
+    if (!add_samples(samples, samples->database, time))
+        return false;
+    if (samples->count > 0)
+        profile->metrics.items[time].sample_weight =
+            samples->ticks / samples->count / ticks_per_second;
+    return true;
+}
+
+static bool add_event_sample(void *context, const struct event_sample *sample)
+{
+    struct samples *samples = context;
+    struct profile *profile = samples->reading->profile;
+    uint32_t event_id = map_get(&samples->event_by_row, (uint64_t)sample->event);
+    if (event_id == NO_ID || sample->count < 0)
+        return input_error(samples->database, "the samples in pmu_data do not fit its events");
+    uint32_t thread_id = map_get(&samples->thread_by_row, (uint64_t)sample->thread);
+    if (thread_id == NO_ID || is_paused(samples, sample->start, sample->end))
+        return true;
+    uint32_t node = call_sites_node(&samples->sites, sample->site);
+    if (node == NO_ID)
+        return input_error(samples->database, "a call site is its own caller");
+
+    struct sampled_event *event = &samples->events.items[event_id];
+    struct sampled_thread thread = samples->threads.items[thread_id];
+    if (event->metric == NO_ID)
+        event->metric = profile_metric(profile, event->name, "count");
+    profile_add(profile, event->metric, node, profile_location(profile, thread.rank, thread.number),
+                (double)sample->count);
+    event->count += (double)sample->count;
+    event->samples++;
+    return true;
+}
+
+/* The cycles of a thread stand for its time. Processors name them differently. */
+static void choose_main_event(struct profile *profile)
+{
+    static const char *const cycles[] = {"CPU_CLK_UNHALTED.THREAD", "CPU_CLK_UNHALTED.CORE",
+                                         "CPU_CLK_UNHALTED.REF_TSC"};
+    for (size_t i = COUNT_OF(cycles); i-- > 0;)
+        if (profile_find_metric(profile, cycles[i]) != NO_ID)
+            profile->main_metric = profile_find_metric(profile, cycles[i]);
+}
+
+/* False also if there are none. */
+static bool add_event_samples(struct samples *samples, const char *directory)
+{
+    struct profile *profile = samples->reading->profile;
+    if (!sql_has_table(samples->sql, "dd_sample_event_type"))
+        return false;
+    sqlite3_stmt *row =
+        sql_query(samples->sql, "SELECT rowid, name FROM dd_sample_event_type WHERE name <> ''");
+    while (sql_row(samples->sql, row)) {
+        map_put(&samples->event_by_row, (uint64_t)sqlite3_column_int64(row, 0),
+                (uint32_t)samples->events.count);
+        vec_push(&samples->events,
+                 (struct sampled_event){.name = profile_string(profile, sql_text(row, 1)),
+                                        .metric = NO_ID});
+    }
+    if (!read_event_samples(samples->reading, directory, add_event_sample, samples))
+        return false;
+    bool has_samples = false;
+    for (size_t i = 0; i < samples->events.count; i++) {
+        const struct sampled_event *event = &samples->events.items[i];
+        if (event->metric == NO_ID)
+            continue;
+        has_samples = true;
+        profile->metrics.items[event->metric].sample_weight = event->count / event->samples;
+        /* Unless stacks were asked for, a path is only a function and what was inlined into it. */
+        profile->metrics.items[event->metric].approximate = true;
+    }
+    choose_main_event(profile);
+    return has_samples;
+}
+
+static bool read_database(struct samples *samples, const struct intel_result *result)
+{
+    struct input *input = samples->database;
+    if (!sql_has_table(samples->sql, "dd_callsite"))
         return false;
     if (!read_threads(samples, result->rank) && result->joins_run && !input_failed(input)) {
         samples->reading->other_run = true;
         return true;
     }
-    uint32_t time = profile_metric(profile, "time", "s");
-    profile->metrics.items[time].divisor = ticks_per_second;
     read_pauses(samples);
     call_sites_read(&samples->sites, samples->sql);
-    if (!add_samples(samples, input, time) || samples->ticks == 0 ||
+    if (!add_user_mode_samples(samples) ||
+        (samples->ticks == 0 && !add_event_samples(samples, result->directory)) ||
         !read_description(samples, result->directory))
         return false;
-    if (samples->count > 0)
-        profile->metrics.items[time].sample_weight =
-            samples->ticks / samples->count / ticks_per_second;
     describe_run(samples);
     return !input_failed(input);
 }
@@ -294,8 +384,9 @@ static bool refuse(struct error *error, const struct intel_result *result)
     struct error cause = *error;
     *error = (struct error){0};
     fail(&cause,
-         "%s: no user-mode samples in sqlite-db/dicer.db: the result is not finalised, or it "
-         "comes from hardware sampling",
+         "%s: no samples in sqlite-db: the result is not finalised, or its analysis does not "
+         "sample the "
+         "CPU",
          result->directory);
     return fail(error, "%s. Make a readable report with: %s", cause.message, result->remedy);
 }
@@ -305,7 +396,8 @@ bool intel_read_result(struct reading *reading, const struct intel_result *resul
     struct samples samples = {.reading = reading, .sites.profile = reading->profile};
     struct input *input = intel_open_file(reading, result->directory, "sqlite-db/dicer.db");
     samples.sql = input ? sql_open(input) : NULL;
-    bool ok = samples.sql && read_database(&samples, input, result);
+    samples.database = input;
+    bool ok = samples.sql && read_database(&samples, result);
     if (samples.sql)
         sql_close(samples.sql);
     if (input)
@@ -313,6 +405,8 @@ bool intel_read_result(struct reading *reading, const struct intel_result *resul
     call_sites_free(&samples.sites);
     free(samples.pauses.items);
     free(samples.threads.items);
+    free(samples.events.items);
+    map_free(&samples.event_by_row);
     map_free(&samples.thread_by_row);
     return ok || refuse(reading->error, result);
 }

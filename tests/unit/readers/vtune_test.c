@@ -2,6 +2,8 @@
 #include "support/database.h"
 #include "support/harness.h"
 
+#include <string.h>
+
 #include <stdlib.h>
 
 static const char *result(const char *name, const char *changes)
@@ -73,6 +75,76 @@ Test(vtune, a_result_that_cannot_be_read_names_the_report_command)
     expect_refusal(run_prentice(result("changed", "DROP TABLE dd_function_range")), command);
     expect_refusal(run_prentice(result("circle", "UPDATE dd_callsite SET parent = 1")),
                    "own caller");
+}
+
+#define SAMPLED_EVENTS "vtune/synthetic-r001ue"
+
+Test(vtune, sampled_hardware_events_are_metrics_by_function_line_and_thread)
+{
+    const char *path = fixture_path(SAMPLED_EVENTS);
+    const cJSON *flat = export_json(path);
+    expect_text(flat, "metric", "CPU_CLK_UNHALTED.THREAD");
+    expect_number(named(flat, "mix"), "self", 4000);
+    expect_number(named(flat, "mix"), "total", 7000);
+    expect_number(named(flat, "main"), "self", 1000);
+    expect_number(named(export_json("--metric", "ipc", path), "mix"), "self", 2);
+    expect_number(row_where(export_json("--view", "source", path), "line", "44"), "self", 4000);
+    expect_number(named(export_json("--threads", "1", path), "exp"), "self", 3000);
+}
+
+/* A copy of the result, whose description of the records has `old` replaced. */
+static const char *events_with(const char *old, const char *replacement, size_t bytes_cut)
+{
+    static const char *const files[] = {"r001ue.vtune", "sqlite-db/dicer.db",
+                                        "sqlite-db/pmu_data/end_tsc/0",
+                                        "sqlite-db/pmu_data/end_tsc/1"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        size_t size;
+        const char *bytes =
+            read_whole_file(fixture_path(xformat(SAMPLED_EVENTS "/%s", files[i])), &size);
+        scratch_write_bytes(xformat("ue/%s", files[i]), bytes,
+                            i + 1 == COUNT_OF(files) ? size - bytes_cut : size);
+    }
+    const char *layout = read_whole_file(
+        fixture_path(SAMPLED_EVENTS "/sqlite-db/pmu_data/container.metadata"), NULL);
+    const char *at = strstr(layout, old);
+    cr_assert(at);
+    scratch_write("ue/sqlite-db/pmu_data/container.metadata",
+                  xformat("%.*s%s%s", (int)(at - layout), layout, replacement, at + strlen(old)));
+    return scratch_path("ue");
+}
+
+Test(vtune, event_samples_that_do_not_fit_their_description_are_refused)
+{
+    static const struct {
+        const char *old, *replacement, *cause;
+        size_t bytes_cut;
+    } faults[] = {
+        {"\"5\"", "\"5\"", "cut short", 3},
+        {"\"5\"", "\"6\"", "1 samples are missing", 0},
+        {"\"5\"", "\"18446744073709551615\"", "samples are missing", 0},
+        {"\"5\"", "\"4\"", "unknown layout", 0},
+        {"\"count\"", "\"weight\"", "without count", 0},
+        {"<int64Fields>", "<int16Fields/><int64Fields>", "<int16Fields>", 0},
+        {"<indexFields>", "<indexFields><field path='new'/>", "do not fit", 0},
+    };
+    cr_expect_eq(run_prentice(events_with("bag", "bag", 0)).status, 0);
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        struct outcome outcome =
+            run_prentice(events_with(faults[i].old, faults[i].replacement, faults[i].bytes_cut));
+        expect_refusal(outcome, faults[i].cause);
+        expect_refusal(outcome, "vtune -report");
+    }
+}
+
+Test(vtune, a_summary_that_aps_made_of_one_rank_is_not_a_run)
+{
+    const char *path = scratch_write(
+        "summary.txt", "vtune -R summary -r aps_result/hwmetrics/results.n1,0.* -q -format csv\n"
+                       "Hierarchy Level;Metric Name;Metric Value\n0;Elapsed Time;13.5\n"
+                       "0;Collection and Platform Info;\n1;Application Command Line;./tide\n");
+    expect_refusal(run_prentice(path), "part of an APS result");
+    expect_number(row_at(export_json("--format", "vtune", path), 0), "value", 13.5);
 }
 
 Test(vtune, every_report_of_calls_gives_the_same_figures)
