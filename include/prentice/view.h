@@ -17,8 +17,9 @@ enum formula_support { SHOWS_NO_FORMULA, SHOWS_SUMS, SHOWS_ANY_FORMULA };
 /* What a report must hold to fill a view. */
 struct view_need {
     bool (*is_met)(const struct profile *profile, struct evidence evidence); /* null: nothing */
-    const char *what; /* completes "this report holds no ..." */
-    enum lack lack;   /* picks the reader's advice on recording it; LACK_COUNT for none */
+    const char *what;          /* completes "this report holds no ..." */
+    enum lack lack;            /* picks the reader's advice on recording it; LACK_COUNT for none */
+    bool formulas_may_meet_it; /* so with --derive it is left to `build` to refuse */
 };
 
 /* All that the rest of the program knows of a view. Each stands at the end of the view's own file

@@ -16,6 +16,8 @@
 /* A point with less of the points' time than this does not widen the axes, unless the cursor is on
  * it: a loop that ran for a millisecond would squeeze those that matter into a corner. */
 static const double LEAST_SHARE_IN_RANGE = 0.01;
+/* Nor does one that hardly computes: with less than this part of the costliest point's GFLOP/s. */
+static const double LEAST_SPEED_IN_RANGE = 0.001;
 
 /* Room around the points, in powers of ten. There is more on the right, for the peaks' names. */
 static const double MARGIN = 0.2, RIGHT_MARGIN_SHARE = 0.25;
@@ -96,23 +98,33 @@ static void find_outer_roofs(struct plot *plot)
 static bool choose_ranges(struct plot *plot)
 {
     const struct table *table = plot->table;
+    const struct roofline_row *costliest = NULL;
     double seconds = 0;
-    for (size_t i = 0; i < table->row_count; i++)
-        if (is_drawn_point(roofline_row(table, i)))
-            seconds = add_known(seconds, roofline_row(table, i)->self);
+    for (size_t i = 0; i < table->row_count; i++) {
+        const struct roofline_row *row = roofline_row(table, i);
+        if (!is_drawn_point(row))
+            continue;
+        seconds = add_known(seconds, row->self);
+        if (!costliest || row->self > costliest->self)
+            costliest = row;
+    }
+    if (!costliest)
+        return false;
+    /* Of many points, each may be small. Those of half the mean time or more always count. */
     double least_seconds = seconds * fmin(LEAST_SHARE_IN_RANGE, 0.5 / (double)table->row_count);
+    double least_gflops = LEAST_SPEED_IN_RANGE * costliest->gflops;
 
     plot->x = plot->y = (struct range){INFINITY, -INFINITY};
     for (size_t i = 0; i < table->row_count; i++) {
         const struct roofline_row *row = roofline_row(table, i);
-        if (is_drawn_point(row) && (i == plot->cursor || !(row->self < least_seconds))) {
+        bool is_minor =
+            row != costliest && (row->self < least_seconds || row->gflops < least_gflops);
+        if (is_drawn_point(row) && (i == plot->cursor || !is_minor)) {
             include(&plot->x, row->intensity);
             include(&plot->y, row->gflops);
             include(&plot->y, row->roof_gflops);
         }
     }
-    if (plot->x.low > plot->x.high)
-        return false;
     for (size_t i = 0; i < table->row_count; i++)
         if (is_drawn_roof(plot, i))
             include(&plot->y, roofline_row(table, i)->gflops);
@@ -367,8 +379,7 @@ static void draw_legend(struct canvas *canvas, const struct plot *plot)
     struct pen pen = pen_at(canvas, plot->area.x, plot->area.y, has_room ? plot->area.width : 0);
     legend_add(&pen, 0, ROLE_DIM, " GFLOP/s by FLOP/byte");
     char remark[64];
-    snprintf(remark, sizeof remark, "%zu small %s outside", outside,
-             outside == 1 ? "point" : "points");
+    snprintf(remark, sizeof remark, "%zu %s outside", outside, outside == 1 ? "point" : "points");
     if (outside)
         legend_add(&pen, 0, ROLE_DIM, remark);
     legend_add(&pen, 0, ROLE_DIM, "(log scales)");
@@ -449,7 +460,7 @@ void roofline_describe(const struct table *table, size_t index, struct buffer *o
     } else {
         bool is_below = row->gflops <= row->roof_gflops;
         double factor = is_below ? row->roof_gflops / row->gflops : row->gflops / row->roof_gflops;
-        buffer_format(out, "%sx %s the %s roof (%s GFLOP/s)", format_figure(factor).text,
+        buffer_format(out, "%sx %s the %s roof (%s)", format_figure(factor).text,
                       is_below ? "below" : "ABOVE", row->roof_tag,
                       format_figure(row->roof_gflops).text);
     }

@@ -136,7 +136,8 @@ struct table *view_build(struct viewer *viewer, const struct query *query,
     }
     if (settings_have_window(&query->settings) && !profile_times(request.profile).offered)
         refuse_for_lack(&request, LACK_COUNT, "times, so no window of time can be chosen");
-    else if (view_is_filled(request.profile, settled.settings.metric, query->view))
+    else if (view_is_filled(request.profile, settled.settings.metric, query->view) ||
+             (view->need.formulas_may_meet_it && query->settings.formulas.count))
         table = view->build(&request);
     else
         refuse_view(&request);

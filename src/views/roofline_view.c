@@ -91,7 +91,7 @@ static void choose_roofs(const struct request *request, struct roofline *rooflin
 static void note_level(struct table *table, enum memory_level level)
 {
     static const char *const places[] = {
-        [MEMORY_UNKNOWN] = "by the bandwidth's formula",
+        [MEMORY_UNKNOWN] = "as the report's memory_bandwidth does",
         [MEMORY_L1] = "at L1 (all loads and stores)",
         [MEMORY_L2] = "at L2",
         [MEMORY_L3] = "at L3",
@@ -106,6 +106,8 @@ static bool take_reported_points(struct request *request, struct table *table,
     const struct roofline *reported = request->profile->roofline;
     const struct analysis_settings *settings = &request->query->settings;
     size_t ranks = roofline_combine_ranks(request->profile, settings->ranks, roofline);
+    if (settings_have_window(settings))
+        return fail(request->error, "the roofline's points are of the whole run, not of a window");
     if (!ranks)
         return fail(request->error, "this report holds no roofline points of the selected ranks");
     roofline->level = reported->level;
@@ -122,6 +124,45 @@ static bool take_reported_points(struct request *request, struct table *table,
         settings->statistic != STAT_MEAN)
         table_note(table, "Of the filters and statistics, only the choice of ranks applies here.");
     return true;
+}
+
+static bool take_points_of_metrics(struct request *request, struct table *table,
+                                   struct roofline *roofline)
+{
+    struct analysis_settings settings = request->query->settings;
+    settings.metric = "time";
+    settings.statistic = STAT_MEAN;
+    request->analysis = viewer_analysis(request, 0, &settings);
+    if (!request->analysis || !roofline_of_metrics(request->analysis, roofline))
+        return false;
+    const char *formula = users_bandwidth_formula(settings.formulas);
+    if (formula)
+        table_note(table, "Bytes are counted by your formula, %s.", formula);
+    else
+        note_level(table, roofline->level);
+    table_note(table, "GFLOP/s are of one thread; roofs must be too.");
+    return true;
+}
+
+static bool has_reported_points(const struct profile *profile)
+{
+    return profile->roofline && profile->roofline->points.count;
+}
+
+static const char needed[] = "counts of both FLOP and bytes (if it has them under other names, "
+                             "--derive flop_rate and memory_bandwidth)";
+
+/* The report's own points win over the built-in formulas, and the user's formulas over both. */
+static bool take_points(struct request *request, struct table *table, struct roofline *roofline)
+{
+    const struct profile *profile = request->profile;
+    struct text_list formulas = request->query->settings.formulas;
+    bool prefers_metrics = user_defines_roofline(formulas) || !has_reported_points(profile);
+    if (prefers_metrics && metrics_give_roofline(profile, formulas))
+        return take_points_of_metrics(request, table, roofline);
+    if (has_reported_points(profile))
+        return take_reported_points(request, table, roofline);
+    return refuse_for_lack(request, LACK_ROOFLINE, needed);
 }
 
 static int costliest_first(const void *left, const void *right, void *context)
@@ -213,7 +254,7 @@ static struct table *build_roofline(struct request *request)
     table->metric = "time";
     table->unit = "s";
     struct roofline roofline = {0};
-    bool done = take_reported_points(request, table, &roofline);
+    bool done = take_points(request, table, &roofline);
     if (done) {
         choose_roofs(request, &roofline);
         add_points(table, &roofline);
@@ -232,7 +273,7 @@ static struct table *build_roofline(struct request *request)
 static bool holds_points(const struct profile *profile, struct evidence evidence)
 {
     (void)evidence;
-    return profile->roofline && profile->roofline->points.count;
+    return has_reported_points(profile) || metrics_give_roofline(profile, (struct text_list){0});
 }
 
 const struct view_descriptor roofline_view = {
@@ -241,7 +282,7 @@ const struct view_descriptor roofline_view = {
     .help = "GFLOP/s against arithmetic intensity, under the machine's roofs",
     .keys = "^",
     .build = build_roofline,
-    .need = {holds_points, "counts of both FLOP and bytes", LACK_ROOFLINE},
+    .need = {holds_points, needed, LACK_ROOFLINE, .formulas_may_meet_it = true},
     .options = (const char *const[]){"peak-gflops", "peak-bandwidth", NULL},
     .picture = &roofline_picture,
 };

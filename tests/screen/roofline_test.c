@@ -10,11 +10,11 @@ Test(roofline_screen, a_page_opens_on_its_chart_and_the_cursor_tells_the_distanc
     explore(PAGE);
     see("[^ Roofline]");
     see("[a]");
-    see("0.1 FLOP/byte, 1 GFLOP/s: 2x below the DRAM roof (2 GFLOP/s)");
+    see("0.1 FLOP/byte, 1 GFLOP/s: 2x below the DRAM roof (2)");
     see("Bytes are counted at L1");
     type("j");
     see("[b]");
-    see("10 FLOP/byte, 10 GFLOP/s: 2x below the Scalar Add roof (20 GFLOP/s)");
+    see("10 FLOP/byte, 10 GFLOP/s: 2x below the Scalar Add roof (20)");
     type("G");
     see("A roof of 20 GFLOP/s");
 }

@@ -157,6 +157,29 @@ Test(roofline, likwid_divides_all_flop_by_the_traffic_of_the_socket)
     cr_expect(strstr(run_prentice("--view", "roofline", "--ranks", "0", path).out, "whole socket"));
 }
 
+#define COUNTED_BLOCK(name, seconds, flop, misses)                                                 \
+    "=======\n  " name "\n-------\n  Time   " seconds " secs\n  PAPI_FP_OPS   " flop               \
+    "\n  PAPI_L3_TCM   " misses "\n"
+
+Test(roofline, any_profile_with_flop_and_bytes_has_one)
+{
+    const char *path = scratch_write(
+        "report.txt", "CrayPat/X:  Version 23.12.0\nTable 1:  Profile\nGroup / Function / "
+                      "PE=HIDE\n" COUNTED_BLOCK("USER / mix", "2.0", "8,000,000,000", "250,000,000")
+                          COUNTED_BLOCK("USER / copy", "1.0", "0", "5")
+                              COUNTED_BLOCK("MPI / MPI_Allreduce", "3.0", "10", "5") "=======\n");
+    expect_refusal(run_prentice("--view", "roofline", path), "memory_bandwidth");
+    expect_refusal(run_prentice("--view", "roofline", "--derive", "x=time", path), "both FLOP");
+    const char *formula = "memory_bandwidth=64*PAPI_L3_TCM/time";
+    const cJSON *roofline = roofline_of("--derive", formula, path);
+    cr_expect_eq(row_count(roofline), 1);
+    expect_number(named(roofline, "mix"), "gflops", 4);
+    expect_number(named(roofline, "mix"), "intensity", 0.5);
+    expect_number(named(roofline, "mix"), "self", 2);
+    cr_expect(strstr(run_prentice("--view", "roofline", "--derive", formula, path).out,
+                     "your formula, 64*PAPI_L3_TCM/time"));
+}
+
 Test(roofline, a_report_without_the_counts_says_so)
 {
     expect_refusal(run_prentice("--view", "roofline", scratch_write("a.folded", "main;f 3\n")),
