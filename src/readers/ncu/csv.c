@@ -125,8 +125,6 @@ static void describe_process(struct parser *parser, int32_t rank)
     if (*program && !profile->title)
         profile->title = profile_string(profile, program);
     profile_fact(profile, "run", "program", "%s", program);
-    profile_fact(profile, "machine", "compute capability", "%s",
-                 field_under(&parser->header, &parser->row, "CC"));
     /* ncu names the host by the address at which it reached the process. */
     if (*host && !same_text(host, "127.0.0.1") && !same_text(host, "localhost"))
         profile_set_host(profile, rank, host);
