@@ -21,7 +21,7 @@ static void add_action(struct explorer *explorer, const struct action *action)
 void page_help(struct explorer *explorer)
 {
     struct popup *popup = dialog_popup(explorer, "Keys", NULL);
-    popup_add(popup, "The main keys; all others follow below", NULL, NULL);
+    popup_add(popup, "The main keys; the full list follows", NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(main_actions); i++)
         for (const struct action *action = all_actions(); action->name; action++)
             if (same_text(action->name, main_actions[i]))

@@ -1,6 +1,8 @@
 /* The palette: one menu of every view, action, metric and function. */
 #include "tui/explorer.h"
 
+#include "prentice/formula.h"
+
 #include <stdlib.h>
 
 enum entry_kind { ENTRY_ACTION, ENTRY_METRIC, ENTRY_FUNCTION };
@@ -63,21 +65,37 @@ static void add_actions(struct explorer *explorer)
                 add_action(explorer, action);
 }
 
+static void add_metric(struct explorer *explorer, const char *name, const char *title,
+                       const char *about)
+{
+    char *text = xformat("Metric: %s", about);
+    popup_add_item(&explorer->popup, (struct popup_item){.label = name,
+                                                         .text = text,
+                                                         .other_name = title,
+                                                         .kind = ENTRY_METRIC,
+                                                         .value = explorer_keep(explorer, name)});
+    free(text);
+}
+
 static void add_metrics(struct explorer *explorer)
 {
     const struct profile *profile = run_profile(&explorer->run);
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const struct metric *metric = &profile->metrics.items[i];
         const char *about = metric->title ? metric->title : metric->unit;
-        char *text = xformat("Metric: %s", metric->description ? metric->description : about);
-        popup_add_item(&explorer->popup,
-                       (struct popup_item){.label = metric->name,
-                                           .text = text,
-                                           .other_name = metric->title,
-                                           .kind = ENTRY_METRIC,
-                                           .value = explorer_keep(explorer, metric->name)});
-        free(text);
+        add_metric(explorer, metric->name, metric->title,
+                   metric->description ? metric->description : about);
     }
+    struct text_list formulas = explorer->state.query.settings.formulas;
+    struct metric_names derived = derived_metric_names(profile, formulas, &explorer->popup.arena);
+    for (size_t i = 0; i < derived.list.count; i++) {
+        struct metric_meaning meaning;
+        struct error ignored = {0};
+        if (find_metric(profile, formulas, derived.list.items[i], &meaning, &ignored) &&
+            meaning.text)
+            add_metric(explorer, derived.list.items[i], meaning.title, meaning.text);
+    }
+    free(derived.list.items);
 }
 
 static void add_function(struct popup *popup, const struct table *table, const struct row *row)

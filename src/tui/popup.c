@@ -31,8 +31,6 @@ void popup_add_item(struct popup *popup, struct popup_item item)
     item.text = arena_strdup(&popup->arena, item.text);
     item.key = arena_strdup(&popup->arena, item.key);
     item.other_name = arena_strdup(&popup->arena, item.other_name);
-    if (item.key)
-        popup->key_width = larger(popup->key_width, columns(item.key));
     if (item.label && item.text)
         popup->label_width = larger(popup->label_width, columns(item.label));
     vec_push(&popup->matches, (uint32_t)popup->items.count);
@@ -112,9 +110,13 @@ static void draw_matches(const struct popup *popup, struct canvas *canvas)
     size_t end = popup->top + (size_t)area.height;
     if (end > popup->matches.count)
         end = popup->matches.count;
-    int label_x = 1 + (popup->key_width ? popup->key_width + LABEL_GAP : 0), label_width = 0;
-    for (size_t i = popup->top; i < end; i++)
-        label_width = larger(label_width, columns(match_at(popup, i)->label));
+    int key_width = 0, label_width = 0;
+    for (size_t i = popup->top; i < end; i++) {
+        const struct popup_item *item = match_at(popup, i);
+        key_width = larger(key_width, item->key ? columns(item->key) : 0);
+        label_width = larger(label_width, columns(item->label));
+    }
+    int label_x = 1 + (key_width ? key_width + LABEL_GAP : 0);
     label_width = smaller(label_width, area.width * 4 / 5 - label_x - LABEL_GAP);
     int text_x = label_x + label_width + LABEL_GAP;
 
@@ -122,7 +124,7 @@ static void draw_matches(const struct popup *popup, struct canvas *canvas)
         const struct popup_item *item = match_at(popup, i);
         int y = area.y + (int)(i - popup->top);
         if (item->key)
-            canvas_text(canvas, 1, y, popup->key_width, item->key, ROLE_KEY);
+            canvas_text(canvas, 1, y, key_width, item->key, ROLE_KEY);
         canvas_text(canvas, label_x, y, label_width, item->label, ROLE_TEXT);
         canvas_text(canvas, text_x, y, area.width - text_x, item->text, ROLE_DIM);
         if (i == popup->cursor)

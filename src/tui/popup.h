@@ -22,7 +22,7 @@ struct popup {
     bool is_menu;        /* it has a cursor, and a line for each item that matches `filter` */
     const char *to_copy; /* what the copy key sends to the clipboard; may be null */
     VEC(struct popup_item) items;
-    int key_width, label_width; /* the widest among the items */
+    int label_width; /* of the widest among the items */
 
     struct prompt filter;  /* what has been typed into a menu */
     VEC(uint32_t) matches; /* indices of items, the best match first */

@@ -69,6 +69,17 @@ Test(finding, after_a_change_of_metric_the_cursor_is_on_a_row_with_cost)
     see_cursor_on("fetch");
 }
 
+Test(finding, the_palette_has_derived_metrics)
+{
+    write_run();
+    explore("--derive", "doubled=2*samples", "run");
+    see_cursor_on("MPI_Allreduce");
+    type(":doub");
+    see_line("doubled", "Metric: 2*samples");
+    type("\r");
+    see_line("525", "MPI_Allreduce");
+}
+
 Test(finding, after_a_change_of_ranks_the_cursor_is_on_a_row_with_cost)
 {
     open_run();
