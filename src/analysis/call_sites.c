@@ -174,10 +174,11 @@ static bool weigh(struct weighing *work, path_id id, struct source_line place, d
     uint64_t key = hash_mix(map_pair(row, (uint32_t)place.line), (uintptr_t)place.file);
     uint32_t index = map_get(&work->weight_by_line, key);
     if (index == NO_ID) {
-        index = (uint32_t)work->weights.count;
-        map_put(&work->weight_by_line, key, index);
-        vec_push(&work->weights, (struct line_weight){row, place, 0});
+        map_put(&work->weight_by_line, key, (uint32_t)work->weights.count);
+        vec_push(&work->weights, (struct line_weight){row, place, add_known(0, weight)});
+        return true;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the map only has those pushed above */
     work->weights.items[index].weight = add_known(work->weights.items[index].weight, weight);
     return true;
 }

@@ -147,8 +147,10 @@ static void match_entries(struct side *side, const struct side *other, const uin
 static bool line_up(struct request *request, const struct comparison *comparison, struct diff *diff)
 {
     enum grouping grouping = request->query->grouping;
-    if (!comparison->other_flat->entries.count)
-        return fail(request->error, "the baseline holds no costs of functions");
+    if (!comparison->other_flat->entries.count) {
+        fail(request->error, "the baseline holds no costs of functions");
+        return false;
+    }
     diff->comparison = comparison;
     diff->own =
         (struct side){request->profile, analysis_flat(comparison->analysis, grouping), NULL};
@@ -156,8 +158,10 @@ static bool line_up(struct request *request, const struct comparison *comparison
         return false;
     diff->base =
         (struct side){comparison->other, analysis_flat(comparison->other_analysis, grouping), NULL};
-    if (!diff->base.flat)
-        return blame_run(request, 1);
+    if (!diff->base.flat) {
+        blame_run(request, 1);
+        return false;
+    }
     match_entries(&diff->own, &diff->base, comparison->matching.forward);
     match_entries(&diff->base, &diff->own, comparison->matching.backward);
     return true;

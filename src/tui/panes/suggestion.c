@@ -48,7 +48,7 @@ struct hint suggested_hint(const struct explorer *explorer)
         return (struct hint){"reset", "show all"};
     if (explorer->run.profiles.count > 1 && pane->view == VIEW_FLAT)
         return (struct hint){"diff", "what changed"};
-    if (row && row->function != NO_ID && view->rows != ROWS_ARE_OTHER)
+    if (table && row && row->function != NO_ID && view->rows != ROWS_ARE_OTHER)
         return hint_for_function(explorer, table, row);
     return no_hint;
 }
