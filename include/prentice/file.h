@@ -8,6 +8,9 @@
 bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 bool file_write(int fd, const void *bytes, size_t size);
 
+/* Follows links. A pipe is none: opening one that nobody writes to would never return. */
+bool is_regular_file(const char *path);
+
 /* $TMPDIR, or /tmp. */
 const char *file_temporary_directory(void);
 /* Opens a file in that directory and unlinks it, so that it vanishes when closed; -1 on failure. */

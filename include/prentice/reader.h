@@ -62,6 +62,7 @@ struct reading {
      * report itself prints its rank, the reader calls reading_set_rank() before it adds values. */
     int32_t rank;
     bool rank_reported;
+    bool more_parts; /* further files of this process follow */
     /* FILE_HOLDS_TABLES: the reader sets this, and adds nothing, if the file's header shows another
      * run than the earlier files. The loader then offers it separately. */
     bool other_run;
@@ -123,6 +124,10 @@ struct reader {
     /* Optional, for FILE_IS_PROCESS: the length of the ending (".2", "-01") by which the name marks
      * the file as one part of a process's report, else 0. All parts are read with the same rank. */
     size_t (*part_suffix)(const char *path, struct input *input);
+    /* Optional, for FILE_IS_PROCESS, where a process has files of several kinds: gives each path
+     * the allocated name of its process. Ranks follow from those names as from the names of files.
+     * A process's files are read as its parts, in order of `preference`. */
+    void (*name_processes)(const char *const *paths, size_t count, char **names);
 
     bool (*read)(struct reading *reading);
     /* Optional: called once after the last file, even after a failure. It adds whatever needed all

@@ -35,6 +35,9 @@ struct sql *sql_open(struct input *input); /* null on failure; the input must ou
 void sql_close(struct sql *sql);           /* also finalises its statements */
 bool sql_has_table(struct sql *sql, const char *table);
 bool sql_has_column(struct sql *sql, const char *table, const char *column);
+/* For a query: `column` if it is not null and the table has it. */
+const char *sql_column_or(struct sql *sql, const char *table, const char *column,
+                          const char *otherwise);
 /* Null on failure, with the input's error set. sql_row() accepts that null. */
 struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...) PRINTF_LIKE(2, 3);
 /* False at the end, and also on failure or cancellation: see input_failed(). */

@@ -58,7 +58,7 @@ _prentice() {
     --baseline) kind=file ;;
     --fail-over) kind=word ;;
     --exe) kind=file ;;
-    --format) kind=word words='craypat cube perf gprof nsys map vtune advisor aps itac pstats hpctoolkit tau caliper darshan mpip stat callgrind perf-report ncu likwid perf-stat strace perflib backtrace folded' ;;
+    --format) kind=word words='craypat cube perf gprof nsys map vtune advisor aps itac pstats hpctoolkit tau caliper chrome rocprof darshan mpip stat callgrind perf-report ncu likwid perf-stat strace perflib backtrace folded' ;;
     --source-dir) kind=directory ;;
     --theme) kind=file ;;
     esac

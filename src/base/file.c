@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset)
@@ -53,4 +54,10 @@ int file_temporary(struct error *error)
         unlink(path);
     free(path);
     return fd;
+}
+
+bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }

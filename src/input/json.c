@@ -1,3 +1,5 @@
+#include "input/json.h"
+
 #include "input/input.h"
 #include "prentice/bounds.h"
 #include "prentice/structured.h"
@@ -15,8 +17,7 @@ __attribute__((constructor)) static void give_cjson_our_allocator(void)
     cJSON_InitHooks(&(cJSON_Hooks){xmalloc, free});
 }
 
-/* Tells JSON from log lines such as "[INFO] ..." and "[3/8] ...". */
-static bool starts_json(const char *at)
+bool starts_json(const char *at)
 {
     if (*at != '{' && *at != '[')
         return false;

@@ -180,6 +180,12 @@ bool sql_has_column(struct sql *sql, const char *table, const char *column)
                                          NULL, NULL) == SQLITE_OK;
 }
 
+const char *sql_column_or(struct sql *sql, const char *table, const char *column,
+                          const char *otherwise)
+{
+    return column && sql_has_column(sql, table, column) ? column : otherwise;
+}
+
 struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...)
 {
     char *text;

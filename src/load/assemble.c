@@ -40,6 +40,7 @@ static bool confirm_presumed(struct assembly *assembly, struct file *file, struc
 static void read_file(struct assembly *assembly, struct file *file)
 {
     struct reading *reading = &assembly->reading;
+    reading->more_parts = file->next_part != NULL;
     if (file->is_directory) {
         assembly_call_reader(reading, file->detection.reader, NULL);
         return;

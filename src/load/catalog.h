@@ -114,6 +114,10 @@ bool scan_paths(struct catalog *catalog, const struct load_request *request,
 /* Leaves one file in the batch for each report. Sets `plain_path`, `next_part` and `next_twin`. */
 void companions_fold(struct catalog *catalog, struct files *batch, struct progress *progress);
 
+/* Leaves one file in the catalog for each process that a reader's `name_processes` finds. False if
+ * there is none; otherwise families must be found again. */
+bool processes_fold(struct catalog *catalog);
+
 /* Sorts the files by family and, within each, by rank or name. Sets `family` and `named_rank`. */
 void names_find_families(struct files *files);
 /* The number of files from `first` on that are of its family. */

@@ -247,7 +247,7 @@ static int compare_runs(const void *left, const void *right, void *context)
 bool runs_group(struct catalog *catalog, struct progress *progress, struct error *error)
 {
     struct files *files = &catalog->files;
-    if (catalog->batch_count > 1)
+    if (processes_fold(catalog) || catalog->batch_count > 1)
         names_find_families(files);
     for (size_t first = 0, count; first < files->count; first += count) {
         count = names_family_size(files, first);

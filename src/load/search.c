@@ -1,5 +1,6 @@
 /* Looking for a report in one input, by showing the readers one piece of it after another. */
 #include "load/catalog.h"
+#include "prentice/json_stream.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -148,6 +149,22 @@ static size_t next_piece(struct search *search, size_t size)
     return text->length - old_length;
 }
 
+/* JSON without line breaks can be gigabytes long, so the readers are first shown its head alone. */
+static bool is_known_by_head(struct search *search)
+{
+    if (!json_is_one_line(search->input))
+        return false;
+    struct probe probe = {.path = search->probe.path, .at_start = true};
+    probe.bytes = input_head(search->input, &probe.size);
+    char *line = xformat("%s\n", (const char *)probe.bytes);
+    probe.text = line;
+    const struct reader *reader = NULL;
+    if (ask_readers(search, &probe, &reader) == MATCH_SURE)
+        search->found.reader = reader;
+    free(line);
+    return search->found.reader != NULL;
+}
+
 static void search_start(struct search *search, size_t size)
 {
     buffer_clear(&search->text);
@@ -290,6 +307,8 @@ struct detection search_input(struct input *input, const char *path,
 {
     struct search search = {
         .input = input, .readers = readers, .reader_count = reader_count, .probe.path = path};
+    if (is_known_by_head(&search))
+        return search.found;
     search_pieces(&search, most);
     if (further && search.match == MATCH_SURE && !input_is_binary(input))
         search_further(&search, further);
@@ -307,6 +326,8 @@ struct detection search_at_a_glance(struct input *input, const char *path,
 {
     struct search search = {
         .input = input, .readers = &reader, .reader_count = 1, .probe.path = path};
+    if (is_known_by_head(&search))
+        return search.found;
     search_start(&search, GLANCE_BYTES);
     free(search.text.data);
     return input_rewind(input) ? search.found : (struct detection){0};

@@ -30,6 +30,9 @@
     READER(tau_container_reader) \
     READER(caliper_reader) \
     READER(caliper_json_reader) \
+    READER(chrome_reader) \
+    READER(rocprof_reader) \
+    READER(rocprof_closed_reader) \
     READER(darshan_log_reader) \
     READER(darshan_text_reader) \
     READER(craypat_text_reader) \

@@ -8,6 +8,7 @@
 
 #include "prentice/convert.h"
 #include "prentice/text.h"
+#include "readers/common/probe_database.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,6 @@ struct nsys_run {
     nanoseconds earliest_origin;
 };
 
-static const char sqlite_magic[] = "SQLite format 3";
 static const char report_magic[] = "NVIDIA Tegra Profiler Report ";
 
 static bool starts_with_bytes(const struct probe *probe, const char *magic)
@@ -35,35 +35,16 @@ static bool starts_with_bytes(const struct probe *probe, const char *magic)
     return probe->size >= strlen(magic) && memcmp(probe->bytes, magic, strlen(magic)) == 0;
 }
 
-static bool holds_bytes(const struct probe *probe, const char *text)
+static bool has_string_table(struct sql *sql)
 {
-    return memmem(probe->bytes, probe->size, text, strlen(text)) != NULL;
+    return sql_has_table(sql, "StringIds");
 }
 
-/* The schema's pages can lie anywhere in the file, so the start alone may not tell. */
-static bool has_string_table(const char *path)
+static enum match probe_export(const struct probe *probe)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    struct error ignored = {0};
-    struct input *input = input_open(path, NULL, &ignored);
-    if (!input)
-        return false;
-    struct sql *sql = sql_open(input);
-    bool found = sql && sql_has_table(sql, "StringIds");
-    if (sql)
-        sql_close(sql);
-    input_close(input);
-    return found;
-}
-
-static enum match probe_database(const struct probe *probe)
-{
-    if (!starts_with_bytes(probe, sqlite_magic))
-        return MATCH_NONE;
-    return holds_bytes(probe, "StringIds") || has_string_table(probe->path) ? MATCH_SURE
-                                                                            : MATCH_NONE;
+    bool is_export = probe_is_database(probe) && (probe_holds_bytes(probe, "StringIds") ||
+                                                  probe_database(probe, has_string_table));
+    return is_export ? MATCH_SURE : MATCH_NONE;
 }
 
 static enum match probe_report(const struct probe *probe)
@@ -242,7 +223,7 @@ const struct reader nsys_database_reader = {
     .file_role = FILE_IS_PROCESS,
     .richness = 90,
     .advice = ADVICE,
-    .probe = probe_database,
+    .probe = probe_export,
     .reported_rank = reported_rank,
     .read = read_file,
     .finish = finish,

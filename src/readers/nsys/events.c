@@ -203,8 +203,8 @@ static void scan_ranges(struct scan *scan)
         "SELECT globalTid, start, coalesce(end, (SELECT max(coalesce(end, start)) FROM %s)), "
         "coalesce(text, %s), NULL, 0, eventType IN (59, 70), %s FROM %s "
         "WHERE eventType IN (59, 60, 70, 71)",
-        table, nsys_column_or(sql, table, "textId", "NULL"),
-        nsys_column_or(sql, table, "domainId", "0"), table);
+        table, sql_column_or(sql, table, "textId", "NULL"),
+        sql_column_or(sql, table, "domainId", "0"), table);
     while (sql_row(sql, row)) {
         uint64_t key =
             domain_key(sqlite3_column_int64(row, AT_THREAD), sqlite3_column_int64(row, AT_DOMAIN));
@@ -254,15 +254,15 @@ static void scan_source(struct scan *scan, const struct source *source)
     char *condition = calls_condition(sql, source);
     struct buffer of_gpu = {0};
     if (on_gpu)
-        buffer_format(&of_gpu, ", %s, %s", nsys_column_or(sql, table, "deviceId", "0"),
-                      nsys_column_or(sql, table, "streamId", "0"));
+        buffer_format(&of_gpu, ", %s, %s", sql_column_or(sql, table, "deviceId", "0"),
+                      sql_column_or(sql, table, "streamId", "0"));
     if (has_sizes)
         buffer_add(&of_gpu,
                    ", gridX * gridY * gridZ, blockX * blockY * blockZ, registersPerThread");
     sqlite3_stmt *row =
         sql_query(sql, "SELECT %s, start, end, %s, %s, %s%s FROM %s WHERE %s",
                   on_gpu ? "globalPid" : "globalTid", name_expression(sql, source),
-                  nsys_column_or(sql, table, source->bytes, "NULL"),
+                  sql_column_or(sql, table, source->bytes, "NULL"),
                   is_correlated ? "correlationId" : "0", buffer_text(&of_gpu), table, condition);
     free(condition);
     free(of_gpu.data);

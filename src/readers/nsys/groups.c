@@ -1,5 +1,7 @@
 #include "groups.h"
 
+#include "readers/common/gpu_groups.h"
+
 static const char *const group_names[NSYS_GROUP_COUNT] = {
     [NSYS_RANGE] = "NVTX",
     [NSYS_FREE_RANGE] = "NVTX start/end",
@@ -7,11 +9,11 @@ static const char *const group_names[NSYS_GROUP_COUNT] = {
     [NSYS_OPENACC] = "OpenACC",
     [NSYS_MPI] = "MPI",
     [NSYS_LIBRARY] = "CUDA library",
-    [NSYS_CUDA_API] = "CUDA API",
+    [NSYS_CUDA_API] = GROUP_CUDA_API,
     [NSYS_OS_RUNTIME] = "OS runtime",
     [NSYS_SYSCALL] = "System call",
-    [NSYS_KERNEL] = "GPU kernel",
-    [NSYS_MEMORY] = "GPU memory",
+    [NSYS_KERNEL] = GROUP_GPU_KERNEL,
+    [NSYS_MEMORY] = GROUP_GPU_MEMORY,
 };
 
 uint32_t nsys_time_metric(struct profile *profile)

@@ -55,7 +55,7 @@ static void read_communicators(struct scan *scan)
         sql,
         "SELECT rank, commHandle, %s, localRank, parentHandle = 0 AND size = (SELECT max(size) "
         "FROM %s WHERE parentHandle = 0) FROM %s WHERE rank BETWEEN 0 AND %d",
-        nsys_column_or(sql, communicators_table, "commUid", "0"), communicators_table,
+        sql_column_or(sql, communicators_table, "commUid", "0"), communicators_table,
         communicators_table, MAX_RANKS - 1);
     while (sql_row(sql, row)) {
         uint32_t rank = (uint32_t)sqlite3_column_int(row, 0);
@@ -158,8 +158,8 @@ static void read_sends(struct scan *scan)
                   "SELECT start, globalTid, end, value, commHandle, %s, remoteRank, size, %s "
                   "FROM %s JOIN StringIds ON StringIds.id = textId "
                   "WHERE value LIKE '%%send%%' OR value LIKE '%%recv_init%%' ",
-                  nsys_column_or(sql, sends_table, "commUid", "0"),
-                  nsys_column_or(sql, sends_table, "requestHandle", "0"), sends_table);
+                  sql_column_or(sql, sends_table, "commUid", "0"),
+                  sql_column_or(sql, sends_table, "requestHandle", "0"), sends_table);
     if (sql_has_column(sql, starts_table, "requestHandle"))
         buffer_format(&query,
                       "UNION ALL SELECT start, globalTid, end, value, 0, 0, 0, 0, requestHandle "

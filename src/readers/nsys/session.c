@@ -3,6 +3,7 @@
 
 #include "prentice/bounds.h"
 #include "prentice/text.h"
+#include "readers/common/rank_variables.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -42,12 +43,6 @@ const char *nsys_string(struct nsys_session *session, int64_t id)
     return sql_row(session->sql, session->string_by_id) ? sql_text(session->string_by_id, 0) : NULL;
 }
 
-const char *nsys_column_or(struct sql *sql, const char *table, const char *column,
-                           const char *otherwise)
-{
-    return column && sql_has_column(sql, table, column) ? column : otherwise;
-}
-
 /* From a table of names and values. It holds until the session is closed. */
 static const char *setting(struct nsys_session *session, const char *table, const char *name)
 {
@@ -68,12 +63,12 @@ static int32_t rank_in_value(const char *text)
 
 static int32_t rank_in_environment(struct nsys_session *session)
 {
-    static const char *const variables[] = {"PMI_RANK=", "OMPI_COMM_WORLD_RANK=", "SLURM_PROCID="};
     const char *environment = setting(session, system_table, "DeviceEnvironment");
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
+    for (const char *const *name = rank_variables; *name; name++)
         for (const char *entry = environment; entry; entry = strchr(entry, ';')) {
             entry += *entry == ';';
-            int32_t rank = rank_in_value(after_prefix(entry, variables[i]));
+            const char *rest = after_prefix(entry, *name);
+            int32_t rank = rank_in_value(rest ? after_prefix(rest, "=") : NULL);
             if (rank != NO_RANK)
                 return rank;
         }

@@ -43,10 +43,6 @@ uint32_t nsys_location(struct nsys_session *session, int64_t global_thread);
 /* Null if there is none. It holds until the next call. */
 const char *nsys_string(struct nsys_session *session, int64_t id);
 
-/* For a query: `column` if it is not null and the table has it. */
-const char *nsys_column_or(struct sql *sql, const char *table, const char *column,
-                           const char *otherwise);
-
 /* Each returns whether it found anything. Failures are the input's. */
 bool nsys_read_trace(struct nsys_session *session, struct call_statistics *statistics);
 bool nsys_read_samples(struct nsys_session *session);
