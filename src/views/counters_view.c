@@ -1,4 +1,5 @@
 /* Counters and derived figures, in the report's order. */
+#include "prentice/times.h"
 #include "views/request.h"
 
 struct counter_row {
@@ -79,8 +80,52 @@ static bool has_counters_of(const struct profile *profile, const char *name)
     return false;
 }
 
+/* The mean of its readings in the span, or what a running total gained there. Unknown if there is
+ * no reading. */
+static double gauge_over(const struct gauge *gauge, struct time_span span)
+{
+    double before = 0, last = UNKNOWN, sum = 0, count = 0;
+    for (size_t i = 0; i < gauge->readings.count; i++) {
+        const struct gauge_reading *reading = &gauge->readings.items[i];
+        if (reading->time < span.from) {
+            before = reading->mean;
+        } else if (reading->time < span.to) {
+            last = reading->mean;
+            sum += last;
+            count++;
+        }
+    }
+    if (count == 0)
+        return UNKNOWN;
+    return gauge->is_running_total ? last - before : sum / count;
+}
+
+/* Counters are of the whole run, so a window has only what the report gives over time. */
+static struct table *build_from_gauges(struct request *request)
+{
+    struct times_info times = profile_times(request->profile);
+    if (!times.gauge_count) {
+        fail(request->error,
+             "this report holds counters only for the whole run, and not for a window of time");
+        return NULL;
+    }
+    struct table *table = table_new(sizeof(struct counter_row), columns, COUNT_OF(columns));
+    table->title = "Counters";
+    table->nameless_row = "(window)";
+    table_note(table, "Means over the window and all ranks; of a running total, what it gained.");
+    for (size_t i = 0; i < times.gauge_count; i++) {
+        struct counter_row *row = table_add_row(table);
+        row->counter = times.gauges[i].name;
+        row->value = gauge_over(&times.gauges[i], request->query->settings.window);
+        row->unit = times.gauges[i].unit;
+    }
+    return arranged(request, table, NULL);
+}
+
 static struct table *build_counters(struct request *request)
 {
+    if (settings_have_window(&request->query->settings))
+        return build_from_gauges(request);
     const struct profile *profile = request->profile;
     const struct query *query = request->query;
     bool by_thread = query->settings.by == BY_THREAD;

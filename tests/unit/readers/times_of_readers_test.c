@@ -178,6 +178,19 @@ Test(reader_times, map_samples_are_evenly_spaced_and_its_metrics_are_gauges)
     profile_free(profile);
 }
 
+Test(reader_times, counters_in_a_window_are_those_that_the_report_has_over_time)
+{
+    const cJSON *counters =
+        export_json("--view", "counters", "--time", "1:", map_of_three_seconds());
+    expect_number(row_where(counters, "counter", "rss"), "value", 40);
+    expect_number(row_where(counters, "counter", "wchar_total"), "value", 32);
+    expect_null(row_at(counters, 0), "rank");
+    cr_expect_null(find_row(counters, "counter", "runtime_ms"));
+    expect_refusal(run_prentice("--view", "counters", "--time",
+                                "0:", scratch_database("run.sqlite", "nsys.sql", "")),
+                   "only for the whole run");
+}
+
 #define APS_PAIRS(arrow)                                                                           \
     "| Data Transfers per Rank-to-Rank Communication\n|--------------------------------------\n"   \
     "| Rank " arrow " Rank    Volume(MB)    Transfers\n|--------------------------------------\n"  \
