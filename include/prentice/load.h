@@ -2,14 +2,14 @@
 #ifndef PRENTICE_LOAD_H
 #define PRENTICE_LOAD_H
 
-#include "prentice/profile.h"
+#include "prentice/times.h"
 
 struct load_request {
     const char *const *paths;
     size_t path_count;
     const char *format;     /* --format, or null */
     const char *executable; /* --exe, or null */
-    unsigned times;         /* the parts that are wanted, of enum times_part */
+    struct times_request times;
     bool as_ranks;
     bool has_picker; /* so a run's other views and its backup get a note, not a warning */
 };
@@ -40,11 +40,17 @@ void catalog_update_list(struct catalog *catalog);
  * way. */
 bool catalog_needs_picker(const struct catalog *catalog);
 
+/* For the loads that follow, in place of the request's. */
+void catalog_want_times(struct catalog *catalog, struct times_request times);
+/* The trace of the same run that lies beside the run at `index`; else `index` itself. */
+size_t catalog_trace_of(const struct catalog *catalog, size_t index);
+
 /* A finished profile, which does not need the catalog, with a warning that names the other runs.
  * May be called again, also for standard input. Null on failure. */
 struct profile *catalog_load(struct catalog *catalog, size_t index, struct progress *progress,
                              struct error *error);
-/* Loads the first run that can be read, with a warning for those before it, and sets `index`. */
+/* Loads the first run that can be read, with a warning for those before it, and sets `index`. If
+ * times are needed, the best run's trace takes its place. */
 struct profile *catalog_load_best(struct catalog *catalog, size_t *index, struct progress *progress,
                                   struct error *error);
 /* Loads the run that an earlier scan listed as `earlier`, and sets `index`. */

@@ -63,6 +63,7 @@ enum identity { IDENTITY_NAME = 0, IDENTITY_MODULE = 1, IDENTITY_FILE = 2, IDENT
 enum node_flag {
     NODE_NO_SELF = 1,    /* only seen on the stack, or hidden: its self is unknown, not 0 */
     NODE_CONCURRENT = 2, /* runs beside its parent (a kernel): not part of the parent's total */
+    NODE_NO_WAITS = 4,   /* the trace lacks its messages: its self in a wait metric is unknown */
 };
 
 /* One frame of a call path. `file` and `line` are what this frame was executing: the sampled line

@@ -114,6 +114,9 @@ struct reader {
     /* Optional: whether the tool gives this name to one of several views of a run, which it writes
      * into one directory. The explorer then opens the preferred one without asking. */
     bool (*is_view)(const char *path);
+    /* Optional: the format whose views, in the same directory as a view of this reader, are
+     * profiles of the run that this one traces. */
+    const char *is_trace_of;
     /* Optional: the rank that the file prints, or NO_RANK. Asked only when file names give no
      * ranks. */
     int32_t (*reported_rank)(struct input *input);

@@ -22,10 +22,26 @@ enum times_part {
     TIMES_OF_PATHS = 1,    /* calls or samples */
     TIMES_OF_MESSAGES = 2, /* point-to-point messages */
     TIMES_OF_WAITS = 4,    /* who waited for whom; it takes matching all messages */
+    ALL_TIMES_PARTS = TIMES_OF_PATHS | TIMES_OF_MESSAGES | TIMES_OF_WAITS,
 };
+
+/* What to load of a report's times. */
+struct times_request {
+    unsigned parts; /* of enum times_part */
+    /* They are wanted even if that takes turning from a profile to the trace beside it. */
+    bool are_needed;
+};
+
+/* The metrics that TIMES_OF_WAITS adds to a trace. */
+enum traced_wait { WAIT_LATE_SENDER, WAIT_LATE_RECEIVER, WAIT_COLLECTIVE, TRACED_WAIT_COUNT };
+
+const char *traced_wait_name(enum traced_wait kind);
+bool is_traced_wait(const char *metric_name); /* the name may be null */
 
 /* For the loader, before any reader runs. Records of other parts are dropped. */
 void profile_want_times(struct profile *profile, unsigned parts);
+/* For the loader: the report has no times, but a trace of the same run lies beside it. */
+void profile_offer_times_of_trace(struct profile *profile);
 
 /* For readers. */
 
@@ -104,6 +120,7 @@ struct gauge *profile_gauge(struct profile *profile, const char *name, const cha
 
 struct times_info {
     unsigned offered, loaded; /* of enum times_part */
+    bool are_in_trace;        /* they are offered by a trace beside this report */
     nanoseconds end;          /* of the last record */
     const struct gauge *gauges;
     size_t gauge_count;

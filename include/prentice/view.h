@@ -33,8 +33,9 @@ struct view_descriptor {
     struct view_need need;
     unsigned times; /* the parts to load for it, of enum times_part */
     unsigned (*more_times)(const struct query *query); /* that only some queries need; or null */
-    size_t baselines_needed;                           /* for the explorer to offer it */
-    bool takes_series; /* given no baseline, it compares the several runs among the paths */
+    bool does_without_times; /* so they are no reason to turn from a profile to its trace */
+    size_t baselines_needed; /* for the explorer to offer it */
+    bool takes_series;       /* given no baseline, it compares the several runs among the paths */
     const char *const *options; /* those marked `for_some_views` that it heeds; null-terminated */
 
     /* Null on failure. */
@@ -52,8 +53,8 @@ struct view_descriptor {
 
 const struct view_descriptor *view_descriptor(enum view view);
 const char *view_empty_text(enum view view);
-/* The parts of a report's times (of enum times_part) to load for the query. */
-unsigned view_times_wanted(const struct query *query);
+/* What to load of a report's times for the query. */
+struct times_request view_times_wanted(const struct query *query);
 /* Turns a view's query into that of the tree which a folded export prints for it. */
 void view_ask_for_stacks(struct query *query);
 

@@ -1,9 +1,11 @@
-# The two libraries that prentice can build from source: cJSON, which login nodes seldom have, and
-# libxml2, whose system builds bring ICU and iconv into a static link.
+# The libraries that prentice can build from source: cJSON, which login nodes seldom have; libxml2,
+# whose system builds bring ICU and iconv into a static link; and libotf2, of which few systems have
+# a static build.
 
 # Sets `source` to the library's source directory. The variable PRENTICE_<NAME>_SOURCE, in CMake or
 # the environment, may name a directory, which is used as it is, or a copy of the pinned archive.
-function(pinned_source name url sha256)
+# If the source cannot be had, `source` is empty and `problem` says why.
+function(try_pinned_source name url sha256)
   string(TOUPPER PRENTICE_${name}_SOURCE setting)
   if(NOT ${setting})
     set(${setting} "$ENV{${setting}}" CACHE STRING "Directory or archive of ${name}'s source" FORCE)
@@ -34,13 +36,24 @@ function(pinned_source name url sha256)
     endif()
     if(NOT found STREQUAL sha256)
       unset(${setting} CACHE)
-      message(FATAL_ERROR "Cannot get the source of ${name}: ${status}. Copy ${url} to this "
+      string(CONCAT problem "Cannot get the source of ${name}: ${status}. Copy ${url} to this "
         "machine, and set ${setting} to that file or to a directory with the source.")
+      set(problem "${problem}" PARENT_SCOPE)
+      set(source "" PARENT_SCOPE)
+      return()
     endif()
     file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${unpacked}")
   endif()
   file(GLOB top_directory "${unpacked}/*")
   set(source "${top_directory}" PARENT_SCOPE)
+endfunction()
+
+function(pinned_source name url sha256)
+  try_pinned_source(${name} ${url} ${sha256})
+  if(NOT source)
+    message(FATAL_ERROR "${problem}")
+  endif()
+  set(source "${source}" PARENT_SCOPE)
 endfunction()
 
 function(install_notice name file)
@@ -70,4 +83,32 @@ function(add_pinned_libxml2)
   target_include_directories(prentice_dependencies SYSTEM INTERFACE ${headers})
   target_link_libraries(prentice_dependencies INTERFACE LibXml2)
   install_notice(libxml2 "${source}/Copyright")
+endfunction()
+
+# Only the package insists on it. Another build goes on, with `have_otf2` false.
+function(add_pinned_otf2)
+  try_pinned_source(OTF2 https://deb.debian.org/debian/pool/main/o/otf2/otf2_3.0.2.orig.tar.xz
+    f037aafd3f9d3b677aa8004663c527041dcaecbb04b5c804a2997d08efe0fe17)
+  if(NOT source AND PRENTICE_STATIC)
+    message(FATAL_ERROR "${problem}")
+  elseif(NOT source)
+    message(NOTICE "${problem}")
+    set(have_otf2 FALSE PARENT_SCOPE)
+    return()
+  endif()
+  include(ExternalProject)
+  set(built "${PROJECT_BINARY_DIR}/pinned/otf2")
+  set(library "${built}/build-backend/.libs/libotf2.a")
+  ExternalProject_Add(pinned_otf2 SOURCE_DIR "${source}" BINARY_DIR "${built}"
+    CONFIGURE_COMMAND "${source}/configure" --disable-shared --enable-static --with-pic
+      --without-sionlib PYTHON=: "CC=${CMAKE_C_COMPILER}" CFLAGS=-O2
+    BUILD_COMMAND make -C build-backend libotf2.la
+    BUILD_BYPRODUCTS "${library}"
+    INSTALL_COMMAND ""
+    LOG_CONFIGURE ON LOG_BUILD ON LOG_OUTPUT_ON_FAILURE ON)
+  add_dependencies(prentice_dependencies pinned_otf2)
+  target_include_directories(prentice_dependencies SYSTEM INTERFACE
+    "${source}/include" "${built}/include")
+  target_link_libraries(prentice_dependencies INTERFACE "${library}")
+  install_notice(otf2 "${source}/COPYING")
 endfunction()

@@ -16,7 +16,8 @@ notices_of() {
 
 add_system_notices() {
     for part in glibc:libc.a gcc-runtime:libstdc++.a ncurses:libncursesw.a sqlite:libsqlite3.a \
-        zlib:libz.a zstd:libzstd.a; do
+        zlib:libz.a zstd:libzstd.a otf2:libotf2.a; do
+        [ ! -d "$1/${part%:*}" ] || continue # built from source, which gave its notice
         mkdir -p "$1/${part%:*}"
         notices_of "${part#*:}" | xargs -r cp -L -t "$1/${part%:*}"
         [ -n "$(ls "$1/${part%:*}")" ] ||

@@ -22,6 +22,7 @@ class Prentice(CMakePackage):
     depends_on("cjson@1.7.13:")
     depends_on("libxml2@2.9.7:")
     depends_on("ncurses@6.1:")
+    depends_on("otf2@2.3:")
     depends_on("sqlite@3.26:")
     depends_on("zlib-api")
     depends_on("zstd")

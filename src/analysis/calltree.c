@@ -189,7 +189,7 @@ void gather_subtree(const struct paths *paths, const struct calltree *tree, uint
 bool node_has_self(const struct paths *paths, const struct calltree *tree, uint32_t node)
 {
     for (uint32_t i = tree->nodes[node].first_member; i < tree->nodes[node + 1].first_member; i++)
-        if (!(paths->nodes[tree->members[i]].flags & NODE_NO_SELF))
+        if (!(paths->nodes[tree->members[i]].flags & paths->flags_without_self))
             return true;
     return false;
 }

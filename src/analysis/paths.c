@@ -164,6 +164,9 @@ struct paths *analysis_paths(struct analysis *analysis)
         paths_free(paths);
         return NULL;
     }
+    paths->flags_without_self = NODE_NO_SELF;
+    if (analysis->info.metric->is_wait)
+        paths->flags_without_self |= NODE_NO_WAITS;
     paths->use = xcalloc(paths->count, sizeof *paths->use);
     paths->frame = xcalloc(paths->count, sizeof *paths->frame);
     mark_downwards(analysis, paths);

@@ -18,6 +18,7 @@ struct paths {
     const struct node *nodes;
     uint32_t count;
     struct metric_rows self, calls;
+    unsigned flags_without_self; /* of enum node_flag: those that make a self unknown */
     uint8_t *use;
     uint32_t *frame; /* the nearest shown node, itself or above; NO_ID if there is none */
     double *self_sums, *calls_sums; /* null until aggregate_tree() has run */

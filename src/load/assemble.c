@@ -243,7 +243,7 @@ static struct profile *attempt(struct catalog *catalog, struct run *run, size_t 
                                             .error = &assembly.error},
                                 .outcomes = xcalloc(run->files.count, sizeof(struct outcome)),
                                 .leaving = xcalloc(run->files.count, sizeof(bool))};
-    profile_want_times(profile, catalog->times);
+    profile_want_times(profile, catalog->times.parts);
     start_progress(run, progress);
     take_files(&assembly, *leader);
 

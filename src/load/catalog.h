@@ -93,7 +93,7 @@ struct catalog {
     struct arena arena;
     VEC(const struct reader *) readers; /* those that --format allows */
     const char *format, *executable;
-    unsigned times; /* of enum times_part */
+    struct times_request times;
     bool as_ranks, has_picker;
     bool loads_series; /* so runs of one kind need no warning of each other */
     struct files files;
@@ -161,6 +161,9 @@ int file_richness(const struct file *file);
 /* Whether they are views of one experiment, or a recording and its backup, and were found in a
  * directory rather than named. Nobody needs to be asked which of those to open. */
 bool runs_are_siblings(const struct run *a, const struct run *b);
+bool run_is_trace_of(const struct run *trace, const struct run *run);
+/* If a trace lies beside the run, tells the profile so. */
+void offer_times_of_trace(const struct catalog *catalog, size_t index, struct profile *profile);
 void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
                         struct profile *profile);
 /* Warns of the PATHs that hold no report. */

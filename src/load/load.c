@@ -146,6 +146,7 @@ struct profile *catalog_load(struct catalog *catalog, size_t index, struct progr
     if (!profile)
         return NULL;
     fill_in_defaults(run, profile);
+    offer_times_of_trace(catalog, index, profile);
     warn_of_other_runs(catalog, run, profile);
     warn_of_passed_over(catalog, profile);
     keep_unread_files(catalog, run, profile);
@@ -161,6 +162,9 @@ struct profile *catalog_load(struct catalog *catalog, size_t index, struct progr
 struct profile *catalog_load_best(struct catalog *catalog, size_t *index, struct progress *progress,
                                   struct error *error)
 {
+    *index = catalog->times.are_needed ? catalog_trace_of(catalog, 0) : 0;
+    if (*index != 0)
+        return catalog_load(catalog, *index, progress, error);
     struct error first = {0};
     for (size_t i = 0; i < catalog->runs.count && i < MOST_RUNS_TRIED; i++) {
         struct error cause = {0};

@@ -21,20 +21,34 @@ static bool is_backup_of(const struct run *old, const struct run *run)
     return false;
 }
 
-static bool are_views_in_one_directory(const struct reader *reader, const char *a, const char *b)
+static bool are_views_in_one_directory(const struct run *run_a, const struct run *run_b)
 {
+    const char *a = run_a->files.items[0]->plain_path, *b = run_b->files.items[0]->plain_path;
     size_t directory_length = (size_t)(base_name(a) - a);
-    return reader->is_view && reader->is_view(a) && reader->is_view(b) &&
-           (size_t)(base_name(b) - b) == directory_length && strncmp(a, b, directory_length) == 0;
+    return run_a->reader->is_view && run_a->reader->is_view(a) && run_b->reader->is_view &&
+           run_b->reader->is_view(b) && (size_t)(base_name(b) - b) == directory_length &&
+           strncmp(a, b, directory_length) == 0;
+}
+
+bool run_is_trace_of(const struct run *trace, const struct run *run)
+{
+    return same_text(trace->reader->is_trace_of, run->reader->format) &&
+           are_views_in_one_directory(trace, run);
+}
+
+static bool are_profile_and_trace(const struct run *a, const struct run *b)
+{
+    return run_is_trace_of(a, b) || run_is_trace_of(b, a);
 }
 
 bool runs_are_siblings(const struct run *a, const struct run *b)
 {
     const struct file *file_a = a->files.items[0], *file_b = b->files.items[0];
+    if (are_profile_and_trace(a, b))
+        return true;
     if (a->reader != b->reader || file_a->named || file_b->named)
         return false;
-    return is_backup_of(a, b) || is_backup_of(b, a) ||
-           are_views_in_one_directory(a->reader, file_a->plain_path, file_b->plain_path);
+    return is_backup_of(a, b) || is_backup_of(b, a) || are_views_in_one_directory(a, b);
 }
 
 struct run_names {
@@ -73,7 +87,7 @@ void warn_of_other_runs(const struct catalog *catalog, const struct run *run,
             profile_warn(profile, "%s", other->problem);
         } else if (catalog->has_picker && runs_are_siblings(run, other)) {
             add_names(&siblings, other);
-        } else {
+        } else if (!are_profile_and_trace(run, other)) {
             add_names(&others, other);
             needs_format |= other->needs_format;
             could_be_ranks |= other->reader == run->reader &&

@@ -5,6 +5,21 @@
 
 #include <stdlib.h>
 
+const char *traced_wait_name(enum traced_wait kind)
+{
+    static const char *const names[TRACED_WAIT_COUNT] = {"late_sender", "late_receiver",
+                                                         "wait_collective"};
+    return names[kind];
+}
+
+bool is_traced_wait(const char *metric_name)
+{
+    for (enum traced_wait kind = 0; kind < TRACED_WAIT_COUNT; kind++)
+        if (same_text(metric_name, traced_wait_name(kind)))
+            return true;
+    return false;
+}
+
 struct times *times_new(void)
 {
     struct times *times = xcalloc(1, sizeof *times);
@@ -32,6 +47,13 @@ void profile_want_times(struct profile *profile, unsigned parts)
 void profile_offer_times(struct profile *profile, unsigned parts)
 {
     profile->builder->times->offered |= parts;
+}
+
+void profile_offer_times_of_trace(struct profile *profile)
+{
+    profile->builder->times->offered = ALL_TIMES_PARTS;
+    profile->builder->times->wanted = 0;
+    profile->builder->times->are_in_trace = true;
 }
 
 bool profile_wants_times(const struct profile *profile, enum times_part part)

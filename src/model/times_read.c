@@ -24,6 +24,7 @@ struct times_info profile_times(const struct profile *profile)
     const struct times *times = profile->builder->times;
     return (struct times_info){.offered = times->offered,
                                .loaded = times->offered & times->wanted,
+                               .are_in_trace = times->are_in_trace,
                                .end = times->end,
                                .gauges = times->gauges.items,
                                .gauge_count = times->gauges.count};

@@ -8,6 +8,7 @@
     READER(craypat_ap2_reader) \
     READER(craypat_xf_reader) \
     READER(cube_reader) \
+    READER(otf2_reader) \
     READER(cube_directory_reader) \
     READER(perf_data_reader) \
     READER(perf_directory_reader) \

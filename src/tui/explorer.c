@@ -117,6 +117,7 @@ void explorer_settle(struct explorer *explorer)
     layout_arrange(explorer);
     if (!run_profile(&explorer->run))
         return;
+    run_load_wanted_times(explorer);
     struct pane *focus = explorer_focus(explorer);
     pane_settle(explorer, focus);
     for (size_t i = 0; i < explorer->layout.shown_count; i++)

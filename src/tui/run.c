@@ -11,6 +11,7 @@ enum load_aim {
     LOAD_PICKED,    /* the run at `run.index`, and no other */
     LOAD_AGAIN,     /* the run that is open */
     LOAD_BASELINES, /* only those, for the run that is open */
+    LOAD_TIMES,     /* the same or its trace, with more of its times */
 };
 
 /* It owns copies of its paths, as it may outlive the caller's when a read cannot be stopped. */
@@ -67,6 +68,10 @@ static struct profile *load_wanted(struct load_job *load)
     size_t *index = &load->run.index;
     if (load->aim == LOAD_BASELINES)
         return load->open_profile;
+    if (load->catalog)
+        catalog_want_times(load->catalog, load->request.times);
+    if (load->aim == LOAD_TIMES)
+        *index = catalog_trace_of(load->catalog, *index);
     if (load->aim == LOAD_BEST)
         return catalog_load_best(load->catalog, index, &job->progress, &job->error);
     if (load->catalog)
@@ -133,6 +138,25 @@ static void forget_function_ids(struct state *state)
         state->places[i].mark.function = NO_ID;
 }
 
+/* A trace's call paths lack the root that its profile has, and it has other metrics. */
+static void forget_what_the_trace_lacks(struct state *state, const struct profile *trace)
+{
+    struct analysis_settings *settings = &state->query.settings;
+    settings->focus_path = state->query.selection.path = state->flame.zoom = NO_PATH;
+    if (settings->metric && !is_traced_wait(settings->metric) &&
+        profile_find_metric(trace, settings->metric) == NO_ID)
+        settings->metric = NULL;
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        state->places[i].behind = true;
+}
+
+static void carry_over(struct state *state, const struct profile *profile, bool turned_to_trace)
+{
+    forget_function_ids(state);
+    if (turned_to_trace)
+        forget_what_the_trace_lacks(state, profile);
+}
+
 static struct load_job *start_load(struct explorer *explorer, size_t index, enum load_aim aim);
 
 static void finish_load(struct explorer *explorer, struct job *job)
@@ -159,14 +183,20 @@ static void finish_load(struct explorer *explorer, struct job *job)
         open_comparison(explorer);
         return;
     }
-    if (load->aim != LOAD_AGAIN) {
+    if (load->aim != LOAD_AGAIN && load->aim != LOAD_TIMES) {
         state_start(explorer);
         return;
     }
-    forget_function_ids(&explorer->state);
+    const struct profile *profile = run_profile(&explorer->run);
+    bool turned = load->aim == LOAD_TIMES && explorer->run.index != load->listed_at;
+    carry_over(&explorer->state, profile, turned);
     for (size_t i = 0; i < explorer->history.count; i++)
-        forget_function_ids(&explorer->history.items[i]);
-    explorer_say(explorer, "Reloaded %s", load->label);
+        carry_over(&explorer->history.items[i], profile, turned);
+    if (turned)
+        explorer_say(explorer, "Turned to the trace; %s leads back to the profile",
+                     explorer_key(explorer, "pick"));
+    if (load->aim == LOAD_AGAIN)
+        explorer_say(explorer, "Reloaded %s", load->label);
 }
 
 static struct load_job *new_job(struct explorer *explorer, const struct job_kind *kind)
@@ -177,6 +207,7 @@ static struct load_job *new_job(struct explorer *explorer, const struct job_kind
     load->job.kind = kind;
     load->request = options->run;
     load->request.has_picker = true;
+    load->request.times = view_times_wanted(&options->query);
     load->request.paths = options->run.path_count ? explorer_keep_list(explorer, options->run.paths,
                                                                        options->run.path_count)
                                                   : here;
@@ -194,6 +225,10 @@ static struct load_job *start_load(struct explorer *explorer, size_t index, enum
 {
     struct load_job *load = new_job(explorer, &loading);
     load->aim = aim;
+    if (aim == LOAD_AGAIN || aim == LOAD_BASELINES)
+        load->request.times = (struct times_request){
+            .parts = profile_times(run_profile(&explorer->run)).loaded,
+            .are_needed = view_times_wanted(&explorer->state.query).are_needed};
     load->wanted = *catalog_run(explorer->catalog, index);
     load->catalog = explorer->catalog;
     load->run.index = load->listed_at = index;
@@ -270,6 +305,34 @@ void run_load_series(struct explorer *explorer)
     struct load_job *load = start_load(explorer, explorer->run.index, LOAD_AGAIN);
     load->run.baselines = (struct baselines){.are_series = true};
     load->label = "all the runs";
+}
+
+static struct times_request times_of_shown_panes(struct explorer *explorer)
+{
+    struct times_request all = {0};
+    for (size_t i = 0; i < explorer->layout.shown_count; i++) {
+        struct query query = pane_query(explorer, &explorer->panes[explorer->layout.shown[i]]);
+        struct times_request wanted = view_times_wanted(&query);
+        all.parts |= wanted.parts;
+        all.are_needed |= wanted.are_needed;
+    }
+    return all;
+}
+
+void run_load_wanted_times(struct explorer *explorer)
+{
+    struct run *run = &explorer->run;
+    struct times_info times = profile_times(run_profile(run));
+    struct times_request wanted = times_of_shown_panes(explorer);
+    unsigned missing = wanted.parts & times.offered & ~times.loaded;
+    if (times.are_in_trace && !wanted.are_needed)
+        missing = 0;
+    run->times_tried &= missing;
+    if (missing == run->times_tried || explorer_task(explorer))
+        return;
+    run->times_tried = missing;
+    wanted.parts |= times.loaded;
+    start_load(explorer, run->index, LOAD_TIMES)->request.times = wanted;
 }
 
 static const struct load_job *current_load(const struct explorer *explorer)

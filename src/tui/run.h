@@ -27,6 +27,9 @@ struct run {
     size_t index;                 /* in the catalog */
     bool best_was_picked;         /* while it was still loading behind the picker */
     struct viewer *viewer;
+    /* Parts of its times whose loading has begun. If that fails or is cancelled, it is tried again
+     * only after no pane has wanted them. */
+    unsigned times_tried;
     unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
     const char *filled_metric;
     bool functions_have_ranks; /* and not only the whole program */
@@ -42,6 +45,8 @@ void run_free(struct run *run);
 
 void run_start(struct explorer *explorer);
 void run_reload(struct explorer *explorer);
+/* If a pane on the screen wants times that were not read, reads the report again with them. */
+void run_load_wanted_times(struct explorer *explorer);
 void run_pick(struct explorer *explorer);
 /* Opens a menu of the catalog's runs but for `left_out`. An item's number is the run's index. */
 struct popup *run_open_menu(struct explorer *explorer, const char *purpose, size_t left_out,

@@ -2,7 +2,8 @@
 #include "views/metric_columns.h"
 
 #include "prentice/roofline.h"
-#include "prentice/times.h"
+
+#include <string.h>
 
 #include <stdlib.h>
 
@@ -23,14 +24,43 @@ const char *view_empty_text(enum view view)
     return text ? text : "No rows.";
 }
 
-unsigned view_times_wanted(const struct query *query)
+static bool any_mentions(struct text_list texts, const char *name)
 {
-    unsigned parts = view_descriptor(query->view)->times;
-    if (view_descriptor(query->view)->more_times)
-        parts |= view_descriptor(query->view)->more_times(query);
+    for (size_t i = 0; i < texts.count; i++)
+        if (strstr(texts.items[i], name))
+            return true;
+    return false;
+}
+
+static bool names_traced_wait(const struct query *query)
+{
+    for (enum traced_wait kind = 0; kind < TRACED_WAIT_COUNT; kind++)
+        if (any_mentions(query->columns, traced_wait_name(kind)) ||
+            any_mentions(query->settings.formulas, traced_wait_name(kind)))
+            return true;
+    return is_traced_wait(query->settings.metric);
+}
+
+struct times_request view_times_wanted(const struct query *query)
+{
+    const struct view_descriptor *view = view_descriptor(query->view);
+    unsigned parts = view->times | (view->more_times ? view->more_times(query) : 0);
+    unsigned needed = view->does_without_times ? 0 : parts;
     if (settings_have_window(&query->settings))
-        parts |= TIMES_OF_PATHS;
-    return parts;
+        needed |= TIMES_OF_PATHS;
+    if (names_traced_wait(query))
+        needed |= TIMES_OF_WAITS;
+    return (struct times_request){.parts = needed | parts, .are_needed = needed != 0};
+}
+
+static bool has_needed_times(const struct request *request)
+{
+    struct times_info times = profile_times(request->profile);
+    struct times_request wanted = view_times_wanted(request->query);
+    if (settings_have_window(&request->query->settings) && !times.offered)
+        return refuse_for_lack(request, LACK_COUNT, "times, so no window of time can be chosen");
+    return !wanted.are_needed || !(wanted.parts & times.offered & ~times.loaded) ||
+           fail(request->error, "this needs the report's times, which were not read");
 }
 
 bool refuse_for_lack(const struct request *request, enum lack lack, const char *what)
@@ -130,14 +160,12 @@ struct table *view_build(struct viewer *viewer, const struct query *query,
     struct request request = request_of(viewer, &settled, progress, error);
     const struct view_descriptor *view = view_descriptor(query->view);
     struct table *table = NULL;
-    if (!settle_formulas(&request, &settled)) {
+    if (!has_needed_times(&request) || !settle_formulas(&request, &settled)) {
         request_free(&request);
         return NULL;
     }
-    if (settings_have_window(&query->settings) && !profile_times(request.profile).offered)
-        refuse_for_lack(&request, LACK_COUNT, "times, so no window of time can be chosen");
-    else if (view_is_filled(request.profile, settled.settings.metric, query->view) ||
-             (view->need.formulas_may_meet_it && query->settings.formulas.count))
+    if (view_is_filled(request.profile, settled.settings.metric, query->view) ||
+        (view->need.formulas_may_meet_it && query->settings.formulas.count))
         table = view->build(&request);
     else
         refuse_view(&request);

@@ -32,6 +32,8 @@ Test(query, any_option_but_those_of_drawing_gives_another_table)
         struct query changed = plain;
         struct error error = {0};
         const char *text = field->type == &file_line_value ? "a.c:1" : "1";
+        if (field->type == &time_span_value)
+            text = "1:2";
         struct given_option given = {field, field->choice ? field->choice(1) : text, &arena,
                                      &error};
         cr_assert(field->type->parse(&given, (char *)&changed + field->offset), "%s",

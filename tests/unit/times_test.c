@@ -5,13 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALL_PARTS = TIMES_OF_PATHS | TIMES_OF_MESSAGES | TIMES_OF_WAITS };
-
 static struct profile *new_trace(unsigned wanted, int32_t ranks)
 {
     struct profile *profile = profile_new(NULL);
     profile_want_times(profile, wanted);
-    profile_offer_times(profile, ALL_PARTS);
+    profile_offer_times(profile, ALL_TIMES_PARTS);
     profile_metric(profile, "time", "s");
     for (int32_t rank = 0; rank < ranks; rank++)
         profile_location(profile, rank, 0);
@@ -28,7 +26,7 @@ static void finish(struct profile *profile)
 Test(times, locations_that_take_turns_read_back_in_order)
 {
     enum { RANKS = 4096, CALLS = 900, ORIGIN = 1000000000 };
-    struct profile *profile = new_trace(ALL_PARTS, RANKS);
+    struct profile *profile = new_trace(ALL_TIMES_PARTS, RANKS);
     for (uint32_t call = 0; call < CALLS; call++)
         for (uint32_t rank = 0; rank < RANKS; rank++)
             profile_enter(profile, rank, ORIGIN + call * 100000 + rank, call + rank);
@@ -50,7 +48,7 @@ Test(times, locations_that_take_turns_read_back_in_order)
 
 Test(times, a_cursor_in_the_middle_knows_the_place_from_an_earlier_block)
 {
-    struct profile *profile = new_trace(ALL_PARTS, 1);
+    struct profile *profile = new_trace(ALL_TIMES_PARTS, 1);
     profile_set_time_zero(profile, 100);
     profile_shift_times(profile, 0, 7);
     profile_enter(profile, 0, 100, 5);
@@ -84,7 +82,7 @@ static void keep_wait(void *kept, const struct wait *wait)
 
 Test(times, messages_and_waits_are_found_by_time)
 {
-    struct profile *profile = new_trace(ALL_PARTS, 2);
+    struct profile *profile = new_trace(ALL_TIMES_PARTS, 2);
     profile_set_time_zero(profile, 0);
     for (int i = 9999; i >= 0; i--) {
         profile_message(profile, &(struct message){i * 10, i % 2, 1 - i % 2, 1, 8});

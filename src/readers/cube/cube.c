@@ -90,21 +90,20 @@ const struct reader cube_reader = {
     .read = read_cube,
 };
 
-static bool lacks_profile(const struct listing *listing)
+static bool lacks_report(const struct listing *listing)
 {
-    static const char *const endings[] = {".cubex", ".cubex.gz", ".cube", ".cube.gz"};
+    static const char *const endings[] = {".cubex", ".cubex.gz", ".cube", ".cube.gz", ".otf2"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (listing_find_suffix(listing, endings[i]))
             return false;
-    return listing_has(listing, "scorep.cfg") || listing_has(listing, "traces.otf2");
+    return listing_has(listing, "scorep.cfg");
 }
 
 static bool explain_directory(struct reading *reading)
 {
     return fail(reading->error,
-                "%s: a Score-P experiment with no profile (.cubex). If it holds traces.otf2, "
-                "analyse that with Scalasca's scout, or record with SCOREP_ENABLE_PROFILING=true; "
-                "otherwise the run ended before Score-P could write it",
+                "%s: a Score-P experiment with no profile (.cubex) and no trace (.otf2). The run "
+                "ended before Score-P could write them",
                 reading->path);
 }
 
@@ -113,6 +112,6 @@ const struct reader cube_directory_reader = {
     .tool = "Score-P",
     .file_role = FILE_IS_RUN,
     .richness = 10,
-    .claims_directory = lacks_profile,
+    .claims_directory = lacks_report,
     .read = explain_directory,
 };
