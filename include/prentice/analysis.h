@@ -15,10 +15,16 @@ struct evidence {
     bool lines;
     bool ranks;          /* some values of single ranks */
     bool function_ranks; /* those of functions, and not only of the whole program */
+    bool most_ranks;     /* those of most ranks, and not only of a function's extremes */
     bool threads;        /* some rank has several threads */
 };
 
 struct evidence evidence_of(const struct profile *profile, uint32_t metric);
+
+/* For each function, whether --fold-runtime, or --fold-mpi, takes some of its frames away. The
+ * caller frees the array. */
+bool *functions_in_runtime(const struct profile *profile);
+bool *functions_beneath_mpi(const struct profile *profile);
 
 struct analysis;
 

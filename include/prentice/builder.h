@@ -103,6 +103,8 @@ void profile_thread_counter(struct profile *profile, const struct counter *count
  * whole environment: it holds secrets. */
 void profile_fact(struct profile *profile, const char *section, const char *key, const char *format,
                   ...) PRINTF_LIKE(4, 5);
+/* How long the run took by the clock. It becomes a fact too; of several, the longest counts. */
+void profile_duration(struct profile *profile, double seconds);
 void profile_note(struct profile *profile, const char *title, const char *text);
 /* Repeats are dropped, and past a few dozen only their number is kept. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -6,11 +6,11 @@
 
 enum { STRIP_CELLS = 16 };
 
-/* A value's spread over the ranks in order. Each cell is the largest of its share of the ranks,
- * from 0 to 255 of the overall maximum. `count` is 0 where there are no values per rank. */
+/* A value's spread over the ranks in order. Each cell has the extremes of its share of the
+ * ranks, from 0 to 255 of the overall maximum. `count` is 0 where there are no values per rank. */
 struct strip {
-    uint8_t count;
-    uint8_t cells[STRIP_CELLS];
+    uint8_t count, mean;
+    uint8_t highs[STRIP_CELLS], lows[STRIP_CELLS];
 };
 
 struct cost {

@@ -34,11 +34,11 @@ void cell_words(const struct table *table, const struct row *row, const struct c
 /* " (new)", " (vanished)", " (noise)" and the like, or "". */
 const char *row_mark(const struct row *row);
 /* Appends the name with its template arguments folded: "Grid<…>::flux". */
-void fold_templates(const char *name, bool ascii, struct buffer *out);
-/* The name if it fits `room`; else, in `scratch`, with its template arguments folded, then its
- * parameters, then without its return type and (unless `room` is 0) its outer scopes. It may still
- * be too long. */
-const char *fit_name(const char *name, int room, bool ascii, bool short_names,
+void fold_templates(struct shown_name name, bool ascii, struct buffer *out);
+/* The full name if it fits `room`. Else, in `scratch`: its distinct form if it has one, or it with
+ * its template arguments folded and then its parameters; and then, unless `room` is 0, without its
+ * outer scopes. It may still be too long. */
+const char *fit_name(struct shown_name name, int room, bool ascii, bool short_names,
                      struct buffer *scratch);
 
 /* A chart of a `ranks` table. A zeroed state with a kind shows every rank, without a cursor. */

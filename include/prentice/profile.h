@@ -38,6 +38,15 @@ enum function_kind {
     KIND_IO = 1 << 13,     /* opens, reads or writes files */
     KIND_INDEPENDENT_MPI_IO = 1 << 14, /* a read or write that does not wait for other ranks */
     KIND_MEMORY = 1 << 15,             /* allocates, frees, copies or fills the host's memory */
+    KIND_STARTER = 1 << 30, /* the C library starts a process or thread through it: _start */
+};
+
+/* A function's name as people see it. src/model/shown_names.c decides. */
+struct shown_name {
+    const char *full; /* without a return type or a compiler's decorations */
+    /* Where folding its lists would make it read like another function: a short form that keeps
+     * what differs. Otherwise null. */
+    const char *distinct;
 };
 
 struct function {
@@ -46,6 +55,7 @@ struct function {
     const char *group;         /* USER, MPI, ...; derived from name and module if not given */
     int32_t line, end_line;    /* 0 if unknown */
     unsigned kinds;            /* of enum function_kind; set by profile_finish() */
+    struct shown_name shown;   /* set by profile_finish() */
     bool is_remainder;         /* stands for what the report's threshold hid; not a function */
 };
 
@@ -56,6 +66,13 @@ static inline bool function_is(const struct function *function, enum function_ki
 
 /* The kinds that all functions of a group have. The group may be null. */
 unsigned kinds_of_group(const char *group);
+
+/* Whether it is inside the OpenMP runtime, where a sampled thread mostly spins. */
+static inline bool function_spins(const struct function *function)
+{
+    return function_is(function, KIND_OPENMP) && function_is(function, KIND_IDLE) &&
+           !function_is(function, KIND_OPENMP_CONSTRUCT);
+}
 
 /* What, besides the name, tells two functions apart. */
 enum identity { IDENTITY_NAME = 0, IDENTITY_MODULE = 1, IDENTITY_FILE = 2, IDENTITY_LINE = 4 };
@@ -176,10 +193,13 @@ struct metric {
     double divisor; /* divides rows into `unit` (ticks per second), but not reported entries */
     enum combine combine;
     enum pooling pooling;
-    bool groups_overlap;  /* groups run at the same time: never add them; percentages per group */
-    bool without_calls;   /* the profile's call counts belong to other metrics' paths */
-    bool approximate;     /* its paths are not exact, and views that use them say so */
-    bool is_wait;         /* time lost in waiting for other ranks or threads (a wait state) */
+    bool groups_overlap; /* groups run at the same time: never add them; percentages per group */
+    bool without_calls;  /* the profile's call counts belong to other metrics' paths */
+    bool approximate;    /* its paths are not exact, and views that use them say so */
+    bool is_wait;        /* time lost in waiting for other ranks or threads (a wait state) */
+    /* Of a count of samples whose interval is known: the profile gets a metric `time` from it. */
+    double seconds_per_sample;
+    bool borrows_rows;    /* they are another metric's */
     double sample_weight; /* what one sample adds, in `unit`, if sampled; else 0 */
     struct row_source *rows[VALUE_KIND_COUNT]; /* null for a kind that the report lacks */
 };
@@ -260,11 +280,14 @@ struct profile {
     const char *title;   /* a short name for the run */
     const char *label;   /* its path, or a pattern for its files; may be null */
     int32_t rank_count;  /* how many the run had; 0 if unknown */
+    double duration;     /* seconds from the run's start to its end, if the report says; else 0 */
     int64_t recorded_at; /* seconds since 1970; 0 if unknown */
     bool stopped_job;    /* the paths are stacks of a stopped job: a set of ranks at each */
     bool thresholded;    /* the report leaves out small functions: absent is unknown, not 0 */
     unsigned identity;   /* of enum identity; set before the first function */
     uint32_t main_metric;
+    /* Stands for all waiting in the OpenMP runtime under --fold-runtime; NO_ID if there is none. */
+    uint32_t waiting_function;
     const char *advice[LACK_COUNT]; /* static strings; may be null */
 
     VEC(struct metric) metrics;

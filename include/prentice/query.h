@@ -18,11 +18,15 @@ enum across { BY_RANK, BY_THREAD };
 enum grouping { GROUP_BY_FUNCTION, GROUP_BY_GROUP, GROUP_BY_MODULE, GROUP_BY_FILE };
 enum chart_kind { CHART_NONE, CHART_BY_RANK, CHART_SORTED, CHART_HISTOGRAM, CHART_HEAT_MAP };
 
+/* Whose rows the flat profile of a GPU run lists. */
+enum work { WORK_AUTO, WORK_ALL, WORK_GPU, WORK_HOST };
+
 /* How options spell the values of those enums. Null past the last. */
 const char *statistic_word(size_t index);
 const char *across_word(size_t index);
 const char *grouping_word(size_t index);
 const char *chart_word(size_t index);
+const char *work_word(size_t index);
 
 /* The choices that change the numbers. There is one analysis for each set of them. */
 struct analysis_settings {
@@ -37,6 +41,7 @@ struct analysis_settings {
     bool fold_mpi;             /* charge all that is beneath an MPI call to the call */
     struct time_span window;   /* all zero for the whole run; see settings_span() */
     struct text_list formulas; /* each NAME=FORMULA */
+    bool fold_runtime;         /* no frames above main, and all OpenMP waiting as one function */
 };
 
 static inline bool settings_have_window(const struct analysis_settings *settings)
@@ -99,6 +104,7 @@ struct query {
     struct path_list toggled;
     double threshold;       /* hide rows whose maximum over ranks is below this percentage */
     enum grouping grouping; /* of `flat` */
+    enum work work;   /* of `flat`; WORK_AUTO is all, unless the opening choices pick the GPU */
     bool whole_file;  /* `source`: every line of the function's file, not only those with a cost */
     bool short_names; /* text and screen: fold template arguments */
     enum chart_kind chart; /* text export of `ranks`: the picture in place of the list */
@@ -108,6 +114,11 @@ struct query {
     bool by_host;                       /* `traffic`: a row is a pair of hosts */
     struct viewport viewport;
     struct text_list source_dirs;
+
+    bool raw; /* make no opening choices */
+    bool
+        for_people; /* the table is for the screen, text or Markdown; not for CSV, JSON or stacks */
+    bool main_thread_chosen; /* `threads` is "main" by an opening choice, and not by the user's */
 };
 
 /* The flat view of the whole program, mean over all ranks. */

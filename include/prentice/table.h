@@ -6,6 +6,8 @@
 #define PRENTICE_TABLE_H
 
 #include "prentice/cost.h"
+#include "prentice/pattern.h"
+#include "prentice/profile.h"
 #include "prentice/query.h"
 
 enum row_flag {
@@ -22,11 +24,12 @@ enum row_flag {
 
 /* Every row starts with this: what it is about, so that one selection can link the panes. */
 struct row {
-    const char *name;  /* or null */
-    const char *file;  /* or null */
-    path_id path;      /* or NO_PATH */
-    uint32_t function; /* index in profile.functions, or NO_ID */
-    uint32_t parent;   /* index of the parent row in a tree, or NO_ID */
+    const char *name;               /* or null */
+    const char *file;               /* or null */
+    const struct shown_name *shown; /* how people see `name`; null for as it is */
+    path_id path;                   /* or NO_PATH */
+    uint32_t function;              /* index in profile.functions, or NO_ID */
+    uint32_t parent;                /* index of the parent row in a tree, or NO_ID */
     int32_t depth;
     int32_t line;         /* 0 if none */
     int32_t rank, thread; /* -1 if none */
@@ -71,6 +74,7 @@ struct run_line {
     const char *title; /* "cfd+4711-12t"; may be null */
     const char *tool;  /* "CrayPat" */
     const char *size;  /* "512 ranks on 4 hosts" */
+    const char *load;  /* "90.5 s  USER 71%  MPI 26%"; may be null */
 };
 
 /* Appends the parts, with two blanks between them. */
@@ -78,11 +82,12 @@ void run_line_add(const struct run_line *run, struct buffer *out);
 
 struct table {
     enum view view;
-    const char *format;        /* of the profile */
-    int32_t rank_count;        /* 0 if unknown */
-    const char *metric, *unit; /* null if the report has no metric */
-    const char *title;         /* "Flat profile", "Ranks of relax" */
-    const char *headline;      /* what the table shows, in a sentence; may be null */
+    const char *format;         /* of the profile */
+    int32_t rank_count;         /* 0 if unknown */
+    const char *metric, *unit;  /* null if the report has no metric */
+    const char *title;          /* "Flat profile", "Ranks of relax" */
+    const char *title_function; /* the part of the title that is a function's name, or null */
+    const char *headline;       /* what the table shows, in a sentence; may be null */
     struct run_line run;
     const char *choices;        /* "time, mean of ranks 0-63, focus /solve/ (12.1 s = 100%)" */
     VEC(const char *) notes;    /* what a reader must know: "estimated from arcs" */
@@ -134,6 +139,11 @@ bool column_is_text(const struct column *column);
 /* Null or NAN if the value is unknown, or if `column` is null or of the other sort. */
 const char *cell_text(const struct row *row, const struct column *column);
 double cell_number(const struct row *row, const struct column *column);
+/* A text cell as people see it, which differs only for the name of the row's function. */
+struct shown_name cell_shown_name(const struct row *row, const struct column *column);
+struct shown_name row_shown_name(const struct row *row);
+/* Whether its name matches, as the report has it or as people see it. */
+bool row_name_matches(const struct row *row, const struct pattern *pattern);
 const struct strip *cell_strip(const struct row *row, const struct column *column);
 
 /* For the views, while they build a table. */
@@ -141,6 +151,8 @@ const struct strip *cell_strip(const struct row *row, const struct column *colum
 /* A new row's numbers are unknown. Adding a row moves the others. */
 struct table *table_new(size_t row_size, const struct column *columns, size_t column_count);
 void table_add_columns(struct table *table, const struct column *columns, size_t count);
+/* Adds the column after the one with that key. Its cells in the rows so far must be set. */
+void table_insert_column(struct table *table, const char *after, const struct column *column);
 /* Hides columns (null-terminated keys) from people, to whom they would only repeat others. */
 void table_keep_for_data(struct table *table, const char *const *keys);
 void *table_add_row(struct table *table);

@@ -72,6 +72,14 @@ void viewer_free(struct viewer *viewer);
 struct table *view_build(struct viewer *viewer, const struct query *query,
                          struct progress *progress, struct error *error);
 
+/* Readies a query for people: makes the opening choices that suit the run, unless it is `raw` or
+ * its own options stand against them, and works out the run's load for the header. */
+bool view_open_for_people(struct viewer *viewer, struct query *query, struct progress *progress,
+                          struct error *error);
+
+/* Whether the first of the files in which the program's functions are declared can be found. */
+bool view_finds_sources(struct viewer *viewer, const struct query *query);
+
 /* These two only look at the profile, and are quick. `metric` may be null. */
 bool view_is_filled(const struct profile *profile, const char *metric, enum view view);
 /* `flat`; the tree for a stopped job in the explorer; else the fullest view. */

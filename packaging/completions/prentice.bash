@@ -16,12 +16,12 @@ _prentice() {
         --view --export --output --width --short-names --chart
         --waiting --metric --derive --columns --stat --ranks
         --threads --by --time --focus --focus-path --hide
-        --fold-mpi --peak-gflops --peak-bandwidth --function --file --path
-        --path-id --line --counter --sort --filter --smart-case
-        --limit --depth --toggle --threshold --group-by --skip-zero
-        --by-host --whole-file --baseline --fail-over --weak --exe
-        --format --as-ranks --source-dir --theme --ascii --mouse
-        --help --version
+        --fold-mpi --fold-runtime --raw --peak-gflops --peak-bandwidth --function
+        --file --path --path-id --line --counter --sort
+        --filter --smart-case --limit --depth --toggle --threshold
+        --group-by --skip-zero --by-host --work --whole-file --baseline
+        --fail-over --weak --exe --format --as-ranks --source-dir
+        --theme --ascii --mouse --help --version
     )
     case $option in
     --view) kind=word words='overview flat tree ranks source callers flame counters tables timeline traffic findings roofline diff scaling callees' ;;
@@ -55,6 +55,7 @@ _prentice() {
     --toggle) kind=word ;;
     --threshold) kind=word ;;
     --group-by) kind=word words='function group module file' ;;
+    --work) kind=word words='auto all gpu host' ;;
     --baseline) kind=file ;;
     --fail-over) kind=word ;;
     --exe) kind=file ;;

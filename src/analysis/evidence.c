@@ -38,6 +38,22 @@ static bool has_line_nodes(const struct profile *profile)
     return false;
 }
 
+/* Whether some function has reported figures for at least half of the ranks. */
+static bool reports_most_ranks(const struct metric_data *data)
+{
+    size_t ranks = 0;
+    for (size_t i = 0; i < data->reported.count; i++) {
+        const struct reported_entry *entry = &data->reported.items[i];
+        if (i > 0 && entry[-1].subject.id != entry->subject.id)
+            ranks = 0;
+        ranks += entry->metric == data->metric_id && entry->subject.kind == SUBJECT_FUNCTION &&
+                 entry->rank >= 0;
+        if (ranks > 1 && 2 * ranks >= (size_t)data->profile->rank_count)
+            return true;
+    }
+    return false;
+}
+
 static struct evidence evidence_in(const struct metric_data *data)
 {
     const struct profile *profile = data->profile;
@@ -57,6 +73,7 @@ static struct evidence evidence_in(const struct metric_data *data)
     evidence.ranks = by_location && profile->locations.count;
     evidence.function_ranks = function_values || (values[VALUES_PATH] && !is_pooled);
     evidence.threads = by_location && profile_thread_count(profile) > profile->ranks.count;
+    evidence.most_ranks = evidence.function_ranks || reports_most_ranks(data);
     for (size_t i = 0; i < data->reported.count; i++) {
         const struct reported_entry *entry = &data->reported.items[i];
         if (entry->metric == data->metric_id && entry->rank >= 0) {
@@ -106,7 +123,7 @@ static void fill_info(struct analysis_info *info, const struct metric_data *data
     info->narrowed = selection->narrowed;
     info->ranks = selection->ranks.list.count;
     info->reshaped = settings->focus || settings->focus_path || settings->hide ||
-                     (settings->fold_mpi && paths_by_rank);
+                     ((settings->fold_mpi || settings->fold_runtime) && paths_by_rank);
     info->settings_reach_ranks = !info->reshaped || paths_by_rank;
     info->sum_as_printed = reports_only_sums(data, info->metric);
     info->covers_the_run = info->evidence.paths || info->evidence.arcs ||
@@ -210,6 +227,7 @@ bool plan_evidence(struct evidence_plan *plan, struct analysis_info *info,
     bool focused = settings->focus || settings->focus_path;
     *plan = (struct evidence_plan){.data = *data, .tree = origin_of_tree(info)};
     plan->tree_alone = info->reshaped && plan->tree != TREE_NONE;
+    plan->folds_runtime = settings->fold_runtime && info->metric->pooling == POOLED_NOT;
     plan->reported_nodes = !info->reshaped && plan->tree == TREE_FROM_PATHS;
     plan->lines_from_tree = plan->tree == TREE_FROM_PATHS;
     plan->tree_lines_alone = info->reshaped;

@@ -37,6 +37,7 @@ struct evidence_plan {
     /* Focus, hide or folding MPI have changed the tree, so flat values and reported figures of
      * functions describe something else. Without a tree, focus and hide only keep or drop rows. */
     bool tree_alone;
+    bool folds_runtime;
     bool reported_nodes; /* the tree's nodes are the report's, so its figures for them apply */
 
     struct layers flat;

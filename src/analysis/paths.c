@@ -68,7 +68,9 @@ static void mark_downwards(const struct analysis *analysis, struct paths *paths)
         bool under_mpi = !top && paths->use[node->parent] & USE_IN_MPI;
         bool remainder = node->function == NO_ID;
         unsigned mark = remainder ? 0 : marks[node->function];
-        bool shown = !(mark & MARK_HIDDEN) && !(under_mpi && analysis->settings.fold_mpi);
+        bool is_folded = (under_mpi && analysis->settings.fold_mpi) ||
+                         (paths->runtime.is_folded && paths->runtime.is_folded[i]);
+        bool shown = !(mark & MARK_HIDDEN) && !is_folded;
         paths->frame[i] = shown ? i : top ? NO_ID : paths->frame[node->parent];
         inside[i] = top ? 0 : inside[node->parent];
         if (!analysis->focus || mark & MARK_FOCUSED)
@@ -148,7 +150,9 @@ static bool take_paths(struct analysis *analysis, struct paths *paths)
                     info->evidence.paths
                         ? "this report's call tree holds no values of the selected ranks"
                         : "this report holds no call tree");
-    paths->nodes = info->profile->nodes.items;
+    if (analysis->plan.folds_runtime)
+        paths->runtime = fold_runtime(info->profile);
+    paths->nodes = paths->runtime.nodes ? paths->runtime.nodes : info->profile->nodes.items;
     paths->count = (uint32_t)info->profile->nodes.count;
     paths->self = analysis->plan.values[VALUES_PATH];
     paths->calls = analysis->plan.calls[CALLS_PATH];
@@ -190,6 +194,8 @@ void paths_free(struct paths *paths)
     if (!paths)
         return;
     estimate_free(paths->estimate);
+    free(paths->runtime.nodes);
+    free(paths->runtime.is_folded);
     free(paths->use);
     free(paths->frame);
     free(paths->self_sums);

@@ -3,6 +3,7 @@
 #define ANALYSIS_PATHS_H
 
 #include "analysis/rank_stats.h"
+#include "analysis/runtime.h"
 #include "prentice/analysis.h"
 
 /* How a node of the paths counts. */
@@ -22,6 +23,7 @@ struct paths {
     uint8_t *use;
     uint32_t *frame; /* the nearest shown node, itself or above; NO_ID if there is none */
     double *self_sums, *calls_sums; /* null until aggregate_tree() has run */
+    struct folded_runtime runtime;  /* null arrays unless the settings fold it */
     struct estimate *estimate;      /* null for the profile's own paths */
 };
 

@@ -215,6 +215,11 @@ struct rank_stats rank_stats_of_reported(const struct metric_rows *rows, double 
     return stats;
 }
 
+static uint8_t strip_level(double value, double max)
+{
+    return value > 0 ? (uint8_t)ceil(255 * (value / max)) : 0;
+}
+
 static double value_of(struct participant_values held, size_t participant)
 {
     bool is_held = participant >= held.span.first && participant < held.span.end;
@@ -242,7 +247,7 @@ static struct rank_stats stats_of_held_values(struct participant_values held,
     if (!count)
         return stats;
     size_t cells = count < STRIP_CELLS ? count : STRIP_CELLS, highest = 0;
-    double highs[STRIP_CELLS];
+    double highs[STRIP_CELLS], lows[STRIP_CELLS];
     struct extent all = {0, value_of(held, 0), value_of(held, 0)};
     struct index_span span = {0, 0};
     for (size_t cell = 0; cell < cells; cell++) {
@@ -254,6 +259,7 @@ static struct rank_stats stats_of_held_values(struct participant_values held,
         highest = part.max > all.max ? span.first : highest;
         all.max = part.max > all.max ? part.max : all.max;
         highs[cell] = part.max;
+        lows[cell] = part.min;
     }
     if (!isfinite(all.sum))
         return stats;
@@ -272,9 +278,11 @@ static struct rank_stats stats_of_held_values(struct participant_values held,
         [STAT_MEAN] = stats.mean, [STAT_SUM] = all.sum, [STAT_MIN] = all.min, [STAT_MAX] = all.max};
     stats.value = choices[statistic];
     stats.strip.count = count > 1 ? (uint8_t)cells : 0;
-    for (size_t cell = 0; all.max > 0 && cell < cells; cell++)
-        if (highs[cell] > 0)
-            stats.strip.cells[cell] = (uint8_t)ceil(255 * (highs[cell] / all.max));
+    stats.strip.mean = strip_level(stats.mean, all.max);
+    for (size_t cell = 0; cell < cells; cell++) {
+        stats.strip.highs[cell] = strip_level(highs[cell], all.max);
+        stats.strip.lows[cell] = strip_level(lows[cell], all.max);
+    }
     return stats;
 }
 

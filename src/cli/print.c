@@ -98,6 +98,9 @@ static bool build(struct job *job, const struct command *command, struct progres
     job->query.viewport = viewport_of(command);
     if (!command->view_given)
         job->query.view = view_default(profiles[0], false);
+    bool is_for_people = command->format == EXPORT_TEXT || command->format == EXPORT_MARKDOWN;
+    if (is_for_people && !view_open_for_people(job->viewer, &job->query, progress, error))
+        return false;
     job->table = view_build(job->viewer, &job->query, progress, error);
     return job->table != NULL;
 }
@@ -142,11 +145,12 @@ static bool export(const struct job *job, const struct command *command, struct 
                           job->profiles.count, error);
 }
 
-static int judge_slowdown(const struct job *job, double allowed)
+static int judge_slowdown(const struct job *job, const struct command *command)
 {
+    double allowed = command->fail_over;
     struct error error = {0};
     double percent;
-    if (!view_slowdown(job->viewer, &job->query, &percent, &error))
+    if (!view_slowdown(job->viewer, &command->query, &percent, &error))
         return print_error(&error);
     /* Rounding in the ratio must not fail a run that is exactly at the limit. */
     if (percent <= allowed + 1e-9)
@@ -184,7 +188,7 @@ int print_view(const struct command *command)
     if (!built || !export(&job, command, &error))
         status = print_error(&error);
     else if (known(command->fail_over))
-        status = judge_slowdown(&job, command->fail_over);
+        status = judge_slowdown(&job, command);
     job_free(&job);
     return status;
 }

@@ -54,8 +54,11 @@ int text_cell_width(const struct table_layout *layout, const struct row *row,
     if (column->kind != CELL_NAME)
         return text ? columns_of(text) : 1;
     struct buffer scratch = {0};
-    int width = columns_of(fit_name(text ? text : absent_name(layout->table), folded ? 0 : INT_MAX,
-                                    layout->ascii, layout->short_names, &scratch));
+    struct shown_name name = cell_shown_name(row, column);
+    if (!name.full)
+        name.full = absent_name(layout->table);
+    int width = columns_of(
+        fit_name(name, folded ? 0 : INT_MAX, layout->ascii, layout->short_names, &scratch));
     free(scratch.data);
     return tree_prefix_width(layout, row) + width + columns_of(row_mark(row));
 }

@@ -79,7 +79,8 @@ static struct look look_of(const struct painter *painter, const struct row *row)
         return imbalance_look(figure_of(table, row, "imb_pct"));
     if (painter->state->colours == FLAME_BY_CHANGE)
         return change_look(table, row);
-    double percent = figure_of(table, row, "total_pct");
+    const struct column *share = table_column(table, "total_pct");
+    double percent = share && share->use != FOR_DATA ? cell_number(row, share) : UNKNOWN;
     return (struct look){
         role_of_group(cell_text(row, table_column(table, "group")), row->flags & ROW_MPI),
         known(percent) ? format_percent(percent) : (struct number_text){""}};
@@ -88,9 +89,10 @@ static struct look look_of(const struct painter *painter, const struct row *row)
 static void draw_label(struct painter *painter, struct pen *pen, const struct row *row,
                        struct look look)
 {
+    struct shown_name shown = row->name ? row_shown_name(row) : (struct shown_name){.full = ""};
     const char *name =
-        fit_name(row->name ? row->name : "", at_least(1, pen->width - pen->column),
-                 painter->canvas->ascii, painter->state->short_names, &painter->scratch);
+        fit_name(shown, at_least(1, pen->width - pen->column), painter->canvas->ascii,
+                 painter->state->short_names, &painter->scratch);
     pen_text(pen, name, look.role);
     if (*look.figure.text && pen->column + 1 + columns_of(look.figure.text) <= pen->width) {
         pen_put(pen, ' ', look.role);
@@ -104,7 +106,7 @@ static void draw_box(struct painter *painter, const struct box *box, struct rect
     struct canvas *canvas = painter->canvas;
     const struct row *row = table_row(painter->flame->table, box->row);
     bool is_cursor = box == painter->cursor;
-    bool is_match = !(row->flags & ROW_REMAINDER) && pattern_matches(painter->highlight, row->name);
+    bool is_match = !(row->flags & ROW_REMAINDER) && row_name_matches(row, painter->highlight);
     bool is_faint = row->flags & ROW_REMAINDER || box->line < painter->flame->zoom_line;
     struct look look = look_of(painter, row);
     look.role = is_cursor ? ROLE_CURSOR : is_match ? ROLE_MATCH : is_faint ? ROLE_DIM : look.role;

@@ -10,7 +10,7 @@ uint32_t glyph(bool ascii, enum glyph which)
         [GLYPH_MEAN] = {U'╌', '-'},   [GLYPH_BASELINE] = {U'•', 'o'}, [GLYPH_AXIS] = {U'│', '|'},
         [GLYPH_TICK] = {U'┤', '|'},   [GLYPH_CURSOR] = {U'▲', '^'},   [GLYPH_POINT] = {U'●', 'O'},
         [GLYPH_IDEAL] = {U'·', '.'},  [GLYPH_TRACE] = {U'•', '*'},    [GLYPH_LEVEL] = {U'─', '-'},
-        [GLYPH_SHOWN] = {U'═', '='},
+        [GLYPH_SHOWN] = {U'═', '='},  [GLYPH_MIXED] = {U'▞', '%'},
     };
     return glyphs[which][ascii];
 }

@@ -22,6 +22,7 @@ enum glyph {
     GLYPH_TRACE,
     GLYPH_LEVEL,
     GLYPH_SHOWN,
+    GLYPH_MIXED, /* in a strip: ranks that differ much among themselves */
     GLYPH_COUNT
 };
 

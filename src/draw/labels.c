@@ -1,8 +1,8 @@
 #include "draw/labels.h"
 #include "draw/pen.h"
 #include "prentice/draw.h"
+#include "prentice/signature.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +55,7 @@ void cell_words(const struct table *table, const struct row *row, const struct c
 {
     if (column->kind == CELL_BAR || column->kind == CELL_STRIP || column->kind == CELL_PATH)
         return;
-    const char *text = cell_text(row, column);
+    const char *text = cell_shown_name(row, column).full;
     struct number_text number = format_cell(cell_number(row, column), column->kind, column->unit);
     buffer_add(out, text ? text : column->kind == CELL_NAME ? absent_name(table) : number.text);
 }
@@ -70,60 +70,27 @@ const char *row_mark(const struct row *row)
     return is_noise ? " (noise)" : "";
 }
 
-static bool follows_operator(const char *name, const char *at)
-{
-    while (at > name && strchr("<>-=", at[-1]))
-        at--;
-    return at - name >= 8 && starts_with(at - 8, "operator");
-}
-
-/* Not Python's <module>, nor operator<<, nor "(anonymous namespace)". */
-static bool opens_list(const char *name, const char *at, char open)
-{
-    if (*at != open || at == name)
-        return false;
-    if (open == '(' && at[-1] == ')')
-        return true;
-    return (isalnum((unsigned char)at[-1]) || at[-1] == '_' || (open == '(' && at[-1] == '>')) &&
-           !(open == '<' && follows_operator(name, at));
-}
-
-/* The bracket that closes the one at `at`, or null. */
-static const char *list_end(const char *at, char open, char close)
-{
-    for (size_t depth = 0; *at; at++) {
-        if (*at == open)
-            depth++;
-        else if (*at == close && !(close == '>' && at[-1] == '-') && --depth == 0)
-            return at;
-    }
-    return NULL;
-}
-
 /* Lists of at most `kept` bytes stay: folding would gain nothing, or lose CrayPat's "(sync)". */
-static void fold_lists(const char *name, const char brackets[2], long kept, bool ascii,
+static void fold_lists(const char *name, const char *bracket, long kept, bool ascii,
                        struct buffer *out)
 {
     const char *copied = name;
-    for (const char *at = name; *at; at++) {
-        if (!opens_list(name, at, brackets[0]))
-            continue;
-        const char *end = list_end(at, brackets[0], brackets[1]);
-        if (!end)
-            break;
-        if (end - at - 1 > kept) {
-            buffer_add_bytes(out, copied, (size_t)(at + 1 - copied));
+    for (struct name_list_span list = {.close = name};
+         signature_next_list(name, list.close, bracket, &list);)
+        if (list.close - list.open - 1 > kept) {
+            buffer_add_bytes(out, copied, (size_t)(list.open + 1 - copied));
             buffer_add(out, ascii ? "..." : "…");
-            copied = end;
+            copied = list.close;
         }
-        at = end;
-    }
     buffer_add(out, copied);
 }
 
-void fold_templates(const char *name, bool ascii, struct buffer *out)
+void fold_templates(struct shown_name name, bool ascii, struct buffer *out)
 {
-    fold_lists(name, "<>", ascii ? 3 : 1, ascii, out);
+    if (name.distinct)
+        buffer_add(out, name.distinct);
+    else
+        fold_lists(name.full, "<", ascii ? 3 : 1, ascii, out);
 }
 
 /* Puts an ellipsis in place of all that comes before `kept`. */
@@ -133,19 +100,6 @@ static void drop_start(struct buffer *name, const char *kept, bool ascii)
     buffer_clear(name);
     buffer_format(name, "%s%s", ascii ? ".." : "…", rest);
     free(rest);
-}
-
-/* Where the function's own name starts in a folded C++ signature, as Score-P records them:
- * "virtual std::vector<…> a::b(…) const". Null for any other name. */
-static const char *after_return_type(const char *name)
-{
-    const char *open = strchr(name, '(');
-    if (!open || !opens_list(name, open, '(') || !(isalpha((unsigned char)*name) || *name == '_') ||
-        strstr(name, "operator") ||
-        !(ends_with(name, ")") || ends_with(name, ") const") || ends_with(name, "]")))
-        return NULL;
-    const char *blank = memrchr(name, ' ', (size_t)(open - name));
-    return blank && blank - name > 2 ? blank + 1 : NULL;
 }
 
 /* The end of a qualified name says the most, so the outer scopes go until it fits. */
@@ -164,23 +118,34 @@ static void drop_scopes(struct buffer *name, int room, bool ascii)
         drop_start(name, kept, ascii);
 }
 
-const char *fit_name(const char *name, int room, bool ascii, bool short_names,
+/* What tells such a name from the others is at its end. */
+static void keep_end(struct buffer *name, int room, bool ascii)
+{
+    const char *kept = name->data;
+    for (int width = columns_of(kept) + (ascii ? 2 : 1); *kept && width > room;)
+        width -= code_point_width(text_next(&kept));
+    drop_start(name, kept, ascii);
+}
+
+const char *fit_name(struct shown_name name, int room, bool ascii, bool short_names,
                      struct buffer *scratch)
 {
-    if (!short_names && columns_of(name) <= room)
-        return name;
+    if (!short_names && columns_of(name.full) <= room)
+        return name.full;
     buffer_clear(scratch);
     fold_templates(name, ascii, scratch);
-    if (columns_of(scratch->data) > room) {
+    if (!name.distinct && columns_of(scratch->data) > room) {
         char *folded = xstrdup(scratch->data);
         buffer_clear(scratch);
-        fold_lists(folded, "()", 4, ascii, scratch);
+        fold_lists(folded, "(", 4, ascii, scratch);
         free(folded);
     }
-    const char *start = columns_of(scratch->data) > room ? after_return_type(scratch->data) : NULL;
-    if (start)
-        drop_start(scratch, start, ascii);
     if (room > 0 && columns_of(scratch->data) > room)
         drop_scopes(scratch, room, ascii);
+    if (room > 0 && name.distinct && columns_of(scratch->data) > room) {
+        buffer_clear(scratch);
+        buffer_add(scratch, name.distinct);
+        keep_end(scratch, room, ascii);
+    }
     return scratch->data;
 }

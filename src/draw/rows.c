@@ -35,17 +35,47 @@ static void draw_bar(struct pen *pen, const struct row *row, double percent)
         pen_put(pen, glyph_growing(pen->canvas->ascii, at_most(EIGHTHS, left)), role);
 }
 
+/* The extremes of the ranks that one character of a strip stands for. */
+struct extremes {
+    int low, high;
+};
+
+static struct extremes extremes_at(const struct strip *strip, int cell, int cells)
+{
+    int count = at_most(STRIP_CELLS, strip->count);
+    struct extremes extremes = {UINT8_MAX, 0};
+    for (int i = cell * count / cells; i < (cell + 1) * count / cells; i++) {
+        extremes.low = at_most(extremes.low, strip->lows[i]);
+        extremes.high = at_least(extremes.high, strip->highs[i]);
+    }
+    return extremes;
+}
+
+/* A difference of less than a third of the maximum is hardly two steps of a glyph. */
+static bool is_uneven(struct extremes extremes)
+{
+    return extremes.high - extremes.low > UINT8_MAX / 3;
+}
+
+/* A character that stands for several ranks shows the one that is farthest from the mean, so that
+ * one slow rank is a peak and one idle rank a dip. If the ranks differ within most characters, as
+ * when every fourth is slow, those peaks would make a level line; such characters are hatched. */
 static void draw_strip(struct pen *pen, const struct row *row, const struct strip *strip)
 {
-    int count = at_most(STRIP_CELLS, strip->count), cells = at_most(pen->width, count);
+    bool ascii = pen->canvas->ascii;
+    int cells = at_most(pen->width, at_most(STRIP_CELLS, strip->count)), uneven = 0;
+    for (int cell = 0; cell < cells; cell++)
+        uneven += is_uneven(extremes_at(strip, cell, cells));
     /* Full blocks would melt into those of the row above. */
-    int tallest = pen->canvas->ascii ? EIGHTHS : EIGHTHS - 1;
+    int tallest = ascii ? EIGHTHS : EIGHTHS - 1;
     for (int cell = 0; cell < cells; cell++) {
-        int largest = 0;
-        for (int i = cell * count / cells; i < (cell + 1) * count / cells; i++)
-            largest = at_least(largest, strip->cells[i]);
-        int eighths = at_least(largest > 0, steps_of(largest / 255.0, tallest));
-        pen_put(pen, glyph_rising(pen->canvas->ascii, eighths), bar_role(row));
+        struct extremes extremes = extremes_at(strip, cell, cells);
+        bool dips = is_uneven(extremes) && strip->mean - extremes.low > extremes.high - strip->mean;
+        int level = dips ? extremes.low : extremes.high;
+        int eighths = at_least(extremes.high > 0, steps_of(level / (double)UINT8_MAX, tallest));
+        bool is_hatched = is_uneven(extremes) && 2 * uneven > cells;
+        pen_put(pen, is_hatched ? glyph(ascii, GLYPH_MIXED) : glyph_rising(ascii, eighths),
+                bar_role(row));
     }
 }
 
@@ -91,15 +121,15 @@ static void draw_tree_prefix(struct pen *pen, const struct table_layout *layout,
 
 /* Scrolling sideways shows the name in full. */
 static void draw_name(struct pen *pen, const struct table_layout *layout, const struct row *row,
-                      const char *name, enum role role)
+                      struct shown_name shown, enum role role)
 {
     if (layout->table->is_tree)
         draw_tree_prefix(pen, layout, row);
     const char *mark = row_mark(row);
     int room = pen->width + pen->shift - pen->column - columns_of(mark);
     struct buffer scratch = {0};
-    name =
-        fit_name(name, pen->shift ? INT32_MAX : room, layout->ascii, layout->short_names, &scratch);
+    const char *name = fit_name(shown, pen->shift ? INT32_MAX : room, layout->ascii,
+                                layout->short_names, &scratch);
     if (*mark && room > 0 && !pen->shift) {
         pen->column += canvas_text(pen->canvas, pen->x + pen->column, pen->y, room, name, role);
     } else {
@@ -160,7 +190,7 @@ static void draw_text(struct pen *pen, const struct table_layout *layout, const 
     else if (!text)
         pen_text(pen, kind == CELL_NAME ? absent_name(layout->table) : "-", ROLE_DIM);
     else if (kind == CELL_NAME)
-        draw_name(pen, layout, row, text, role);
+        draw_name(pen, layout, row, cell_shown_name(row, slot->column), role);
     else if (kind == CELL_FILE)
         draw_path_end(pen, text, role);
     else if (kind == CELL_CODE)

@@ -113,8 +113,8 @@ static int draw_legend(struct painter *painter)
     if (picture->lines[0].kind != LINE_OF_RANKS)
         return end;
     const char *of_band = picture->shades_function ? "band's most " : "band's least ";
-    const char *name =
-        fit_name(picture->shade_name, MOST_LEGEND_NAME, canvas->ascii, true, &painter->scratch);
+    const char *name = fit_name((struct shown_name){.full = picture->shade_name}, MOST_LEGEND_NAME,
+                                canvas->ascii, true, &painter->scratch);
     char *text = xformat("%s%s", picture->has_bands ? of_band : "", name);
     int text_width = at_most(painter->inner.width / 2, columns_of(text));
     int x = end - text_width - columns_of(": 0 ") - HEAT_LEVELS - columns_of(" 100%");
@@ -179,7 +179,7 @@ static void draw_mpi_strip(const struct painter *painter)
 static int draw_name(struct painter *painter, struct rect place, const struct function *function,
                      enum role role)
 {
-    const char *name = fit_name(function->name, at_least(1, place.width), painter->canvas->ascii,
+    const char *name = fit_name(function->shown, at_least(1, place.width), painter->canvas->ascii,
                                 painter->look->short_names, &painter->scratch);
     if (columns_of(name) > place.width && starts_with(name, "MPI_"))
         name += strlen("MPI_");
@@ -351,8 +351,8 @@ static void draw_call_path(struct painter *painter, struct pen *pen, int room)
         pen_text(pen, focus->names[i], ROLE_TEXT);
         pen_text(pen, " > ", ROLE_DIM);
     }
-    const char *name =
-        fit_name(focus->names[last], room, ascii, painter->look->short_names, &painter->scratch);
+    const char *name = fit_name((struct shown_name){.full = focus->names[last]}, room, ascii,
+                                painter->look->short_names, &painter->scratch);
     pen->column +=
         canvas_text(painter->canvas, pen->x + pen->column, pen->y, room, name, ROLE_HEADING);
 }

@@ -89,7 +89,8 @@ static void add_cell(struct markdown_writer *writer, const struct table *table,
     const char *name = column->kind == CELL_NAME ? cell_text(row, column) : NULL;
     buffer_clear(&writer->words);
     if (name && writer->options->drawing.short_names)
-        fold_templates(name, writer->options->drawing.ascii, &writer->words);
+        fold_templates(cell_shown_name(row, column), writer->options->drawing.ascii,
+                       &writer->words);
     else
         cell_words(table, row, column, &writer->words);
     if (name) {

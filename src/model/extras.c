@@ -122,3 +122,10 @@ void profile_table_row(struct profile *profile, uint32_t table, const char *cons
     for (size_t i = 0; i < into->columns.count; i++)
         vec_push(&into->cells, i < cell_count ? profile_string(profile, cells[i]) : NULL);
 }
+
+void profile_duration(struct profile *profile, double seconds)
+{
+    profile_fact(profile, "run", "duration", "%s", format_amount(seconds, "s").text);
+    if (seconds > profile->duration && isfinite(seconds))
+        profile->duration = seconds;
+}

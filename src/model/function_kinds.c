@@ -242,6 +242,14 @@ static unsigned kinds_of_function(const struct function *function, unsigned grou
     return kinds;
 }
 
+static bool is_starter(const char *name)
+{
+    static const char *const starters[] = {"_start",        "clone",        "clone3",
+                                           "__clone",       "__clone3",     "__GI___clone",
+                                           "__GI___clone3", "start_thread", NULL};
+    return is_any(name, starters) || starts_with(name, "__libc_start_");
+}
+
 void classify_functions(struct profile *profile)
 {
     /* A summary that groups its functions leaves out the group of those in its side tables. */
@@ -258,6 +266,7 @@ void classify_functions(struct profile *profile)
         if (map_get(&kinds_by_group, group) == NO_ID)
             map_put(&kinds_by_group, group, kinds_of_group(function->group));
         function->kinds = kinds_of_function(function, map_get(&kinds_by_group, group));
+        function->kinds |= is_starter(function->name) ? KIND_STARTER : 0;
     }
     map_free(&kinds_by_group);
 }

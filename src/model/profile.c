@@ -2,6 +2,8 @@
 #include "model/builder_private.h"
 
 #include "model/function_kinds.h"
+#include "model/shown_names.h"
+#include "model/stand_ins.h"
 #include "model/times_private.h"
 #include "prentice/bounds.h"
 
@@ -93,6 +95,9 @@ bool profile_finish(struct profile *profile, struct error *error)
             return false;
     times_finish(profile);
     classify_functions(profile);
+    add_waiting_function(profile);
+    choose_shown_names(profile);
+    add_time_from_samples(profile);
     for (size_t i = 0; i < profile->metrics.count; i++)
         if (!(profile->metrics.items[i].divisor > 0))
             return fail(error, "the report's clock rate for %s is not a positive number",
@@ -119,7 +124,8 @@ void profile_free(struct profile *profile)
     if (!profile)
         return;
     for (size_t i = 0; i < profile->metrics.count; i++)
-        for (size_t kind = 0; kind < VALUE_KIND_COUNT; kind++)
+        for (size_t kind = 0; !profile->metrics.items[i].borrows_rows && kind < VALUE_KIND_COUNT;
+             kind++)
             destroy_source(profile->metrics.items[i].rows[kind]);
     for (size_t kind = 0; kind < CALLS_KIND_COUNT; kind++)
         destroy_source(profile->calls[kind]);

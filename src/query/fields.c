@@ -25,6 +25,12 @@ const char *chart_word(size_t index)
     return index < COUNT_OF(words) ? words[index] : NULL;
 }
 
+const char *work_word(size_t index)
+{
+    static const char *const words[] = {"auto", "all", "gpu", "host"};
+    return index < COUNT_OF(words) ? words[index] : NULL;
+}
+
 #define AT(member) offsetof(struct query, member)
 
 static const struct value_type viewport_value = {.size = sizeof(struct viewport)};
@@ -32,7 +38,9 @@ static const struct value_type viewport_value = {.size = sizeof(struct viewport)
 static const struct option_spec fields[] = {
     /* The views know their own names, so --view is among the program's options in src/cli. */
     {.type = &choice_value, .offset = AT(view)},
-    /* Only the explorer sets this. */
+    /* No option sets these. */
+    {.type = &flag_value, .offset = AT(for_people)},
+    {.type = &flag_value, .offset = AT(main_thread_chosen)},
     {.type = &count_value, .offset = AT(selection.function_id)},
     /* This comes from --width and --export, or from the explorer. */
     {.type = &viewport_value, .offset = AT(viewport)},
@@ -111,6 +119,16 @@ static const struct option_spec fields[] = {
      .help = "Charge all that is beneath an MPI call to the call",
      .type = &flag_value,
      .offset = AT(settings.fold_mpi)},
+    {.name = "fold-runtime",
+     .section = SECTION_NUMBERS,
+     .help = "Start call paths at main, and show the OpenMP runtime's waiting as one function",
+     .type = &flag_value,
+     .offset = AT(settings.fold_runtime)},
+    {.name = "raw",
+     .section = SECTION_NUMBERS,
+     .help = "Make no opening choices: show what CSV and JSON would",
+     .type = &flag_value,
+     .offset = AT(raw)},
     {.name = "peak-gflops",
      .section = SECTION_NUMBERS,
      .argument = "N",
@@ -222,6 +240,14 @@ static const struct option_spec fields[] = {
      .help = "Sum the traffic view for each pair of hosts",
      .type = &flag_value,
      .offset = AT(by_host),
+     .for_some_views = true},
+    {.name = "work",
+     .section = SECTION_ROWS,
+     .argument = "SIDE",
+     .help = "List the GPU's kernels and copies in the flat view, the host's calls, or all",
+     .choice = work_word,
+     .type = &choice_value,
+     .offset = AT(work),
      .for_some_views = true},
     {.name = "whole-file",
      .section = SECTION_ROWS,

@@ -18,6 +18,15 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
         vec_push(&table->columns, columns[i]);
 }
 
+void table_insert_column(struct table *table, const char *after, const struct column *column)
+{
+    size_t at = (size_t)(table_column(table, after) - table->columns.items) + 1;
+    vec_push(&table->columns, *column);
+    struct column *columns = table->columns.items;
+    memmove(columns + at + 1, columns + at, (table->columns.count - 1 - at) * sizeof *columns);
+    columns[at] = *column;
+}
+
 static bool is_among(const char *key, const char *const *keys)
 {
     while (*keys && !same_text(*keys, key))
@@ -145,8 +154,27 @@ const struct strip *cell_strip(const struct row *row, const struct column *colum
 
 void run_line_add(const struct run_line *run, struct buffer *out)
 {
-    const char *const parts[] = {run->title, run->tool, run->size};
+    const char *const parts[] = {run->title, run->tool, run->size, run->load};
     for (size_t i = 0, added = 0; i < COUNT_OF(parts); i++)
         if (parts[i])
             buffer_format(out, "%s%s", added++ ? "  " : "", parts[i]);
+}
+
+struct shown_name row_shown_name(const struct row *row)
+{
+    return row->shown ? *row->shown : (struct shown_name){.full = row->name};
+}
+
+struct shown_name cell_shown_name(const struct row *row, const struct column *column)
+{
+    if (column && column->kind == CELL_NAME && column->offset == offsetof(struct row, name))
+        return row_shown_name(row);
+    return (struct shown_name){.full = cell_text(row, column)};
+}
+
+bool row_name_matches(const struct row *row, const struct pattern *pattern)
+{
+    const char *shown = row_shown_name(row).full;
+    return pattern_matches(pattern, row->name) ||
+           (shown != row->name && pattern_matches(pattern, shown));
 }

@@ -53,8 +53,7 @@ static const struct action other_actions[] = {
     {"Panes", "linked-pane", "o", "Put another pane under this one", .run = layout_next_linked,
      .at_once = true},
     {"Panes", "variant", "v",
-     "Next kind of chart, colours of the flame graph, shade of the time line or traffic, or strong "
-     "or weak scaling",
+     "Next kind of chart, colours or shading; GPU or host work; strong or weak scaling",
      .run_with = pane_act, .argument = VERB_VARIANT},
     {"Panes", "toggle", "Space",
      "Fold or unfold; in ranks and the time line, mark the start of a range", .run_with = pane_act,

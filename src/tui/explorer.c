@@ -78,9 +78,7 @@ static void find_filled_views(struct run *run, const char *metric)
         return;
     run->filled_metric = metric;
     run->filled_views = 0;
-    struct evidence evidence = evidence_for(run_profile(run), metric);
-    run->functions_have_ranks = evidence.function_ranks;
-    run->has_lines = evidence.lines;
+    run->evidence = evidence_for(run_profile(run), metric);
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         if (run->profiles.count > view_descriptor(view)->baselines_needed &&
             view_is_filled(run_profile(run), metric, view))

@@ -112,6 +112,8 @@ void header_draw(struct explorer *explorer, struct canvas *canvas);
 const struct pane *header_pane(const struct explorer *explorer); /* the one that it describes */
 const char *header_choices(const struct explorer *explorer);     /* or null */
 const char *header_implausible(const struct explorer *explorer); /* that warning, or null */
+bool header_needs_choices_line(
+    const struct explorer *explorer); /* they do not fit beside the run */
 size_t header_warning_count(const struct explorer *explorer);
 
 /* mouse.c */

@@ -256,6 +256,7 @@ void filters_reset(struct explorer *explorer)
                                                        .by = state->query.settings.by};
     widen_chart_ranks(state);
     state->query.threshold = 0;
+    state->query.work = WORK_AUTO;
     state->flame.zoom = NO_PATH;
     for (size_t i = 0; i < VIEW_COUNT; i++) {
         state->places[i].filter = NULL;

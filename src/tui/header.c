@@ -40,12 +40,13 @@ static struct run_line run_line_of(const struct explorer *explorer)
     return (struct run_line){.title = profile ? profile->title : NULL};
 }
 
-/* The end of the run's line tells more than its start (a job's number, the tool, the size), so the
+/* The end of the run's line tells more than its start (a job's number, the tool, the size, the
+ * load), so the
  * line is cut from the left. A part of which only a stump would be left goes whole. */
 static void draw_run_line(struct canvas *canvas, struct rect area, struct run_line run)
 {
     enum { LONGEST_STUMP = 8 };
-    const char **parts[] = {&run.title, &run.tool, &run.size};
+    const char **parts[] = {&run.title, &run.tool, &run.size, &run.load};
     struct buffer line = {0};
     run_line_add(&run, &line);
     int excess = columns(buffer_text(&line)) - area.width;
@@ -71,6 +72,22 @@ static void draw_run_line(struct canvas *canvas, struct rect area, struct run_li
     free(line.data);
 }
 
+static int run_line_width(const struct explorer *explorer)
+{
+    struct run_line run = run_line_of(explorer);
+    struct buffer line = {0};
+    run_line_add(&run, &line);
+    int width = columns(buffer_text(&line));
+    free(line.data);
+    return width;
+}
+
+bool header_needs_choices_line(const struct explorer *explorer)
+{
+    const char *choices = header_choices(explorer);
+    return choices && run_line_width(explorer) + 2 + columns(choices) > explorer->layout.width;
+}
+
 static void draw_title(const struct explorer *explorer, struct canvas *canvas)
 {
     const struct layout *layout = &explorer->layout;
@@ -83,72 +100,70 @@ static void draw_title(const struct explorer *explorer, struct canvas *canvas)
     draw_run_line(canvas, (struct rect){0, layout->header_y, end, 1}, run_line_of(explorer));
 }
 
-static bool has_tab(const struct explorer *explorer, enum view view)
-{
-    enum tab_rule rule = pane_kind_of(view)->tab;
-    return rule == TAB_ALWAYS || view == explorer->state.query.view ||
-           (rule == TAB_IF_FILLED && explorer_has(explorer, view));
-}
-
 struct tab {
-    const char *key, *title; /* the title is null where there is no room for it */
+    const char *key, *title;
     enum view view;
-    bool active, filled;
+    bool active;
+};
+
+struct tab_bar {
+    struct tab tabs[VIEW_COUNT + 1];
+    size_t count;
 };
 
 static int tab_width(const struct tab *tab)
 {
-    return columns(tab->key) + (tab->title ? 1 + columns(tab->title) : 0) + (tab->active ? 2 : 0);
+    return columns(tab->key) + 1 + columns(tab->title) + (tab->active ? 2 : 0);
 }
 
-static int tabs_width(const struct tab *tabs, size_t count, int gap)
+static int bar_width(const struct tab_bar *bar, int gap)
 {
     int width = -gap;
-    for (size_t i = 0; i < count; i++)
-        width += tab_width(&tabs[i]) + gap;
+    for (size_t i = 0; i < bar->count; i++)
+        width += tab_width(&bar->tabs[i]) + gap;
     return width;
 }
 
-/* Titles go from the right: first those of views that the report cannot fill. */
-static void shorten_tabs(struct tab *tabs, size_t count, int width)
+/* Tabs that do not fit go from the right, the minor ones first. The last says where they are. */
+static void fit_tabs(struct explorer *explorer, struct tab_bar *bar, int width)
 {
+    if (bar_width(bar, 1) <= width)
+        return;
+    bar->tabs[bar->count++] =
+        (struct tab){explorer_key(explorer, "palette"), "more", NO_VIEW, false};
     for (int pass = 0; pass < 2; pass++)
-        for (size_t i = count; i-- && tabs_width(tabs, count, 1) > width;)
-            if (pane_kind_of(tabs[i].view)->tab == TAB_ALWAYS && !tabs[i].active &&
-                (pass || !tabs[i].filled))
-                tabs[i].title = NULL;
+        for (size_t i = bar->count - 1; i-- && bar_width(bar, 1) > width;)
+            if (!bar->tabs[i].active &&
+                (pass || pane_kind_of(bar->tabs[i].view)->tab == TAB_IF_ROOM))
+                memmove(&bar->tabs[i], &bar->tabs[i + 1], (--bar->count - i) * sizeof *bar->tabs);
 }
 
 static void draw_tab(struct canvas *canvas, struct rect area, const struct tab *tab)
 {
-    char *text = xformat("%s%s%s%s%s", tab->active ? "[" : "", tab->key, tab->title ? " " : "",
-                         tab->title ? tab->title : "", tab->active ? "]" : "");
-    canvas_text(canvas, area.x, area.y, area.width, text,
-                tab->active   ? ROLE_ACTIVE_TAB
-                : tab->filled ? ROLE_TAB
-                              : ROLE_DIM);
-    if (!tab->active && tab->filled)
+    char *text = xformat(tab->active ? "[%s %s]" : "%s %s", tab->key, tab->title);
+    canvas_text(canvas, area.x, area.y, area.width, text, tab->active ? ROLE_ACTIVE_TAB : ROLE_TAB);
+    if (!tab->active)
         canvas_text(canvas, area.x, area.y, area.width, tab->key, ROLE_KEY);
     free(text);
 }
 
 static void draw_tabs(struct explorer *explorer, struct canvas *canvas)
 {
-    struct tab tabs[VIEW_COUNT];
-    size_t count = 0;
-    for (enum view view = 0; view < VIEW_COUNT; view++)
-        if (has_tab(explorer, view))
-            tabs[count++] = (struct tab){.key = explorer_key(explorer, view_descriptor(view)->name),
-                                         .title = view_descriptor(view)->title,
-                                         .view = view,
-                                         .active = view == explorer->state.query.view,
-                                         .filled = explorer_has(explorer, view)};
-    shorten_tabs(tabs, count, canvas->width);
-    int x = 0, gap = tabs_width(tabs, count, 2) <= canvas->width ? 2 : 1;
-    for (size_t i = 0; i < count; i++) {
-        struct rect area = {x, explorer->layout.tabs_y, tab_width(&tabs[i]), 1};
-        draw_tab(canvas, area, &tabs[i]);
-        explorer->layout.tabs[tabs[i].view] = area;
+    struct tab_bar bar = {0};
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        const struct view_descriptor *described = view_descriptor(view);
+        bool active = view == explorer->state.query.view;
+        if (active || (pane_kind_of(view)->tab != TAB_IF_OPEN && explorer_has(explorer, view)))
+            bar.tabs[bar.count++] = (struct tab){explorer_key(explorer, described->name),
+                                                 described->title, view, active};
+    }
+    fit_tabs(explorer, &bar, canvas->width);
+    int x = 0, gap = bar_width(&bar, 2) <= canvas->width ? 2 : 1;
+    for (const struct tab *tab = bar.tabs; tab < bar.tabs + bar.count; tab++) {
+        struct rect area = {x, explorer->layout.tabs_y, tab_width(tab), 1};
+        draw_tab(canvas, area, tab);
+        if (tab->view != NO_VIEW)
+            explorer->layout.tabs[tab->view] = area;
         x += area.width + gap;
     }
 }

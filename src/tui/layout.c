@@ -121,12 +121,10 @@ static void place_header(struct explorer *explorer)
 {
     struct layout *layout = &explorer->layout;
     const struct profile *profile = run_profile(&explorer->run);
-    const char *choices = header_choices(explorer);
     bool roomy = profile && layout->height >= LEAST_HEIGHT_FOR_NOTICES;
     layout->body = (struct rect){0, 0, layout->width, larger(1, layout->height - 1)};
     layout->header_y = take_line(layout, layout->height >= 4);
-    layout->choices_y =
-        take_line(layout, roomy && choices && columns(choices) > layout->width * 3 / 5);
+    layout->choices_y = take_line(layout, roomy && header_needs_choices_line(explorer));
     layout->tabs_y = take_line(layout, profile && layout->height >= 7);
     layout->finding_y = take_line(layout, roomy && !tab_kind(explorer)->shows_findings);
     layout->warning_y = take_line(layout, roomy && header_warning_count(explorer));

@@ -104,7 +104,12 @@ static void load_run(struct job *job)
             return;
     }
     const struct profile *const *profiles = (const struct profile *const *)run->profiles.items;
-    run->viewer = viewer_new(profiles[0], profiles + 1, run->profiles.count - 1);
+    struct viewer *viewer = viewer_new(profiles[0], profiles + 1, run->profiles.count - 1);
+    run->finds_sources = view_finds_sources(viewer, &run->opening);
+    if (view_open_for_people(viewer, &run->opening, &job->progress, &job->error))
+        run->viewer = viewer;
+    else
+        viewer_free(viewer);
 }
 
 static void take_catalog(struct explorer *explorer, struct load_job *load)
@@ -205,6 +210,7 @@ static struct load_job *new_job(struct explorer *explorer, const struct job_kind
     const struct tui_options *options = explorer->options;
     struct load_job *load = xcalloc(1, sizeof *load);
     load->job.kind = kind;
+    load->run.opening = options->query;
     load->request = options->run;
     load->request.has_picker = true;
     load->request.times = view_times_wanted(&options->query);

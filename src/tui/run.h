@@ -30,10 +30,11 @@ struct run {
     /* Parts of its times whose loading has begun. If that fails or is cancelled, it is tried again
      * only after no pane has wanted them. */
     unsigned times_tried;
+    struct query opening;  /* the command line's query, with the opening choices made */
     unsigned filled_views; /* a bit for each view that `filled_metric` can fill */
     const char *filled_metric;
-    bool functions_have_ranks; /* and not only the whole program */
-    bool has_lines;            /* costs on source lines, and not only where functions begin */
+    struct evidence evidence; /* of that metric */
+    bool finds_sources;       /* the program's source files are at hand */
 };
 
 static inline const struct profile *run_profile(const struct run *run)

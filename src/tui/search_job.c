@@ -64,7 +64,8 @@ static bool row_matches(const struct table *table, const struct row *row,
         const struct column *column = &table->columns.items[i];
         bool is_searched = names_only ? column->kind == CELL_NAME : column->use != FOR_DATA;
         const char *text = is_searched ? cell_text(row, column) : NULL;
-        if (pattern_matches(pattern, text))
+        if (pattern_matches(pattern, text) ||
+            (text && text == row->name && row_name_matches(row, pattern)))
             return true;
     }
     return false;

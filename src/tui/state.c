@@ -26,14 +26,21 @@ void state_start(struct explorer *explorer)
     const struct tui_options *options = explorer->options;
     const struct profile *profile = run_profile(&explorer->run);
     struct state *state = &explorer->state;
-    *state = (struct state){.query = options->query, .linked = NO_VIEW};
-    if (!options->by_given && is_threaded_single_rank(profile))
+    *state = (struct state){.query = explorer->run.opening, .linked = NO_VIEW};
+    /* A GPU run's threads are mostly the driver's helpers. */
+    bool compares_threads =
+        !options->by_given && is_threaded_single_rank(profile) && state->query.work != WORK_GPU;
+    if (compares_threads && !state->query.main_thread_chosen)
         state->query.settings.by = BY_THREAD;
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         state->places[view].behind = true;
         if (pane_kind_of(view)->start)
             pane_kind_of(view)->start(explorer, &state->places[view]);
     }
+
+    /* The lists then show the main thread, and the chart how the others differ. */
+    if (compares_threads && state->query.main_thread_chosen)
+        state->chart_ranks = (struct chart_ranks){.by = BY_THREAD};
 
     enum view first = options->view_given ? options->query.view : view_default(profile, true);
     take_options(explorer, &state->places[first], &options->query);

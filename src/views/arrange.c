@@ -29,15 +29,16 @@ bool is_row_open(const void *context, path_id id, uint32_t level)
 }
 
 /* Where a row has a name and one column is not asked for, only the name counts. */
-static bool matches(const struct pattern *filter, const struct column *only,
-                    const struct table *table, const struct row *row)
+static bool matches(const struct query *query, const struct pattern *filter,
+                    const struct column *only, const struct table *table, const struct row *row)
 {
     if (row->flags & ROW_REMAINDER)
         return false;
     if (only)
         return pattern_matches(filter, cell_text(row, only) ? cell_text(row, only) : "[unknown]");
     if (row->name && table_column(table, "name") && !table_column(table, "counter"))
-        return pattern_matches(filter, row->name);
+        return query->for_people ? row_name_matches(row, filter)
+                                 : pattern_matches(filter, row->name);
     for (size_t i = 0; i < table->columns.count; i++)
         if (pattern_matches(filter, cell_text(row, &table->columns.items[i])))
             return true;
@@ -73,7 +74,7 @@ static bool apply_filter(const struct request *request, const struct table *tabl
     for (size_t i = table->row_count;
          i-- > 0 && progress_continue(request->progress, request->error);) {
         const struct row *row = table_row(table, i);
-        dropped[i] = dropped[i] && !matches(filter, only, table, row);
+        dropped[i] = dropped[i] && !matches(request->query, filter, only, table, row);
         if (!dropped[i] && row->parent != NO_ID)
             dropped[row->parent] = false;
     }

@@ -203,7 +203,7 @@ static struct table *build_callers(struct request *request)
     table->subject = request->profile->functions.items[asked.function].name;
     table->title =
         arena_format(&table->arena, "%s of %s", view_descriptor(request->query->view)->title,
-                     function_label(table, request->profile, asked.function));
+                     function_label(request->profile, asked.function));
     if (callers.estimated && !analysis_info_of(request->analysis)->reshaped)
         table_note(table, "The first level is exact; those beyond it are estimated from arcs.");
     else

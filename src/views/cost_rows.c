@@ -15,7 +15,7 @@ static const struct column flat_lead[] = {
      .kind = CELL_BAR,
      .offset = AT(cost.self_pct),
      .use = FOR_PEOPLE,
-     .drop_order = 6},
+     .drop_order = 5},
     {.key = "self",
      .title = "Self",
      .help = "Cost without callees",
@@ -33,7 +33,7 @@ static const struct column flat_lead[] = {
      .help = "Cost with callees",
      .kind = CELL_AMOUNT,
      .offset = AT(cost.total),
-     .drop_order = 5},
+     .drop_order = 6},
 };
 
 static const struct column tree_lead[] = {
@@ -155,14 +155,7 @@ static const struct column identity[] = {
      .title = "Function",
      .help = "The function or region",
      .kind = CELL_NAME,
-     .offset = AT(label),
-     .use = FOR_PEOPLE},
-    {.key = "name",
-     .title = "Function",
-     .help = "The function or region",
-     .kind = CELL_NAME,
-     .offset = AT(row.name),
-     .use = FOR_DATA},
+     .offset = AT(row.name)},
     {.key = "module",
      .title = "Module",
      .help = "The executable or library",
@@ -242,11 +235,12 @@ struct table *cost_table_new(const struct request *request, bool is_tree)
         table_keep_for_data(table, spread_keys);
     if (with_ranks && info->evidence.ranks)
         table_keep_for_data(table, share_keys);
-    if (info->metric->groups_overlap) {
+    if (!is_tree && request->query->work == WORK_GPU)
+        return table;
+    if (info->metric->groups_overlap && request->query->for_people) {
+        table_note(table, "Groups overlap in time, so their rows do not add up.");
+    } else if (info->metric->groups_overlap) {
         table_note(table, "Groups overlap in time: each percentage is of its own group.");
-        for (size_t i = 0; i < table->columns.count; i++)
-            if (same_text(table->columns.items[i].key, "group"))
-                table->columns.items[i].drop_order = 1;
     } else if (!info->metric->without_calls && has_concurrent_paths(request->profile)) {
         table_note(table,
                    "Device streams run beside the host: their rows are not part of the 100%%.");
@@ -254,12 +248,16 @@ struct table *cost_table_new(const struct request *request, bool is_tree)
     return table;
 }
 
-const char *function_label(struct table *table, const struct profile *profile, uint32_t function)
+const char *row_label(const struct row *row)
 {
-    const struct function *named = &profile->functions.items[function];
-    if (named->module && *named->module != '[' && same_text(named->name, "[unknown]"))
-        return arena_format(&table->arena, "[unknown] in %s", base_name(named->module));
-    return named->name;
+    struct shown_name shown = row_shown_name(row);
+    return shown.distinct ? shown.distinct : shown.full;
+}
+
+const char *function_label(const struct profile *profile, uint32_t function)
+{
+    const struct shown_name *shown = &profile->functions.items[function].shown;
+    return shown->distinct ? shown->distinct : shown->full;
 }
 
 void describe_function(struct row *row, const struct profile *profile, uint32_t function)
@@ -267,6 +265,7 @@ void describe_function(struct row *row, const struct profile *profile, uint32_t 
     const struct function *described = &profile->functions.items[function];
     row->function = function;
     row->name = described->name;
+    row->shown = &described->shown;
     row->file = described->file;
     row->line = described->line;
     row->flags |= function_is(described, KIND_MPI) ? ROW_MPI : 0;
@@ -281,9 +280,8 @@ struct cost_row *cost_table_add(struct table *table, const struct profile *profi
         describe_function(&row->row, profile, function);
         row->group = profile->functions.items[function].group;
         row->module = profile->functions.items[function].module;
-        row->label = function_label(table, profile, function);
     } else {
-        row->row.name = row->label = name;
+        row->row.name = name;
     }
     return row;
 }

@@ -5,7 +5,7 @@
 
 struct diff_row {
     struct row row;
-    const char *label, *status, *group, *module;
+    const char *status, *group, *module;
     double base, self, delta, delta_pct;
     double base_total, total, delta_total;
     double noise;
@@ -62,14 +62,7 @@ static const struct column columns[] = {
      .title = "Function",
      .help = "The function or region",
      .kind = CELL_NAME,
-     .offset = AT(label),
-     .use = FOR_PEOPLE},
-    {.key = "name",
-     .title = "Function",
-     .help = "The function or region",
-     .kind = CELL_NAME,
-     .offset = AT(row.name),
-     .use = FOR_DATA},
+     .offset = AT(row.name)},
     {.key = "status",
      .title = "Status",
      .help = "new or vanished",
@@ -210,14 +203,14 @@ static struct diff_row *add_row(struct table *table, const struct diff *diff,
     struct diff_row *row = table_add_row(table);
     change.row = row->row;
     *row = change;
-    row->row.name = row->label = entry->name;
+    row->row.name = entry->name;
     row->row.flags = is_noise(diff, &change) ? ROW_NOISE : 0;
     if (entry->function == NO_ID)
         return row;
     const struct function *function = &side->profile->functions.items[entry->function];
     if (side == &diff->own)
         describe_function(&row->row, side->profile, entry->function);
-    row->label = function_label(table, side->profile, entry->function);
+    row->row.shown = &function->shown;
     row->group = function->group;
     row->module = function->module;
     row->row.file = function->file;
@@ -346,7 +339,7 @@ static void describe_largest_change(const struct table *table, const char *unit,
     }
     if (largest)
         buffer_format(out, "%s%s in %s", largest->delta > 0 ? "+" : "-",
-                      format_amount(fabs(largest->delta), unit).text, largest->label);
+                      format_amount(fabs(largest->delta), unit).text, row_label(&largest->row));
     else if (any_noise)
         buffer_add(out, "No change is beyond noise");
 }

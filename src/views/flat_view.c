@@ -29,21 +29,31 @@ static struct table *build_flat(struct request *request)
         note_tree_quality(request, table, !info->evidence.paths);
     for (size_t i = 0; i < flat->entries.count; i++) {
         const struct flat_entry *entry = &flat->entries.items[i];
+        if (entry->function != NO_ID &&
+            !is_work_listed(request->query, &request->profile->functions.items[entry->function]))
+            continue;
         struct row *row =
             &cost_table_add(table, request->profile, entry->function, entry->name, &entry->cost)
                  ->row;
         if (grouping == GROUP_BY_GROUP && kinds_of_group(entry->name) & KIND_MPI)
             row->flags |= ROW_MPI;
     }
-    if (known(flat->remainder.self_mean)) {
+    bool is_gpu_work = request->query->work == WORK_GPU && grouping == GROUP_BY_FUNCTION;
+    if (is_gpu_work) {
+        table->title = "GPU kernels and copies";
+        present_gpu_work(table);
+    } else if (known(flat->remainder.self_mean)) {
         const char *name = request->query->settings.hide ? "(hidden, or not in the report's rows)"
                                                          : "(not in the report's rows)";
         cost_table_add(table, request->profile, NO_ID, name, &flat->remainder)->row.flags |=
             ROW_REMAINDER;
     }
     compare_flat_rows(request, table);
-    return arranged_with_columns(
+    table = arranged_with_columns(
         request, table, &(struct result_request){RESULT_FLAT, .grouping = grouping}, order);
+    if (table && !is_gpu_work)
+        hide_mixed_percentages(request, table);
+    return table;
 }
 
 bool holds_functions(const struct profile *profile, struct evidence evidence)
@@ -60,6 +70,6 @@ const struct view_descriptor flat_view = {
     .build = build_flat,
     .formulas = SHOWS_ANY_FORMULA,
     .need = {holds_functions, "costs of functions", LACK_FUNCTIONS},
-    .options = (const char *const[]){"columns", "threshold", "group-by", NULL},
+    .options = (const char *const[]){"columns", "threshold", "group-by", "work", NULL},
     .rows = ROWS_ARE_FUNCTIONS,
 };

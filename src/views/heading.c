@@ -48,7 +48,9 @@ static void describe_ranks(const struct request *request, const struct analysis_
         buffer_format(out, "rank%s %.*s%s", one ? "" : "s", LONGEST_LIST, settings->ranks,
                       text_width(settings->ranks) > LONGEST_LIST ? "..." : "");
     }
-    if (!info->evidence.threads)
+    bool of_gpu_alone =
+        request->query->work == WORK_GPU && !settings->threads && settings->by == BY_RANK;
+    if (!info->evidence.threads || of_gpu_alone)
         return;
     if (same_text(settings->threads, "main"))
         buffer_add(out, ", main thread");
@@ -77,8 +79,12 @@ static void describe_filters(const struct query *query, const struct table *tabl
         buffer_format(out, " (100%% = %s)", format_amount(table->percent_base, table->unit).text);
     if (settings->hide)
         buffer_format(out, ", hiding /%s/", settings->hide);
-    if (settings->fold_mpi)
-        buffer_add(out, ", MPI folded");
+    if (settings->fold_mpi && settings->fold_runtime)
+        buffer_add(out, ", MPI and runtime folded");
+    else if (settings->fold_mpi || settings->fold_runtime)
+        buffer_add(out, settings->fold_mpi ? ", MPI folded" : ", runtime folded");
+    if (query->work == WORK_GPU || query->work == WORK_HOST)
+        buffer_add(out, query->work == WORK_GPU ? ", GPU work only" : ", host work only");
     if (query->filter)
         buffer_format(out, ", filter /%s/", query->filter);
     if (query->threshold > 0)
@@ -101,6 +107,8 @@ void describe_table(const struct request *request, struct table *table)
         request->analysis ? analysis_info_of(request->analysis) : NULL;
     table->view = request->query->view;
     table->format = profile->format;
+    if (request->selected != NO_ID)
+        table->title_function = function_label(profile, request->selected);
     table->rank_count = profile->rank_count;
     const struct metric *metric = info ? info->metric
                                   : profile->metrics.count
@@ -131,7 +139,8 @@ void describe_table(const struct request *request, struct table *table)
 
     buffer_clear(&text);
     describe_run_size(profile, &text);
-    table->run = (struct run_line){profile->title, profile->tool, table_keep(table, text.data)};
+    table->run = (struct run_line){profile->title, profile->tool, table_keep(table, text.data),
+                                   table_keep(table, viewer_load(request->viewer))};
     free(text.data);
 
     for (size_t run = 0; run < viewer_run_count(request->viewer); run++) {

@@ -193,7 +193,7 @@ static void add_entry(struct overview *page, const struct flat_entry *entry, boo
     if (entry->function != NO_ID) {
         describe_function(&row->linked.row, page->request->profile, entry->function);
         row->linked.row.line = 0;
-        row->key = function_label(page->table, page->request->profile, entry->function);
+        row->key = function_label(page->request->profile, entry->function);
     }
     free(text.data);
 }

@@ -193,16 +193,14 @@ static bool list_counter(struct request *request, struct table *table, struct co
                 wanted.counter, by_thread ? "threads" : "ranks");
 }
 
-static bool choose_target(struct request *request, struct table *table, struct target *target,
-                          struct buffer *name)
+static bool choose_target(struct request *request, struct target *target, struct buffer *name)
 {
     const struct selection *selection = &request->query->selection;
     *target = (struct target){.file = selection->line.file, .line = selection->line.number};
     if (!select_function(request, &target->function) || !select_path(request, &target->path))
         return false;
-    const char *function = target->function == NO_ID
-                               ? NULL
-                               : function_label(table, request->profile, target->function);
+    const char *function =
+        target->function == NO_ID ? NULL : function_label(request->profile, target->function);
     if (selection->line.number > 0 && analysis_info_of(request->analysis)->evidence.lines) {
         target->kind = TARGET_LINE;
         buffer_format(name, "%s:%d", target->file ? base_name(target->file) : "line", target->line);
@@ -286,7 +284,7 @@ static bool list_costs(struct request *request, struct table *table)
     struct target target;
     struct rank_values rank_values = {0};
     struct buffer name = {0};
-    bool done = request_analysis(request) && choose_target(request, table, &target, &name) &&
+    bool done = request_analysis(request) && choose_target(request, &target, &name) &&
                 analysis_rank_values(request->analysis, &target, &rank_values);
     const struct analysis_settings *settings = &request->query->settings;
     if (done && !rank_values.entries.count &&

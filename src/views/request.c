@@ -12,6 +12,7 @@ struct request request_of(struct viewer *viewer, const struct query *query,
         .query = query,
         .progress = progress,
         .error = error,
+        .selected = NO_ID,
     };
     for (size_t i = 0; i < query->toggled.count; i++)
         map_put(&request.toggled, query->toggled.items[i], 0);

@@ -18,6 +18,7 @@ struct request {
     struct analysis *analysis; /* under the query's settings, once request_analysis() has run */
     struct map toggled;
     struct buffer warning; /* about the selection */
+    uint32_t selected;     /* what select_function() found, or NO_ID */
 };
 
 /* viewer.c. Run 0 is the profile, and the baselines follow. What these return stays valid
@@ -28,6 +29,8 @@ struct analysis *viewer_analysis(struct request *request, size_t run,
                                  const struct analysis_settings *settings);
 /* Adds a warning if an analysis that is at hand has impossible figures. */
 void warn_of_implausible_figures(const struct viewer *viewer, struct table *table);
+struct analysis_settings settings_for_findings(const struct query *query);
+const char *viewer_load(const struct viewer *viewer); /* or null */
 const struct findings *viewer_findings(struct request *request);
 
 /* source_dirs.c */
@@ -63,15 +66,17 @@ bool is_row_open(const void *request, path_id id, uint32_t level);
 
 /* selection.c. NO_ID if the query names no function. */
 bool select_function(struct request *request, uint32_t *function);
+/* Whether --function with that name (which may be null) could mean the function. */
+bool could_select(const struct function *function, const char *name);
 bool select_path(struct request *request, path_id *path);
 
 /* The rows of flat, tree and flame. */
 struct cost_row {
     struct row row;
-    const char *label; /* the name, for people */
     const char *group, *module, *rank_set;
     struct cost cost;
     double ranks_seen, base, delta;
+    double per_call, bar;
 };
 
 /* cost_rows.c */
@@ -79,8 +84,9 @@ struct table *cost_table_new(const struct request *request, bool is_tree);
 /* `name` is for a row whose function is NO_ID. */
 struct cost_row *cost_table_add(struct table *table, const struct profile *profile,
                                 uint32_t function, const char *name, const struct cost *cost);
-/* The name for people: code without a symbol is told apart by its module. */
-const char *function_label(struct table *table, const struct profile *profile, uint32_t function);
+/* Its name for a title or a sentence. */
+const char *row_label(const struct row *row);
+const char *function_label(const struct profile *profile, uint32_t function);
 void describe_function(struct row *row, const struct profile *profile, uint32_t function);
 
 /* flat_view.c. Heads the column of names "Function", "Group", "Module" or "File". */
@@ -99,6 +105,16 @@ void counter_choice_free(struct counter_choice *choice);
 const char *finding_kind_name(enum finding_kind kind);
 void link_finding(const struct request *request, struct table *table, const struct finding *finding,
                   struct linked_row *linked);
+
+/* gpu_rows.c */
+bool holds_gpu_work(const struct profile *profile, const char *metric);
+/* Whether the flat profile lists the function under the query's `work`. */
+bool is_work_listed(const struct query *query, const struct function *function);
+/* Makes a flat table of the GPU's work 100%, and gives it the time per call. */
+void present_gpu_work(struct table *table);
+/* Where groups overlap in time, each has its own percentages. People see those only while all rows
+ * are of one group. Call it once the rows are arranged. */
+void hide_mixed_percentages(const struct request *request, struct table *table);
 
 /* Needs that several views share: flat_view.c and tree_view.c. */
 bool holds_functions(const struct profile *profile, struct evidence evidence);

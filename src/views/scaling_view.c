@@ -179,7 +179,7 @@ static struct scaling_row *add_row(const struct study *study, struct table *tabl
         return row;
     const struct flat_entry *function = &study->flat->entries.items[entry];
     row->row.name = function->name;
-    row->label = function_label(table, study->largest, function->function);
+    row->label = function_label(study->largest, function->function);
     if (study->shown[entry] != NO_ID)
         describe_function(&row->row, study->request->profile, study->shown[entry]);
     return row;

@@ -48,3 +48,17 @@ struct source_finder *viewer_sources(struct request *request)
     strings_free(&pool);
     return viewer->sources;
 }
+
+bool view_finds_sources(struct viewer *viewer, const struct query *query)
+{
+    const struct profile *profile = viewer_profile(viewer, 0);
+    const char *file = NULL;
+    for (size_t i = 0; !file && i < profile->functions.count; i++)
+        if (profile->functions.items[i].line &&
+            function_is(&profile->functions.items[i], KIND_USER))
+            file = profile->functions.items[i].file;
+    struct request request = request_of(viewer, query, NULL, &(struct error){0});
+    bool is_found = file && source_find(viewer_sources(&request), file);
+    request_free(&request);
+    return is_found;
+}

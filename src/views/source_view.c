@@ -15,7 +15,6 @@ struct source_row {
     struct row row;
     const char *text, *callee;
     const char *shown; /* the text, for people */
-    const char *label; /* the function, for people */
     struct cost cost;
 };
 
@@ -65,15 +64,8 @@ static const struct column program_columns[] = {
      .title = "Function",
      .help = "The function that the line is in",
      .kind = CELL_NAME,
-     .offset = AT(label),
-     .use = FOR_PEOPLE,
-     .drop_order = 4},
-    {.key = "name",
-     .title = "Function",
-     .help = "The function that the line is in",
-     .kind = CELL_NAME,
      .offset = AT(row.name),
-     .use = FOR_DATA},
+     .drop_order = 4},
     {.key = "file",
      .title = "File",
      .help = "As the report records it",
@@ -139,7 +131,6 @@ static struct source_row *add_line(struct table *table, const struct profile *pr
     struct source_row *row = table_add_row(table);
     if (entry->place.function != NO_ID) {
         describe_function(&row->row, profile, entry->place.function);
-        row->label = function_label(table, profile, entry->place.function);
     }
     row->row.file = entry->place.file;
     row->row.line = entry->place.line;
@@ -306,10 +297,9 @@ static struct table *source_table_new(const struct request *request, uint32_t fu
 {
     struct table *table = table_new(sizeof(struct source_row), cost_columns, 0);
     add_source_columns(request, table);
-    table->title = function == NO_ID
-                       ? "Hot lines"
-                       : arena_format(&table->arena, "Source of %s",
-                                      function_label(table, request->profile, function));
+    table->title = function == NO_ID ? "Hot lines"
+                                     : arena_format(&table->arena, "Source of %s",
+                                                    function_label(request->profile, function));
     if (function != NO_ID)
         table_keep_for_data(table, (const char *[]){"name", NULL});
     return table;
@@ -387,7 +377,7 @@ static void add_call_sites(const struct request *request, struct table *table, u
             add_line(table, request->profile, &(struct line_entry){site->place, NO_ID, site->cost});
         row->callee = request->profile->functions.items[function].name;
         if (site->place.function == NO_ID) {
-            row->row.name = row->label = "(no recorded line)";
+            row->row.name = "(no recorded line)";
             row->row.flags = ROW_REMAINDER;
         }
     }
@@ -406,8 +396,8 @@ static struct table *call_site_table(struct request *request, uint32_t function,
     add_source_columns(request, table);
     table_keep_for_data(table, (const char *[]){"callee", NULL});
     table->subject = request->profile->functions.items[function].name;
-    table->title = arena_format(&table->arena, "Call sites of %s",
-                                function_label(table, request->profile, function));
+    table->title =
+        arena_format(&table->arena, "Call sites of %s", function_label(request->profile, function));
     add_call_sites(request, table, function, sites);
     table = arranged(request, table, order);
     if (table)

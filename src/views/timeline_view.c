@@ -131,7 +131,7 @@ static bool choose_shade(struct request *request, struct sketch *sketch,
         picture->shade_name = "waiting";
     } else if (shares->function != NO_ID) {
         shares->shade = SHADE_FUNCTION;
-        picture->shade_name = request->profile->functions.items[shares->function].name;
+        picture->shade_name = request->profile->functions.items[shares->function].shown.full;
         picture->shades_function = true;
     }
     return true;

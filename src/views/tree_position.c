@@ -110,7 +110,8 @@ static bool next_match(const struct search *search, const char *text, bool backw
         return false;
     bool *matches = xcalloc(profile->functions.count, sizeof *matches);
     for (size_t i = 0; i < profile->functions.count; i++)
-        matches[i] = pattern_matches(pattern, profile->functions.items[i].name);
+        matches[i] = pattern_matches(pattern, profile->functions.items[i].name) ||
+                     pattern_matches(pattern, profile->functions.items[i].shown.full);
     struct tree_position found = {0};
     list_matches(search, matches, &found);
     size_t count = found.steps.count, at = backwards ? 0 : count - 1;

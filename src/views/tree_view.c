@@ -61,8 +61,11 @@ static struct table *build_tree(struct request *request)
     }
     free(row_at_depth.items);
     compare_tree_rows(request, table, tree);
-    return arranged_with_columns(request, table, &(struct result_request){.kind = RESULT_TREE},
-                                 order);
+    table =
+        arranged_with_columns(request, table, &(struct result_request){.kind = RESULT_TREE}, order);
+    if (table)
+        hide_mixed_percentages(request, table);
+    return table;
 }
 
 bool holds_call_tree(const struct profile *profile, struct evidence evidence)

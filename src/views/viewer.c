@@ -56,6 +56,7 @@ void viewer_free(struct viewer *viewer)
     timeline_free(viewer->timeline);
     if (viewer->sources)
         source_finder_free(viewer->sources);
+    free(viewer->load);
     free(viewer->findings.items);
     free(viewer->source_dirs.data);
     free(viewer->runs);
@@ -111,10 +112,25 @@ void warn_of_implausible_figures(const struct viewer *viewer, struct table *tabl
     }
 }
 
+/* What is wrong with a run does not depend on how it happens to open. */
+struct analysis_settings settings_for_findings(const struct query *query)
+{
+    struct analysis_settings settings = query->settings;
+    settings.fold_runtime = false;
+    if (query->main_thread_chosen && same_text(settings.threads, "main"))
+        settings.threads = NULL;
+    return settings;
+}
+
+const char *viewer_load(const struct viewer *viewer)
+{
+    return viewer->load;
+}
+
 const struct findings *viewer_findings(struct request *request)
 {
     struct viewer *viewer = request->viewer;
-    const struct analysis_settings *settings = &request->query->settings;
+    struct analysis_settings own = settings_for_findings(request->query), *settings = &own;
     for (size_t i = 0; i < viewer->findings.count; i++)
         if (settings_equal(&viewer->findings.items[i]->settings, settings))
             return &viewer->findings.items[i]->findings;

@@ -21,11 +21,15 @@ struct viewer {
     size_t run_count;
     VEC(struct kept_findings *) findings; /* the oldest first */
     struct timeline *timeline;            /* the latest, or null */
+    char *load; /* the run's wall time and its groups' shares; null unless people look at it */
     struct source_finder *sources;
     struct buffer source_dirs; /* those that `sources` was made for, joined */
 };
 
 /* Frees the least recently used of what is kept. Only for when no request is under way. */
 void viewer_trim(struct viewer *viewer);
+
+/* load_line.c. Allocated; null if the report gives nothing to say. */
+char *describe_load(struct request *request, const struct analysis_settings *opening);
 
 #endif

@@ -44,7 +44,7 @@ Test(evidence, a_hot_line_has_the_callers_of_its_function)
 
 Test(evidence, namesakes_are_told_apart_by_module)
 {
-    explore_at(120, 24, SAMPLE);
+    explore_at(120, 24, "--raw", SAMPLE);
     see_cursor_on("radiate");
     type("jjj");
     see_cursor_on("[unknown] in libopen-pal");
@@ -58,7 +58,7 @@ Test(evidence, narrow_source_gives_up_half_of_its_indentation)
 {
     explore("--view", "source", "--function", "radiate", SAMPLE);
     see("58          t -= (t");
-    screen_resize(130, 24);
+    screen_resize(136, 24);
     see("58                  t -= (t");
 }
 

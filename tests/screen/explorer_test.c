@@ -100,7 +100,7 @@ Test(explorer, a_chosen_rank_narrows_the_other_panes_until_back)
     type("\r");
     see_line("Flat profile", "rank 5");
     type("2");
-    see_line("prentice", "rank 5");
+    see_line("Folded stacks", "rank 5");
     see_line("85.1%", "relax");
     type("\177\177\177");
     see("all ranks");
@@ -475,11 +475,11 @@ Test(explorer, the_mouse_picks_rows_and_sorts)
     write_run();
     explore("--mouse", "run");
     see_cursor_on("MPI_Allreduce");
-    type("\033[M >(\033[M#>("); /* press and release at column 30 of line 8 */
+    type("\033[M >)\033[M#>)"); /* press and release at column 30 of line 9 */
     see_cursor_on("setup");
-    type("\033[M`>(");
+    type("\033[M`>)");
     see_cursor_on("MPI_Allreduce");
-    type("\033[M 2$\033[M#2$");
+    type("\033[M 2%\033[M#2%");
     see("▲");
 }
 

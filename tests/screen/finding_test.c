@@ -189,7 +189,7 @@ Test(finding, ctrl_c_stops_a_slow_first_pane)
 Test(finding, exported_text_is_as_wide_as_the_screen)
 {
     explore(SAMPLE);
-    see_cursor_on("radiate");
+    see_cursor_on("MPI_Allreduce");
     type("e\r");
     see("Wrote prentice-flat.txt");
     char *text = xstrdup(read_whole_file(scratch_path("prentice-flat.txt"), NULL)), *rest = text;

@@ -55,7 +55,8 @@ static bool keep_waiting(double since)
 {
     pty_forget(&client);
     pty_read(&client, 30);
-    return pty_now() < since + PATIENCE_SECONDS;
+    const char *given = getenv("PRENTICE_TEST_PATIENCE");
+    return pty_now() < since + (given ? strtod(given, NULL) : PATIENCE_SECONDS);
 }
 
 static const char *capture(void)

@@ -366,7 +366,7 @@ Test(terminal, the_mouse_is_off_unless_asked_for)
     pty_close(&pty);
     start((struct pty_launch){PRENTICE("--mouse", write_run())});
     cr_expect(pty_has(&pty, "1000h"));
-    press("\033[<0;24;2M\033[<0;24;2m");
+    press("\033[<0;24;3M\033[<0;24;3m");
     cr_expect(pty_has(&pty, "smooth"), "a click on the tab opens the tree");
     kill(pty.pid, SIGUSR1);
     expect_restored(128 + SIGUSR1);

@@ -50,9 +50,9 @@ Test(walkthrough, commands_print_what_the_page_shows)
 Test(walkthrough, keys_lead_from_the_opening_screen_to_the_exported_line)
 {
     explore(SAMPLE);
-    see_cursor_on("radiate");
-    type("M3*");
-    see("PMPI_Allreduce");
+    see_cursor_on("MPI_Allreduce");
+    type("3*");
+    see("total_heat");
     type("!");
     see_cursor_on("imbalance");
     type("\rH");

@@ -19,11 +19,13 @@ const char *keep_text(struct rule_context *context, struct buffer *text)
 void add_name(const struct rule_context *context, uint32_t function, struct buffer *text)
 {
     enum { LONGEST_NAME = 40 };
-    const char *name = context->profile->functions.items[function].name;
-    if (strlen(name) > LONGEST_NAME)
-        plain_name(name, text);
+    struct shown_name name = context->profile->functions.items[function].shown;
+    if (strlen(name.full) <= LONGEST_NAME)
+        buffer_add(text, name.full);
+    else if (name.distinct)
+        buffer_add(text, name.distinct);
     else
-        buffer_add(text, name);
+        plain_name(name.full, text);
 }
 
 void add_amount(const struct rule_context *context, double value, struct buffer *text)

@@ -182,6 +182,15 @@ static bool is_wanted(const struct choice *choice, enum shape shape, const struc
     return true;
 }
 
+/* In seconds, from "Sampling interval:  10000 microsecs"; 0 if the report does not say. */
+static double sampling_interval(const struct pat_report *report)
+{
+    const char *printed = pat_fact(report, "sampling interval");
+    double microseconds = 0;
+    const char *unit = printed ? scan_number(printed, &microseconds) : NULL;
+    return unit && starts_with(skip_blanks(unit), "microsec") ? microseconds / 1e6 : 0;
+}
+
 static void use_table(struct choice *choice, enum shape shape, struct pat_costs *costs)
 {
     struct profile *profile = choice->stater.profile;
@@ -190,6 +199,9 @@ static void use_table(struct choice *choice, enum shape shape, struct pat_costs 
     costs->metric = profile_metric(profile, measure->metric, measure->unit);
     profile->metrics.items[costs->metric].without_calls = !measure->is_profile;
     profile->metrics.items[costs->metric].sample_weight = costs->is_sampled;
+    if (costs->is_sampled)
+        profile->metrics.items[costs->metric].seconds_per_sample =
+            sampling_interval(choice->stater.report);
     if (total && !known(choice->total)) {
         choice->total = pat_value(total, costs->value);
         choice->is_summed = costs->table->is_summed;

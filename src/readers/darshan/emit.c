@@ -92,7 +92,7 @@ static void emit_job_facts(struct profile *profile, const struct darshan_job *jo
             profile_fact(profile, "run", "started", "%s", text);
     }
     if (job->seconds >= 0)
-        profile_fact(profile, "run", "duration", "%s", format_amount(job->seconds, "s").text);
+        profile_duration(profile, job->seconds);
     if (job->library_version)
         profile_fact(profile, "profiler", "version", "%s", job->library_version);
 }

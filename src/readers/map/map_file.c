@@ -308,7 +308,7 @@ static bool finish_profile(struct map_file *map)
     profile->metrics.items[map->metric].sample_weight = interval;
     for (size_t function = 0; function < map->votes.count; function++)
         profile->functions.items[function].file = map->votes.items[function].file;
-    profile_fact(profile, "run", "duration", "%s", format_amount(runtime.mean, "s").text);
+    profile_duration(profile, runtime.mean);
     map_emit_measures(profile, map->metric, &map->measures);
     emit_times(map, interval);
     return true;

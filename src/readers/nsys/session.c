@@ -185,8 +185,7 @@ static void describe_times(struct nsys_session *session)
     if (sql_has_column(sql, "ANALYSIS_DETAILS", "duration")) {
         sqlite3_stmt *row = sql_query(sql, "SELECT duration FROM ANALYSIS_DETAILS");
         if (sql_row(sql, row))
-            profile_fact(session->profile, "run", "duration", "%s",
-                         format_amount(sqlite3_column_double(row, 0) / NANOSECONDS, "s").text);
+            profile_duration(session->profile, sqlite3_column_double(row, 0) / NANOSECONDS);
     }
 }
 

@@ -18,27 +18,48 @@ void quality_add(struct quality *quality, const struct profile *profile, uint32_
     uint32_t function = profile->nodes.items[node].function;
     if (!same_text(profile->functions.items[function].name, PERF_UNKNOWN))
         return;
-    uint32_t id = map_get(&quality->unnamed_by_function, function);
+    uint32_t id = map_get(&quality->unnamed_by_node, node);
     if (id == NO_ID) {
         id = (uint32_t)quality->unnamed.count;
-        vec_push(&quality->unnamed, (struct unnamed_cost){.function = function});
-        map_put(&quality->unnamed_by_function, function, id);
+        vec_push(&quality->unnamed, (struct unnamed_cost){.node = node});
+        map_put(&quality->unnamed_by_node, node, id);
     }
     quality->unnamed.items[id].cost += cost;
 }
 
+/* A distribution's MPI and OpenMP libraries are stripped. That is no loss inside the OpenMP runtime
+ * or beneath an MPI call that has its name, since each shows as one row. */
+static bool needs_no_name(const struct profile *profile, uint32_t node)
+{
+    const struct node *nodes = profile->nodes.items;
+    if (same_text(function_likely_group(&profile->functions.items[nodes[node].function]), "OMP"))
+        return true;
+    for (; node != NO_ID; node = nodes[node].parent) {
+        const char *name = profile->functions.items[nodes[node].function].name;
+        if (starts_with(name, "MPI_") || starts_with(name, "PMPI_"))
+            return true;
+    }
+    return false;
+}
+
 static void warn_of_missing_symbols(const struct quality *quality, struct profile *profile)
 {
-    const struct unnamed_cost *largest = NULL;
-    double unnamed = 0;
+    double *by_function = xcalloc(profile->functions.count, sizeof *by_function), unnamed = 0;
+    uint32_t largest = 0;
     for (size_t i = 0; i < quality->unnamed.count; i++) {
-        unnamed += quality->unnamed.items[i].cost;
-        if (!largest || quality->unnamed.items[i].cost > largest->cost)
-            largest = &quality->unnamed.items[i];
+        const struct unnamed_cost *part = &quality->unnamed.items[i];
+        if (needs_no_name(profile, part->node))
+            continue;
+        uint32_t function = profile->nodes.items[part->node].function;
+        unnamed += part->cost;
+        by_function[function] += part->cost;
+        if (by_function[function] > by_function[largest])
+            largest = function;
     }
-    if (!largest || unnamed <= notable_share * quality->cost)
+    free(by_function);
+    if (!(unnamed > notable_share * quality->cost))
         return;
-    const char *module = profile->functions.items[largest->function].module;
+    const char *module = profile->functions.items[largest].module;
     double percent = 100 * unnamed / quality->cost;
     if (!module || same_text(module, "[kernel.kallsyms]"))
         profile_warn(profile,
@@ -77,5 +98,5 @@ void quality_warn(const struct quality *quality, struct profile *profile, bool h
 void quality_free(struct quality *quality)
 {
     free(quality->unnamed.items);
-    map_free(&quality->unnamed_by_function);
+    map_free(&quality->unnamed_by_node);
 }

@@ -6,7 +6,7 @@
 
 /* The cost of the "[unknown]" of one module. */
 struct unnamed_cost {
-    uint32_t function;
+    uint32_t node;
     double cost;
 };
 
@@ -14,7 +14,7 @@ struct unnamed_cost {
 struct quality {
     double cost, with_broken_stack;
     VEC(struct unnamed_cost) unnamed;
-    struct map unnamed_by_function;
+    struct map unnamed_by_node;
 };
 
 void quality_add(struct quality *quality, const struct profile *profile, uint32_t node, double cost,

@@ -269,8 +269,7 @@ static void describe_run(struct samples *samples)
         return;
     row = sql_query(samples->sql, "SELECT end_tsc - start_tsc FROM global_elapsed_time_data");
     if (sql_row(samples->sql, row))
-        profile_fact(profile, "run", "duration", "%s",
-                     format_amount(sqlite3_column_double(row, 0) / ticks_per_second, "s").text);
+        profile_duration(profile, sqlite3_column_double(row, 0) / ticks_per_second);
 }
 
 /* True also if there are none. */

@@ -49,6 +49,7 @@ const struct pane_kind callers_pane = {
     .linked_percent = 50,
     .has_fixed_panes = true,
     .is_linkable = true,
+    .tab = TAB_IF_ROOM,
 };
 
 const struct pane_kind callees_pane = {

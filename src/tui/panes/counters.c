@@ -22,4 +22,5 @@ const struct pane_kind counters_pane = {
     .hints =
         (const struct hint[]){
             {"open", "chart"}, {"search", "search"}, {"filter", "filter"}, {"sort", "sort"}, {0}},
+    .tab = TAB_IF_ROOM,
 };

@@ -14,6 +14,5 @@ const struct pane_kind diff_pane = {
                                    {"filter", "filter"},
                                    {0}},
     .needs_title = true,
-    .tab = TAB_IF_FILLED,
     .linked_view = usual_linked_view,
 };

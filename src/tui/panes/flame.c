@@ -75,7 +75,8 @@ static void draw(struct explorer *explorer, struct pane *pane, struct canvas *ca
         buffer_add(&figures, " (too narrow to draw)");
     describe_frame(pane->content.table, row, &figures);
     int y = area.y + area.height, room = larger(area.width / 3, area.width - (int)figures.length);
-    int x = canvas_text(canvas, 0, y, room, row->name ? row->name : "", ROLE_HEADING);
+    int x =
+        canvas_text(canvas, 0, y, room, row->name ? row_shown_name(row).full : "", ROLE_HEADING);
     canvas_text(canvas, x, y, area.width - x, buffer_text(&figures), ROLE_TEXT);
     free(figures.data);
 }
@@ -218,4 +219,5 @@ const struct pane_kind flame_pane = {
     .needs_title = true,
     .has_no_list = true,
     .linked_view = linked_view,
+    .tab = TAB_IF_ROOM,
 };

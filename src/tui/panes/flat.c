@@ -36,6 +36,32 @@ struct query flat_query_of_all_functions(const struct explorer *explorer)
     return query;
 }
 
+static bool has_gpu_work(const struct explorer *explorer)
+{
+    return explorer->run.opening.work != WORK_AUTO;
+}
+
+static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
+{
+    static const enum work next[] = {[WORK_AUTO] = WORK_GPU,
+                                     [WORK_GPU] = WORK_HOST,
+                                     [WORK_HOST] = WORK_ALL,
+                                     [WORK_ALL] = WORK_GPU};
+    if (verb != VERB_VARIANT || !has_gpu_work(explorer))
+        return act_on_function(explorer, pane, verb);
+    state_remember(explorer);
+    explorer->state.query.work = next[explorer->state.query.work];
+    explorer->state.query.selection = query_default().selection;
+    pane_go_to_top(explorer, pane);
+    return true;
+}
+
+static const struct hint *first_hints(const struct explorer *explorer)
+{
+    static const struct hint sides[] = {{"variant", "GPU/host"}, {0}};
+    return has_gpu_work(explorer) ? sides : NULL;
+}
+
 static const struct hint flat_hints[] = {
     {"open", "open"},          {"search", "search"}, {"sort", "sort"},   {"metric", "metric"},
     {"select-ranks", "ranks"}, {"filter", "filter"}, {"group", "group"}, {0},
@@ -44,7 +70,8 @@ static const struct hint flat_hints[] = {
 const struct pane_kind flat_pane = {
     .follow = list_follow,
     .select = list_select,
-    .act = act_on_function,
+    .act = act,
+    .first_hints = first_hints,
     .hints = flat_hints,
     .linked_view = usual_linked_view,
     .is_linkable = true,

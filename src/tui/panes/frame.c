@@ -65,14 +65,14 @@ static char *fitted_title(const struct explorer *explorer, const struct pane *pa
 {
     const struct table *table = pane_table(explorer, pane);
     const char *title = table && table->title ? table->title : view_descriptor(pane->view)->title;
-    const char *name = pane->content.query.selection.function;
+    const char *name = table ? table->title_function : NULL;
     const char *at = name && columns(title) > room ? strstr(title, name) : NULL;
     if (!at)
         return xstrdup(title);
     struct buffer scratch = {0};
-    const char *fitted =
-        fit_name(name, larger(LEAST_NAME_WIDTH, room - columns(title) + columns(name)),
-                 explorer->ascii, explorer->state.query.short_names, &scratch);
+    const char *fitted = fit_name((struct shown_name){.full = name},
+                                  larger(LEAST_NAME_WIDTH, room - columns(title) + columns(name)),
+                                  explorer->ascii, explorer->state.query.short_names, &scratch);
     char *text = xformat("%.*s%s%s", (int)(at - title), title, fitted, at + strlen(name));
     free(scratch.data);
     return text;

@@ -22,7 +22,7 @@ static bool tells_of_selection(const struct explorer *explorer, enum view view)
         return false;
     if (view == VIEW_SOURCE)
         return function == NO_ID || has_lines(run_profile(&explorer->run), function);
-    return view != VIEW_RANKS || explorer->run.functions_have_ranks;
+    return view != VIEW_RANKS || explorer->run.evidence.function_ranks;
 }
 
 void open_selection(struct explorer *explorer)

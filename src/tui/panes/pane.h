@@ -39,7 +39,11 @@ struct hint {
 };
 
 /* When a view has a tab. The open view always has one. */
-enum tab_rule { TAB_ALWAYS, TAB_IF_FILLED, TAB_IF_OPEN };
+enum tab_rule {
+    TAB_IF_FILLED, /* the report can fill it */
+    TAB_IF_ROOM,   /* likewise, but it gives way to the others on a narrow screen */
+    TAB_IF_OPEN,
+};
 
 /* What one view's pane does. Each stands at the end of its own file here, and has a line in
  * view_list.h. Null functions do as a list does, or nothing. */

@@ -334,7 +334,7 @@ static bool is_worth_room(const struct explorer *explorer)
 {
     bool has_spread =
         run_profile(&explorer->run)->ranks.count > 1 || explorer->state.chart_ranks.by == BY_THREAD;
-    return has_spread && explorer->run.functions_have_ranks;
+    return has_spread && explorer->run.evidence.most_ranks;
 }
 
 const struct pane_kind ranks_pane = {

@@ -90,5 +90,4 @@ const struct pane_kind roofline_pane = {
     .hints =
         (const struct hint[]){
             {"open", "source"}, {"search", "search"}, {"sort", "sort"}, {"filter", "filter"}, {0}},
-    .tab = TAB_IF_FILLED,
 };

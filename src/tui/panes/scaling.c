@@ -39,5 +39,4 @@ const struct pane_kind scaling_pane = {
                                    {"metric", "metric"},
                                    {0}},
     .needs_title = true,
-    .tab = TAB_IF_FILLED,
 };

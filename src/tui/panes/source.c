@@ -197,6 +197,12 @@ struct pane *source_pane_of(struct explorer *explorer)
     return &explorer->panes[VIEW_SOURCE];
 }
 
+/* Without costs on lines or the file's text, the pane would hold one row. */
+static bool is_worth_room(const struct explorer *explorer)
+{
+    return explorer->run.evidence.lines || explorer->run.finds_sources;
+}
+
 const struct pane_kind source_pane = {
     .adjust_query = adjust_query,
     .follow = follow,
@@ -214,4 +220,5 @@ const struct pane_kind source_pane = {
     .needs_title = true,
     .linked_view = usual_linked_view,
     .is_linkable = true,
+    .is_worth_room = is_worth_room,
 };

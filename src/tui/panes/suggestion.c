@@ -26,11 +26,11 @@ static struct hint hint_for_function(const struct explorer *explorer, const stru
 {
     const struct function *function = &run_profile(&explorer->run)->functions.items[row->function];
     bool is_library = !function_is(function, KIND_USER) && !function_is(function, KIND_ON_GPU);
-    if (is_library && explorer_has(explorer, VIEW_CALLERS) && explorer->run.has_lines)
+    if (is_library && explorer_has(explorer, VIEW_CALLERS) && explorer->run.evidence.lines)
         return (struct hint){"source", "call sites"};
     if (is_library && explorer_has(explorer, VIEW_CALLERS) && !table->is_tree)
         return (struct hint){"callers", "who calls it"};
-    if (is_uneven(table, row) && explorer->run.functions_have_ranks)
+    if (is_uneven(table, row) && explorer->run.evidence.function_ranks)
         return (struct hint){"ranks", "where it is slow"};
     return no_hint;
 }

@@ -141,4 +141,5 @@ const struct pane_kind tables_pane = {
                                    {"search", "search"},
                                    {0}},
     .needs_title = true,
+    .tab = TAB_IF_ROOM,
 };

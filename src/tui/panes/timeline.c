@@ -505,7 +505,6 @@ const struct pane_kind timeline_pane = {
                                    {"next", "next call"},
                                    {"host", "awaited rank"},
                                    {0}},
-    .tab = TAB_IF_FILLED,
     .has_no_list = true,
     .keeps_own_cursor = true,
     .linked_view = linked_view,

@@ -172,6 +172,5 @@ const struct pane_kind traffic_pane = {
                                    {"hottest", "heaviest"},
                                    {0}},
     .adjust_export = adjust_export,
-    .tab = TAB_IF_FILLED,
     .has_no_list = true,
 };

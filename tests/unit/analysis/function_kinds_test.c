@@ -46,7 +46,7 @@ Test(function_kinds, follow_from_group_module_and_name)
                                                      .group = cases[i].given_group});
     struct error error = {0};
     cr_assert(profile_finish(profile, &error));
-    cr_assert_eq(profile->functions.count, COUNT_OF(cases));
+    cr_assert_eq(profile->waiting_function, COUNT_OF(cases), "it follows the report's own");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct function *function = &profile->functions.items[i];
         cr_expect_str_eq(function->group, cases[i].group, "%s is in %s", function->name,

@@ -38,7 +38,7 @@ static struct table *flat_table(void)
     struct made_row *row = made_frame(table, 0, "relax", 49.7, 52);
     row->calls = 12000;
     row->imb_pct = 25;
-    row->strip = (struct strip){4, {170, 170, 1, 255}};
+    row->strip = (struct strip){4, 149, {170, 170, 1, 255}, {170, 170, 1, 255}};
     made_frame(table, 0, "mesh::Grid<double, std::allocator<double>>::flux", 0.08, UNKNOWN);
     return table;
 }
@@ -96,7 +96,7 @@ Test(table_drawing, only_template_arguments_fold)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct buffer folded = {0};
-        fold_templates(cases[i][0], false, &folded);
+        fold_templates((struct shown_name){cases[i][0]}, false, &folded);
         cr_expect_str_eq(folded.data, cases[i][1]);
         free(folded.data);
     }
@@ -105,10 +105,10 @@ Test(table_drawing, only_template_arguments_fold)
 Test(table_drawing, a_signature_loses_its_least_telling_parts_first)
 {
     struct table *table = made_table(VIEW_FLAT, "name");
-    made_row(table, "virtual std::vector<int> mesh::Halo::ready(const Grid&) const");
+    made_row(table, "mesh::Halo::ready(const Grid&) const");
     cr_expect_str_eq(strchr(screen(table, 52, false), '\n'),
-                     "\n virtual std::vector<…> mesh::Halo::ready(…) const\n");
-    cr_expect_str_eq(strchr(screen(table, 30, false), '\n'), "\n …mesh::Halo::ready(…) const\n");
+                     "\n mesh::Halo::ready(const Grid&) const\n");
+    cr_expect_str_eq(strchr(screen(table, 30, false), '\n'), "\n mesh::Halo::ready(…) const\n");
     cr_expect_str_eq(strchr(screen(table, 24, false), '\n'), "\n …Halo::ready(…) const\n");
     made_row_at(table, 0)->row.name = "!$omp parallel @relax.f90:120 (sync)";
     cr_expect_str_eq(strchr(screen(table, 24, false), '\n'), "\n !$omp parallel @relax.…\n");
