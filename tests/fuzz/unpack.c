@@ -148,10 +148,10 @@ static void bind_cell(sqlite3_stmt *insert, int column, struct span cell)
 /* Null if `sql`, which this frees, is wrong. Only its first statement counts. */
 static sqlite3_stmt *prepare(sqlite3 *database, char *sql)
 {
-    sqlite3_stmt *reported_entry = NULL;
-    sqlite3_prepare_v2(database, sql, -1, &reported_entry, NULL);
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(database, sql, -1, &statement, NULL);
     free(sql);
-    return reported_entry;
+    return statement;
 }
 
 /* The statement that adds a row to the new table, or null. */

@@ -61,24 +61,23 @@ static void execute(struct writer *writer, const char *format, ...)
 
 static sqlite3_stmt *prepare(struct writer *writer, const char *sql)
 {
-    sqlite3_stmt *reported_entry = NULL;
-    check(writer,
-          sqlite3_prepare_v2(writer->database, sql, -1, &reported_entry, NULL) == SQLITE_OK);
-    return reported_entry;
+    sqlite3_stmt *statement = NULL;
+    check(writer, sqlite3_prepare_v2(writer->database, sql, -1, &statement, NULL) == SQLITE_OK);
+    return statement;
 }
 
-static void step(struct writer *writer, sqlite3_stmt *reported_entry)
+static void step(struct writer *writer, sqlite3_stmt *statement)
 {
-    check(writer, sqlite3_step(reported_entry) == SQLITE_DONE);
-    sqlite3_reset(reported_entry);
+    check(writer, sqlite3_step(statement) == SQLITE_DONE);
+    sqlite3_reset(statement);
 }
 
 /* Binds as many of the numbers as the statement has parameters. */
-static void insert(struct writer *writer, sqlite3_stmt *reported_entry, const int64_t numbers[4])
+static void insert(struct writer *writer, sqlite3_stmt *statement, const int64_t numbers[4])
 {
-    for (int i = 0; i < 4 && i < sqlite3_bind_parameter_count(reported_entry); i++)
-        sqlite3_bind_int64(reported_entry, i + 1, numbers[i]);
-    step(writer, reported_entry);
+    for (int i = 0; i < 4 && i < sqlite3_bind_parameter_count(statement); i++)
+        sqlite3_bind_int64(statement, i + 1, numbers[i]);
+    step(writer, statement);
 }
 
 static void begin_file(struct writer *writer, char *path)
@@ -156,7 +155,7 @@ static void write_paths(struct writer *writer)
 }
 
 /* Stores writer->values, with repeats run-length encoded. The first parameter is already bound. */
-static void write_row(struct writer *writer, sqlite3_stmt *reported_entry, uint32_t thread)
+static void write_row(struct writer *writer, sqlite3_stmt *statement, uint32_t thread)
 {
     const uint64_t *values = writer->values;
     size_t length = 0;
@@ -168,10 +167,10 @@ static void write_row(struct writer *writer, sqlite3_stmt *reported_entry, uint3
             writer->words[length++] = htole64((uint64_t)1 << 63 | (end - first));
         writer->words[length++] = htole64(values[first]);
     }
-    sqlite3_bind_int64(reported_entry, 2, writer->first_rank);
-    sqlite3_bind_int64(reported_entry, 3, thread);
-    sqlite3_bind_blob64(reported_entry, 4, writer->words, length * sizeof *values, SQLITE_STATIC);
-    step(writer, reported_entry);
+    sqlite3_bind_int64(statement, 2, writer->first_rank);
+    sqlite3_bind_int64(statement, 3, thread);
+    sqlite3_bind_blob64(statement, 4, writer->words, length * sizeof *values, SQLITE_STATIC);
+    step(writer, statement);
 }
 
 static void write_costs(struct writer *writer, bool is_time)

@@ -103,7 +103,7 @@ struct ap2_cost_row {
 struct ap2_scan {
     bool has_table;
     size_t next, end;
-    struct sqlite3_stmt *reported_entry;
+    struct sqlite3_stmt *statement;
 };
 
 enum { AP2_COST_TABLES = 7 };
@@ -141,8 +141,7 @@ bool ap2_read_header(struct ap2_file *file);
 
 /* ap2_rows.c */
 bool ap2_read_rank_list(struct ap2_file *file);
-struct ap2_stored
-ap2_stored_row(struct sqlite3_stmt *reported_entry); /* holds until the next step */
+struct ap2_stored ap2_stored_row(struct sqlite3_stmt *statement); /* holds until the next step */
 bool ap2_decode(struct ap2_file *file, struct ap2_stored stored, struct ap2_row *row);
 void ap2_locate(struct ap2_file *file, struct ap2_span *span);
 

@@ -148,7 +148,7 @@ enum { COLUMN_N = AP2_FIRST_OWN_COLUMN, COLUMN_PATH };
 /* A row of a table with the sub-index `n`. */
 struct indexed_row {
     struct ap2_row row;
-    struct sqlite3_stmt *reported_entry;
+    struct sqlite3_stmt *statement;
     size_t n;
 };
 
@@ -180,7 +180,7 @@ static void take_numa_memory(struct ap2_file *file, const struct indexed_row *at
 static void take_message_bin(struct ap2_file *file, const struct indexed_row *at)
 {
     const struct profile *profile = file->profile;
-    uint32_t node = ap2_node(file, ap2_path_at(at->reported_entry, COLUMN_PATH));
+    uint32_t node = ap2_node(file, ap2_path_at(at->statement, COLUMN_PATH));
     if (node == NO_ID || at->n > file->bin_limits.count)
         return;
     double low = at->n ? file->bin_limits.items[at->n - 1] : 0;
@@ -198,7 +198,7 @@ static void take_message_bin(struct ap2_file *file, const struct indexed_row *at
 static void take_io(struct ap2_file *file, const struct indexed_row *at)
 {
     /* Here `ctidx` refers to iofiles. */
-    int64_t id = sqlite3_column_int64(at->reported_entry, COLUMN_PATH);
+    int64_t id = sqlite3_column_int64(at->statement, COLUMN_PATH);
     uint32_t path = map_get(&file->io_paths, (uint64_t)id);
     if (path != NO_ID && at->n < IO_COLUMNS)
         keep_sum(file, &at->row,
@@ -221,12 +221,12 @@ static void read_indexed(struct ap2_file *file, const char *table,
 {
     if (!sql_has_table(file->sql, table))
         return;
-    struct indexed_row at = {.reported_entry =
+    struct indexed_row at = {.statement =
                                  sql_query(file->sql, "SELECT " AP2_ROW_COLUMNS ", n, %s FROM %s",
                                            ap2_path_columns(file->sql, table), table)};
-    while (sql_row(file->sql, at.reported_entry) &&
-           ap2_decode(file, ap2_stored_row(at.reported_entry), &at.row)) {
-        at.n = (size_t)sqlite3_column_int64(at.reported_entry, COLUMN_N);
+    while (sql_row(file->sql, at.statement) &&
+           ap2_decode(file, ap2_stored_row(at.statement), &at.row)) {
+        at.n = (size_t)sqlite3_column_int64(at.statement, COLUMN_N);
         take(file, &at);
     }
 }

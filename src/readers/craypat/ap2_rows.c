@@ -24,12 +24,12 @@ static uint64_t word_at(const struct blob *blob, size_t index)
     return le64toh(word);
 }
 
-struct ap2_stored ap2_stored_row(struct sqlite3_stmt *reported_entry)
+struct ap2_stored ap2_stored_row(struct sqlite3_stmt *statement)
 {
-    struct ap2_stored stored = {.first_rank = sqlite3_column_int64(reported_entry, 0),
-                                .thread = sqlite3_column_int64(reported_entry, 1),
-                                .bytes = sqlite3_column_blob(reported_entry, 2)};
-    stored.size = (size_t)sqlite3_column_bytes(reported_entry, 2);
+    struct ap2_stored stored = {.first_rank = sqlite3_column_int64(statement, 0),
+                                .thread = sqlite3_column_int64(statement, 1),
+                                .bytes = sqlite3_column_blob(statement, 2)};
+    stored.size = (size_t)sqlite3_column_bytes(statement, 2);
     return stored;
 }
 

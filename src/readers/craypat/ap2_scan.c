@@ -10,12 +10,12 @@ enum { MOST_BYTES_AHEAD = 8 << 20 };
 
 static bool step(struct sql *sql, struct ap2_scan *scan, struct ap2_cost_row *row)
 {
-    if (!sql_row(sql, scan->reported_entry)) {
-        scan->reported_entry = NULL; /* another step would start it again */
+    if (!sql_row(sql, scan->statement)) {
+        scan->statement = NULL; /* another step would start it again */
         return false;
     }
-    row->stored = ap2_stored_row(scan->reported_entry);
-    row->path = ap2_path_at(scan->reported_entry, AP2_FIRST_OWN_COLUMN);
+    row->stored = ap2_stored_row(scan->statement);
+    row->path = ap2_path_at(scan->statement, AP2_FIRST_OWN_COLUMN);
     return true;
 }
 
@@ -42,8 +42,8 @@ struct ap2_scan ap2_start_scan(struct ap2_backlog *backlog, struct sql *sql, con
 {
     struct ap2_scan scan = {.has_table = sql_has_table(sql, table), .next = backlog->rows.count};
     if (scan.has_table)
-        scan.reported_entry = sql_query(sql, "SELECT " AP2_ROW_COLUMNS ", %s FROM %s",
-                                        ap2_path_columns(sql, table), table);
+        scan.statement = sql_query(sql, "SELECT " AP2_ROW_COLUMNS ", %s FROM %s",
+                                   ap2_path_columns(sql, table), table);
     if (!backlog->bytes)
         backlog->bytes = xmalloc(MOST_BYTES_AHEAD);
     for (struct ap2_cost_row row; !backlog->is_full && step(sql, &scan, &row);)
