@@ -154,9 +154,23 @@ static enum interval_role role_of(enum nsys_group group)
 }
 
 /* Returns the row's function, or NO_ID if it is left out. */
+/* Moves the progress on through this file's share of the bytes. A step is the reading of one event.
+ */
+static void take_step(struct nsys_session *session)
+{
+    enum { STEPS_PER_UPDATE = 4096 };
+    struct progress *progress = session->progress;
+    if (!progress || ++session->steps_done % STEPS_PER_UPDATE ||
+        (double)session->steps_done > session->step_count)
+        return;
+    progress->bytes_done +=
+        (uint64_t)(session->share_of_bytes * STEPS_PER_UPDATE / session->step_count);
+}
+
 static uint32_t add_event(struct scan *scan, sqlite3_stmt *row, enum nsys_group group,
                           const char *domain)
 {
+    take_step(scan->session);
     struct nsys_session *session = scan->session;
     struct interval event = {.start = sqlite3_column_int64(row, AT_START),
                              .end = sqlite3_column_int64(row, AT_END),
@@ -279,11 +293,34 @@ static uint32_t location_of(void *session, uint64_t thread)
     return nsys_location(session, (int64_t)thread);
 }
 
+/* Rows are only ever appended, so the last id is their number, without a pass over them. */
+static double count_rows(struct sql *sql, const char *table)
+{
+    if (!has_rows(sql, table))
+        return 0;
+    sqlite3_stmt *last = sql_query(sql, "SELECT max(rowid) FROM %s", table);
+    return sql_row(sql, last) ? sqlite3_column_double(last, 0) : 0;
+}
+
+static void plan_progress(struct nsys_session *session)
+{
+    const struct progress *progress = session->progress;
+    if (!progress || progress->bytes_done >= progress->bytes_total ||
+        progress->files_done >= progress->files_total)
+        return;
+    session->share_of_bytes = (double)(progress->bytes_total - progress->bytes_done) /
+                              (double)(progress->files_total - progress->files_done);
+    session->step_count = count_rows(session->sql, "NVTX_EVENTS");
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        session->step_count += count_rows(session->sql, sources[i].table);
+}
+
 bool nsys_read_trace(struct nsys_session *session, struct call_statistics *statistics)
 {
     struct scan scan = {.session = session,
                         .statistics = statistics,
                         .intervals = intervals_new(session->progress, session->error)};
+    plan_progress(session);
     if (has_rows(session->sql, "NVTX_EVENTS"))
         scan_ranges(&scan);
     for (size_t i = 0; i < COUNT_OF(sources); i++)

@@ -10,6 +10,8 @@ struct nsys_session {
     struct profile *profile;
     struct input *input;
     struct progress *progress;
+    uint64_t steps_done; /* for the progress, as are the next two */
+    double step_count, share_of_bytes;
     struct error *error;
     struct sql *sql;
     struct sqlite3_stmt *string_by_id;
