@@ -38,6 +38,9 @@ struct analysis *analysis_new_watched(const struct profile *profile,
 void analysis_free(struct analysis *analysis);
 bool analysis_has_settings(const struct analysis *analysis,
                            const struct analysis_settings *settings);
+/* Lets a new analysis by thread take over the sums of one by rank with otherwise equal settings,
+ * which saves its flat profile a pass over the values. Does nothing for any other pair. */
+void analysis_learn_from(struct analysis *analysis, const struct analysis *other);
 /* Where the calls that follow look for cancellation and put their errors. */
 void analysis_watch(struct analysis *analysis, const struct progress *progress,
                     struct error *error);
@@ -142,14 +145,21 @@ struct caller_entry {
     double total, total_mean, calls;
 };
 
+/* Abridged rows end at this depth, and at a row with less than this share of the function's total.
+ * A thousand chains of that depth are still more than anyone reads. */
+enum { ABRIDGED_CALLERS_DEPTH = 64 };
+#define ABRIDGED_CALLERS_PERCENT 0.1
+
 struct callers {
     VEC(struct caller_entry) rows;
     bool estimated; /* beyond depth 1 */
+    bool abridged;
 };
 
 struct callers_request {
     uint32_t function;
     bool callees;
+    bool may_abridge; /* if the rows are too many */
     /* Whether the rows beyond this one are wanted. */
     bool (*is_open)(const void *context, path_id id, uint32_t depth);
     const void *context;

@@ -23,6 +23,7 @@ struct export_options {
 };
 
 const char *export_format_name(enum export_format format);
+bool export_is_for_people(enum export_format format);       /* and not data for other programs */
 enum export_format export_format_of_file(const char *path); /* by its ending; else text */
 
 /* False if the table does not suit the format, or writing fails. A closed pipe is no failure. */

@@ -301,8 +301,9 @@ struct profile {
     VEC(struct location) locations;
     size_t track_count; /* how many of the locations are tracks */
     struct row_source *calls[CALLS_KIND_COUNT];
-    VEC(struct reported_entry)
-    reported_entries; /* once finished: by metric, subject, rank and thread */
+    /* Once finished, by metric, subject, rank and thread. Of a function, path, line or chain with
+     * entries for many ranks only some are here: profile_reported_entries() gives them all. */
+    VEC(struct reported_entry) reported_entries;
     VEC(struct counter) counters;
     VEC(struct fact) facts;
     VEC(struct note) notes;
@@ -333,10 +334,14 @@ static inline size_t profile_thread_count(const struct profile *profile)
 struct reported_entries {
     const struct reported_entry *items;
     size_t count;
+    void *allocated; /* the caller frees it; may be null */
 };
 
 struct reported_entries profile_reported_entries(const struct profile *profile, uint32_t metric,
                                                  struct subject subject);
+/* Whether the rank, by its index in `ranks`, has entries beyond those in `reported_entries`. */
+bool profile_has_rank_columns(const struct profile *profile, uint32_t rank_slot);
+bool profile_reports_on(const struct profile *profile, uint32_t metric, struct subject subject);
 bool profile_reports_any(const struct profile *profile, uint32_t metric, enum subject_kind kind);
 
 /* Whether the metric is time, or stands for it as samples and cycles do. */

@@ -108,6 +108,8 @@ struct query {
     bool whole_file;  /* `source`: every line of the function's file, not only those with a cost */
     bool short_names; /* text and screen: fold template arguments */
     enum chart_kind chart; /* text export of `ranks`: the picture in place of the list */
+    bool
+        may_abridge; /* the table is for people: a huge one may leave small rows out, with a note */
     bool weak_scaling;
     double peak_gflops, peak_bandwidth; /* roofs, in GFLOP/s and GB/s; 0 if not given */
     bool waiting;                       /* `timeline`: shade by waiting */

@@ -101,6 +101,7 @@ struct table {
     const char *sort;              /* key of the column that orders the rows, or null */
     bool descending;
     bool is_tree;
+    bool is_abridged;            /* as the query allowed */
     const char *minor_rows_note; /* becomes a note if the rows are ordered by a ratio */
     const char *nameless_row;    /* what people see for a row without a name; null for "-" */
     const char *subject; /* of callers, callees and call sites: the function; paths start there */

@@ -2,8 +2,10 @@
 
 #include "analysis/analysis_private.h"
 #include "analysis/buckets.h"
+#include "prentice/bounds.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { KEYS_PER_TASK = 32 };
 
@@ -14,6 +16,9 @@ struct aggregation {
     size_t bucket_count;
     enum use use;
     bool with_subtrees;
+    /* Null, or the rows by thread, for a second set of statistics. */
+    const struct metric_rows *by_thread;
+    struct rank_stats *thread_stats;
 };
 
 static void gather_bucket(const void *context, size_t bucket, struct keys *keys)
@@ -55,11 +60,159 @@ static bool read_rows(struct analysis *analysis, const struct aggregation *work,
         .stats = stats,
         .key_sums = *sums ? NULL : xcalloc(count, sizeof(double)),
     };
-    bool done = (!rows->source && !stats) || reduce_groups(&analysis->watch, &reduction);
+    bool done =
+        (!rows->source && !stats) ||
+        reduce_groups_twice(&analysis->watch, &reduction, work->by_thread, work->thread_stats);
     if (done && reduction.key_sums)
         *sums = reduction.key_sums;
     else
         free(reduction.key_sums);
+    return done;
+}
+
+/* The findings of a run with threads need its flat profile by thread, just after the screen has
+ * needed it by rank. One pass over the rows gives both. */
+static bool read_function_selves(struct analysis *analysis, struct aggregation *work,
+                                 struct rank_stats *stats)
+{
+    struct paths *paths = analysis->paths;
+    if (stats && analysis->settings.by == BY_THREAD && analysis->selves_by_thread) {
+        memcpy(stats, analysis->selves_by_thread, work->bucket_count * sizeof *stats);
+        return true;
+    }
+    if (!stats || analysis->settings.by == BY_THREAD || !analysis->info.evidence.threads)
+        return read_rows(analysis, work, &paths->self, stats, &paths->self_sums);
+
+    struct analysis_settings settings = analysis->settings;
+    settings.by = BY_THREAD;
+    struct rank_selection selection;
+    struct metric_rows by_thread = paths->self;
+    by_thread.rank_selection = &selection;
+    struct aggregation twice = *work;
+    twice.by_thread = &by_thread;
+    twice.thread_stats = xcalloc(work->bucket_count, sizeof *twice.thread_stats);
+    bool done =
+        rank_selection_init(&selection, analysis->info.profile, analysis->plan.data.reported,
+                            &settings, analysis->watch.error) &&
+        read_rows(analysis, &twice, &paths->self, stats, &paths->self_sums);
+    rank_selection_free(&selection);
+    if (!done) {
+        free(twice.thread_stats);
+        return false;
+    }
+    free(analysis->selves_by_thread);
+    analysis->selves_by_thread = twice.thread_stats;
+    analysis->selves_by_thread_count = work->bucket_count;
+    return true;
+}
+
+static void *copy_of(const void *items, size_t count, size_t item_size)
+{
+    return items ? memcpy(xrealloc(NULL, count, item_size), items, count * item_size) : NULL;
+}
+
+void analysis_learn_from(struct analysis *analysis, const struct analysis *other)
+{
+    struct analysis_settings by_rank = analysis->settings;
+    by_rank.by = BY_RANK;
+    if (analysis->settings.by != BY_THREAD || analysis->paths || !other->selves_by_thread ||
+        !analysis_has_settings(other, &by_rank) || !analysis_paths(analysis))
+        return;
+    struct paths *paths = analysis->paths;
+    paths->self_sums = copy_of(other->paths->self_sums, paths->count, sizeof(double));
+    paths->calls_sums = copy_of(other->paths->calls_sums, paths->count, sizeof(double));
+    analysis->selves_by_thread =
+        copy_of(other->selves_by_thread, other->selves_by_thread_count, sizeof(struct rank_stats));
+}
+
+/* The statistics of the buckets' totals, from walks of the tree. Gathering each bucket's subtrees
+ * would read a path once for each function above it, which is 500 times in a stack of 500. */
+struct total_walk {
+    const struct aggregation *work;
+    struct rank_stats *stats;
+    uint32_t *bucket_of;     /* by node: NO_ID unless it is one of its bucket's outermost */
+    uint32_t *outermost;     /* by bucket: how many such nodes are still to come */
+    struct summed_row *sums; /* by bucket, from its first such node to its last */
+    size_t walk, walk_count; /* the buckets are shared among the walks, to bound those rows */
+};
+
+/* Returns how many nodes the subtrees of all buckets have together. */
+static uint64_t plan_total_walks(struct total_walk *walk)
+{
+    const struct aggregation *work = walk->work;
+    uint64_t gathered = 0;
+    size_t open_rows = 0;
+    for (uint32_t node = 0; node < work->tree->count; node++)
+        walk->bucket_of[node] = NO_ID;
+    for (uint32_t bucket = 0; bucket < work->bucket_count; bucket++) {
+        uint32_t covered = 0;
+        for (uint32_t i = work->buckets.first[bucket]; i < work->buckets.first[bucket + 1]; i++) {
+            uint32_t node = work->buckets.items[i];
+            if (node < covered)
+                continue;
+            covered = work->tree->nodes[node].end;
+            gathered += covered - node;
+            walk->bucket_of[node] = bucket;
+            walk->outermost[bucket]++;
+        }
+        open_rows += walk->outermost[bucket] > 1;
+    }
+    walk->walk_count = 1 + open_rows / most_open_rows(&work->paths->self);
+    return gathered;
+}
+
+static void gather_own(void *context, uint32_t node, struct keys *keys)
+{
+    const struct aggregation *work = ((const struct total_walk *)context)->work;
+    gather_members(work->paths, work->tree, node, USE_SELF, keys);
+}
+
+static void take_total(void *context, uint32_t node, const struct summed_row *total, double *room)
+{
+    struct total_walk *walk = context;
+    const struct metric_rows *rows = &walk->work->paths->self;
+    uint32_t bucket = walk->bucket_of[node];
+    if (bucket == NO_ID || bucket % walk->walk_count != walk->walk)
+        return;
+    struct summed_row *sums = &walk->sums[bucket];
+    if (!sums->values)
+        *sums = summed_row_new(rows);
+    row_combine(rows->combine, sums, total);
+    if (--walk->outermost[bucket])
+        return;
+    walk->stats[bucket] = rank_stats_of_row(rows, sums, room);
+    free(sums->values);
+    sums->values = NULL;
+}
+
+static bool read_totals(struct analysis *analysis, struct aggregation *work,
+                        struct rank_stats *stats)
+{
+    if (!stats)
+        return true;
+    const struct calltree *tree = work->tree;
+    struct total_walk walk = {.work = work,
+                              .stats = stats,
+                              .bucket_of = xcalloc(tree->count, sizeof *walk.bucket_of),
+                              .outermost = xcalloc(work->bucket_count, sizeof *walk.outermost),
+                              .sums = xcalloc(work->bucket_count, sizeof *walk.sums)};
+    struct subtree_reduction reduction = {
+        &work->paths->self, tree->nodes, tree->count, ROWS_IN_ORDER, gather_own, take_total, &walk};
+    uint64_t gathered = plan_total_walks(&walk);
+    bool done = true;
+    /* Gathering runs on several threads, and a walk on one. */
+    if (gathered <= (uint64_t)MAX_THREADS_USED * walk.walk_count * tree->count) {
+        work->with_subtrees = true;
+        done = read_rows(analysis, work, &work->paths->self, stats, &analysis->paths->self_sums);
+    } else {
+        for (; done && walk.walk < walk.walk_count; walk.walk++)
+            done = reduce_subtrees(&analysis->watch, &reduction);
+    }
+    for (size_t bucket = 0; bucket < work->bucket_count; bucket++)
+        free(walk.sums[bucket].values);
+    free(walk.sums);
+    free(walk.outermost);
+    free(walk.bucket_of);
     return done;
 }
 
@@ -134,31 +287,32 @@ static struct rank_stats *stats_unless(bool sums_suffice, size_t count)
     return sums_suffice ? NULL : xcalloc(count, sizeof(struct rank_stats));
 }
 
-struct cost *aggregate_tree(struct analysis *analysis, struct summed_tree *summed,
-                            const uint32_t *bucket_of, size_t bucket_count)
+static struct cost *aggregate(struct analysis *analysis, struct summed_tree *summed,
+                              const uint32_t *bucket_of, size_t bucket_count, bool of_functions)
 {
     struct paths *paths = analysis->paths;
     /* One more bucket takes the other nodes, so that every path gets its sum. */
     uint32_t *complete = xcalloc(summed->tree.count, sizeof *complete);
     for (uint32_t i = 0; i < summed->tree.count; i++)
         complete[i] = bucket_of[i] == NO_ID ? (uint32_t)bucket_count : bucket_of[i];
-    struct aggregation work = {paths,
-                               &summed->tree,
-                               buckets_of(complete, summed->tree.count, bucket_count + 1),
-                               bucket_count + 1,
-                               USE_SELF,
-                               false};
+    struct aggregation work = {.paths = paths,
+                               .tree = &summed->tree,
+                               .buckets =
+                                   buckets_of(complete, summed->tree.count, bucket_count + 1),
+                               .bucket_count = bucket_count + 1,
+                               .use = USE_SELF};
     free(complete);
     struct bucket_stats by_bucket = {
         stats_unless(sum_gives_all_stats(&paths->self), bucket_count + 1),
         stats_unless(sum_gives_value(&paths->self), bucket_count + 1),
         stats_unless(sum_gives_value(&paths->calls) || !paths->calls.source, bucket_count + 1),
     };
-    bool done = read_rows(analysis, &work, &paths->self, by_bucket.self, &paths->self_sums);
+    bool done = of_functions
+                    ? read_function_selves(analysis, &work, by_bucket.self)
+                    : read_rows(analysis, &work, &paths->self, by_bucket.self, &paths->self_sums);
     work.use = USE_FRAME;
     done = done && read_rows(analysis, &work, &paths->calls, by_bucket.calls, &paths->calls_sums);
-    work.with_subtrees = true;
-    done = done && read_rows(analysis, &work, &paths->self, by_bucket.total, &paths->self_sums);
+    done = done && read_totals(analysis, &work, by_bucket.total);
 
     struct cost *costs = NULL;
     if (done) {
@@ -173,4 +327,16 @@ struct cost *aggregate_tree(struct analysis *analysis, struct summed_tree *summe
     free(by_bucket.calls);
     buckets_free(&work.buckets);
     return costs;
+}
+
+struct cost *aggregate_tree(struct analysis *analysis, struct summed_tree *summed,
+                            const uint32_t *bucket_of, size_t bucket_count)
+{
+    return aggregate(analysis, summed, bucket_of, bucket_count, false);
+}
+
+struct cost *aggregate_functions(struct analysis *analysis, struct summed_tree *summed,
+                                 const uint32_t *bucket_of, size_t bucket_count)
+{
+    return aggregate(analysis, summed, bucket_of, bucket_count, true);
 }

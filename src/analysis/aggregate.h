@@ -10,5 +10,9 @@
  * with NO_ID for none. Also fills in the tree's sums. */
 struct cost *aggregate_tree(struct analysis *analysis, struct summed_tree *summed,
                             const uint32_t *bucket_of, size_t bucket_count);
+/* The same where the buckets are the flat profile's functions. It keeps what analysis_learn_from()
+ * hands on. */
+struct cost *aggregate_functions(struct analysis *analysis, struct summed_tree *summed,
+                                 const uint32_t *bucket_of, size_t bucket_count);
 
 #endif

@@ -98,6 +98,7 @@ void analysis_free(struct analysis *analysis)
     free(analysis->lines);
     map_free(&analysis->group_index);
     free(analysis->group_percent_bases.items);
+    free(analysis->selves_by_thread);
     node_stats_free(analysis->node_stats);
     summed_tree_free(analysis->by_function);
     summed_tree_free(analysis->by_line);

@@ -1,6 +1,7 @@
 /* Callers and callees of a function: from reported chains, from paths, or from arcs. */
 #include "analysis/analysis_private.h"
 #include "analysis/arcs.h"
+#include "analysis/caller_stats.h"
 #include "analysis/metrics/derived.h"
 #include "analysis/reported.h"
 #include "analysis/tree_costs.h"
@@ -42,7 +43,7 @@ static void list_chains(const struct analysis *analysis, uint32_t function, stru
         if (chain->inner == NO_ID) {
             row_of[i] = chain->function == function ? NO_ID : elsewhere;
         } else if (chain->line || row_of[chain->inner] == elsewhere ||
-                   !reported_about(&analysis->plan.data, subject).count) {
+                   !reports_on(&analysis->plan.data, subject)) {
             row_of[i] = elsewhere;
         } else {
             struct cost cost = unknown_cost();
@@ -78,6 +79,8 @@ struct walk {
     struct callers *callers;
     VEC(struct strand) strands;
     VEC(struct bundle) waiting;
+    struct caller_origins origins;
+    double least_total; /* of a row that is followed once the rows are abridged, as a mean */
 };
 
 static int compare_strands(const void *a, const void *b, void *context)
@@ -88,35 +91,8 @@ static int compare_strands(const void *a, const void *b, void *context)
     return (left > right) - (left < right);
 }
 
-/* Replaces `value` where the chosen statistic, such as a maximum, cannot be had from sums. */
-static bool read_statistic(struct walk *walk, struct bundle bundle, bool calls, double *value)
-{
-    const struct paths *paths = walk->analysis->paths;
-    const struct metric_rows *rows = calls ? &paths->calls : &paths->self;
-    if (sum_gives_value(rows))
-        return true;
-    struct keys keys = {0};
-    for (size_t i = bundle.first; i < bundle.end; i++) {
-        const struct strand *strand = &walk->strands.items[i];
-        if (calls)
-            gather_members(paths, &walk->summed->tree, strand->origin, USE_FRAME, &keys);
-        else if (!strand->recursive)
-            gather_subtree(paths, &walk->summed->tree, strand->origin, &keys);
-    }
-    double *row = reduce_keys(&walk->analysis->watch, rows, &keys);
-    double *room = xcalloc(rows->rank_selection->width, sizeof *room);
-    bool done = row != NULL;
-    if (done)
-        *value =
-            rank_stats_of_row(rows, &(struct summed_row){row, rows->rank_selection->span}, room)
-                .value;
-    free(room);
-    free(row);
-    free(keys.list.items);
-    return done;
-}
-
-static bool fill_row(struct walk *walk, struct bundle bundle)
+/* Where sums do not tell the chosen statistic, the figures are replaced in the end. */
+static void fill_row(struct walk *walk, struct bundle bundle)
 {
     const struct paths *paths = walk->analysis->paths;
     const struct tree_node *nodes = walk->summed->tree.nodes;
@@ -124,6 +100,7 @@ static bool fill_row(struct walk *walk, struct bundle bundle)
     double total = 0, calls = UNKNOWN;
     for (size_t i = bundle.first; i < bundle.end; i++) {
         const struct strand *strand = &walk->strands.items[i];
+        walk->origins.last_row[strand->origin] = bundle.row;
         calls = add_known(calls, walk->summed->calls[strand->origin]);
         if (strand->recursive)
             continue;
@@ -134,9 +111,8 @@ static bool fill_row(struct walk *walk, struct bundle bundle)
     struct rank_stats stats = rank_stats_of_sum(&paths->self, total);
     row->total = stats.value;
     row->total_mean = stats.mean;
-    row->calls = rank_stats_of_sum(&paths->calls, calls).value;
-    return read_statistic(walk, bundle, false, &row->total) &&
-           (!known(calls) || read_statistic(walk, bundle, true, &row->calls));
+    row->calls =
+        sum_gives_value(&paths->calls) ? rank_stats_of_sum(&paths->calls, calls).value : calls;
 }
 
 /* Moves the bundle's strands one frame on, and returns where they now lie. */
@@ -162,11 +138,27 @@ static struct bundle step(struct walk *walk, struct bundle bundle)
     return next;
 }
 
+static bool is_followed(const struct walk *walk, const struct caller_entry *row)
+{
+    if (walk->callers->abridged &&
+        (row->depth >= ABRIDGED_CALLERS_DEPTH || row->total_mean < walk->least_total))
+        return false;
+    return is_open(walk->request, row);
+}
+
+static bool has_one_function(const struct strand *strands, struct bundle bundle)
+{
+    for (size_t i = bundle.first + 1; i < bundle.end; i++)
+        if (strands[i].function != strands[bundle.first].function)
+            return false;
+    return true;
+}
+
 /* Adds a row for each function that the bundle's strands have reached. */
 static bool split(struct walk *walk, struct bundle bundle)
 {
     struct strand *strands = walk->strands.items;
-    if (bundle.end > bundle.first)
+    if (!has_one_function(strands, bundle))
         sort_items(strands + bundle.first, bundle.end - bundle.first, sizeof *strands,
                    compare_strands, NULL);
     for (size_t first = bundle.first, end; first < bundle.end; first = end) {
@@ -175,36 +167,71 @@ static bool split(struct walk *walk, struct bundle bundle)
             end++;
         struct bundle part = {first, end,
                               add_row(walk->analysis, walk->callers, bundle.row, function)};
-        if (!fill_row(walk, part))
-            return false;
-        if (is_open(walk->request, &walk->callers->rows.items[part.row]))
+        fill_row(walk, part);
+        if (is_followed(walk, &walk->callers->rows.items[part.row]))
             vec_push(&walk->waiting, part);
     }
     return progress_continue(walk->analysis->watch.progress, walk->analysis->watch.error);
 }
 
+static void start_strands(struct walk *walk)
+{
+    const struct calltree *tree = &walk->summed->tree;
+    uint32_t function = walk->request->function;
+    double total = 0;
+    walk->strands.count = walk->waiting.count = walk->callers->rows.count = 0;
+    for (uint32_t i = 0, covered = 0; i < tree->count; i++) {
+        walk->origins.last_row[i] = NO_ID;
+        if (tree->nodes[i].function != function)
+            continue;
+        bool recursive = i < covered;
+        if (!recursive || known(walk->summed->calls[i]))
+            vec_push(&walk->strands, (struct strand){i, i, function, recursive});
+        walk->origins.is_recursive[i] = recursive && !walk->request->callees;
+        if (!recursive) {
+            covered = tree->nodes[i].end;
+            total += walk->summed->total[i];
+        }
+    }
+    walk->least_total = rank_stats_of_sum(&walk->analysis->paths->self, total).mean *
+                        ABRIDGED_CALLERS_PERCENT / 100;
+    vec_push(&walk->waiting, (struct bundle){0, walk->strands.count, NO_ID});
+}
+
 /* Starts a strand at each node of the function, and moves them all a frame at a time, up for
  * callers or down for callees. Example: f has 3 s under main > a and 1 s under main > b. The
  * first step splits the two strands into the rows a (3 s) and b (1 s); the next gives each a row
- * main, with the same 3 s and 1 s. */
+ * main, with the same 3 s and 1 s.
+ *
+ * In a deep recursion each stack has a long chain of its own, and the rows run into millions. The
+ * walk then starts again, and abridges them if it may. */
 static bool walk_paths(struct analysis *analysis, const struct callers_request *request,
                        struct callers *callers)
 {
-    struct walk walk = {analysis, analysis_summed_tree(analysis), request, callers, {0}, {0}};
+    enum { MOST_UNABRIDGED_ROWS = 100000 };
+    struct walk walk = {.analysis = analysis,
+                        .summed = analysis_summed_tree(analysis),
+                        .request = request,
+                        .callers = callers};
     if (!walk.summed)
         return false;
     const struct calltree *tree = &walk.summed->tree;
-    for (uint32_t i = 0, covered = 0; i < tree->count; i++) {
-        if (tree->nodes[i].function != request->function)
-            continue;
-        if (i >= covered || known(walk.summed->calls[i]))
-            vec_push(&walk.strands, (struct strand){i, i, request->function, i < covered});
-        covered = i < covered ? covered : tree->nodes[i].end;
-    }
-    vec_push(&walk.waiting, (struct bundle){0, walk.strands.count, NO_ID});
+    walk.origins =
+        (struct caller_origins){tree, request->callees, xcalloc(tree->count, sizeof(uint32_t)),
+                                xcalloc(tree->count, sizeof(bool))};
+    start_strands(&walk);
     bool done = true;
-    while (done && walk.waiting.count)
+    while (done && walk.waiting.count) {
+        if (request->may_abridge && !callers->abridged &&
+            callers->rows.count > MOST_UNABRIDGED_ROWS) {
+            callers->abridged = true;
+            start_strands(&walk);
+        }
         done = split(&walk, step(&walk, walk.waiting.items[--walk.waiting.count]));
+    }
+    done = done && read_caller_statistics(analysis, &walk.origins, callers);
+    free(walk.origins.last_row);
+    free(walk.origins.is_recursive);
     free(walk.strands.items);
     free(walk.waiting.items);
     return done;

@@ -55,19 +55,8 @@ static void merge_paths(struct draft *draft, const struct profile *profile,
     }
 }
 
-/* Returns each node's allocated place in depth-first order, and sets its `end`.
- *
- * Among siblings, the one with the largest subtree comes last. tree_costs.c walks the tree
- * backwards, and holds a row of all ranks for each node of which some children are finished and
- * others not. As it takes the largest child first, it holds a node's row only while in a subtree
- * of at most half that node's size: never more than log2(nodes) rows.
- *
- * Example: main has the children a, which calls x and y, and b. The order is main, b, a, x, y;
- * main and a end at 5, and b at 2. */
-static uint32_t *order_depth_first(struct draft *draft)
+uint32_t *order_depth_first(struct tree_node *nodes, uint32_t count)
 {
-    uint32_t count = (uint32_t)draft->nodes.count;
-    struct tree_node *nodes = draft->nodes.items;
     uint32_t *size = xcalloc(count, sizeof *size),
              *largest_child = xcalloc(count, sizeof *largest_child);
     for (uint32_t i = count; i-- > 0;) {
@@ -103,7 +92,7 @@ static uint32_t *order_depth_first(struct draft *draft)
 static void lay_out(struct calltree *tree, struct draft *draft, const struct profile *profile,
                     const struct paths *paths)
 {
-    uint32_t *place = order_depth_first(draft);
+    uint32_t *place = order_depth_first(draft->nodes.items, (uint32_t)draft->nodes.count);
     tree->count = (uint32_t)draft->nodes.count;
     tree->nodes = xcalloc((size_t)tree->count + 1, sizeof *tree->nodes);
     for (uint32_t i = 0; i < tree->count; i++) {

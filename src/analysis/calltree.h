@@ -22,5 +22,16 @@ void gather_members(const struct paths *paths, const struct calltree *tree, uint
 void gather_subtree(const struct paths *paths, const struct calltree *tree, uint32_t node,
                     struct keys *keys);
 bool node_has_self(const struct paths *paths, const struct calltree *tree, uint32_t node);
+/* Returns each node's allocated place in depth-first order, and sets its `end`. Parents must come
+ * first.
+ *
+ * Among siblings, the one with the largest subtree comes last. reduce_subtrees() walks the tree
+ * backwards, and holds a row of all ranks for each node of which some children are finished and
+ * others not. As it takes the largest child first, it holds a node's row only while in a subtree
+ * of at most half that node's size: never more than log2(nodes) rows.
+ *
+ * Example: main has the children a, which calls x and y, and b. The order is main, b, a, x, y;
+ * main and a end at 5, and b at 2. */
+uint32_t *order_depth_first(struct tree_node *nodes, uint32_t count);
 
 #endif

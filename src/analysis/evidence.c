@@ -6,7 +6,8 @@ struct metric_data metric_data_of(const struct profile *profile, uint32_t metric
     struct metric_data data = {
         .profile = profile,
         .metric_id = metric_id,
-        .reported = {profile->reported_entries.items, profile->reported_entries.count},
+        .reported = {.items = profile->reported_entries.items,
+                     .count = profile->reported_entries.count},
     };
     for (size_t kind = 0; kind < VALUE_KIND_COUNT; kind++)
         data.values[kind] = metric->rows[kind];
@@ -23,6 +24,11 @@ struct reported_entries reported_about(const struct metric_data *data, struct su
     if (!data->reported.count)
         return (struct reported_entries){0};
     return profile_reported_entries(data->profile, data->metric_id, subject);
+}
+
+bool reports_on(const struct metric_data *data, struct subject subject)
+{
+    return data->reported.count && profile_reports_on(data->profile, data->metric_id, subject);
 }
 
 bool reports_any(const struct metric_data *data, enum subject_kind kind)
@@ -110,6 +116,11 @@ static bool reports_a_selected_rank(const struct metric_data *data,
     for (size_t i = 0; i < data->reported.count; i++)
         if (data->reported.items[i].rank >= 0 &&
             is_rank_selected(selection, data->reported.items[i].rank))
+            return true;
+    const struct profile *profile = data->profile;
+    for (uint32_t slot = 0; data->reported.count && slot < profile->ranks.count; slot++)
+        if (is_rank_selected(selection, profile->ranks.items[slot].number) &&
+            profile_has_rank_columns(profile, slot))
             return true;
     return false;
 }

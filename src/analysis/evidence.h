@@ -62,8 +62,9 @@ bool plan_evidence(struct evidence_plan *plan, struct analysis_info *info,
                    const struct metric_data *data, const struct rank_selection *selection,
                    const struct analysis_settings *settings, struct error *error);
 
-/* Those over all ranks first, then by rank and thread. */
+/* Those over all ranks first, then by rank and thread. The caller frees `allocated`. */
 struct reported_entries reported_about(const struct metric_data *data, struct subject subject);
+bool reports_on(const struct metric_data *data, struct subject subject);
 bool reports_any(const struct metric_data *data, enum subject_kind kind);
 
 #endif

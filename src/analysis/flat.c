@@ -77,7 +77,10 @@ static bool start_from_tree(struct flattening *work)
         uint32_t function = summed->tree.nodes[i].function;
         bucket_of_node[i] = function == NO_ID ? NO_ID : work->bucket_of[function];
     }
-    work->costs = aggregate_tree(analysis, summed, bucket_of_node, work->names.count);
+    if (work->grouping == GROUP_BY_FUNCTION)
+        work->costs = aggregate_functions(analysis, summed, bucket_of_node, work->names.count);
+    else
+        work->costs = aggregate_tree(analysis, summed, bucket_of_node, work->names.count);
     free(bucket_of_node);
     return work->costs != NULL;
 }

@@ -106,8 +106,7 @@ static bool mark_upwards(const struct analysis *analysis, struct paths *paths)
         needed[i] |=
             paths->use[i] & USE_SELF &&
             (metric_rows_has(&paths->self, i) || metric_rows_has(&paths->calls, i) ||
-             (reported &&
-              reported_about(&analysis->plan.data, (struct subject){SUBJECT_NODE, i}).count));
+             (reported && reports_on(&analysis->plan.data, (struct subject){SUBJECT_NODE, i})));
         if (!needed[i]) {
             paths->use[i] = 0;
             continue;

@@ -232,6 +232,7 @@ static void collect_reported(const struct analysis *analysis, struct subject sub
     if (!named && entries.count && entries.items[0].rank < 0 && by == BY_RANK &&
         info->profile->rank_count == 1 && !info->narrowed)
         add_reported(analysis, collected, 0, ALL_THREADS, &entries.items[0].figures);
+    free(entries.allocated);
 }
 
 static void lay_reported_over(struct reported_sums *collected, struct rank_values *rank_values)

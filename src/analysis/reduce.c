@@ -92,14 +92,21 @@ struct lane {
     struct error error;
 };
 
+/* What reduce_groups_twice() is asked for. */
+struct group_job {
+    const struct reduction *reduction;
+    const struct metric_rows *other; /* may be null */
+    struct rank_stats *other_stats;
+};
+
 /* The threads of one reduction. When one fails, all stop. */
 struct team {
     const struct watch *watch;
     struct lane lanes[MAX_THREADS_USED];
     size_t lane_count;
     atomic_bool failed;
-    const struct reduction *reduction; /* for reduce_groups() */
-    const struct keys *keys;           /* for reduce_keys(), as are the sums of its parts */
+    struct group_job groups; /* for reduce_groups() */
+    const struct keys *keys; /* for reduce_keys(), as are the sums of its parts */
     struct summed_row parts[MAX_THREADS_USED];
 };
 
@@ -143,7 +150,7 @@ static bool may_go_on(struct team *team, struct lane *lane)
  * The row goes straight into the sums where that loses nothing. */
 static void add_key(struct team *team, struct lane *lane, uint32_t key, struct summed_row *sums)
 {
-    const struct reduction *job = team->reduction;
+    const struct reduction *job = team->groups.reduction;
     if (!metric_rows_has(job->rows, key))
         return;
     bool direct = sums && (!span_size(sums->span) || !job->key_sums);
@@ -157,8 +164,11 @@ static void add_key(struct team *team, struct lane *lane, uint32_t key, struct s
 static void finish_group(struct team *team, struct lane *lane, size_t group,
                          const struct summed_row *sums)
 {
-    const struct reduction *job = team->reduction;
+    const struct reduction *job = team->groups.reduction;
     job->stats[group] = rank_stats_of_row(job->rows, sums, lane->reader.room);
+    if (team->groups.other)
+        team->groups.other_stats[group] =
+            rank_stats_of_row(team->groups.other, sums, lane->reader.room);
 }
 
 /* Combines one group's rows, rank by rank, and takes the statistics of the result. Statistics of
@@ -169,7 +179,7 @@ static void reduce_group(void *context, size_t lane_index, size_t group)
 {
     struct team *team = context;
     struct lane *lane = &team->lanes[lane_index];
-    const struct reduction *job = team->reduction;
+    const struct reduction *job = team->groups.reduction;
     if (!may_go_on(team, lane))
         return;
     lane->keys.list.count = 0;
@@ -278,7 +288,7 @@ static void row_pool_free(struct row_pool *pool)
 
 static void run_sweep(struct team *team, const struct sweep_plan *plan, size_t sweep)
 {
-    const struct reduction *job = team->reduction;
+    const struct reduction *job = team->groups.reduction;
     struct lane *lane = &team->lanes[0];
     struct row_pool pool = {0};
     uint32_t *row_of = xcalloc(job->group_count, sizeof *row_of);
@@ -302,12 +312,13 @@ static void run_sweep(struct team *team, const struct sweep_plan *plan, size_t s
     row_pool_free(&pool);
 }
 
-static bool reduce_in_sweeps(const struct watch *watch, const struct reduction *job,
+static bool reduce_in_sweeps(const struct watch *watch, struct group_job groups,
                              const struct sweep_plan *plan)
 {
+    const struct reduction *job = groups.reduction;
     bool done = true;
     for (size_t sweep = 0; done && sweep < plan->sweep_count; sweep++) {
-        struct team team = {.reduction = job};
+        struct team team = {.groups = groups};
         team_init(&team, watch, job->rows, 1, ROWS_IN_ORDER);
         for (size_t group = 0; job->stats && sweep == 0 && group < job->group_count; group++)
             if (!span_size(plan->keys_of[group]))
@@ -318,23 +329,31 @@ static bool reduce_in_sweeps(const struct watch *watch, const struct reduction *
     return done;
 }
 
-static bool reduce_group_by_group(const struct watch *watch, const struct reduction *job)
+static bool reduce_group_by_group(const struct watch *watch, struct group_job groups)
 {
-    struct team team = {.reduction = job};
+    const struct reduction *job = groups.reduction;
+    struct team team = {.groups = groups};
     team_init(&team, watch, job->rows, lanes_for(job->rows, job->group_count * ROWS_PER_GROUP),
               ROWS_SCATTERED);
     parallel_run(team.lane_count, job->group_count, reduce_group, &team);
     return team_finish(&team);
 }
 
-bool reduce_groups(const struct watch *watch, const struct reduction *reduction)
+bool reduce_groups_twice(const struct watch *watch, const struct reduction *reduction,
+                         const struct metric_rows *other, struct rank_stats *other_stats)
 {
+    struct group_job groups = {reduction, other, other_stats};
     struct sweep_plan plan = {0};
-    bool done = plan_sweeps(&plan, reduction) ? reduce_in_sweeps(watch, reduction, &plan)
-                                              : reduce_group_by_group(watch, reduction);
+    bool done = plan_sweeps(&plan, reduction) ? reduce_in_sweeps(watch, groups, &plan)
+                                              : reduce_group_by_group(watch, groups);
     free(plan.group_of.items);
     free(plan.keys_of);
     return done;
+}
+
+bool reduce_groups(const struct watch *watch, const struct reduction *reduction)
+{
+    return reduce_groups_twice(watch, reduction, NULL, NULL);
 }
 
 static void gather_one(const void *context, size_t key, struct keys *keys)

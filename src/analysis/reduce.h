@@ -49,6 +49,10 @@ struct reduction {
 };
 
 bool reduce_groups(const struct watch *watch, const struct reduction *reduction);
+/* The same, and from the same pass a second set of statistics, under `other`: these rows with a
+ * selection of the same locations. */
+bool reduce_groups_twice(const struct watch *watch, const struct reduction *reduction,
+                         const struct metric_rows *other, struct rank_stats *other_stats);
 /* Allocated statistics for each key below `count`, unknown without a row; null on failure. */
 struct rank_stats *rank_stats_of_each_key(const struct watch *watch, const struct metric_rows *rows,
                                           size_t count);

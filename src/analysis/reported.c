@@ -179,6 +179,7 @@ void apply_reported(const struct analysis *analysis, struct subject subject, str
         (known(spread->min) || known(spread->max) || known(spread->imb) || known(spread->imb_pct)))
         cost_set_spread(cost, spread);
     apply_percentages(analysis, entries, cost);
+    free(entries.allocated);
 }
 
 struct figures analysis_reported_run(const struct analysis *analysis)
@@ -194,5 +195,6 @@ struct figures analysis_reported_run(const struct analysis *analysis)
     figures.max = total.max;
     figures.mpi =
         stats_of_field(analysis, entries, offsetof(struct figures, mpi), false, UNKNOWN).mean;
+    free(entries.allocated);
     return figures;
 }

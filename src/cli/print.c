@@ -96,6 +96,7 @@ static bool build(struct job *job, const struct command *command, struct progres
     job->viewer = viewer_new(profiles[0], profiles + 1, job->profiles.count - 1);
     job->query = command->query;
     job->query.viewport = viewport_of(command);
+    job->query.may_abridge = export_is_for_people(command->format);
     if (!command->view_given)
         job->query.view = view_default(profiles[0], false);
     bool is_for_people = command->format == EXPORT_TEXT || command->format == EXPORT_MARKDOWN;

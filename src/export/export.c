@@ -14,6 +14,11 @@ const char *export_format_name(enum export_format format)
     return names[format];
 }
 
+bool export_is_for_people(enum export_format format)
+{
+    return format == EXPORT_TEXT || format == EXPORT_MARKDOWN;
+}
+
 enum export_format export_format_of_file(const char *path)
 {
     const char *dot = strrchr(base_name(path), '.');

@@ -2,6 +2,7 @@
 #ifndef MODEL_BUILDER_PRIVATE_H
 #define MODEL_BUILDER_PRIVATE_H
 
+#include "model/rank_columns.h"
 #include "model/store.h"
 
 struct builder {
@@ -12,6 +13,7 @@ struct builder {
     VEC(struct store *) stores; /* the profile owns them, as row sources */
     struct index functions, nodes, arcs, lines, reported_entries;
     struct map demangled, chains, locations, facts;
+    struct rank_columns rank_columns;
     size_t unlisted_warnings;
 };
 

@@ -1,4 +1,5 @@
 /* Finding things in a profile. */
+#include "model/rank_columns.h"
 #include "prentice/profile.h"
 #include "prentice/text.h"
 
@@ -18,11 +19,6 @@ const struct rank *profile_find_rank(const struct profile *profile, int32_t numb
     return slot == NO_ID ? NULL : &profile->ranks.items[slot];
 }
 
-static uint64_t order_of(uint32_t metric, struct subject subject)
-{
-    return map_pair(metric << 8 | subject.kind, subject.id);
-}
-
 /* The index of the first reported entry that does not sort before `order`. */
 static size_t first_from(const struct profile *profile, uint64_t order)
 {
@@ -30,7 +26,7 @@ static size_t first_from(const struct profile *profile, uint64_t order)
     while (low < high) {
         size_t middle = (low + high) / 2;
         const struct reported_entry *entry = &profile->reported_entries.items[middle];
-        if (order_of(entry->metric, entry->subject) < order)
+        if (reported_subject_key(entry->metric, entry->subject) < order)
             low = middle + 1;
         else
             high = middle;
@@ -43,16 +39,23 @@ struct reported_entries profile_reported_entries(const struct profile *profile, 
 {
     if (!profile->reported_entries.count)
         return (struct reported_entries){0};
-    uint64_t order = order_of(metric, subject);
+    uint64_t order = reported_subject_key(metric, subject);
     size_t first = first_from(profile, order);
-    return (struct reported_entries){profile->reported_entries.items + first,
-                                     first_from(profile, order + 1) - first};
+    struct reported_entries ordinary = {.items = profile->reported_entries.items + first,
+                                        .count = first_from(profile, order + 1) - first};
+    return rank_columns_complete(profile, metric, subject, ordinary);
+}
+
+bool profile_reports_on(const struct profile *profile, uint32_t metric, struct subject subject)
+{
+    uint64_t order = reported_subject_key(metric, subject);
+    return first_from(profile, order) < first_from(profile, order + 1);
 }
 
 bool profile_reports_any(const struct profile *profile, uint32_t metric, enum subject_kind kind)
 {
-    return first_from(profile, order_of(metric, (struct subject){kind, 0})) <
-           first_from(profile, order_of(metric, (struct subject){kind, NO_ID}));
+    return first_from(profile, reported_subject_key(metric, (struct subject){kind, 0})) <
+           first_from(profile, reported_subject_key(metric, (struct subject){kind, NO_ID}));
 }
 
 bool is_time_metric(const struct metric *metric)

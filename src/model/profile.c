@@ -104,6 +104,7 @@ bool profile_finish(struct profile *profile, struct error *error)
                         profile->metrics.items[i].name);
     if (profile->main_metric >= profile->metrics.count)
         profile->main_metric = 0;
+    rank_columns_finish(profile);
     forget_dropped_ranks(profile);
     sort_items(profile->reported_entries.items, profile->reported_entries.count,
                sizeof(struct reported_entry), compare_reported, NULL);
@@ -138,6 +139,7 @@ void profile_free(struct profile *profile)
         close(builder->spill.fd);
     builder_free_indexes(builder);
     times_free(builder->times);
+    rank_columns_free(&builder->rank_columns);
     map_free(&builder->facts);
     map_free(&profile->rank_by_number);
     roofline_free(profile->roofline);

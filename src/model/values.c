@@ -80,8 +80,7 @@ void profile_add_calls_run(struct profile *profile, const struct value_run *run)
 struct figures *profile_report_thread(struct profile *profile, uint32_t metric,
                                       struct subject subject, int32_t rank, int32_t thread)
 {
-    if (rank != RANK_MEAN && rank != RANK_SUM)
-        builder_rank(profile, rank);
+    uint32_t slot = rank == RANK_MEAN || rank == RANK_SUM ? NO_ID : builder_rank(profile, rank);
     uint64_t hash = hash_mix(hash_mix(metric, subject.kind), subject.id);
     hash = hash_mix(hash, map_pair((uint32_t)rank, (uint32_t)thread));
     struct index *index = &profile->builder->reported_entries;
@@ -91,6 +90,11 @@ struct figures *profile_report_thread(struct profile *profile, uint32_t metric,
         if (held->metric == metric && held->subject.kind == subject.kind &&
             held->subject.id == subject.id && held->rank == rank && held->thread == thread)
             return &held->figures;
+    }
+    if (slot != NO_ID && thread == ALL_THREADS) {
+        struct figures *in_columns = rank_columns_open(profile, metric, subject, slot);
+        if (in_columns)
+            return in_columns;
     }
     if (!builder_has_room(profile, profile->reported_entries.count, MAX_NODES, "printed rows"))
         return &profile->reported_entries.items[0].figures;

@@ -44,6 +44,8 @@ static const struct option_spec fields[] = {
     {.type = &count_value, .offset = AT(selection.function_id)},
     /* This comes from --width and --export, or from the explorer. */
     {.type = &viewport_value, .offset = AT(viewport)},
+    /* This follows from where the table goes. */
+    {.type = &flag_value, .offset = AT(may_abridge)},
 
     {.name = "metric",
      .section = SECTION_NUMBERS,

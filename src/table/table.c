@@ -56,9 +56,11 @@ void *table_edit_row(struct table *table, size_t index)
 
 void *table_add_row(struct table *table)
 {
-    if (table->row_count == table->row_capacity)
-        table->rows =
-            vec_grow(table->rows, &table->row_capacity, table->row_count + 1, table->row_size);
+    /* Doubling a table of millions of rows would use up `ulimit -v` with room that stays empty. */
+    if (table->row_count == table->row_capacity) {
+        table->row_capacity += table->row_capacity / 8 + 16;
+        table->rows = xrealloc(table->rows, table->row_capacity, table->row_size);
+    }
     struct row *row = memset(table_edit_row(table, table->row_count++), 0, table->row_size);
     for (size_t i = 0; i < table->columns.count; i++)
         if (column_is_real(&table->columns.items[i]))

@@ -121,6 +121,7 @@ void explorer_settle(struct explorer *explorer)
     for (size_t i = 0; i < explorer->layout.shown_count; i++)
         if (explorer->layout.shown[i] != focus->view)
             pane_settle(explorer, &explorer->panes[explorer->layout.shown[i]]);
+    pane_recall(explorer, &explorer->panes[findings_pane_of(explorer)->view]);
 }
 
 bool explorer_is_ready(struct explorer *explorer)

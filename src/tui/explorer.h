@@ -52,6 +52,7 @@ struct explorer {
     struct arena arena; /* for the arrays that states and queries borrow */
 
     struct pane panes[VIEW_COUNT];
+    VEC(struct content) earlier; /* what the panes showed before, the oldest first */
     struct layout layout;
     struct dialog dialog;
     struct prompt prompt;

@@ -104,9 +104,11 @@ static void start_export(struct explorer *explorer, const char *path)
     bool needs_tree =
         format == EXPORT_FOLDED && view_descriptor(pane->view)->rows != ROWS_ARE_CALL_PATHS;
     bool needs_rows = pane->kind->restate_query && (format == EXPORT_CSV || format == EXPORT_JSON);
-    if (needs_tree || needs_rows) {
+    bool needs_all = export->table->is_abridged && !export_is_for_people(format);
+    if (needs_tree || needs_rows || needs_all) {
         export->table = NULL;
         export->query = pane_query(explorer, pane);
+        export->query.may_abridge = false;
         export->viewer = explorer->run.viewer;
         if (pane->kind->restate_query)
             pane->kind->restate_query(explorer, &export->query);

@@ -226,8 +226,7 @@ static void configure(struct explorer *explorer)
 static void explorer_free(struct explorer *explorer)
 {
     job_free(explorer->task);
-    for (size_t i = 0; i < VIEW_COUNT; i++)
-        content_free(&explorer->panes[i].content);
+    panes_empty(explorer);
     run_free(&explorer->run);
     if (explorer->catalog)
         catalog_free(explorer->catalog);
@@ -235,6 +234,7 @@ static void explorer_free(struct explorer *explorer)
     popup_close(&explorer->popup);
     search_free(&explorer->search);
     free(explorer->prompt.text.data);
+    free(explorer->earlier.items);
     free(explorer->history.items);
     free(explorer->config_faults.items);
     strings_free(&explorer->strings);

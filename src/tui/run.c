@@ -177,8 +177,7 @@ static void finish_load(struct explorer *explorer, struct job *job)
     }
     take_catalog(explorer, load);
     catalog_update_list(explorer->catalog);
-    for (size_t i = 0; i < VIEW_COUNT; i++)
-        content_free(&explorer->panes[i].content);
+    panes_empty(explorer);
     if (load->aim == LOAD_BASELINES)
         explorer->run.profiles.items[0] = NULL; /* it moves to the new run */
     run_free(&explorer->run);

@@ -224,12 +224,30 @@ static bool choose_ordering(const struct request *request, struct table *table,
     return true;
 }
 
-/* Copies the rows depth first. `places` has siblings together and in order. */
-static void copy_shown(const struct request *request, struct table *table,
+/* Moves each row to its new index, or drops it if that is NO_ID, without a second copy of the
+ * table. Each swap puts one row where it belongs. */
+static void move_rows(struct table *table, uint32_t *new_index, size_t new_count)
+{
+    void *held = xmalloc(table->row_size);
+    for (uint32_t i = 0; i < table->row_count; i++)
+        for (uint32_t to; (to = new_index[i]) != NO_ID && to != i;) {
+            memcpy(held, table_row(table, to), table->row_size);
+            memcpy(table_edit_row(table, to), table_row(table, i), table->row_size);
+            memcpy(table_edit_row(table, i), held, table->row_size);
+            new_index[i] = new_index[to];
+            new_index[to] = to;
+        }
+    free(held);
+    table->rows = xrealloc(table->rows, new_count, table->row_size);
+    table->row_count = table->row_capacity = new_count;
+}
+
+/* Keeps the rows that are shown, depth first. `places` has siblings together and in order. */
+static void keep_shown(const struct request *request, struct table *table,
                        const struct place *places, size_t count)
 {
     struct level {
-        uint32_t next, parent, copy; /* a place; the parent's row, and that row's copy */
+        uint32_t next, parent, copy; /* a place; the parent's row, and that row's new index */
     };
     uint32_t *first_child = xcalloc(table->row_count, sizeof *first_child), top = NO_ID;
     memset(first_child, 0xff, table->row_count * sizeof *first_child);
@@ -238,7 +256,8 @@ static void copy_shown(const struct request *request, struct table *table,
 
     size_t limit = request->query->limit ? request->query->limit : count, shown = 0;
     size_t room = limit < count ? limit : count;
-    char *rows = xrealloc(NULL, room, table->row_size);
+    uint32_t *new_index = xcalloc(table->row_count, sizeof *new_index);
+    memset(new_index, 0xff, table->row_count * sizeof *new_index);
     VEC(struct level) stack = {0};
     vec_push(&stack, (struct level){top, NO_ID, NO_ID});
     while (stack.count) {
@@ -256,16 +275,14 @@ static void copy_shown(const struct request *request, struct table *table,
         if (!open && row->flags & ROW_HAS_CHILDREN)
             row->flags |= ROW_FOLDED;
         if (copy < room)
-            memcpy(rows + copy * table->row_size, row, table->row_size);
+            new_index[index] = copy;
         if (open && first_child[index] != NO_ID)
             vec_push(&stack, (struct level){first_child[index], index, copy});
     }
     free(stack.items);
     free(first_child);
-    free(table->rows);
-    table->rows = rows;
-    table->row_capacity = room;
-    table->row_count = shown < room ? shown : room;
+    move_rows(table, new_index, shown < room ? shown : room);
+    free(new_index);
     table->unlimited_count = shown;
 }
 
@@ -305,7 +322,7 @@ bool arrange_rows(struct request *request, struct table *table, const char *cons
         if (is_by_ratio(&ordering) && table->minor_rows_note)
             vec_push(&table->notes, table->minor_rows_note);
         sort_items(places, count, sizeof *places, compare_places, &ordering);
-        copy_shown(request, table, places, count);
+        keep_shown(request, table, places, count);
         free(places);
     }
     free(dropped);

@@ -181,6 +181,7 @@ static struct table *build_callers(struct request *request)
                                              "call_line", NULL};
     struct callers_request asked = {
         .callees = request->query->view == VIEW_CALLEES,
+        .may_abridge = request->query->may_abridge,
         .is_open = request->query->filter ? always_open : is_row_open,
         .context = request,
     };
@@ -208,6 +209,12 @@ static struct table *build_callers(struct request *request)
         table_note(table, "The first level is exact; those beyond it are estimated from arcs.");
     else
         note_tree_quality(request, table, callers.estimated);
+    table->is_abridged = callers.abridged;
+    if (callers.abridged)
+        table_note(table,
+                   "The chains are too many to list: they end at depth %d, or where they fall "
+                   "below %g%%. CSV and JSON have them all.",
+                   ABRIDGED_CALLERS_DEPTH, ABRIDGED_CALLERS_PERCENT);
     if (!callers.rows.count)
         table_note(table, "The report shows no %s of this function.",
                    view_descriptor(request->query->view)->name);

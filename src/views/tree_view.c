@@ -4,6 +4,11 @@
 
 #include <stdlib.h>
 
+/* A flame graph with more frames than this leaves out the narrowest. One of that share takes a
+ * zoom of 500 times to fill a column of a wide terminal. */
+enum { MOST_UNABRIDGED_FRAMES = 200000 };
+static const double NARROWEST_FRAME_PERCENT = 0.001;
+
 /* A printed tree's children can add up to a little more or less than their parent by rounding. */
 static bool is_negligible(const struct cost *remainder)
 {
@@ -16,6 +21,8 @@ static uint32_t add_node(const struct request *request, struct table *table,
     const struct tree_node *node = &tree->nodes[index];
     struct cost cost = analysis_node_cost(request->analysis, index);
     if (node->function == NO_ID && is_negligible(&cost))
+        return NO_ID;
+    if (table->is_abridged && cost.total_pct < NARROWEST_FRAME_PERCENT)
         return NO_ID;
     const char *remainder = request->query->settings.hide && node->parent == NO_ID ? "(hidden)"
                             : tree->estimated ? "(not followed)"
@@ -48,6 +55,12 @@ static struct table *build_tree(struct request *request)
     table->title = request->query->view == VIEW_FLAME ? "Flame graph" : "Call tree";
     table->percent_base = analysis_flat(request->analysis, GROUP_BY_FUNCTION)->percent_base;
     note_tree_quality(request, table, tree->estimated);
+    const struct query *query = request->query;
+    table->is_abridged = query->view == VIEW_FLAME && query->may_abridge && !query->filter &&
+                         tree->count > MOST_UNABRIDGED_FRAMES;
+    if (table->is_abridged)
+        table_note(table, "Frames below %g%% are left out; a focus or a filter brings them back.",
+                   NARROWEST_FRAME_PERCENT);
 
     VEC(uint32_t) row_at_depth = {0};
     for (uint32_t i = 0; i < tree->count;) {

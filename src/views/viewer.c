@@ -9,8 +9,21 @@
 #include <string.h>
 
 /* Between requests. One screen of the explorer uses up to six analyses: under the user's settings,
- * under those without the choice of ranks, and under those of the findings. */
-enum { KEPT_ANALYSES = 6, KEPT_FINDINGS = 16 };
+ * under those without the choice of ranks, and under those of the findings. A few screens' worth
+ * are kept, unless the profile is so large that they would take too much memory. */
+enum { MOST_KEPT_ANALYSES = 18, FEWEST_KEPT_ANALYSES = 2, KEPT_FINDINGS = 16 };
+enum { KEPT_ANALYSIS_BYTES = 192 << 20 };
+
+/* The sizes are roughly those of an analysis whose flat profile and tree have been worked out. */
+static size_t analyses_to_keep(const struct profile *profile)
+{
+    size_t bytes = 160 * (profile->nodes.count + profile->arcs.count + profile->lines.count) +
+                   128 * profile->functions.count + 48 * profile->locations.count;
+    size_t count = KEPT_ANALYSIS_BYTES / (bytes + 1);
+    if (count < FEWEST_KEPT_ANALYSES)
+        return FEWEST_KEPT_ANALYSES;
+    return count < MOST_KEPT_ANALYSES ? count : MOST_KEPT_ANALYSES;
+}
 
 struct viewer *viewer_new(const struct profile *profile, const struct profile *const *baselines,
                           size_t baseline_count)
@@ -43,7 +56,7 @@ static void keep_at_most(struct viewer *viewer, size_t analyses, size_t findings
 
 void viewer_trim(struct viewer *viewer)
 {
-    keep_at_most(viewer, KEPT_ANALYSES, KEPT_FINDINGS);
+    keep_at_most(viewer, analyses_to_keep(viewer->runs[0].profile), KEPT_FINDINGS);
 }
 
 void viewer_free(struct viewer *viewer)
@@ -73,6 +86,13 @@ const struct profile *viewer_profile(const struct viewer *viewer, size_t run)
     return viewer->runs[run].profile;
 }
 
+static struct analysis *mark_as_latest(struct viewed_run *run, size_t index)
+{
+    struct analysis **kept = run->analyses.items, *analysis = kept[index];
+    memmove(kept + 1, kept, index * sizeof *kept);
+    return kept[0] = analysis;
+}
+
 struct analysis *viewer_analysis(struct request *request, size_t run,
                                  const struct analysis_settings *settings)
 {
@@ -86,11 +106,11 @@ struct analysis *viewer_analysis(struct request *request, size_t run,
             analysis_new_watched(viewed->profile, settings, request->progress, request->error);
         if (!made)
             return NULL;
+        for (size_t i = 0; i < viewed->analyses.count; i++)
+            analysis_learn_from(made, viewed->analyses.items[i]);
         vec_push(&viewed->analyses, made);
     }
-    struct analysis **kept = viewed->analyses.items, *analysis = kept[at];
-    memmove(kept + 1, kept, at * sizeof *kept);
-    kept[0] = analysis;
+    struct analysis *analysis = mark_as_latest(viewed, at);
     analysis_watch(analysis, request->progress, request->error);
     return analysis;
 }
@@ -143,5 +163,10 @@ const struct findings *viewer_findings(struct request *request)
     }
     kept->settings = settings_copy(settings, &kept->findings.arena);
     vec_push(&viewer->findings, kept);
+    /* The panes' own analysis is to outlast those that only the findings needed. */
+    struct viewed_run *run = &viewer->runs[0];
+    for (size_t i = 0; i < run->analyses.count; i++)
+        if (analysis_has_settings(run->analyses.items[i], settings))
+            mark_as_latest(run, i);
     return &kept->findings;
 }

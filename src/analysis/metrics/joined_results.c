@@ -135,9 +135,12 @@ const struct line_costs *joined_lines(struct analysis *analysis)
 bool joined_callers(struct analysis *analysis, const struct callers_request *request,
                     struct callers *callers)
 {
+    /* Each operand would leave out other rows, which would then count as 0. */
+    struct callers_request whole = *request;
+    whole.may_abridge = false;
     struct result result = {0};
-    bool done = joined_result(
-        analysis, &(struct result_request){RESULT_CALLERS, .callers = request}, &result);
+    bool done = joined_result(analysis, &(struct result_request){RESULT_CALLERS, .callers = &whole},
+                              &result);
     for (size_t i = 0; done && i < result.entries.count; i++) {
         const struct result_entry *entry = &result.entries.items[i];
         vec_push(&callers->rows,

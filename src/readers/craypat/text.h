@@ -4,6 +4,7 @@
 #ifndef PRENTICE_CRAYPAT_TEXT_H
 #define PRENTICE_CRAYPAT_TEXT_H
 
+#include "prentice/fields.h"
 #include "prentice/reader.h"
 
 #define PAT_VERSION_MARK "CrayPat/X:  Version"
@@ -29,7 +30,8 @@ struct pat_row {
     uint32_t depth;           /* 0 for the total */
     enum level level;
     int32_t line;
-    int32_t rank, thread; /* this row's or an ancestor's; else NO_RANK, ALL_THREADS */
+    int32_t rank, thread;   /* this row's or an ancestor's; else NO_RANK, ALL_THREADS */
+    uint32_t spilled_after; /* rows of further ranks that follow it, in the table's spill */
 };
 
 /* A line of a block. */
@@ -45,6 +47,7 @@ struct pat_table {
     VEC(const char *) level_names; /* of the levels that have rows, without selectors */
     VEC(enum level) levels;
     VEC(struct pat_row) rows; /* a parent comes before its children */
+    struct pat_spill *spill;  /* may be null; pat_next_row() gives its rows too */
     VEC(struct pat_counter) counters;
     bool in_blocks;
     bool cut_short;
@@ -110,6 +113,29 @@ bool pat_has_level(const struct pat_table *table, enum level level);
 const struct pat_row *pat_total(const struct pat_table *table); /* or null */
 void pat_free_table(struct pat_table *table);
 
+/* text_spill.c */
+
+/* Takes the row if it belongs in the table's temporary file. `cells` starts with its columns. */
+bool pat_spill_row(struct pat_table *table, size_t depth, const char *name,
+                   const struct fields *cells);
+/* False if writing that file or reading it back has failed. */
+bool pat_check_spill(const struct pat_table *table, struct error *error);
+void pat_close_spill(struct pat_table *table);
+
+/* Goes through all rows of a table. Set `table`, and zero the rest. */
+struct pat_cursor {
+    const struct pat_table *table;
+    uint32_t index; /* of the latest row in `table->rows`; NO_ID for a spilled one */
+    uint32_t next, spilled_left;
+    struct pat_row spilled;
+    const char **cells;
+    char *line;
+    size_t line_capacity;
+};
+
+/* The row holds until the next call. Call it until it returns null, which frees the cursor. */
+const struct pat_row *pat_next_row(struct pat_cursor *cursor);
+
 /* The layouts, each from the line that starts it. */
 bool pat_is_column_header(const char *line);
 void pat_parse_columns(struct pat_parser *parser, struct pat_table *table, const char *header);
@@ -150,9 +176,12 @@ struct pat_place {
 struct pat_stater {
     struct profile *profile;
     const struct pat_report *report;
-    struct map pairs, owners; /* which table stated each subject and rank */
-    struct map overloaded;    /* functions with several rows, whose spread is unknown */
-    bool has_groups;          /* a table has given the groups' figures */
+    /* Which table gave each subject on each rank or thread. `pairs` numbers subjects and `places`
+     * ranks and threads; a page of `owners` covers one subject on several consecutive places. */
+    struct map pairs, places, pages;
+    VEC(uint32_t) owners;
+    struct map overloaded; /* functions with several rows, whose spread is unknown */
+    bool has_groups;       /* a table has given the groups' figures */
 };
 
 /* text_metrics.c: states every table that has costs. */
@@ -170,6 +199,7 @@ uint32_t pat_function(struct profile *profile, struct pat_place place, const cha
 void pat_emit_balance(struct profile *profile, const struct pat_costs *costs);
 
 /* text_extras.c: counters, and the tables that no view shows. */
+bool pat_has_counter_columns(const struct pat_table *table);
 void pat_emit_extras(struct profile *profile, const struct pat_report *report);
 
 #endif

@@ -129,8 +129,10 @@ static bool has_blank_cells(const struct layout *layout)
 static void add_row(struct layout *layout, size_t depth)
 {
     struct pat_parser *parser = layout->parser;
-    const char **cells = arena_alloc(parser->arena, layout->column_count * sizeof *cells);
     bool all_blank = has_blank_cells(layout);
+    if (!all_blank && pat_spill_row(layout->table, depth, name_cell(layout), &layout->fields))
+        return;
+    const char **cells = arena_alloc(parser->arena, layout->column_count * sizeof *cells);
     for (size_t i = 0; i < layout->column_count; i++)
         cells[i] = pat_cell(parser, fields_at(&layout->fields, i));
     struct pat_row *row = pat_add_row(parser, layout->table, depth, name_cell(layout), cells);

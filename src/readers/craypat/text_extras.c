@@ -53,7 +53,7 @@ static void emit_counter(struct extras *extras, const struct pat_table *table,
 }
 
 /* Counters are printed in columns on request, and run times and memory always. */
-static bool has_counter_columns(const struct pat_table *table)
+bool pat_has_counter_columns(const struct pat_table *table)
 {
     if (table->in_blocks || pat_has_level(table, LEVEL_OTHER))
         return false;
@@ -98,8 +98,8 @@ static void emit_table(struct extras *extras, const struct pat_table *table)
         cells[i] = table->columns.items[i - 1];
     uint32_t id = profile_table(extras->profile, skip_blanks(table->title), cells, count);
 
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const struct pat_row *row = &table->rows.items[i];
+    struct pat_cursor cursor = {.table = table};
+    for (const struct pat_row *row; (row = pat_next_row(&cursor));) {
         cells[0] = path_of(extras, table, row, true);
         memcpy(cells + 1, row->cells, (count - 1) * sizeof *cells);
         profile_table_row(extras->profile, id, cells, count);
@@ -115,7 +115,7 @@ void pat_emit_extras(struct profile *profile, const struct pat_report *report)
         const struct pat_table *table = &report->tables.items[i];
         for (size_t j = 0; j < table->counters.count; j++)
             emit_counter(&extras, table, &table->counters.items[j]);
-        if (has_counter_columns(table))
+        if (pat_has_counter_columns(table))
             emit_counter_columns(&extras, table);
         emit_run_times(profile, table);
         if (!table->in_blocks && !table->is_shown)

@@ -141,9 +141,9 @@ static void warn_of_bad_cells(struct profile *profile, const struct pat_costs *c
 {
     const struct pat_table *table = costs->table;
     const size_t used[] = {costs->value, costs->imb, costs->imb_pct, costs->calls};
-    for (size_t i = 0; i < table->rows.count; i++)
+    struct pat_cursor cursor = {.table = table};
+    for (const struct pat_row *row; (row = pat_next_row(&cursor));)
         for (size_t j = 0; j < COUNT_OF(used); j++) {
-            const struct pat_row *row = &table->rows.items[i];
             if (used[j] != SIZE_MAX && row->cells[used[j]] && !known(pat_value(row, used[j])))
                 profile_warn(profile, "\"%s\": '%s' in the row of %s is not a number", table->title,
                              row->cells[used[j]], row->name);

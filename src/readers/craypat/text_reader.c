@@ -219,11 +219,14 @@ static bool finish_text(struct reading *reading)
     emit_header(reading->profile, run);
     pat_emit_costs(reading->profile, &run->report);
     pat_emit_extras(reading->profile, &run->report);
+    bool is_whole = true;
+    for (size_t i = 0; i < run->report.tables.count; i++)
+        is_whole &= pat_check_spill(&run->report.tables.items[i], reading->error);
     pat_free_report(&run->report);
     arena_free(&run->arena);
     free(run);
     reading->state = NULL;
-    return true;
+    return is_whole;
 }
 
 const struct reader craypat_text_reader = {

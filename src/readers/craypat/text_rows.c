@@ -82,6 +82,7 @@ static uint32_t id_of_pair(struct map *ids, uint32_t high, uint32_t low)
     return id;
 }
 
+enum { PLACES_PER_PAGE = 16 };
 enum claim { CLAIM_NEW, CLAIM_AGAIN, CLAIM_TAKEN };
 
 static enum claim claim(struct walk *walk, struct subject subject, int32_t rank, int32_t thread)
@@ -90,12 +91,16 @@ static enum claim claim(struct walk *walk, struct subject subject, int32_t rank,
     uint32_t table = (uint32_t)(walk->costs->table - stater->report->tables.items);
     /* A mean and a sum say the same. */
     uint32_t who = (uint32_t)(rank < 0 ? RANK_MEAN : rank);
-    uint64_t key = map_pair(id_of_pair(&stater->pairs, subject.kind, subject.id),
-                            id_of_pair(&stater->pairs, who, (uint32_t)thread));
-    uint32_t owner = map_get(&stater->owners, key);
-    if (owner == NO_ID)
-        map_put(&stater->owners, key, table);
-    return owner == NO_ID ? CLAIM_NEW : owner == table ? CLAIM_AGAIN : CLAIM_TAKEN;
+    uint32_t place = id_of_pair(&stater->places, who, (uint32_t)thread);
+    size_t page = id_of_pair(&stater->pages, id_of_pair(&stater->pairs, subject.kind, subject.id),
+                             place / PLACES_PER_PAGE);
+    while (stater->owners.count < (page + 1) * PLACES_PER_PAGE)
+        vec_push(&stater->owners, NO_ID);
+    uint32_t *owner = &stater->owners.items[page * PLACES_PER_PAGE + place % PLACES_PER_PAGE];
+    if (*owner != NO_ID)
+        return *owner == table ? CLAIM_AGAIN : CLAIM_TAKEN;
+    *owner = table;
+    return CLAIM_NEW;
 }
 
 static int32_t all_ranks(const struct walk *walk)
@@ -368,9 +373,11 @@ bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs)
                         .costs = costs,
                         .contexts = xcalloc(table->rows.count, sizeof *walk.contexts),
                         .all_used = true};
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const struct pat_row *row = &table->rows.items[i];
-        struct context *context = &walk.contexts[i];
+    struct pat_cursor cursor = {.table = table};
+    for (const struct pat_row *row; (row = pat_next_row(&cursor));) {
+        struct context of_spilled_row;
+        struct context *context =
+            cursor.index == NO_ID ? &of_spilled_row : &walk.contexts[cursor.index];
         *context = row->parent == NO_ID ? top : walk.contexts[row->parent];
         context->ranks_listed = 0;
         context->repeats = false;
@@ -390,6 +397,8 @@ bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs)
 void pat_free_stater(struct pat_stater *stater)
 {
     map_free(&stater->pairs);
-    map_free(&stater->owners);
+    map_free(&stater->places);
+    map_free(&stater->pages);
+    free(stater->owners.items);
     map_free(&stater->overloaded);
 }

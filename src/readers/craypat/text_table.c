@@ -275,6 +275,7 @@ const struct pat_row *pat_total(const struct pat_table *table)
 
 void pat_free_table(struct pat_table *table)
 {
+    pat_close_spill(table);
     free(table->columns.items);
     free(table->level_names.items);
     free(table->levels.items);

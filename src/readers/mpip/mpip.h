@@ -28,10 +28,11 @@ struct site {
     struct site_sum sums[QUANTITY_COUNT];
 };
 
+/* There may be millions. */
 struct site_row {
-    uint32_t site;
+    uint32_t site : 30;
+    uint32_t quantity : 2; /* an enum quantity */
     int32_t rank;
-    enum quantity quantity;
     double value, calls;
 };
 

@@ -224,7 +224,8 @@ static bool read_rank_row(struct parser *parser, const char *line)
         sum->has_closing_row = true;
     } else if (parse_rank(word(parser, 2), &rank)) {
         uint32_t index = (uint32_t)(site - parser->report.sites.items);
-        vec_push(&parser->report.rows, (struct site_row){index, rank, quantity, value, calls});
+        vec_push(&parser->report.rows,
+                 (struct site_row){index & 0x3fffffff, quantity & 3, rank, value, calls});
         mpip_count_rank(parser->report.profile, rank);
         sum->listed_calls += calls;
     } else {

@@ -1,7 +1,12 @@
-/* Filling stale panes on the worker, the focused one first. */
+/* Filling stale panes: with a table that they showed before, or else on the worker, the focused one
+ * first. */
 #include "tui/explorer.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* Of the tables that no pane shows. Each step of a cursor replaces the linked pane's table. */
+enum { MOST_EARLIER_TABLES = 256, MOST_EARLIER_BYTES = 64 << 20 };
 
 struct fill_job {
     struct job job;
@@ -35,13 +40,70 @@ static void build(struct job *job)
         content_lay_out(content, content->table, fill->width, fill->ascii, fill->short_names);
 }
 
+static struct content take_earlier(struct explorer *explorer, size_t index)
+{
+    struct content *earlier = explorer->earlier.items, taken = earlier[index];
+    memmove(earlier + index, earlier + index + 1,
+            (--explorer->earlier.count - index) * sizeof *earlier);
+    return taken;
+}
+
+/* A failure is not kept: its cause may pass. */
+static void replace_content(struct explorer *explorer, struct pane *pane, struct content content)
+{
+    if (pane->content.table)
+        vec_push(&explorer->earlier, pane->content);
+    else
+        content_free(&pane->content);
+    pane->content = content;
+}
+
+void pane_recall(struct explorer *explorer, struct pane *pane)
+{
+    if (pane_is_fresh(explorer, pane))
+        return;
+    struct query query = pane_query(explorer, pane);
+    for (size_t i = explorer->earlier.count; i-- > 0;)
+        if (query_same_table(&query, &explorer->earlier.items[i].query)) {
+            replace_content(explorer, pane, take_earlier(explorer, i));
+            return;
+        }
+}
+
+/* Keeps the latest that fit. An export or a search may be using any table, so this is only for the
+ * moment when the worker has finished. */
+static void forget_oldest_tables(struct explorer *explorer)
+{
+    size_t kept = 0, kept_bytes = 0;
+    for (size_t i = explorer->earlier.count; i-- > 0;) {
+        size_t bytes = 0;
+        for (const struct table *part = explorer->earlier.items[i].table; part; part = part->next)
+            bytes += part->row_capacity * part->row_size;
+        if (kept < MOST_EARLIER_TABLES && kept_bytes + bytes <= MOST_EARLIER_BYTES) {
+            kept++;
+            kept_bytes += bytes;
+        } else {
+            struct content forgotten = take_earlier(explorer, i);
+            content_free(&forgotten);
+        }
+    }
+}
+
+void panes_empty(struct explorer *explorer)
+{
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        content_free(&explorer->panes[i].content);
+    while (explorer->earlier.count)
+        content_free(&explorer->earlier.items[--explorer->earlier.count]);
+}
+
 static void finish_build(struct explorer *explorer, struct job *job)
 {
     struct fill_job *fill = (struct fill_job *)job;
     struct pane *pane = &explorer->panes[fill->content.query.view];
-    content_free(&pane->content);
-    pane->content = fill->content;
+    replace_content(explorer, pane, fill->content);
     fill->content = (struct content){0};
+    forget_oldest_tables(explorer);
 }
 
 /* A failure leaves the tree position empty; building the table then says why. */

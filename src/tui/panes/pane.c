@@ -35,6 +35,7 @@ struct query pane_query(const struct explorer *explorer, const struct pane *pane
     struct query query = explorer->state.query;
     query_keep_view_options(&query, view_descriptor(pane->view)->options);
     query.view = pane->view;
+    query.may_abridge = true;
     /* Most tables do not depend on the selection, and must not go stale as it moves. */
     query.selection = query_default().selection;
     query.sort = place->sort;
@@ -237,6 +238,7 @@ void panes_resume(struct explorer *explorer)
 
 void pane_settle(struct explorer *explorer, struct pane *pane)
 {
+    pane_recall(explorer, pane);
     struct place *place = pane_place(explorer, pane);
     const struct table *table = pane_table(explorer, pane);
     if (!pane_is_fresh(explorer, pane) || (place->behind && pane->kind->follows_by_search))

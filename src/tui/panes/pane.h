@@ -149,6 +149,10 @@ void pane_draw(struct explorer *explorer, struct pane *pane, struct canvas *scre
 /* Has the worker fill the stale pane that matters most, giving up any other. */
 void panes_fill(struct explorer *explorer);
 bool job_fills_pane(const struct job *job);
+/* Gives a stale pane the table that it had for the same query before, if that has been kept. */
+void pane_recall(struct explorer *explorer, struct pane *pane);
+/* Frees every table. Only while no job is using one. */
+void panes_empty(struct explorer *explorer);
 
 /* list.c */
 bool list_act(struct explorer *explorer, struct pane *pane, enum verb verb);
