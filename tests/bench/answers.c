@@ -1,5 +1,6 @@
 #include "bench/answers.h"
 
+#include "bench/printed.h"
 #include "prentice/fields.h"
 #include "prentice/text.h"
 
@@ -24,18 +25,23 @@ struct checker {
     struct fields header, row;
 };
 
+/* `selves` has room for each rank. */
 static void sum_function(const struct synthetic_run *run, const uint32_t *next_path,
-                         uint64_t *path_sums, struct answer *answer)
+                         uint64_t *path_sums, uint64_t *selves, struct answer *answer)
 {
+    uint32_t stride = rank_stride_of(run->context);
+    memset(selves, 0, run->ranks * sizeof *selves);
+    for (uint32_t path = answer->first_path; path != NO_ID; path = next_path[path])
+        for (uint32_t rank = path % stride; rank < run->ranks; rank += stride)
+            for (uint32_t thread = 0; thread < run->threads; thread++) {
+                uint64_t ns = run->self_ns(run, path, rank, thread);
+                selves[rank] += ns;
+                path_sums[path] += ns;
+                answer->calls += run->calls(run, path, rank, thread);
+            }
     answer->min = UINT64_MAX;
     for (uint32_t rank = 0; rank < run->ranks; rank++) {
-        uint64_t self = 0;
-        for (uint32_t path = answer->first_path; path != NO_ID; path = next_path[path]) {
-            uint64_t ns = run->self_ns(run, path, rank, 0);
-            self += ns;
-            path_sums[path] += ns;
-            answer->calls += run->calls(run, path, rank, 0);
-        }
+        uint64_t self = selves[rank];
         answer->self += self;
         answer->min = self < answer->min ? self : answer->min;
         answer->is_tied = self == answer->max || (self < answer->max && answer->is_tied);
@@ -44,11 +50,20 @@ static void sum_function(const struct synthetic_run *run, const uint32_t *next_p
     }
 }
 
+static bool is_recursive_call(const struct synthetic_run *run, size_t path)
+{
+    for (uint32_t at = run->paths[path].parent; at != NO_ID; at = run->paths[at].parent)
+        if (run->paths[at].function == run->paths[path].function)
+            return true;
+    return false;
+}
+
 static struct answer *work_out(const struct synthetic_run *run)
 {
     struct answer *answers = xcalloc(run->function_count, sizeof *answers);
     uint32_t *next_path = xcalloc(run->path_count, sizeof *next_path);
     uint64_t *path_sums = xcalloc(run->path_count, sizeof *path_sums);
+    uint64_t *selves = xcalloc(run->ranks, sizeof *selves);
     for (size_t i = 0; i < run->function_count; i++)
         answers[i].first_path = NO_ID;
     for (uint32_t path = 0; path < run->path_count; path++) {
@@ -56,14 +71,16 @@ static struct answer *work_out(const struct synthetic_run *run)
         answers[run->paths[path].function].first_path = path;
     }
     for (size_t i = 0; i < run->function_count; i++)
-        sum_function(run, next_path, path_sums, &answers[i]);
+        sum_function(run, next_path, path_sums, selves, &answers[i]);
     for (size_t path = run->path_count; path-- > 0;) {
-        answers[run->paths[path].function].total += path_sums[path];
+        if (!is_recursive_call(run, path))
+            answers[run->paths[path].function].total += path_sums[path];
         if (run->paths[path].parent != NO_ID)
             path_sums[run->paths[path].parent] += path_sums[path];
     }
     free(next_path);
     free(path_sums);
+    free(selves);
     return answers;
 }
 
@@ -176,8 +193,61 @@ static bool check(const struct bench_input *input, const char *csv, row_test *is
     return right;
 }
 
+/* Finds the rows of the functions that `expect` knows, and checks the self of each. */
+static bool check_selves(const struct bench_input *input, const char *csv,
+                         bool (*expect)(const struct bench_input *input, const char *name,
+                                        double *mean, double *max))
+{
+    FILE *file = fopen(csv, "r");
+    if (!file) {
+        perror(csv);
+        return false;
+    }
+    struct checker checker = {.input = input};
+    char *line = NULL;
+    size_t room = 0, seen = 0;
+    bool right = getline(&line, &room, file) > 0 && split_at(&checker.header, trim(line), ',', 0);
+    while (right && getline(&line, &room, file) > 0) {
+        split_at(&checker.row, trim(line), ',', 0);
+        double mean, max;
+        if (!expect(input, cell(&checker, "name"), &mean, &max))
+            continue;
+        seen++;
+        right = cell_is(&checker, "self", mean, 1e-9 * mean) &&
+                cell_is(&checker, "max", max, 1e-9 * max);
+    }
+    if (right && seen != input->shape.functions)
+        printf("%s: %zu rows, not %u\n", input->name, seen, input->shape.functions);
+    free(line);
+    fclose(file);
+    fields_free(&checker.header);
+    fields_free(&checker.row);
+    return right && seen == input->shape.functions;
+}
+
+/* As darshan_large_job() describes its files. */
+static bool expect_of_darshan(const struct bench_input *input, const char *name, double *mean,
+                              double *max)
+{
+    const char *number = after_prefix(name, "/scratch/part.");
+    int32_t rank;
+    if (same_text(name, "/scratch/mesh")) {
+        *mean = *max = 1;
+        return true;
+    }
+    if (!number || !parse_index(number, &rank))
+        return false;
+    *max = (uint32_t)rank == input->shape.ranks - 1 ? 6 : 2;
+    *mean = *max / input->shape.ranks;
+    return true;
+}
+
 bool check_means(const struct bench_input *input, const char *csv)
 {
+    if (input->form == FORM_DARSHAN)
+        return check_selves(input, csv, expect_of_darshan);
+    if (is_printed_form(input->form))
+        return check_selves(input, csv, expect_of_printed);
     return check(input, csv, has_means);
 }
 

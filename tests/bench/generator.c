@@ -17,10 +17,13 @@ static uint64_t draw(enum draw purpose, uint32_t first, uint32_t second)
 static uint64_t self_ns(const struct synthetic_run *run, uint32_t path, uint32_t rank,
                         uint32_t thread)
 {
-    (void)thread;
+    uint32_t stride = rank_stride_of(run->context);
+    if (path % stride != rank % stride)
+        return 0;
     uint64_t size = draw(DRAW_SIZE, path, 0);
     uint64_t usual = (1024 + size % 1024) << (2 + (size >> 32) % 20);
-    uint64_t ns = usual + (usual / 8 * (draw(DRAW_NOISE, path, rank) >> 40) >> 24);
+    uint64_t ns =
+        usual + (usual / 8 * (draw(DRAW_NOISE, path, rank + thread * run->ranks) >> 40) >> 24);
     bool slow = rank / RANKS_PER_HOST == SLOW_HOST && run->paths[path].function % 3 == 0;
     return slow ? ns + ns / 2 : ns;
 }
@@ -64,7 +67,8 @@ static void grow_tree(struct generated *generated)
     struct map taken = {0};
     generated->paths[0] = (struct synthetic_path){NO_ID, 0, generated->functions[0].line};
     for (uint32_t count = 1, attempt = 0; count < generated->shape.paths; attempt++) {
-        uint32_t parent = (uint32_t)(draw(DRAW_TREE, attempt, 0) % count);
+        uint32_t callers = generated->shape.fan_out ? 1 + count / generated->shape.fan_out : count;
+        uint32_t parent = (uint32_t)(draw(DRAW_TREE, attempt, 0) % callers);
         uint64_t among = 1 + draw(DRAW_TREE, attempt, 1) % generated->shape.functions;
         uint32_t function = (uint32_t)(draw(DRAW_TREE, attempt, 2) % among);
         if (map_get(&taken, map_pair(parent, function)) != NO_ID ||
@@ -77,6 +81,28 @@ static void grow_tree(struct generated *generated)
     map_free(&taken);
 }
 
+/* After main, paths come in pairs: a step of a chain, and the MPI call that it makes. */
+static void grow_chains(struct generated *generated)
+{
+    enum { FIRST_OWN = COUNT_OF(mpi_names) + 1, RECURRING = 3, MPI_ALLREDUCE = 1 };
+    generated->paths[0] = (struct synthetic_path){NO_ID, 0, generated->functions[0].line};
+    for (uint32_t path = 1; path < generated->shape.paths; path++) {
+        uint32_t chain = (path - 1) / 2 / generated->shape.depth;
+        uint32_t step = (path - 1) / 2 % generated->shape.depth;
+        uint32_t parent = path - 2;
+        uint32_t function = FIRST_OWN + (uint32_t)(draw(DRAW_TREE, path, 0) % RECURRING);
+        if (path % 2 == 0) {
+            parent = path - 1;
+            function = MPI_ALLREDUCE;
+        } else if (step == 0) {
+            parent = 0;
+            function = FIRST_OWN + RECURRING + chain;
+        }
+        generated->paths[path] =
+            (struct synthetic_path){parent, function, generated->functions[function].line};
+    }
+}
+
 struct generated *generate(struct shape shape)
 {
     if (shape.functions <= COUNT_OF(mpi_names) + 1)
@@ -87,11 +113,14 @@ struct generated *generate(struct shape shape)
     generated->paths = xcalloc(shape.paths, sizeof *generated->paths);
     for (uint32_t id = 0; id < shape.functions; id++)
         generated->functions[id] = make_function(&generated->names, id);
-    grow_tree(generated);
+    if (shape.depth)
+        grow_chains(generated);
+    else
+        grow_tree(generated);
     generated->run = (struct synthetic_run){
         .program = "synthetic",
         .ranks = shape.ranks,
-        .threads = 1,
+        .threads = shape.threads ? shape.threads : 1,
         .ranks_per_host = RANKS_PER_HOST,
         .functions = generated->functions,
         .function_count = shape.functions,

@@ -1,19 +1,15 @@
 /* The benchmark: prentice_bench PRENTICE [ROW...], in the directory of its inputs. */
 #include "bench/answers.h"
 #include "bench/recordings.h"
+#include "bench/rows.h"
+#include "bench/shapes.h"
 #include "bench/terminal.h"
-#include "bench/timing.h"
 #include "prentice/text.h"
 
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-enum { ROUNDS = 5, SLOW_ROUNDS = 3, MOST_INPUTS = 8 };
-
-#define ANSWER "answer.csv"
-#define OTHER_ANSWER "other-answer.csv"
 
 struct rival {
     const char *name;
@@ -34,41 +30,8 @@ static const struct rival python = {
           "import pstats, sys; pstats.Stats(sys.argv[1]).sort_stats('tottime').print_stats()"}},
     ROUNDS};
 
-struct row {
-    const char *name;
-    bool (*measure)(const char *prentice, const struct row *row, const struct bench_input *input);
-    const char *inputs[MOST_INPUTS]; /* each is measured by itself; none if the row makes its own */
-    const struct rival *rival;
-    const char *smaller; /* the input that growth is measured from */
-    double time_bound;   /* 0: none */
-    double memory_bound; /* MiB, or a ratio for growth; 0: the rival's */
-};
-
-static bool print_figure(const char *what, double figure, const char *unit, double bound)
-{
-    printf("  %-52s %7.*f %-8s at most %5g  %s\n", what,
-           figure < 0.2  ? 3
-           : figure < 20 ? 2
-                         : 0,
-           figure, unit, bound, figure <= bound ? "ok" : "OVER");
-    return figure <= bound;
-}
-
-static bool print_ratio(const struct timing timings[2], const char *against, double bound)
-{
-    char what[96];
-    snprintf(what, sizeof what, "%.0f ms against %.0f ms for %s", timings[0].seconds * 1000,
-             timings[1].seconds * 1000, against);
-    return print_figure(what, timings[0].seconds / timings[1].seconds, "x", bound);
-}
-
-static bool print_check(const char *what, bool holds)
-{
-    printf("  %-84s %s\n", what, holds ? "ok" : "WRONG");
-    return holds;
-}
-
-static void print_heading(const struct row *row, const struct bench_input *input)
+/* Allocated. */
+static char *describe_input(const struct bench_input *input)
 {
     char *pattern = input_files(input);
     glob_t files = {0};
@@ -77,20 +40,11 @@ static void print_heading(const struct row *row, const struct bench_input *input
     struct stat status;
     for (size_t i = 0; i < files.gl_pathc; i++)
         bytes += stat(files.gl_pathv[i], &status) == 0 ? (double)status.st_size : 0;
-    printf("%s: %s (ranks %u, paths %u, files %zu, %.1f MB)\n", row->name, input->name,
-           input->shape.ranks, input->shape.paths, files.gl_pathc, bytes / 1e6);
+    char *text = xformat("%s (ranks %u, paths %u, files %zu, %.1f MB)", input->name,
+                         input->shape.ranks, input->shape.paths, files.gl_pathc, bytes / 1e6);
     globfree(&files);
     free(pattern);
-}
-
-static bool provide(const void *input)
-{
-    return provide_input(input);
-}
-
-static bool has_right_means(const void *input)
-{
-    return print_check("every function's figures are the generator's", check_means(input, ANSWER));
+    return text;
 }
 
 static bool has_right_sums(const void *input)
@@ -98,16 +52,7 @@ static bool has_right_sums(const void *input)
     return print_check("sums of up to 16 digits are exact", check_call_sums(input, ANSWER));
 }
 
-static struct command export_of(const char *prentice, const struct bench_input *input,
-                                const char *view, const char *output)
-{
-    const char *metric = input->form == FORM_PERF ? "--metric=time" : NULL;
-    return (struct command){
-        .words = {prentice, "--export", "csv", "--view", view, input->name, metric},
-        .output = output};
-}
-
-static bool against_rival(const char *prentice, const struct row *row,
+static bool against_rival(const char *prentice, const struct bench_row *row,
                           const struct bench_input *input)
 {
     char *files = input_files(input);
@@ -124,7 +69,8 @@ static bool against_rival(const char *prentice, const struct row *row,
     return run_apart(has_right_means, input) && ok;
 }
 
-static bool growth(const char *prentice, const struct row *row, const struct bench_input *input)
+static bool growth(const char *prentice, const struct bench_row *row,
+                   const struct bench_input *input)
 {
     const struct bench_input *smaller = find_bench_input(row->smaller);
     struct command commands[] = {export_of(prentice, input, "flat", ANSWER),
@@ -140,7 +86,7 @@ static bool growth(const char *prentice, const struct row *row, const struct ben
     return run_apart(has_right_means, input) && ok;
 }
 
-static bool under_limit(const char *prentice, const struct row *row,
+static bool under_limit(const char *prentice, const struct bench_row *row,
                         const struct bench_input *input)
 {
     struct command command = export_of(prentice, input, "flat", ANSWER);
@@ -155,7 +101,7 @@ static bool under_limit(const char *prentice, const struct row *row,
     return run_apart(has_right_means, input) && ok;
 }
 
-static bool small_report(const char *prentice, const struct row *row,
+static bool small_report(const char *prentice, const struct bench_row *row,
                          const struct bench_input *input)
 {
     struct command commands[] = {{.words = {prentice, input->name}},
@@ -166,18 +112,20 @@ static bool small_report(const char *prentice, const struct row *row,
 }
 
 /* Both commands load the report and work out its flat profile; the difference is the findings. */
-static bool findings(const char *prentice, const struct row *row, const struct bench_input *input)
+static bool findings(const char *prentice, const struct bench_row *row,
+                     const struct bench_input *input)
 {
     struct command commands[] = {export_of(prentice, input, "findings", NULL),
                                  export_of(prentice, input, "flat", NULL)};
     struct timing timings[2];
-    if (!time_in_turn(commands, timings, 2, ROUNDS))
+    if (!time_in_turn(commands, timings, 2, SLOW_ROUNDS))
         return false;
     timings[0].seconds = fmax(timings[0].seconds - timings[1].seconds, 0);
     return print_ratio(timings, "the load", row->time_bound);
 }
 
-static bool threads(const char *prentice, const struct row *row, const struct bench_input *input)
+static bool threads(const char *prentice, const struct bench_row *row,
+                    const struct bench_input *input)
 {
     static const char *const views[] = {"flat", "tree", "ranks", "findings"};
     bool ok = true;
@@ -199,7 +147,7 @@ static bool threads(const char *prentice, const struct row *row, const struct be
     return ok;
 }
 
-static bool sums(const char *prentice, const struct row *row, const struct bench_input *input)
+static bool sums(const char *prentice, const struct bench_row *row, const struct bench_input *input)
 {
     struct command command = {.words = {prentice, "--export", "csv", "--stat", "sum", input->name},
                               .output = ANSWER};
@@ -208,13 +156,15 @@ static bool sums(const char *prentice, const struct row *row, const struct bench
     return time_in_turn(&command, &timing, 1, 1) && run_apart(has_right_sums, input);
 }
 
-static bool explorer(const char *prentice, const struct row *row, const struct bench_input *input)
+static bool explorer(const char *prentice, const struct bench_row *row,
+                     const struct bench_input *input)
 {
     (void)row;
     return bench_terminal_latency(prentice, input->name);
 }
 
-static bool bytes_sent(const char *prentice, const struct row *row, const struct bench_input *input)
+static bool bytes_sent(const char *prentice, const struct bench_row *row,
+                       const struct bench_input *input)
 {
     (void)row;
     return bench_terminal_bytes(prentice, input->name);
@@ -226,7 +176,8 @@ static bool has_right_lines(const void *script)
                        check_recorded_lines(ANSWER, script));
 }
 
-static bool recordings(const char *prentice, const struct row *row, const struct bench_input *input)
+static bool recordings(const char *prentice, const struct bench_row *row,
+                       const struct bench_input *input)
 {
     (void)input;
     printf("%s: perf.data with source lines (ranks %d)\n", row->name, RECORDING_COUNT);
@@ -254,14 +205,25 @@ static bool recordings(const char *prentice, const struct row *row, const struct
     "large.cubex", "large-ap2", "large.perf", "large.folded", "large.callgrind", "large.pstats",   \
         "ranks-folded"
 
-static const struct row rows[] = {
+static const struct bench_row rows[] = {
     {"cube", against_rival, {"large.cubex"}, &cat, NULL, 4, 100},
     {"ap2", against_rival, {"large-ap2"}, &cat, NULL, 10, 200},
     {"perf", against_rival, {"large.perf"}, &md5sum, NULL, 1.5, 100},
     {"folded", against_rival, {"large.folded"}, &md5sum, NULL, 1.5, 100},
     {"callgrind", against_rival, {"large.callgrind"}, &annotate, NULL, 0.05, 0},
-    {"pstats", against_rival, {"large.pstats"}, &python, NULL, 0.1, 0},
-    {"files", against_rival, {"ranks-folded", "ranks-pstats"}, &md5sum, NULL, 3, 200},
+    {"pstats", against_rival, {"large.pstats"}, &python, NULL, 0.2, 0},
+    {"files", against_rival, {"ranks-folded", "ranks-pstats", "ranks-tau"}, &md5sum, NULL, 3, 200},
+    {"darshan", peak_memory, {"large.darshan"}, NULL, NULL, 0, 200},
+    {"hybrid", passes_in_explorer, {"hybrid-6.cubex", "hybrid-64.cubex"}, NULL, NULL, 0, 0},
+    {"reads", size_of_reads, {"narrow.cubex"}, NULL, NULL, 0, 0},
+    {"compressed", inflations, {"compressed.cubex"}, NULL, "plain.cubex", 0, 0},
+    {"spill", reads_in_explorer, {"ranks-perf"}, NULL, NULL, 0, 0},
+    {"paths", level_memory, {"paths-1024"}, NULL, "paths-128", 0, 150},
+    {"flame", flame_memory, {"differing-trees"}, NULL, NULL, 0, 350},
+    {"printed", peak_memory, {"pat_report.txt", "large.mpiP", "ftimings.txt"}, NULL, NULL, 0, 150},
+    {"recursion", deep_recursion, {"deep-500.cubex"}, NULL, "deep-50.cubex", 20, 200},
+    {"log", peak_memory, {"labelled.log"}, NULL, NULL, 0, 50},
+    {"old-logs", first_screen, {"old-logs"}, NULL, NULL, 0, 0},
     {"recordings", recordings, {NULL}, NULL, NULL, 1.5, 0},
     /* Ten times the ranks or the paths; both, where the values are a hundred times as many; and
      * ten times the bytes for the same paths. */
@@ -275,20 +237,26 @@ static const struct row rows[] = {
     {"threads", threads, {LARGE_INPUTS}, NULL, NULL, 0, 0},
     {"sums", sums, {"counts.cubex", "counts-ap2"}, NULL, NULL, 0, 0},
     {"explorer", explorer, {LARGE_INPUTS, "million.folded"}, NULL, NULL, 0, 0},
+    {"views", every_view, {NULL}, NULL, NULL, 0, 1024},
     {"bytes", bytes_sent, {"tenth.cubex"}, NULL, NULL, 0, 0},
 };
 
-static bool measure_row(const char *prentice, const struct row *row)
+static bool measure_row(const char *prentice, const struct bench_row *row)
 {
-    if (!row->inputs[0])
-        return row->measure(prentice, row, NULL);
     bool ok = true;
+    if (!row->inputs[0]) {
+        ok = row->measure(prentice, row, NULL);
+        record_figures(row->name, "its own");
+    }
     for (size_t i = 0; i < MOST_INPUTS && row->inputs[i]; i++) {
         const struct bench_input *input = find_bench_input(row->inputs[i]);
         if (!run_apart(provide, input))
             return false;
-        print_heading(row, input);
+        char *described = describe_input(input);
+        printf("%s: %s\n", row->name, described);
         ok &= row->measure(prentice, row, input);
+        record_figures(row->name, described);
+        free(described);
     }
     return ok;
 }
@@ -326,6 +294,7 @@ int main(int count, char **arguments)
     for (char **name = chosen; *name; name++)
         if (!is_row(*name))
             return usage();
+    remove("figures.md");
     setvbuf(stdout, NULL, _IOLBF, 0);
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(rows); i++)

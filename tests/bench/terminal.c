@@ -1,5 +1,6 @@
 #include "bench/terminal.h"
 
+#include "bench/rows.h"
 #include "support/pty.h"
 
 #include <stdio.h>
@@ -36,13 +37,6 @@ static bool finish(struct pty *pty, bool ok)
     }
     pty_close(pty);
     return ok;
-}
-
-static bool print_row(const char *what, double figure, double bound, const char *unit)
-{
-    printf("  %-52s %7.0f %-8s at most %5.0f  %s\n", what, figure, unit, bound,
-           figure <= bound ? "ok" : "OVER");
-    return figure <= bound;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -100,14 +94,14 @@ bool bench_terminal_bytes(const char *prentice, const char *report)
         return false;
 
     printf("Sent to a terminal of %d by %d, on the flat view\n", WIDTH, HEIGHT);
-    ok = print_row("first screen", first, 8000, "bytes");
-    ok &= print_row("cursor down, the list filling the screen (most)", alone[STEPS - 1], 400,
-                    "bytes");
-    ok &= print_row("cursor down, the linked pane following (median)", linked[STEPS / 2], 2000,
-                    "bytes");
-    ok &= print_row("100 queued Down keys", queued, 8000, "bytes");
-    ok &= print_row("idle for a second", idle, 0, "bytes");
-    return print_row("idle for a second", wake_ups, 0, "wake-ups") && ok;
+    ok = print_figure("first screen", first, "bytes", 8000);
+    ok &= print_figure("cursor down, the list filling the screen (most)", alone[STEPS - 1], "bytes",
+                       400);
+    ok &= print_figure("cursor down, the linked pane following (median)", linked[STEPS / 2],
+                       "bytes", 2000);
+    ok &= print_figure("100 queued Down keys", queued, "bytes", 8000);
+    ok &= print_figure("idle for a second", idle, "bytes", 0);
+    return print_figure("idle for a second", wake_ups, "wake-ups", 0) && ok;
 }
 
 /* A key that changes nothing on this report's screen has no answer to time. */
@@ -145,6 +139,6 @@ bool bench_terminal_latency(const char *prentice, const char *report)
 
     char label[64];
     snprintf(label, sizeof label, "slowest answer to a key (%s)", slowest_key);
-    ok = print_row("something on screen", first * 1000, 100, "ms");
-    return print_row(label, slowest * 1000, 50, "ms") && ok;
+    ok = print_figure("something on screen", first * 1000, "ms", 100);
+    return print_figure(label, slowest * 1000, "ms", 50) && ok;
 }

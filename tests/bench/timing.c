@@ -40,6 +40,29 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
+struct io_counts io_counts_of(pid_t process)
+{
+    struct io_counts counts = {NAN, NAN, NAN};
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/io", (int)process);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return counts;
+    /* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
+    if (fscanf(file, "rchar: %lf wchar: %lf syscr: %lf", &counts.bytes_read, &counts.bytes_written,
+               &counts.reads) != 3)
+        counts.reads = NAN;
+    fclose(file);
+    return counts;
+}
+
+struct io_counts io_counts_since(pid_t process, struct io_counts earlier)
+{
+    struct io_counts now = io_counts_of(process);
+    return (struct io_counts){now.bytes_read - earlier.bytes_read,
+                              now.bytes_written - earlier.bytes_written, now.reads - earlier.reads};
+}
+
 static bool time_once(const struct command *command, struct timing *timing)
 {
     const char *path = command->output ? command->output : "/dev/null";
@@ -52,12 +75,14 @@ static bool time_once(const struct command *command, struct timing *timing)
     if (command->files)
         glob(command->files, GLOB_NOCHECK, NULL, &files);
     struct rusage usage = {0};
+    struct io_counts before = io_counts_of(getpid());
     double started = pty_now();
     pid_t child = fork();
     if (child == 0)
         become(command, &files, output);
     bool succeeded = succeeds(child, &usage);
     timing->seconds = fmin(timing->seconds, pty_now() - started);
+    timing->io = io_counts_since(getpid(), before);
     timing->cpu_seconds =
         fmin(timing->cpu_seconds, seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
     timing->mebibytes = fmax(timing->mebibytes, (double)usage.ru_maxrss / 1024);

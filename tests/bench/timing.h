@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 struct command {
     const char *words[10]; /* ends with null; the first is found on PATH */
@@ -13,10 +14,19 @@ struct command {
     size_t address_space;  /* as `ulimit -v` limits it, in bytes; 0 for no limit */
 };
 
+/* What a process has read and written, with the children that it has waited for. */
+struct io_counts {
+    double bytes_read, bytes_written, reads;
+};
+
+struct io_counts io_counts_of(pid_t process); /* from /proc/PID/io; unknown if it cannot be read */
+struct io_counts io_counts_since(pid_t process, struct io_counts earlier);
+
 /* The shortest wall-clock time of the runs, and the most that one had resident. */
 struct timing {
     double seconds, mebibytes;
-    double cpu_seconds; /* the least of the runs: user and system, with the programs that it ran */
+    double cpu_seconds;  /* the least of the runs: user and system, with the programs that it ran */
+    struct io_counts io; /* of the last run */
 };
 
 /* Runs the commands in turn, `rounds` times over. False, with a message, unless all succeed. */
