@@ -20,7 +20,7 @@ static bool reported_site(const struct analysis *analysis, uint32_t chain, struc
 {
     const struct chain *listed = &analysis->info.profile->chains.items[chain];
     struct subject subject = {SUBJECT_CHAIN, chain};
-    if (!listed->line || !reported_about(&analysis->plan.data, subject).count)
+    if (!listed->line || !reports_on(&analysis->plan.data, subject))
         return false;
     *site = (struct call_site){{listed->function, listed->line, listed->file}, unknown_cost()};
     apply_reported(analysis, subject, &site->cost);
