@@ -13,6 +13,7 @@ static const nanoseconds least_wall_clock = INT64_C(20) * 365 * 24 * 3600 * 1000
 /* The events of a thread that have begun and not ended. Those without a row have no function. */
 struct begun_events {
     VEC(struct interval) stack;
+    nanoseconds latest; /* of the thread's begins and ends */
 };
 
 struct chrome_trace {
@@ -113,7 +114,7 @@ static struct interval interval_of(struct chrome_trace *trace, const struct chro
 
 static void end_interval(struct chrome_trace *trace, struct interval *interval, nanoseconds end)
 {
-    interval->end = end > interval->start ? end : interval->start;
+    interval->end = end;
     if (interval->end > trace->last)
         trace->last = interval->end;
     if (interval->function != NO_ID)
@@ -127,9 +128,17 @@ static struct begun_events *begun_on(struct chrome_trace *trace, const struct ch
     if (id == NO_ID) {
         id = (uint32_t)trace->begun.count;
         map_put(&trace->begun_by_thread, key, id);
-        vec_push(&trace->begun, (struct begun_events){0});
+        vec_push(&trace->begun, (struct begun_events){.latest = event->time});
     }
     return &trace->begun.items[id];
+}
+
+/* A clock that steps back must not make calls overlap, or end before they begin. */
+static nanoseconds advance(struct begun_events *begun, nanoseconds time)
+{
+    if (time > begun->latest)
+        begun->latest = time;
+    return begun->latest;
 }
 
 static void take_begin(struct chrome_trace *trace, const struct chrome_event *event,
@@ -143,6 +152,7 @@ static void take_begin(struct chrome_trace *trace, const struct chrome_event *ev
         return;
     }
     struct interval interval = interval_of(trace, event, kind);
+    interval.start = advance(begun, event->time);
     interval.depth = (uint32_t)begun->stack.count + 1;
     vec_push(&begun->stack, interval);
 }
@@ -152,7 +162,7 @@ static void take_end(struct chrome_trace *trace, const struct chrome_event *even
 {
     struct begun_events *begun = begun_on(trace, event);
     if (begun->stack.count)
-        end_interval(trace, &begun->stack.items[--begun->stack.count], event->time);
+        end_interval(trace, &begun->stack.items[--begun->stack.count], advance(begun, event->time));
 }
 
 static bool take_timed_event(struct chrome_trace *trace, struct chrome_event event)

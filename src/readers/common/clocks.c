@@ -10,30 +10,40 @@ static int compare_starts(const void *a, const void *b, void *context)
     return ORDER_OF(((const struct rank_span *)a)->first, ((const struct rank_span *)b)->first);
 }
 
-/* The spans are in order of their starts. */
-static bool share_a_clock(const struct clocks *clocks, const struct profile *profile)
+bool clocks_have_gap(struct clocks *clocks)
+{
+    struct rank_span *spans = clocks->spans.items;
+    sort_items(spans, clocks->spans.count, sizeof *spans, compare_starts, NULL);
+    nanoseconds covered = INT64_MIN;
+    for (size_t i = 0; i < clocks->spans.count; i++) {
+        if (i > 0 && spans[i].first > covered)
+            return true;
+        if (spans[i].last > covered)
+            covered = spans[i].last;
+    }
+    return false;
+}
+
+static bool name_several_hosts(const struct clocks *clocks, const struct profile *profile)
 {
     const char *host = NULL;
-    nanoseconds covered = clocks->spans.items[0].first;
     for (size_t i = 0; i < clocks->spans.count; i++) {
-        const struct rank_span *span = &clocks->spans.items[i];
-        const struct rank *rank = profile_find_rank(profile, span->rank);
-        if (rank && rank->host && !host)
-            host = rank->host;
-        if (span->first > covered || (rank && rank->host && rank->host != host))
-            return false;
-        if (span->last > covered)
-            covered = span->last;
+        const struct rank *rank = profile_find_rank(profile, clocks->spans.items[i].rank);
+        if (!rank || !rank->host)
+            continue;
+        if (host && rank->host != host)
+            return true;
+        host = rank->host;
     }
-    return true;
+    return false;
 }
 
 static void set_time_zero(struct clocks *clocks, struct profile *profile)
 {
-    struct rank_span *spans = clocks->spans.items;
-    sort_items(spans, clocks->spans.count, sizeof *spans, compare_starts, NULL);
+    bool differ = clocks_have_gap(clocks) || name_several_hosts(clocks, profile);
+    const struct rank_span *spans = clocks->spans.items;
     profile_set_time_zero(profile, spans[0].first);
-    if (clocks->are_wall_clocks || share_a_clock(clocks, profile))
+    if (clocks->are_wall_clocks || !differ)
         return;
     for (size_t i = 1; i < clocks->spans.count; i++)
         profile_shift_times(profile, spans[i].rank, spans[0].first - spans[i].first);

@@ -21,6 +21,8 @@ struct clocks {
     bool are_wall_clocks; /* they count from 1970, so hosts agree */
 };
 
+/* Whether some spans begin only after all earlier ones have ended. Sorts them by their starts. */
+bool clocks_have_gap(struct clocks *clocks);
 /* Sets time zero if times are wanted, and frees `clocks`. */
 void clocks_align(struct clocks *clocks, struct profile *profile);
 

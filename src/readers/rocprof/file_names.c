@@ -185,11 +185,24 @@ static void merge_passes(char **stems, size_t count)
     free(order);
 }
 
+static bool is_process_id(const char *name)
+{
+    return *name && !name[strspn(name, "0123456789")];
+}
+
+char *rocprof_host_directory(const char *path)
+{
+    char *stem = stem_of(path);
+    bool is_default = is_process_id(base_name(stem));
+    free(stem);
+    return is_default ? xstrndup(path, directory_length(path)) : NULL;
+}
+
 /* The loader takes directories for separate runs, but those of HOST/PID are the hosts of one. */
 static void join_host_and_process(char *stem)
 {
     char *slash = strrchr(stem, '/');
-    if (slash && slash[1] && !slash[1 + strspn(slash + 1, "0123456789")])
+    if (slash && is_process_id(slash + 1))
         *slash = '_';
 }
 

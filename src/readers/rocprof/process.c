@@ -1,6 +1,7 @@
 #include "readers/rocprof/process.h"
 
 #include "prentice/text.h"
+#include "readers/rocprof/file_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,14 @@ static void free_process(struct rocprof_run *run)
     run->process = NULL;
 }
 
+static void note_host_directory(const struct reading *reading, struct rocprof_run *run)
+{
+    char *directory = rocprof_host_directory(reading->path);
+    bool is_same = reading->index == 0 || same_text(directory, run->host_directory);
+    run->host_directory = is_same ? profile_string(reading->profile, directory) : NULL;
+    free(directory);
+}
+
 void rocprof_begin_file(struct reading *reading)
 {
     if (!reading->state) {
@@ -48,6 +57,7 @@ void rocprof_begin_file(struct reading *reading)
     if (run->process && run->process->index != reading->index)
         free_process(run);
     if (!run->process) {
+        note_host_directory(reading, run);
         run->process = xcalloc(1, sizeof *run->process);
         run->process->index = reading->index;
         run->process->intervals = intervals_new(reading->progress, reading->error);
@@ -241,6 +251,10 @@ void rocprof_end_run(struct reading *reading)
         profile->metrics.items[profile->main_metric].groups_overlap = true;
     if (run->clocks.spans.count && profile_wants_times(profile, TIMES_OF_PATHS))
         warn_of_groups_without_times(profile, run);
+    /* Each run adds files of new process ids to its host's directory. */
+    if (run->host_directory && clocks_have_gap(&run->clocks))
+        profile_warn(profile, "the processes are taken as ranks, but did not run at the same time; "
+                              "if they are separate runs, name only one run's files");
     clocks_align(&run->clocks, profile);
     call_statistics_finish(&run->statistics, profile);
     for (size_t i = 0; i < ROCPROF_GROUP_COUNT; i++)

@@ -19,6 +19,8 @@ struct rocprof_run {
     struct clocks clocks;
     struct text_cache function_by_name[ROCPROF_GROUP_COUNT];
     enum rocprof_source sources[ROCPROF_GROUP_COUNT];
+    /* That has the processes so far, under their default names; null once one is elsewhere. */
+    const char *host_directory;
     struct rocprof_process *process; /* the current one, or null */
 };
 

@@ -80,6 +80,18 @@ Test(chrome, begins_and_ends_nest_by_their_order_even_without_length)
     expect_number(named(flat, "solve"), "self_pct", 100 * 6 / 18.5);
 }
 
+#define BEGIN(name, ts) "{\"ph\": \"B\", \"name\": \"" name "\", \"ts\": " #ts "},"
+#define END(ts) "{\"ph\": \"E\", \"ts\": " #ts "},"
+
+Test(chrome, a_clock_that_steps_back_gives_no_negative_time)
+{
+    const char *path = scratch_write("t.json", "[" BEGIN("main", 0) BEGIN("a", 1) END(9)
+                                                   BEGIN("b", 2) END(10) END(8) "]");
+    const cJSON *tree = export_json("--view", "tree", path);
+    expect_number(at_path(tree, "main"), "self", 1e-6);
+    expect_number(at_path(tree, "main;b"), "self", 1e-6);
+}
+
 Test(chrome, rocprof_has_exact_times_and_one_stack_for_both_apis)
 {
     const cJSON *tree =

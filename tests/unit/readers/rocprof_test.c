@@ -137,6 +137,13 @@ Test(rocprof, the_processes_of_all_hosts_are_ranks_and_a_launcher_is_none)
     cr_expect(has_warning(flat, "not timed by one clock"));
 }
 
+Test(rocprof, processes_of_one_host_that_ran_one_after_another_get_a_warning)
+{
+    scratch_write("node/901_kernel_trace.csv", KERNELS_HEADER "K,mix,1000,2000\n");
+    scratch_write("node/950_kernel_trace.csv", KERNELS_HEADER "K,mix,8000,9000\n");
+    cr_expect(has_warning(export_json("."), "did not run at the same time"));
+}
+
 Test(rocprof, passes_add_counters_and_are_no_ranks)
 {
     scratch_write("pmc_2/n1/20_counter_collection.csv",
