@@ -22,8 +22,9 @@ struct thread_numbers {
 uint32_t threads_find(struct thread_numbers *numbers, int64_t process, int64_t id);
 /* Call it once all are known. */
 void threads_assign(struct thread_numbers *numbers, struct profile *profile, int32_t rank);
-/* For struct interval_target. Thread 0, of GPU work without a launch, is the main thread. */
-uint32_t threads_location(void *numbers, uint64_t thread);
+/* For struct interval_target, with the numbers as its context. Thread 0, of GPU work without a
+ * launch, is the main thread. */
+uint32_t threads_location(void *context, uint64_t thread);
 void threads_free(struct thread_numbers *numbers);
 
 #endif

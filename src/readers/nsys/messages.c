@@ -109,7 +109,7 @@ static struct send send_in(const struct scan *scan, sqlite3_stmt *row, uint32_t 
 static void prepare_request(struct scan *scan, uint64_t request, struct send send)
 {
     uint32_t id = map_get(&scan->persistent_by_request, request);
-    if (id == NO_ID) {
+    if (id >= scan->persistent.count) {
         map_put(&scan->persistent_by_request, request, (uint32_t)scan->persistent.count);
         vec_push(&scan->persistent, send);
     } else {

@@ -171,7 +171,7 @@ static void merge_passes(char **stems, size_t count)
             continue;
         buffer_format(&key, "%zu", position);
         uint32_t process = strings_id(&processes, key.data, key.length);
-        if (process == first_file.count) {
+        if (process >= first_file.count) {
             vec_push(&first_file, order[i]);
         } else {
             free(*stem);
