@@ -29,7 +29,7 @@ void roofline_draw(struct canvas *canvas, struct rect area, const struct table *
 size_t roofline_point_near(struct rect area, const struct table *table, size_t cursor, int x,
                            int y);
 /* Appends the row's figures, and for a point its distance to its roof. */
-void roofline_describe(const struct table *table, size_t row, struct buffer *out);
+void roofline_describe(const struct table *table, size_t index, struct buffer *out);
 
 extern const struct picture roofline_picture;
 

@@ -37,8 +37,10 @@ Test(roofline_screen, it_reads_in_ascii_and_at_any_size)
 Test(roofline_screen, enter_goes_to_the_line_of_the_loop)
 {
     char source[64 * 2 + 1] = "";
-    for (size_t line = 1; line <= 64; line++)
-        memcpy(source + 2 * (line - 1), line == 42 ? "@\n" : ";\n", 2);
+    for (size_t line = 1; line <= 64; line++) {
+        source[2 * line - 2] = line == 42 ? '@' : ';';
+        source[2 * line - 1] = '\n';
+    }
     scratch_write("src/tide.c", source);
     explore("--source-dir", "src", fixture_path("advisor/synthetic-project"));
     see_cursor_on("mix");

@@ -111,9 +111,9 @@ static void emit_facts(struct reading *reading, const cJSON *page)
 
 static bool read_data(struct reading *reading, const cJSON *page)
 {
-    if (!advisor_is_flop_chart(json_at(page, "rooflineData")))
-        return fail(reading->error, "%s: the chart is not of floating-point operations",
-                    input_name(reading->input));
+    const char *obstacle = advisor_open_chart(reading->profile, json_at(page, "rooflineData"));
+    if (obstacle)
+        return fail(reading->error, "%s: %s", input_name(reading->input), obstacle);
     if (!emit_loops(reading, page))
         return fail(reading->error, "%s: the chart has no loops", input_name(reading->input));
     profile_roofline(reading->profile)->is_the_report = true;
@@ -142,7 +142,7 @@ const struct reader advisor_page_reader = {
     .richness = 45,
     .advice = {[LACK_TREE] = "advisor --collect=survey --project-dir=P -- ./app (open P itself)",
                [LACK_COUNTERS] = (ADVISOR_REPORT_BEFORE "P" ADVISOR_REPORT_AFTER),
-               [LACK_ROOFLINE] = ADVISOR_ROOFLINE_COMMANDS},
+               [LACK_ROOFLINE] = (ADVISOR_ROOFLINE_COMMANDS)},
     .probe = probe,
     .read = read_page,
 };

@@ -138,7 +138,14 @@ static void read_xml(struct input *input, struct digest *digest)
 static void read_points(struct input *input, struct digest *digest)
 {
     cJSON *chart = parse_embedded_object(input, "{");
-    const cJSON *loops = advisor_is_flop_chart(chart) ? json_at(chart, "loops") : NULL, *loop;
+    const cJSON *loops = json_at(chart, "loops"), *loop;
+    /* A project that has counted no FLOP may have the file too, without loops. */
+    const char *obstacle =
+        cJSON_GetArraySize(loops) ? advisor_open_chart(digest->profile, chart) : NULL;
+    if (obstacle) {
+        profile_warn(digest->profile, "%s: %s", input_name(input), obstacle);
+        loops = NULL;
+    }
     cJSON_ArrayForEach(loop, loops)
     {
         struct roofline_point point;
@@ -280,7 +287,7 @@ const struct reader advisor_directory_reader = {
                [LACK_LINES] =
                    "compile with -g, then: advisor --collect=survey --project-dir=P -- ./app",
                [LACK_COUNTERS] = (ADVISOR_REPORT_BEFORE "P" ADVISOR_REPORT_AFTER),
-               [LACK_ROOFLINE] = ADVISOR_ROOFLINE_COMMANDS},
+               [LACK_ROOFLINE] = (ADVISOR_ROOFLINE_COMMANDS)},
     .claims_directory = claims_directory,
     .read = read_project,
 };

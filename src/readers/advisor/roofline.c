@@ -43,7 +43,9 @@ void advisor_add_point(struct profile *profile, struct roofline_point point)
     char *label = xformat("%.*s%.*s%s", (int)parts.function_length, parts.function,
                           (int)parts.line_length, parts.line, parts.rest);
     point.label = label;
-    profile_roofline(profile)->level = MEMORY_L1;
+    /* Advisor counts all loads and stores, unless a chart names another level. */
+    if (profile_roofline(profile)->level == MEMORY_UNKNOWN)
+        profile_roofline(profile)->level = MEMORY_L1;
     profile_roofline_point(profile, &point);
     free(label);
 }
@@ -60,12 +62,12 @@ uint32_t advisor_enclosing_function(const struct profile *profile, const char *n
     return NO_ID;
 }
 
-static enum memory_level level_of(const char *roof)
+static enum memory_level level_of(const char *name)
 {
     static const char *const words[] = {
         [MEMORY_L1] = "L1", [MEMORY_L2] = "L2", [MEMORY_L3] = "L3", [MEMORY_DRAM] = "DRAM"};
     for (int level = MEMORY_L1; level <= MEMORY_DRAM; level++)
-        if (strstr(roof, words[level]))
+        if (strstr(name, words[level]))
             return (enum memory_level)level;
     return MEMORY_UNKNOWN;
 }
@@ -101,9 +103,18 @@ void advisor_add_roof(struct profile *profile, const char *name, bool is_memory,
     free(label);
 }
 
-bool advisor_is_flop_chart(const cJSON *chart)
+const char *advisor_open_chart(struct profile *profile, const cJSON *chart)
 {
-    return same_text(json_text_at(chart, "measureY"), "GFLOPS");
+    if (!same_text(json_text_at(chart, "measureY"), "GFLOPS"))
+        return "the chart is not of floating-point operations";
+    /* There, a loop's parent may be its caller, and its figures may include its callees. */
+    const cJSON *with_stacks = json_at(chart, "withCallstacks");
+    if (cJSON_IsTrue(with_stacks) || json_value(with_stacks) > 0)
+        return "a chart with call stacks (--with-stack) cannot be read";
+    const char *level = json_text_at(chart, "memoryLevelPref");
+    if (level)
+        profile_roofline(profile)->level = level_of(level);
+    return NULL;
 }
 
 bool advisor_read_loop(struct profile *profile, const cJSON *loop, struct roofline_point *point)

@@ -12,8 +12,9 @@ void advisor_add_point(struct profile *profile, struct roofline_point point);
 /* `height` is in GB/s or GFLOP/s. Roofs of integer operations are passed over. */
 void advisor_add_roof(struct profile *profile, const char *name, bool is_memory, double height);
 
-/* Whether an object such as the page's `rooflineData` is a chart of floating-point operations. */
-bool advisor_is_flop_chart(const cJSON *chart);
+/* Checks an object such as the page's `rooflineData`, and notes where its bytes are counted.
+ * Returns why it cannot be read, or null. */
+const char *advisor_open_chart(struct profile *profile, const cJSON *chart);
 /* Reads one entry of a chart's `loops`. False for one that is not a loop or function of its own. */
 bool advisor_read_loop(struct profile *profile, const cJSON *loop, struct roofline_point *point);
 /* The profile's function that a loop of this name lies in, or that has the name; else NO_ID. */

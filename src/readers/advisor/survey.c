@@ -352,7 +352,7 @@ const struct reader advisor_report_reader = {
                [LACK_LINES] = "advisor --collect=survey --project-dir=P -- ./app (open P itself)",
                [LACK_RANKS] = "srun advisor --collect=survey --project-dir=P -- ./app",
                [LACK_COUNTERS] = "advisor --collect=tripcounts --flop --project-dir=P -- ./app",
-               [LACK_ROOFLINE] = ADVISOR_ROOFLINE_COMMANDS},
+               [LACK_ROOFLINE] = (ADVISOR_ROOFLINE_COMMANDS)},
     .probe = probe,
     .reported_rank = reported_rank,
     .read = read_survey,

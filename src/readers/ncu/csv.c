@@ -309,7 +309,7 @@ const struct reader ncu_reader = {
     .advice = {[LACK_FUNCTIONS] = "ncu --csv --metrics gpu__time_duration.sum ./app",
                [LACK_TREE] = "nsys profile ./app",
                [LACK_RANKS] = "srun ncu --csv --log-file ncu.%q{SLURM_PROCID}.csv ./app",
-               [LACK_ROOFLINE] = ROOFLINE_COMMAND},
+               [LACK_ROOFLINE] = (ROOFLINE_COMMAND)},
     .probe = probe,
     .read = read_csv,
 };

@@ -89,5 +89,5 @@ const struct pane_kind roofline_pane = {
     .list_width = list_width,
     .hints =
         (const struct hint[]){
-            {"open", "source"}, {"search", "search"}, {"sort", "sort"}, {"filter", "filter"}, {0}},
+            {"open", "open"}, {"search", "search"}, {"sort", "sort"}, {"filter", "filter"}, {0}},
 };

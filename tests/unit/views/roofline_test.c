@@ -81,6 +81,7 @@ Test(roofline, a_page_is_data_and_is_never_run)
     const char *command = "advisor --report=roofline";
     expect_refusal(run_prentice(page_with("{measureY:'GFLOPS',loops:[{name:f(),x:0,y:0}]}")),
                    command);
+    expect_refusal(run_prentice(page_with("{measureY:'GFLOPS',withCallstacks:1}")), "call stacks");
     expect_refusal(run_prentice(page_with("{measureY:'GINTOPS',loops:[]}")), "floating-point");
     expect_refusal(run_prentice(page_with("{measureY:'GFLOPS',loops:[]}")), "no loops");
     expect_refusal(run_prentice(fixture_cut_before("advisor/synthetic-roofline.html", "first")),
