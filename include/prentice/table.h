@@ -59,8 +59,8 @@ enum column_use { FOR_ALL, FOR_DATA /* CSV and JSON */, FOR_PEOPLE /* screen, te
 
 struct column {
     const char *key, *title, *help;
-    enum cell_kind kind;
     size_t offset; /* of the value in a row */
+    enum cell_kind kind;
     enum column_use use;
     /* Where room is short, columns go in falling order of this; those with 0 stay. */
     int drop_order;
