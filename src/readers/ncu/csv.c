@@ -55,10 +55,12 @@ static bool is_header(char *line)
     struct csv csv = csv_from_header(line);
     struct fields fields = {0};
     split_csv(&fields, line, &csv);
-    bool found =
-        fields_find(&fields, "Kernel Name") != SIZE_MAX &&
-        fields_find(&fields, "Process ID") <= 1 &&
-        (same_text(fields_at(&fields, 0), "ID") || fields_find(&fields, "Invocations") != SIZE_MAX);
+    bool has_launches =
+        fields_find(&fields, "ID") != SIZE_MAX || fields_find(&fields, "Invocations") != SIZE_MAX;
+    /* Scripts that parse these tables have lists of their columns. */
+    bool is_code = strpbrk(fields_at(&fields, 0), "=['") != NULL;
+    bool found = has_launches && !is_code && fields_find(&fields, "Kernel Name") != SIZE_MAX &&
+                 fields_find(&fields, "Process ID") != SIZE_MAX;
     fields_free(&fields);
     return found;
 }

@@ -79,6 +79,14 @@ Test(ncu, processes_are_ranks_and_advice_is_kept_once)
     cr_expect_eq(row_count(export_json("--view", "tables", path)), 1);
 }
 
+Test(ncu, columns_are_found_in_any_order)
+{
+    const char *path =
+        scratch_write("ncu.csv", "Metric Value,Metric Unit,Metric Name,Kernel Name,Process ID,ID\n"
+                                 "250,ms,Duration,mix,7,0\n");
+    expect_number(named(export_json(path), "mix"), "self", 0.25);
+}
+
 Test(ncu, numbers_of_another_locale)
 {
     const char *path =
