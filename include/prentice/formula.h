@@ -66,6 +66,9 @@ bool check_formula(const struct profile *profile, struct text_list formulas, siz
 bool fail_in_formula(const char *definition, size_t offset, const struct error *cause,
                      struct error *error);
 
+/* Whether the metric counts an event of the processor, as far as its name tells. */
+bool is_hardware_counter(const struct metric *metric);
+
 struct metric_names {
     VEC(const char *) list; /* the caller frees its items */
 };

@@ -25,8 +25,9 @@ struct view_need {
 /* All that the rest of the program knows of a view. Each stands at the end of the view's own file
  * in src/views, and has a line in view_list.h. */
 struct view_descriptor {
-    const char *name;  /* as --view spells it; also the name of its action in the explorer */
-    const char *title; /* on its tab */
+    const char *name;   /* as --view spells it; also the name of its action in the explorer */
+    const char *action; /* the action's name, if users' keys.json know it by another; else null */
+    const char *title;  /* on its tab */
     const char *help;
     const char *keys; /* that open it, between blanks; null if it only shows beside another view */
 
@@ -53,6 +54,7 @@ struct view_descriptor {
 
 const struct view_descriptor *view_descriptor(enum view view);
 const char *view_empty_text(enum view view);
+const char *view_action_name(enum view view);
 /* What to load of a report's times for the query. */
 struct times_request view_times_wanted(const struct query *query);
 /* Turns a view's query into that of the tree which a folded export prints for it. */

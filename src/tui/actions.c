@@ -77,8 +77,8 @@ static const struct action other_actions[] = {
     {"Sort", "sort-right", ">", "Sort by the column to the right", .run_with = sort_step,
      .argument = 1},
     {"Sort", "sort-reverse", "S", "Reverse the order", .run = sort_reverse},
-    {"Choose what is shown", "metric", "m", "Choose the metric", .run = menu_metric,
-     .at_once = true},
+    {"Choose what is shown", "formula", "#", "Define a metric by a formula, and add it as a column",
+     .run = formula_ask},
     {"Choose what is shown", "statistic", "a", "Choose mean, sum, min or max over the ranks",
      .run = menu_statistic, .at_once = true},
     {"Choose what is shown", "across", "B", "Compare across threads, or across ranks",
@@ -132,13 +132,10 @@ static void list_actions(void)
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         const struct view_descriptor *described = view_descriptor(view);
         if (described->keys)
-            *next++ = (struct action){"Views",
-                                      described->name,
-                                      described->keys,
-                                      described->help,
-                                      .run_with = state_switch_view,
-                                      .argument = (int)view,
-                                      .at_once = true};
+            *next++ = (struct action){
+                "Views",         view_action_name(view),        described->keys,
+                described->help, .run_with = state_switch_view, .argument = (int)view,
+                .at_once = true};
     }
     memcpy(next, other_actions, sizeof other_actions);
 }

@@ -156,6 +156,8 @@ void explorer_key_press(struct explorer *explorer, struct press press)
             explorer_redraw(explorer);
         else if (!key_is_mouse(press.key))
             dialog_prompt_key(explorer, press.key);
+    } else if (pane_takes_key(explorer, press.key)) {
+        explorer_focus(explorer)->kind->type_key(explorer, explorer_focus(explorer), press.key);
     } else if (!explorer->popup.title || !dialog_popup_key(explorer, press, action)) {
         popup_close(&explorer->popup);
         if (action)

@@ -131,7 +131,6 @@ void search_tree_position(struct explorer *explorer, struct pane *pane, enum tre
 void search_match(struct explorer *explorer, struct pane *pane, int direction, bool is_new);
 
 /* menus.c */
-void menu_metric(struct explorer *explorer);
 void menu_statistic(struct explorer *explorer);
 void menu_grouping(struct explorer *explorer);
 void menu_sort(struct explorer *explorer);
@@ -153,6 +152,9 @@ void palette_open(struct explorer *explorer);
 bool palette_is_open(const struct explorer *explorer);
 /* Once the palette has closed, gives up listing the functions for it. */
 void palette_drop_listing(struct explorer *explorer);
+
+/* formula.c */
+void formula_ask(struct explorer *explorer);
 
 /* filters.c */
 void filters_filter(struct explorer *explorer);

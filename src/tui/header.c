@@ -154,7 +154,7 @@ static void draw_tabs(struct explorer *explorer, struct canvas *canvas)
         const struct view_descriptor *described = view_descriptor(view);
         bool active = view == explorer->state.query.view;
         if (active || (pane_kind_of(view)->tab != TAB_IF_OPEN && explorer_has(explorer, view)))
-            bar.tabs[bar.count++] = (struct tab){explorer_key(explorer, described->name),
+            bar.tabs[bar.count++] = (struct tab){explorer_key(explorer, view_action_name(view)),
                                                  described->title, view, active};
     }
     fit_tabs(explorer, &bar, canvas->width);

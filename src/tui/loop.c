@@ -48,7 +48,7 @@ static void deliver(struct loop *loop, struct press press)
 
 static bool can_deliver(struct explorer *explorer, struct press press)
 {
-    if (explorer->prompt.label && press.key != PRESS_ENTER)
+    if ((explorer->prompt.label && press.key != PRESS_ENTER) || pane_takes_key(explorer, press.key))
         return true;
     /* What the palette runs may need rows, as may its list of functions. */
     if (explorer->popup.is_menu)
@@ -86,7 +86,7 @@ static bool may_overtake(const struct loop *loop, struct press press)
     const struct explorer *explorer = loop->explorer;
     const struct action *action = keymap_action(&explorer->keymap, press.key);
     if (!loop->shows_waiting || !action || !action->at_once || explorer->prompt.label ||
-        explorer->popup.is_menu)
+        explorer->popup.is_menu || pane_takes_key(explorer, press.key))
         return false;
     if (loop->held.count && now() - loop->held_since < PATIENCE)
         return false;

@@ -1,45 +1,7 @@
-/* The choices that come from a list: metric, statistic, grouping and sort. */
+/* The choices that come from a list: statistic, grouping and sort. */
 #include "tui/explorer.h"
 
 #include <stdlib.h>
-
-static void choose_metric(struct explorer *explorer, size_t index)
-{
-    state_remember(explorer);
-    explorer->state.query.settings.metric =
-        explorer_keep(explorer, explorer->popup.items.items[index].value);
-}
-
-static int metric_depth(const struct profile *profile, const struct metric *metric)
-{
-    enum { MOST_INDENT = 8 };
-    int depth = 0;
-    for (; metric->parent != NO_ID && depth < MOST_INDENT; depth++)
-        metric = &profile->metrics.items[metric->parent];
-    return depth;
-}
-
-void menu_metric(struct explorer *explorer)
-{
-    const struct profile *profile = run_profile(&explorer->run);
-    if (!profile->metrics.count) {
-        explorer_say(explorer, "This report has no metric");
-        return;
-    }
-    struct popup *popup = dialog_popup(explorer, "Metric", choose_metric);
-    const char *chosen = explorer->state.query.settings.metric;
-    for (size_t i = 0; i < profile->metrics.count; i++) {
-        const struct metric *metric = &profile->metrics.items[i];
-        const char *about = metric->description ? metric->description : metric->title;
-        char *label = xformat("%*s%s", 2 * metric_depth(profile, metric), "", metric->name);
-        char *text = xformat("%-8s %s", metric->unit ? metric->unit : "", about ? about : "");
-        popup_add(popup, label, text, explorer_keep(explorer, metric->name));
-        if (chosen ? same_text(chosen, metric->name) : i == profile->main_metric)
-            popup->cursor = i;
-        free(label);
-        free(text);
-    }
-}
 
 static void choose_statistic(struct explorer *explorer, size_t index)
 {

@@ -1,6 +1,8 @@
-/* Counters and derived figures, in the report's order. */
+/* Counters and derived figures, in the report's order, after the counters that are metrics. */
 #include "prentice/times.h"
-#include "views/request.h"
+#include "views/counter_metrics.h"
+
+#include <stdlib.h>
 
 struct counter_row {
     struct row row;
@@ -122,6 +124,30 @@ static struct table *build_from_gauges(struct request *request)
     return arranged(request, table, NULL);
 }
 
+static void add_counter(struct table *table, const struct counter *counter)
+{
+    struct counter_row *row = table_add_row(table);
+    row->row.name = counter->name;
+    row->row.rank = counter->rank;
+    row->row.thread = counter->thread;
+    row->counter = counter->counter;
+    row->value = counter->value;
+    row->unit = counter->unit;
+}
+
+static bool add_counter_metrics(struct request *request, struct table *table)
+{
+    if (!has_counter_metrics(request->profile))
+        return true;
+    struct counter_list counters = {0};
+    bool done = list_counter_metrics(request, table, &counters);
+    for (size_t i = 0; i < counters.list.count; i++)
+        add_counter(table, &counters.list.items[i]);
+    free(counters.list.items);
+    table_note(table, "A function's hardware counters are without its callees.");
+    return done;
+}
+
 static struct table *build_counters(struct request *request)
 {
     if (settings_have_window(&request->query->settings))
@@ -137,6 +163,11 @@ static struct table *build_counters(struct request *request)
     table_add_columns(table, columns + 2, COUNT_OF(columns) - 2);
     table->title = name ? arena_format(&table->arena, "Counters of %s", name) : "Counters";
     table->nameless_row = "(whole run)";
+    if (!add_counter_metrics(request, table)) {
+        table_free(table);
+        return NULL;
+    }
+    size_t earlier_notes = table->notes.count;
     struct counter_choice choice = choose_counters(&query->settings);
     for (size_t i = 0; i < profile->counters.count; i++) {
         const struct counter *counter = &profile->counters.items[i];
@@ -145,16 +176,10 @@ static struct table *build_counters(struct request *request)
             continue;
         bool wider = (counter->rank == NO_RANK && choice.ranks.ranges.count) ||
                      (counter->thread == ALL_THREADS && choice.threads.ranges.count);
-        if (wider && !table->notes.count)
+        if (wider && table->notes.count == earlier_notes)
             table_note(table,
                        "Rows without a rank or thread are of all of them, not of the selection.");
-        struct counter_row *row = table_add_row(table);
-        row->row.name = counter->name;
-        row->row.rank = counter->rank;
-        row->row.thread = counter->thread;
-        row->counter = counter->counter;
-        row->value = counter->value;
-        row->unit = counter->unit;
+        add_counter(table, counter);
     }
     counter_choice_free(&choice);
     if (table->row_count)
@@ -167,7 +192,7 @@ static struct table *build_counters(struct request *request)
 static bool holds_counters(const struct profile *profile, struct evidence evidence)
 {
     (void)evidence;
-    return profile->counters.count > 0;
+    return profile->counters.count > 0 || has_counter_metrics(profile);
 }
 
 const struct view_descriptor counters_view = {

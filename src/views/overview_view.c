@@ -280,7 +280,8 @@ static void add_contents(struct overview *page, struct evidence has)
     add_holding(page, "source lines", has.lines ? "yes" : NULL, VIEW_SOURCE, LACK_LINES);
     struct buffer events = {0};
     if (!profile->counters.count && name_event_metrics(profile, &events))
-        add_fact(page, "counters", "as metrics", NO_VIEW);
+        add_fact(page, "counters", "as metrics",
+                 view_is_filled(profile, NULL, VIEW_COUNTERS) ? VIEW_COUNTERS : VIEW_METRICS);
     else
         add_holding(page, "counters", profile->counters.count ? "yes" : NULL, VIEW_COUNTERS,
                     LACK_COUNTERS);
@@ -292,7 +293,7 @@ static void add_contents(struct overview *page, struct evidence has)
     for (size_t i = 0; i < profile->metrics.count; i++)
         buffer_format(&names, "%s%s", i ? ", " : "", profile->metrics.items[i].name);
     if (names.length)
-        add_fact(page, "metrics", names.data, NO_VIEW);
+        add_fact(page, "metrics", names.data, VIEW_METRICS);
     free(names.data);
 }
 

@@ -63,6 +63,12 @@ static bool has_needed_times(const struct request *request)
            fail(request->error, "this needs the report's times, which were not read");
 }
 
+const char *view_action_name(enum view view)
+{
+    const struct view_descriptor *described = view_descriptor(view);
+    return described->action ? described->action : described->name;
+}
+
 bool refuse_for_lack(const struct request *request, enum lack lack, const char *what)
 {
     const struct profile *profile = request->profile;

@@ -65,6 +65,16 @@ const struct built_in *built_in_named(const char *name)
     return NULL;
 }
 
+bool is_hardware_counter(const struct metric *metric)
+{
+    /* PAPI's presets, Blue Gene's, POWER's, and PAPI's names for the events of its components. */
+    static const char *const prefixes[] = {"PAPI_", "PEVT_", "PM_", "perf::"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(metric->name, prefixes[i]))
+            return metric->combine == COMBINE_SUM && !same_text(metric->unit, "s");
+    return false;
+}
+
 bool metric_reports_calls(const struct profile *profile, uint32_t metric)
 {
     for (size_t i = 0; i < profile->reported_entries.count; i++)

@@ -1,8 +1,10 @@
 /* A .cubex: a tar archive of anchor.xml, which may be gzipped, and of ID.index and ID.data for each
  * metric that has values. A metric without members is 0 throughout, unless the archive is cut
- * short. Derived metrics are programs in Cube's own language and have no values. */
+ * short. Derived metrics are programs in Cube's own language and have no values:
+ * breakdown.c serves those that it knows. */
 #include "prentice/file.h"
 #include "prentice/text.h"
+#include "readers/cube/breakdown.h"
 #include "readers/cube/cube.h"
 #include "readers/cube/rows.h"
 
@@ -116,16 +118,18 @@ static uint32_t emit_metric(struct archive *archive, size_t index, const uint32_
     return id;
 }
 
-static bool emit_metrics(struct archive *archive)
+static bool emit_metrics(struct archive *archive, const uint32_t *nodes)
 {
     struct profile *profile = archive->reading->profile;
     uint32_t *ids = xcalloc(archive->anchor.metrics.count, sizeof *ids);
     for (size_t i = 0; i < archive->anchor.metrics.count; i++)
         ids[i] = emit_metric(archive, i, ids);
     free(ids);
-    if (archive->derived_count)
+    size_t served = cube_emit_breakdown(profile, &archive->anchor, nodes);
+    if (archive->derived_count > served)
         profile_fact(profile, "profiler", "derived metrics",
-                     "%zu left out; cube_remap2 -d stores their values", archive->derived_count);
+                     "%zu left out; cube_remap2 -d stores their values",
+                     archive->derived_count - served);
     if (archive->tar.incomplete)
         profile_warn(profile, "%s: cut short or damaged after byte %" PRIu64 "%s%.1000s",
                      archive->name, archive->tar.good_bytes,
@@ -161,8 +165,8 @@ static bool emit_archive(struct archive *archive, int fd)
         return false;
     }
     archive->file = cube_file_new(fd, archive->name, &archive->anchor, nodes, location_of_column);
+    bool reported = profile_failed(reading->profile) || emit_metrics(archive, nodes);
     free(nodes);
-    bool reported = profile_failed(reading->profile) || emit_metrics(archive);
     cube_file_release(archive->file);
     cube_emit_facts(reading, &archive->anchor);
     emit_date(reading->profile);

@@ -264,6 +264,13 @@ void pane_settle(struct explorer *explorer, struct pane *pane)
         pane->kind->select(explorer, pane, pane_row(explorer, pane));
 }
 
+bool pane_takes_key(const struct explorer *explorer, uint32_t key)
+{
+    const struct pane_kind *kind = pane_kind_of(explorer->state.focus);
+    return kind->takes_key && run_profile(&explorer->run) && !explorer->prompt.label &&
+           !explorer->popup.title && kind->takes_key(explorer, key);
+}
+
 void pane_act(struct explorer *explorer, int argument)
 {
     enum verb verb = (enum verb)argument;

@@ -69,6 +69,10 @@ struct pane_kind {
     void (*select)(struct explorer *explorer, struct pane *pane, const struct row *row);
     /* False leaves the verb to the list. */
     bool (*act)(struct explorer *explorer, struct pane *pane, enum verb verb);
+    /* For a pane that is typed into: whether it takes the key in place of the key's action, and
+     * what it then does. Such keys do not wait for its table. */
+    bool (*takes_key)(const struct explorer *explorer, uint32_t key);
+    void (*type_key)(struct explorer *explorer, struct pane *pane, uint32_t key);
     const struct hint *hints; /* ends with a null action */
     /* Hints that this run calls for, to go before those; null if there are none. */
     const struct hint *(*first_hints)(const struct explorer *explorer);
@@ -135,6 +139,8 @@ bool panes_cancel(struct explorer *explorer);
 void panes_resume(struct explorer *explorer);
 /* Brings a fresh pane's cursor in line with its table and the selection. */
 void pane_settle(struct explorer *explorer, struct pane *pane);
+/* Whether the key goes to the focused pane's `type_key`. */
+bool pane_takes_key(const struct explorer *explorer, uint32_t key);
 void pane_act(struct explorer *explorer, int argument); /* an enum verb */
 void pane_click(struct explorer *explorer, struct pane *pane, int x, int y);
 
@@ -189,6 +195,9 @@ struct query flat_query_of_all_functions(const struct explorer *explorer);
 
 /* suggestion.c. Its action is null if no key stands out. */
 struct hint suggested_hint(const struct explorer *explorer);
+
+/* metrics.c: adds the metric to the columns, or takes it away. True if it adds it. */
+bool toggle_column(struct explorer *explorer, const char *metric);
 
 /* links.c */
 /* Selects the function: in the focused pane if that follows the selection, else in the flat one. */
