@@ -298,6 +298,14 @@ static bool arrange_unfiltered(struct request *request, struct table *table)
     return done;
 }
 
+/* Without a C++ function's parameters, which would take lines from the tree. */
+static void note_function(struct table *table, const char *name)
+{
+    const char *parameters = strstr(name, "::") ? strchr(name, '(') : NULL;
+    int length = parameters && parameters > name ? (int)(parameters - name) : (int)strlen(name);
+    table_note(table, "Function: the total of %.*s.", length, name);
+}
+
 static struct table *build_metrics(struct request *request)
 {
     static const char *const data_order[] = {"name",           "title", "parent",  "depth",
@@ -325,8 +333,7 @@ static struct table *build_metrics(struct request *request)
     table->metric = table_keep(table, listing.shown);
     table->unit = shown.unit;
     if (listing.function != NO_ID)
-        table_note(table, "Function: the total of %.120s.",
-                   function_label(table, profile, listing.function));
+        note_function(table, function_label(table, profile, listing.function));
     if (add_stored_metrics(&listing) && add_derived_metrics(&listing)) {
         find_shares(&listing);
         if (choose_rows(&listing) && arrange_unfiltered(request, table))

@@ -1,5 +1,6 @@
 #include "bench/inputs.h"
 
+#include "bench/columns.h"
 #include "bench/printed.h"
 #include "prentice/text.h"
 #include "writers/ap2_writer.h"
@@ -26,6 +27,10 @@ static const struct bench_input inputs[] = {
     {"counts.cubex",
      {.ranks = 4096, .paths = 500, .functions = 150, .least_calls = (uint64_t)1 << 36},
      FORM_CUBE,
+     0},
+    {"counters.cubex",
+     {.ranks = 32768, .paths = 200, .functions = 100},
+     FORM_CUBE_WITH_COUNTERS,
      0},
     {"large-ap2", {.ranks = 16384, .paths = 2000, .functions = 600}, FORM_AP2, 0},
     {"tenth-ranks-ap2", {.ranks = 1638, .paths = 2000, .functions = 600}, FORM_AP2, 0},
@@ -143,6 +148,8 @@ static bool write_report(const struct bench_input *input, const struct synthetic
         return write_cube_among_logs(run, path);
     case FORM_TAU:
         return write_tau(run, path, &(struct tau_options){.callpath_depth = 100});
+    case FORM_CUBE_WITH_COUNTERS:
+        return write_cubex_with_counters(run, path);
     case FORM_AP2:
         return write_ap2_directory(run, path);
     case FORM_PERF:

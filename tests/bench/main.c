@@ -1,5 +1,6 @@
 /* The benchmark: prentice_bench PRENTICE [ROW...], in the directory of its inputs. */
 #include "bench/answers.h"
+#include "bench/columns.h"
 #include "bench/recordings.h"
 #include "bench/rows.h"
 #include "bench/shapes.h"
@@ -232,6 +233,8 @@ static const struct bench_row rows[] = {
     {"growth", growth, {"large-ap2"}, NULL, "tenth-ranks-ap2", 10, 10},
     {"growth", growth, {"large.folded"}, NULL, "tenth.folded", 10, 1.5},
     {"limit", under_limit, {"wide.cubex", "wide-ap2"}, NULL, NULL, 0, 1024},
+    /* Twelve metrics are read in place of two. */
+    {"columns", ten_columns, {"counters.cubex"}, NULL, NULL, 6, 1.25},
     {"small", small_report, {"small.cubex"}, NULL, NULL, 20, 0},
     {"findings", findings, {LARGE_INPUTS}, NULL, NULL, 1, 0},
     {"threads", threads, {LARGE_INPUTS}, NULL, NULL, 0, 0},

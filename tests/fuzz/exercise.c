@@ -63,6 +63,8 @@ static struct analysis_settings random_settings(const struct profile *profile, u
         return settings;
     if (profile->metrics.count)
         settings.metric = profile->metrics.items[random_below(random, profile->metrics.count)].name;
+    if (!random_below(random, 4))
+        settings.metric = "time_per_call";
     settings.statistic = random_below(random, STAT_MAX + 1);
     settings.by = random_below(random, 4) ? BY_RANK : BY_THREAD;
     settings.ranks = random_below(random, 4) ? NULL : "0";
@@ -81,6 +83,9 @@ static struct query random_query(const struct profile *profile, enum view view, 
     bool needs_function = view == VIEW_CALLERS || view == VIEW_CALLEES;
     if (profile->functions.count && (needs_function || random_below(random, 2)))
         query.selection.function_id = random_below(random, profile->functions.count);
+    if (profile->metrics.count && !random_below(random, 4))
+        query.columns = (struct text_list){
+            &profile->metrics.items[random_below(random, profile->metrics.count)].name, 1};
     if (view == VIEW_RANKS)
         query.chart = random_below(random, CHART_HEAT_MAP + 1);
     /* A few bytes can state a million ranks, whose export would pass for a hang. */

@@ -1,5 +1,6 @@
 /* The libFuzzer target. FUZZ_READER names the one reader that the loader sees ("cube" for
- * cube_reader), or is "all"; FUZZ_SCRATCH is an empty directory for each input's files. */
+ * cube_reader), or is "all", or "formula" for formula.c; FUZZ_SCRATCH is an empty directory for
+ * each input's files. */
 #include "fuzz/bundle.h"
 #include "fuzz/exercise.h"
 #include "prentice/load.h"
@@ -18,6 +19,7 @@ enum { MOST_SECONDS_PER_INPUT = 10, OPEN_DIRECTORIES = 8 };
 
 static const struct reader *chosen[2];
 static const char *scratch;
+static bool fuzzes_formulas;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 const struct reader *const *__real_all_readers(void);
@@ -45,7 +47,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     chosen[0] = dlsym(RTLD_DEFAULT, symbol);
     free(symbol);
     scratch = getenv("FUZZ_SCRATCH");
-    if (!scratch || (!chosen[0] && !same_text(name, "all"))) {
+    fuzzes_formulas = same_text(name, "formula");
+    if (!scratch || (!chosen[0] && !fuzzes_formulas && !same_text(name, "all"))) {
         fputs("no such reader, or not started by tests/fuzz/run\n", stderr);
         exit(2);
     }
@@ -86,6 +89,12 @@ static struct profile *load(const char *directory, uint64_t choices)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
+    if (fuzzes_formulas) {
+        limit_processor_time(MOST_SECONDS_PER_INPUT);
+        exercise_formulas((const char *)bytes, size);
+        limit_processor_time(0);
+        return 0;
+    }
     uint64_t choices = size;
     for (size_t i = 0; i < size; i++)
         choices = choices * 31 + bytes[i];

@@ -9,7 +9,8 @@ target_compile_options(prentice_core PRIVATE
   -fno-sanitize-coverage=trace-cmp)
 target_link_options(prentice_core INTERFACE -fsanitize=fuzzer-no-link)
 
-add_executable(prentice_fuzz fuzz/target.c fuzz/exercise.c fuzz/mutate.c fuzz/unpack.c)
+add_executable(prentice_fuzz fuzz/target.c fuzz/exercise.c fuzz/formula.c fuzz/mutate.c
+  fuzz/unpack.c)
 target_link_options(prentice_fuzz PRIVATE -fsanitize=fuzzer LINKER:--wrap=all_readers)
 
 add_executable(make_seeds fuzz/make_seeds.c fuzz/pack.c unit/properties/random_run.c

@@ -8,6 +8,8 @@
 
 enum { BLOCK = 512, VISITS_ID = 0, TIME_ID = 1, WRITTEN_AT = 1700000000 };
 
+enum { FIRST_EXTRA_ID = 2 };
+
 struct cube_writer {
     const struct synthetic_run *run;
     struct cube_options options;
@@ -25,6 +27,7 @@ struct staged_rows {
     uint64_t *offsets, *sizes; /* by path; size 0 for a row that is left out */
     unsigned char *packed, *deflated;
     uint32_t id;
+    struct cube_extra_metric metric;
     bool inclusive;
 };
 
@@ -129,7 +132,7 @@ static void stage_row(const struct cube_writer *writer, struct staged_rows *rows
     for (size_t i = 0; i < writer->columns; i++) {
         uint64_t bits = values[i];
         double seconds = (double)values[i] / 1e9;
-        if (rows->id == TIME_ID)
+        if (rows->metric.is_time)
             memcpy(&bits, &seconds, sizeof bits);
         pack(writer, rows->packed + i * sizeof bits, bits, sizeof bits);
         any |= bits;
@@ -156,8 +159,7 @@ static void stage_rows(const struct cube_writer *writer, struct staged_rows *row
         uint64_t *value = row;
         for (uint32_t rank = 0; rank < run->ranks; rank++)
             for (uint32_t thread = 0; thread < run->threads; thread++)
-                *value++ +=
-                    (rows->id == TIME_ID ? run->self_ns : run->calls)(run, path, rank, thread);
+                *value++ += rows->metric.self(run, path, rank, thread);
         stage_row(writer, rows, path, row);
         if (rows->inclusive && parent != NO_ID && !sums[parent]) {
             sums[parent] = row;
@@ -179,6 +181,14 @@ static uint32_t stored_count(const struct cube_writer *writer, const struct stag
     return count;
 }
 
+static void end_metric_member(const struct cube_writer *writer, off_t start, uint32_t id,
+                              const char *ending)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%u.%s", id, ending);
+    end_member(writer, start, name);
+}
+
 static void put_index(const struct cube_writer *writer, const struct staged_rows *rows,
                       const uint32_t *order)
 {
@@ -191,7 +201,7 @@ static void put_index(const struct cube_writer *writer, const struct staged_rows
     for (size_t number = 0; number < writer->run->path_count; number++)
         if (rows->sizes[order[number]])
             put_number(writer, number, 4);
-    end_member(writer, start, rows->id == TIME_ID ? "1.index" : "0.index");
+    end_metric_member(writer, start, rows->id, "index");
 }
 
 static void put_stream_table(const struct cube_writer *writer, const struct staged_rows *rows,
@@ -224,13 +234,23 @@ static bool put_data(const struct cube_writer *writer, const struct staged_rows 
             return false;
         fwrite(rows->deflated, 1, size, writer->out);
     }
-    end_member(writer, start, rows->id == TIME_ID ? "1.data" : "0.data");
+    end_metric_member(writer, start, rows->id, "data");
     return true;
+}
+
+static struct cube_extra_metric metric_with_id(const struct cube_writer *writer, uint32_t id)
+{
+    if (id == VISITS_ID)
+        return (struct cube_extra_metric){"visits", writer->run->calls, false};
+    if (id == TIME_ID)
+        return (struct cube_extra_metric){"time", writer->run->self_ns, true};
+    return writer->options.extra_metrics[id - FIRST_EXTRA_ID];
 }
 
 static bool put_metric(const struct cube_writer *writer, uint32_t id, bool inclusive)
 {
-    struct staged_rows rows = {.file = tmpfile(), .id = id, .inclusive = inclusive};
+    struct staged_rows rows = {
+        .file = tmpfile(), .id = id, .metric = metric_with_id(writer, id), .inclusive = inclusive};
     if (!rows.file)
         return false;
     rows.offsets = xcalloc(writer->run->path_count, sizeof *rows.offsets);
@@ -259,14 +279,16 @@ static void put_escaped(FILE *out, const char *text)
             fputc(*text, out);
 }
 
-static void put_metric_definition(FILE *out, uint32_t id, bool inclusive)
+static void put_metric_definition(const struct cube_writer *writer, uint32_t id, bool inclusive)
 {
-    bool is_time = id == TIME_ID;
-    fprintf(out,
+    static const char *const titles[] = {[VISITS_ID] = "Visits", [TIME_ID] = "Time"};
+    struct cube_extra_metric metric = metric_with_id(writer, id);
+    fprintf(writer->out,
             "<metric id=\"%u\" type=\"%s\">\n<disp_name>%s</disp_name>\n<uniq_name>%s</uniq_name>\n"
             "<dtype>%s</dtype>\n<uom>%s</uom>\n<url></url>\n<descr></descr>\n</metric>\n",
-            id, inclusive ? "INCLUSIVE" : "EXCLUSIVE", is_time ? "Time" : "Visits",
-            is_time ? "time" : "visits", is_time ? "DOUBLE" : "UINT64", is_time ? "sec" : "occ");
+            id, inclusive ? "INCLUSIVE" : "EXCLUSIVE",
+            id < FIRST_EXTRA_ID ? titles[id] : metric.name, metric.name,
+            metric.is_time ? "DOUBLE" : "UINT64", metric.is_time ? "sec" : "occ");
 }
 
 static void put_regions(const struct cube_writer *writer)
@@ -332,8 +354,12 @@ static void put_anchor(const struct cube_writer *writer)
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<cube version=\"4.4\">\n"
           "<attr key=\"Creator\" value=\"synthetic: not a measurement\"/>\n<metrics>\n",
           writer->out);
-    put_metric_definition(writer->out, VISITS_ID, writer->options.inclusive_visits);
-    put_metric_definition(writer->out, TIME_ID, !writer->options.exclusive_time);
+    put_metric_definition(writer, VISITS_ID, writer->options.inclusive_visits);
+    put_metric_definition(writer, TIME_ID, !writer->options.exclusive_time);
+    for (uint32_t i = 0; i < writer->options.extra_metric_count; i++)
+        put_metric_definition(writer, FIRST_EXTRA_ID + i, false);
+    if (writer->options.more_definitions)
+        fputs(writer->options.more_definitions, writer->out);
     fputs("</metrics>\n<program>\n", writer->out);
     put_regions(writer);
     put_cnodes(writer);
@@ -359,6 +385,8 @@ bool write_cubex(const struct synthetic_run *run, const char *path,
     link_paths(&writer);
     bool written = put_metric(&writer, TIME_ID, !writer.options.exclusive_time) &&
                    put_metric(&writer, VISITS_ID, writer.options.inclusive_visits);
+    for (uint32_t i = 0; written && i < writer.options.extra_metric_count; i++)
+        written = put_metric(&writer, FIRST_EXTRA_ID + i, false);
     put_anchor(&writer);
     fwrite(end_mark, 1, sizeof end_mark, writer.out);
     written = written && !ferror(writer.out);
