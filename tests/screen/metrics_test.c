@@ -46,9 +46,9 @@ Test(metric_tree, commands_work_until_something_is_typed)
     see_cursor_on("Time");
     type("j");
     see_cursor_on("Execution");
-    type("aq3");
+    type("req3"); /* the q of "request" does not quit */
     see("No row matches");
-    type("\177\177\177");
+    type("\177\177\177\177");
     see_no("filter /");
     type("3");
     see("[3 Tree]");

@@ -48,22 +48,48 @@ static bool has_new_columns(const struct explorer *explorer)
                         explorer->state.query.columns.items;
 }
 
+/* Whether some metric has what is typed, followed by the letter. */
+static bool continues_a_name(const struct explorer *explorer, char letter)
+{
+    const struct profile *profile = run_profile(&explorer->run);
+    struct text_list formulas = explorer->state.query.settings.formulas;
+    char *text = xformat("%s%c", filter_of(explorer), letter);
+    bool found = false;
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const struct metric *metric = &profile->metrics.items[i];
+        found |=
+            strcasestr(metric->name, text) || (metric->title && strcasestr(metric->title, text));
+    }
+    for (size_t i = 0; i < formulas.count; i++)
+        found |= strcasestr(formulas.items[i], text) != NULL;
+    free(text);
+    return found;
+}
+
+static bool cancels(uint32_t key)
+{
+    return key == PRESS_ESCAPE || key == CONTROL('G');
+}
+
 /* Until something is typed, digits still open views, and the letters that move, export or quit
- * still do that. Any other letter starts the filter. */
+ * still do that. Any other letter starts the filter. Later, the letter that quits does so unless it
+ * goes on with a name. */
 static bool takes_key(const struct explorer *explorer, uint32_t key)
 {
+    const struct action *action = keymap_action(&explorer->keymap, key);
     bool is_letter = key < 0x80 && isalpha((int)key);
     bool is_in_names = is_letter || (key && key < 0x80 && strchr("0123456789_-:.", (int)key));
+    if (is_in_names && action && action->run == explorer_quit)
+        return filter_of(explorer) && continues_a_name(explorer, (char)key);
     if (filter_of(explorer))
-        return is_in_names || key == PRESS_BACKSPACE || key == PRESS_ESCAPE;
+        return is_in_names || key == PRESS_BACKSPACE || cancels(key);
     if (key == PRESS_ESCAPE)
         return has_new_columns(explorer);
-    const struct action *action = keymap_action(&explorer->keymap, key);
     if (!is_letter || !action)
         return is_letter;
     bool moves = action->run_with == pane_act &&
                  (action->argument == VERB_UP || action->argument == VERB_DOWN);
-    return !moves && action->run != explorer_quit && action->run != export_to_chosen_file;
+    return !moves && action->run != export_to_chosen_file;
 }
 
 static void type_key(struct explorer *explorer, struct pane *pane, uint32_t key)
@@ -74,9 +100,9 @@ static void type_key(struct explorer *explorer, struct pane *pane, uint32_t key)
         return;
     }
     struct buffer text = {0};
-    if (key != PRESS_ESCAPE && typed)
+    if (!cancels(key) && typed)
         buffer_add_bytes(&text, typed, strlen(typed) - (key == PRESS_BACKSPACE));
-    if (key != PRESS_ESCAPE && key != PRESS_BACKSPACE)
+    if (!cancels(key) && key != PRESS_BACKSPACE)
         buffer_add_char(&text, (char)key);
     set_filter(explorer, pane, buffer_text(&text));
     free(text.data);

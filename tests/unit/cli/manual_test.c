@@ -200,7 +200,7 @@ Test(manual, the_columns_of_each_view_are_as_listed)
     const char *files[] = {"1/rank0", "2/rank0", "2/rank1", "3/rank0", "3/rank1", "3/rank2"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         scratch_write(files[i], "main;solve;relax 60\nmain;output 20\n");
-    const char *plain[] = {"overview", "flat", "tree", "ranks", "findings"};
+    const char *plain[] = {"overview", "flat", "tree", "ranks", "findings", "metrics"};
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         expect_columns(plain[i], csv_of(plain[i], "3"));
     expect_columns("tree", csv_of("flame", "3"));
