@@ -24,7 +24,7 @@ _prentice() {
         --theme --ascii --mouse --help --version
     )
     case $option in
-    --view) kind=word words='overview flat tree ranks source callers flame counters tables timeline traffic findings roofline diff scaling callees' ;;
+    --view) kind=word words='overview flat tree ranks source callers flame counters tables timeline traffic findings roofline metrics diff scaling callees' ;;
     --export) kind=word words='text csv json markdown folded' ;;
     -o | --output) kind=file ;;
     --width) kind=word ;;
@@ -59,7 +59,7 @@ _prentice() {
     --baseline) kind=file ;;
     --fail-over) kind=word ;;
     --exe) kind=file ;;
-    --format) kind=word words='craypat cube perf gprof nsys map vtune advisor aps itac pstats hpctoolkit tau caliper chrome rocprof darshan mpip stat callgrind perf-report ncu likwid perf-stat strace perflib backtrace folded' ;;
+    --format) kind=word words='craypat cube otf2 perf gprof nsys map vtune advisor aps itac pstats hpctoolkit tau caliper chrome rocprof darshan mpip stat callgrind perf-report ncu likwid perf-stat strace perflib backtrace folded' ;;
     --source-dir) kind=directory ;;
     --theme) kind=file ;;
     esac
