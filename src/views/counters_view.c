@@ -150,7 +150,8 @@ static bool add_counter_metrics(struct request *request, struct table *table)
 
 static struct table *build_counters(struct request *request)
 {
-    bool has_only_metrics = !request->profile->counters.count && has_counter_metrics(request->profile);
+    bool has_only_metrics =
+        !request->profile->counters.count && has_counter_metrics(request->profile);
     if (settings_have_window(&request->query->settings) && !has_only_metrics)
         return build_from_gauges(request);
     const struct profile *profile = request->profile;

@@ -1,5 +1,6 @@
 /* The run on one page. */
 #include "views/request.h"
+#include "views/wait_states.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -164,6 +165,23 @@ static bool add_efficiency(struct overview *page)
     return true;
 }
 
+static bool add_wait_states(struct overview *page)
+{
+    struct wait_states states = {0};
+    bool done = list_wait_states(page->request, &states);
+    page->section = "wait states";
+    for (size_t i = 0; i < states.list.count; i++) {
+        const struct wait_state *state = &states.list.items[i];
+        const char *shown = arena_format(
+            &page->table->arena, "%9s%8s  %s", format_amount(state->seconds, "s").text,
+            format_percent(state->percent).text, state->metric->title ? state->metric->title : "");
+        add_number(page, state->metric->name, state->seconds, shown, VIEW_FLAT)->linked.metric =
+            state->metric->name;
+    }
+    free(states.list.items);
+    return done;
+}
+
 static double by_self(const struct cost *cost)
 {
     return known(cost->self_mean) ? cost->self_mean : known(cost->self_pct) ? cost->self_pct : 0;
@@ -312,7 +330,8 @@ static bool fill(struct overview *page)
             return false;
     }
     add_run(page, flat);
-    if (!add_efficiency(page) || (flat && !add_costs(page, flat)))
+    if (!add_efficiency(page) || (flat && !add_wait_states(page)) ||
+        (flat && !add_costs(page, flat)))
         return false;
     add_other_facts(page);
     add_contents(page, has);

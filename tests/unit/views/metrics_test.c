@@ -71,6 +71,13 @@ Test(metrics, zeros_are_left_out_on_request_but_a_filter_finds_them)
     expect_text(row_at(waits, row_count(waits) - 1), "name", "mpi_latesender");
 }
 
+Test(metrics, the_overview_lists_the_wait_states_that_matter)
+{
+    const cJSON *wait = row_where(export_json(RUN, "--view=overview"), "section", "wait states");
+    expect_text(wait, "key", "mpi_latesender");
+    expect_number(wait, "value", 2.7);
+}
+
 Test(metrics, the_counters_view_lists_papi_metrics_by_function)
 {
     const cJSON *counters = export_json(RUN, "--view=counters");
