@@ -18,9 +18,9 @@
     VIEW(VIEW_TRAFFIC, traffic_view, traffic_pane) \
     VIEW(VIEW_FINDINGS, findings_view, findings_pane) \
     VIEW(VIEW_ROOFLINE, roofline_view, roofline_pane) \
-    VIEW(VIEW_METRICS, metrics_view, metrics_pane) \
     VIEW(VIEW_DIFF, diff_view, diff_pane) \
     VIEW(VIEW_SCALING, scaling_view, scaling_pane) \
+    VIEW(VIEW_METRICS, metrics_view, metrics_pane) \
     VIEW(VIEW_CALLEES, callees_view, callees_pane)
 /* clang-format on */
 

@@ -24,7 +24,7 @@ _prentice() {
         --theme --ascii --mouse --help --version
     )
     case $option in
-    --view) kind=word words='overview flat tree ranks source callers flame counters tables timeline traffic findings roofline metrics diff scaling callees' ;;
+    --view) kind=word words='overview flat tree ranks source callers flame counters tables timeline traffic findings roofline diff scaling metrics callees' ;;
     --export) kind=word words='text csv json markdown folded' ;;
     -o | --output) kind=file ;;
     --width) kind=word ;;

@@ -333,7 +333,7 @@ static struct table *build_metrics(struct request *request)
     table->metric = table_keep(table, listing.shown);
     table->unit = shown.unit;
     if (listing.function != NO_ID)
-        note_function(table, function_label(table, profile, listing.function));
+        note_function(table, function_label(profile, listing.function));
     if (add_stored_metrics(&listing) && add_derived_metrics(&listing)) {
         find_shares(&listing);
         if (choose_rows(&listing) && arrange_unfiltered(request, table))
