@@ -66,6 +66,11 @@ void search_ask(struct explorer *explorer)
 {
     static const struct question question = {
         .label = "Search:", .accept = accept, .change = change, .cancel = return_to_origin};
+    if (explorer_focus(explorer)->kind->show_function) {
+        explorer_say(explorer, "This pane has no rows to search; %s finds a function and shows it",
+                     explorer_key(explorer, "palette"));
+        return;
+    }
     explorer->search.origin = explorer->state;
     dialog_ask(explorer, &question, NULL);
 }

@@ -13,7 +13,7 @@ enum { SAMPLE_ROUNDS = 60, FIXTURE_ROUNDS = 8, KEYS_PER_ROUND = 6 };
 
 /* Not `q`; and `e` only with a name of our own, lest it write outside the scratch directory. */
 static const char single_keys[] =
-    "jjjjkkhhllgG\r\r\r\r\177\177HH]][nN112233445566778990dXwiW\t\t\tzovvv"
+    "jjjjkkhhllgG\r\r\r\r\177\177HH]][nN112233445566778990dXAACwiW\t\t\tzovvv"
     "   *++-@T<>SBffML=ycE?RPsmabx\002\006";
 static const char *const phrases[] = {
     "\033 ",

@@ -39,9 +39,12 @@ void open_selection(struct explorer *explorer)
 void open_function(struct explorer *explorer, struct selection selection)
 {
     struct state *state = &explorer->state;
-    bool stays = pane_kind_of(state->focus)->is_linkable ||
+    const struct pane_kind *kind = pane_kind_of(state->focus);
+    bool stays = kind->is_linkable || kind->show_function ||
                  view_descriptor(state->focus)->rows != ROWS_ARE_OTHER;
     state_jump(explorer, selection, stays ? state->focus : VIEW_FLAT);
+    if (kind->show_function)
+        kind->show_function(explorer);
     /* Nothing may keep its row out of sight. */
     state->places[state->focus].filter = NULL;
     state->places[state->focus].limit = 0;

@@ -67,6 +67,9 @@ struct pane_kind {
     void (*follow)(struct explorer *explorer, struct pane *pane);
     /* Makes the cursor's row the selection. */
     void (*select)(struct explorer *explorer, struct pane *pane, const struct row *row);
+    /* For a pane that has no rows of functions to search, but can show the selected one: a function
+     * has just been picked by name. */
+    void (*show_function)(struct explorer *explorer);
     /* False leaves the verb to the list. */
     bool (*act)(struct explorer *explorer, struct pane *pane, enum verb verb);
     /* For a pane that is typed into: whether it takes the key in place of the key's action, and

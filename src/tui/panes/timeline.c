@@ -474,6 +474,12 @@ static void follow(struct explorer *explorer, struct pane *pane)
         state->shaded = selected_function(explorer);
 }
 
+static void shade_by_selection(struct explorer *explorer)
+{
+    explorer->state.query.waiting = false;
+    explorer->state.timeline.shaded = selected_function(explorer);
+}
+
 static void start(struct explorer *explorer, struct place *place)
 {
     (void)place;
@@ -494,6 +500,7 @@ const struct pane_kind timeline_pane = {
     .restate_query = restate_query,
     .follow = follow,
     .select = select_call,
+    .show_function = shade_by_selection,
     .act = act,
     .draw = draw,
     .click = click,
