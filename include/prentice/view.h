@@ -108,10 +108,9 @@ bool view_find_tree_position(struct viewer *viewer, const struct query *query, e
                              path_id from, const char *pattern, struct tree_position *tree_position,
                              struct progress *progress, struct error *error);
 
-/* Among the calls of a function that begin in `span`, on the ranks from first to last. */
+/* Among the calls of the query's function that begin in `span`, on the ranks from first to last. */
 struct wanted_call {
     enum call_goal goal;
-    uint32_t function;
     struct time_span span;
     int32_t first_rank, last_rank;
 };

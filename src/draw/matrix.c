@@ -269,19 +269,24 @@ static void draw_legend(struct canvas *canvas, const struct grid *grid, struct s
 {
     const char *unit = grid->axes->by_messages ? "messages" : "bytes";
     draw_right_aligned(canvas, grid->inner.x - AXIS_WIDTH, grid->area.y, "from", ROLE_TEXT);
-    struct pen pen = pen_at(canvas, grid->inner.x, grid->area.y, grid->area.width - grid->inner.x);
-    struct buffer text = {0};
-    buffer_format(&text, "%s %s ", unit, format_amount(round(scale.low), unit).text);
-    pen_text(&pen, text.data, ROLE_DIM);
+    struct buffer before = {0}, after = {0};
+    if (grid->bin > 1)
+        buffer_format(&before, "a cell is %d by %d; ", grid->bin, grid->bin);
+    buffer_format(&before, "blank: none; log scale: %s ",
+                  format_amount(round(scale.low), unit).text);
+    buffer_format(&after, " %s%s", format_amount(scale.high, unit).text,
+                  grid->axes->by_messages ? " messages" : "");
+    int end = grid->area.x + grid->area.width;
+    int x = at_least(grid->inner.x,
+                     end - columns_of(before.data) - HEAT_LEVELS - columns_of(after.data));
+    struct pen pen = pen_at(canvas, x, grid->area.y, end - x);
+    pen_text(&pen, before.data, ROLE_DIM);
     for (int level = 0; level < HEAT_LEVELS; level++)
         pen_put(&pen, glyph_heat(canvas->ascii, level), (enum role)(ROLE_HEAT_1 + level));
-    buffer_clear(&text);
-    buffer_format(&text, " %s, log scale; blank: none", format_amount(scale.high, unit).text);
-    if (grid->bin > 1)
-        buffer_format(&text, "; a cell is %d by %d", grid->bin, grid->bin);
-    pen_text(&pen, text.data, ROLE_DIM);
+    pen_text(&pen, after.data, ROLE_DIM);
     pen_finish(&pen);
-    free(text.data);
+    free(before.data);
+    free(after.data);
 }
 
 /* Each is labelled with the first place of its bin. */

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LEAST_NAME_WIDTH = 4, /* a shorter stump of a name tells nothing */
+    LEAST_NAME_WIDTH = 3, /* a shorter stump of a name tells nothing */
     THICKEST_LINE = 3,
     LEAST_TICK_GAP = 3,
     MOST_LEGEND_NAME = 24,
@@ -63,7 +63,7 @@ int time_picture_room(const struct time_picture *picture, struct rect area)
     return at_least(1, area.height - TIME_PICTURE_FRAME_LINES + !picture->mpi);
 }
 
-/* A few ranks get thick lines, or they would be lost in a tall pane. */
+/* A few ranks get thick lines, or they would be lost in a tall pane. The thickest end in a gap. */
 static struct painter arrange(const struct time_picture *picture, struct rect area,
                               const struct time_look *look)
 {
@@ -91,10 +91,17 @@ bool time_picture_cell_at(const struct time_picture *picture, struct rect area,
     return *line < picture->line_count;
 }
 
+/* Long names of gauges and streams differ at their ends, so they are cut from the left. */
 static void draw_label(const struct painter *painter, int y, const char *text, enum role role)
 {
-    int room = painter->picture->label_width, width = at_most(room, columns_of(text));
-    canvas_text(painter->canvas, painter->area.x + room - width, y, width, text, role);
+    int room = painter->picture->label_width;
+    if (columns_of(text) > room) {
+        canvas_put(painter->canvas, painter->area.x, y, glyph(painter->canvas->ascii, GLYPH_CUT),
+                   role);
+        while (*text && columns_of(text) >= room)
+            text_next(&text);
+    }
+    draw_right_aligned(painter->canvas, painter->area.x + room, y, text, role);
 }
 
 static enum role shade_role(const struct time_picture *picture, int level)
@@ -395,9 +402,9 @@ void time_picture_draw(struct canvas *canvas, struct rect area, const struct tim
     axes_draw_line(canvas, area, inner);
     for (int y = 0; y < inner.height; y += painter.thickness) {
         size_t index = look->top_line + (size_t)(y / painter.thickness);
+        int height = painter.thickness - (painter.thickness == THICKEST_LINE);
         if (index < picture->line_count)
-            draw_line(&painter, index,
-                      (struct rect){inner.x, inner.y + y, inner.width, painter.thickness});
+            draw_line(&painter, index, (struct rect){inner.x, inner.y + y, inner.width, height});
     }
     draw_axis(&painter);
     if (look->has_cursor)

@@ -76,7 +76,7 @@ static void name_call_path(struct sketch *sketch, uint32_t node)
     for (; node != NO_ID; node = frames[node].caller) {
         uint32_t function = frames[node].function;
         focus->names[frames[node].depth] =
-            function == NO_ID ? "(hidden)" : sketch->profile->functions.items[function].name;
+            function == NO_ID ? "(hidden)" : sketch->profile->functions.items[function].shown.full;
     }
 }
 
@@ -193,11 +193,13 @@ static bool find_call(struct request *request, const struct wanted_call *wanted,
     const struct timeline_info *info = timeline_info_of(timeline);
     if (info->sample_interval)
         return fail(request->error, "This report has samples, which do not show single calls");
-    struct call_search search = {wanted->goal, wanted->function, wanted->span,
+    struct call_search search = {wanted->goal, NO_ID, wanted->span,
                                  info->first_track[rank_index(info, wanted->first_rank)],
                                  info->first_track[rank_index(info, wanted->last_rank + 1)]};
     struct call call;
-    if (!timeline_find_call(timeline, &search, &call))
+    request->analysis = timeline_analysis(timeline);
+    if (!select_function(request, &search.function) ||
+        !timeline_find_call(timeline, &search, &call))
         return false;
     if (call.node == NO_ID)
         return true;

@@ -48,16 +48,24 @@ static const struct column columns[] = {
      .offset = AT(mpi)},
 };
 
-/* The metric that is shown if it stands for time, else the report's main one. */
+static bool can_be_drawn(const struct profile *profile, uint32_t metric)
+{
+    if (metric >= profile->metrics.count || !is_time_metric(&profile->metrics.items[metric]))
+        return false;
+    enum metric_timing timing = profile_metric_timing(profile, metric);
+    return timing == TIMING_INTERVALS || timing == TIMING_SAMPLES;
+}
+
+/* The chosen metric if it stands for time; else the main one, or the first that does. */
 static const char *metric_of_time(const struct profile *profile, const char *name)
 {
-    uint32_t id = name ? profile_find_metric(profile, name) : NO_ID;
-    if (id == NO_ID)
+    if (name && can_be_drawn(profile, profile_find_metric(profile, name)))
         return name;
-    const struct metric *metric = &profile->metrics.items[id];
-    enum metric_timing timing = profile_metric_timing(profile, id);
-    bool is_timed = timing == TIMING_INTERVALS || timing == TIMING_SAMPLES;
-    return is_timed && is_time_metric(metric) ? name : NULL;
+    for (uint32_t i = 0; !can_be_drawn(profile, profile->main_metric) && i < profile->metrics.count;
+         i++)
+        if (can_be_drawn(profile, i))
+            return profile->metrics.items[i].name;
+    return NULL;
 }
 
 /* The viewer keeps one, since its summary is large. It serves every window. */
@@ -65,8 +73,12 @@ struct timeline *request_timeline(struct request *request)
 {
     struct viewer *viewer = request->viewer;
     struct analysis_settings settings = request->query->settings;
-    settings.metric = metric_of_time(request->profile, settings.metric);
     settings.window = (struct time_span){0};
+    /* A name that is neither the report's nor a formula's is refused, as in other views. */
+    if (settings.metric && profile_find_metric(request->profile, settings.metric) == NO_ID &&
+        !viewer_analysis(request, 0, &settings))
+        return NULL;
+    settings.metric = metric_of_time(request->profile, settings.metric);
     settings.statistic = STAT_MEAN;
     settings.by = BY_RANK;
     if (!viewer->timeline ||
@@ -227,6 +239,8 @@ static void add_rows_of_lines(const struct request *request, const struct sketch
         add_row(table, request->profile, rank, &picture->edges[focus->slice], busiest);
     }
     const struct query *query = request->query;
+    if (!sketch->info->has_mpi && !picture->shows_stack && !picture->shades_function)
+        table_note(table, "The run has no MPI calls to shade by; choose a function for that.");
     if (query->sort || query->filter || query->limit)
         table_note(table, "Order, filter and limit apply to CSV and JSON, and not to the picture.");
 }
@@ -266,10 +280,13 @@ static bool holds_times(const struct profile *profile, struct evidence evidence)
     return (profile_times(profile).offered & TIMES_OF_PATHS) != 0;
 }
 
-/* The explorer's cursor tells whom a call waits for. */
+/* The explorer's cursor tells whom a call waits for. That takes reading the messages, and keeping
+ * them spares the traffic view another load. */
 static unsigned more_times(const struct query *query)
 {
-    return query->waiting || query->viewport.use == FOR_EXPLORER ? TIMES_OF_WAITS : 0;
+    if (query->viewport.use == FOR_EXPLORER)
+        return TIMES_OF_WAITS | TIMES_OF_MESSAGES;
+    return query->waiting ? TIMES_OF_WAITS : 0;
 }
 
 const struct view_descriptor timeline_view = {

@@ -26,6 +26,7 @@ struct pass {
     struct slice_sums *sums;
     float *waiting, *in_function;
     const uint32_t *outermost; /* the function's frames */
+    bool is_on_gpu;            /* so it is looked for in all of a rank's tracks */
 };
 
 /* Adds up in doubles, since a float would stop growing by short calls. */
@@ -43,7 +44,7 @@ static void store_slice(struct adder *adder)
         adder->pass->sums[cell] =
             (struct slice_sums){(float)adder->all, (float)adder->mpi, adder->sole_function};
     if (adder->pass->in_function)
-        adder->pass->in_function[cell] = (float)adder->in_function;
+        adder->pass->in_function[cell] += (float)adder->in_function;
     adder->all = adder->mpi = adder->in_function = 0;
 }
 
@@ -92,6 +93,21 @@ static void add_wait(void *context, const struct wait *wait)
             (struct time_span){edges[slice], edges[slice + 1]}, wait->start, wait->end);
 }
 
+static bool read_further_tracks(const struct pass *pass, size_t rank, struct error *error)
+{
+    struct pass only_function = *pass;
+    only_function.sums = NULL;
+    const size_t *first = &pass->timeline->info.first_track[rank];
+    for (size_t track = first[0] + 1; track < first[1]; track++) {
+        struct adder adder = {.pass = &only_function, .first_cell = rank * pass->slicing.count};
+        if (!walk_pieces(pass->timeline,
+                         &(struct walk){track, pass->slicing, true, add_piece, &adder}, error))
+            return false;
+        store_slice(&adder);
+    }
+    return true;
+}
+
 static bool read_rank(void *context, size_t lane, size_t rank, struct error *error)
 {
     (void)lane;
@@ -102,6 +118,8 @@ static bool read_rank(void *context, size_t lane, size_t rank, struct error *err
     if ((pass->sums || pass->in_function) && !walk_pieces(timeline, &walk, error))
         return false;
     store_slice(&adder);
+    if (pass->is_on_gpu && !read_further_tracks(pass, rank, error))
+        return false;
     struct time_span span = {pass->slicing.edges[0], pass->slicing.edges[pass->slicing.count]};
     return !pass->waiting ||
            profile_visit_waits(timeline->profile, timeline->info.tracks[walk.track].location, span,
@@ -126,6 +144,8 @@ static bool complete_summary(const struct timeline *timeline, struct summary *su
         summary->function = request->function;
         pass.in_function = xcalloc(cells, sizeof *pass.in_function);
         pass.outermost = outermost = outermost_frames_of(timeline, request->function);
+        pass.is_on_gpu =
+            function_is(&timeline->profile->functions.items[request->function], KIND_ON_GPU);
     }
     bool done = (!pass.sums && !pass.waiting && !pass.in_function) ||
                 work_on_tracks(timeline, timeline->info.rank_count, read_rank, &pass);

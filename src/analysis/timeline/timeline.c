@@ -66,6 +66,32 @@ static int compare_tracks(const void *a, const void *b, void *context)
     return compare_naturally(x->name, y->name);
 }
 
+/* A failure to read shows up when the track is drawn. */
+static bool has_records(const struct profile *profile, const struct track *track)
+{
+    struct time_cursor *cursor = time_cursor_open(profile, track->location, 0);
+    struct time_record record;
+    struct error error = {0};
+    bool has_any = time_cursor_next(cursor, &record, &error) || error.kind;
+    time_cursor_close(cursor);
+    return has_any;
+}
+
+/* Where only a GPU was traced, its stream is to stand for the rank, and not the empty thread. A
+ * rank without any records keeps its last track, so that it shows as a blank line. */
+static void drop_empty_tracks(struct timeline *timeline)
+{
+    struct track *tracks = timeline->tracks.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < timeline->tracks.count; i++) {
+        bool has_kept = kept && tracks[kept - 1].rank == tracks[i].rank;
+        bool is_last = i + 1 == timeline->tracks.count || tracks[i + 1].rank != tracks[i].rank;
+        if ((is_last && !has_kept) || has_records(timeline->profile, &tracks[i]))
+            tracks[kept++] = tracks[i];
+    }
+    timeline->tracks.count = kept;
+}
+
 static void list_tracks(struct timeline *timeline)
 {
     const struct profile *profile = timeline->profile;
@@ -82,6 +108,7 @@ static void list_tracks(struct timeline *timeline)
     }
     struct track *tracks = timeline->tracks.items;
     sort_items(tracks, timeline->tracks.count, sizeof *tracks, compare_tracks, NULL);
+    drop_empty_tracks(timeline);
     for (size_t i = 0; i < timeline->tracks.count; i++)
         if (i == 0 || tracks[i].rank != tracks[i - 1].rank)
             vec_push(&timeline->first_track, i);

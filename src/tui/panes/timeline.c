@@ -11,6 +11,8 @@ enum {
     /* A call that was gone to is zoomed to if it is narrower than this, to a third of the width. */
     LEAST_CALL_COLUMNS = 8,
     CALLS_IN_WIDTH = 3,
+    TALL_SCREEN = 40,
+    FEW_RANKS = 16,
 };
 
 static const struct time_picture *picture_of(const struct pane *pane)
@@ -100,11 +102,11 @@ static void select_call(struct explorer *explorer, struct pane *pane, const stru
     explorer->state.timeline.has_moved = false;
 }
 
+/* By name and file, which outlast a reload of the report. */
 static struct selection selected_function(const struct explorer *explorer)
 {
-    struct query query = query_default();
-    adjust_query_by_function(explorer, &query);
-    return query.selection;
+    const struct selection *selected = &explorer->state.query.selection;
+    return (struct selection){selected->function, selected->file, .function_id = NO_ID};
 }
 
 /* Shows `length` of time, with the cursor at `fraction` of the width as far as the window allows.
@@ -359,7 +361,7 @@ static void finish_finding_call(struct explorer *explorer, struct job *job)
         [CALL_FIRST] = "later ", [CALL_LAST] = "earlier ", [CALL_LONGEST] = ""};
     const struct call_job *search = (struct call_job *)job;
     const struct wanted_call *wanted = &search->wanted;
-    const char *name = run_profile(&explorer->run)->functions.items[wanted->function].name;
+    const char *name = search->query.selection.function;
     if (job->error.kind != ERROR_NONE)
         explorer_complain(explorer, "%s", job->error.message);
     else if (search->found.path != NO_PATH)
@@ -377,10 +379,11 @@ static void search_call(struct explorer *explorer, struct pane *pane, enum call_
     static const struct job_kind kind = {.run = find_call, .finish = finish_finding_call};
     const struct time_picture *picture = picture_of(pane);
     const struct viewport *viewport = viewport_of(explorer);
-    uint32_t selected = explorer->state.query.selection.function_id;
-    struct wanted_call wanted = {goal, selected == NO_ID ? picture->focus.function : selected,
-                                 picture->window, picture->focus.rank, picture->focus.rank};
-    if (wanted.function == NO_ID) {
+    struct selection selection = explorer->state.query.selection;
+    if (!selection.function)
+        selection = state_selection_of(explorer, pane_row(explorer, pane));
+    struct wanted_call wanted = {goal, picture->window, picture->focus.rank, picture->focus.rank};
+    if (!selection.function) {
         explorer_say(explorer, "Select a function first, in the flat profile or a stack");
         return;
     }
@@ -399,6 +402,7 @@ static void search_call(struct explorer *explorer, struct pane *pane, enum call_
     search->job.kind = &kind;
     search->viewer = explorer->run.viewer;
     search->query = pane->content.query;
+    search->query.selection = selection;
     search->wanted = wanted;
     explorer_start_task(explorer, &search->job);
 }
@@ -487,11 +491,24 @@ static void start(struct explorer *explorer, struct place *place)
     explorer->state.timeline.shaded = selected_function(explorer);
 }
 
-/* The picture needs all the room, so another pane shows only if the user asks for one. */
+/* Many ranks need all the room. Under a few, a tall screen has room for the flat profile of the
+ * window, and under a stack for the source of the cursor's function. */
 static enum view linked_view(const struct explorer *explorer)
 {
-    (void)explorer;
-    return NO_VIEW;
+    const struct viewport *viewport = &explorer->state.timeline.viewport;
+    size_t ranks = run_profile(&explorer->run)->ranks.count;
+    bool shows_stack = ranks <= 1 || viewport->end_rank - viewport->first_rank == 1;
+    if (explorer->layout.height < TALL_SCREEN || (!shows_stack && ranks > FEW_RANKS))
+        return NO_VIEW;
+    return shows_stack && is_worth_linking(explorer, VIEW_SOURCE) ? VIEW_SOURCE : VIEW_FLAT;
+}
+
+static const struct hint *first_hints(const struct explorer *explorer)
+{
+    static const struct hint to_awaited[] = {{"host", "to that rank"}, {0}};
+    const struct table *table = explorer->panes[VIEW_TIMELINE].content.table;
+    const struct time_picture *picture = table ? table->figure : NULL;
+    return picture && picture->focus.awaited_rank != NO_RANK ? to_awaited : NULL;
 }
 
 const struct pane_kind timeline_pane = {
@@ -510,8 +527,8 @@ const struct pane_kind timeline_pane = {
                                    {"variant", "shade"},
                                    {"hottest", "longest"},
                                    {"next", "next call"},
-                                   {"host", "awaited rank"},
                                    {0}},
+    .first_hints = first_hints,
     .has_no_list = true,
     .keeps_own_cursor = true,
     .linked_view = linked_view,

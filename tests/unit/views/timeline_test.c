@@ -230,7 +230,8 @@ static struct found_call find(enum call_goal goal, struct time_span span, int32_
     struct query query = on_screen();
     struct error error = {0};
     struct found_call found;
-    struct wanted_call wanted = {goal, 1 /* relax */, span, 0, last_rank};
+    struct wanted_call wanted = {goal, span, 0, last_rank};
+    query.selection.function = "relax";
     cr_assert(view_find_call(viewer, &query, &wanted, &found, NULL, &error), "%s", error.message);
     return found;
 }
@@ -332,6 +333,25 @@ Test(timeline_records, a_stream_starts_its_own_stack_and_a_gauge_gets_a_line)
     expect_holds(exported(EXPORT_TEXT), " thread 0 |[main              ]\n"
                                         " stream 7 |          [stencil ]\n"
                                         "    power |..........##########\n");
+}
+
+Test(timeline_records, a_kernel_shades_its_rank_and_a_stream_stands_for_an_empty_thread)
+{
+    uint32_t root = node_of(profile, NO_ID, "main");
+    uint32_t function =
+        profile_function(profile, &(struct function){.name = "stencil", .group = "GPU"});
+    uint32_t kernel = profile_node(profile, NO_ID, function, NULL, 0);
+    add_call(profile, root, profile_location(profile, 0, 0), (struct time_span){0, 20 * ms});
+    for (int32_t rank = 0; rank < 2; rank++)
+        add_call(profile, kernel, profile_track(profile, profile_location(profile, rank, 0), "s"),
+                 (struct time_span){10 * ms, 20 * ms});
+    finish();
+    struct query query = on_screen();
+    query.selection.function = "stencil";
+    const struct time_line *lines = ((const struct time_picture *)build(query))->lines;
+    expect_share(lines[0].cells[25].share, 0);
+    expect_share(lines[0].cells[75].share, 1);
+    expect_share(lines[1].cells[75].share, 1);
 }
 
 Test(traffic, sums_pairs_in_the_window_for_the_selected_senders)
