@@ -258,6 +258,7 @@ void filters_reset(struct explorer *explorer)
     state->query.threshold = 0;
     state->query.work = WORK_AUTO;
     state->flame.zoom = NO_PATH;
+    state->timeline.viewport = (struct viewport){.time = state->timeline.viewport.time};
     for (size_t i = 0; i < VIEW_COUNT; i++) {
         state->places[i].filter = NULL;
         state->places[i].limit = 0;
