@@ -90,6 +90,8 @@ void page_details(struct explorer *explorer)
                           buffer_text(&text), NULL);
         }
     free(text.data);
+    if (row->name && row_shown_name(row).full != row->name)
+        popup_add(popup, "As recorded", row->name, NULL);
     add_path(popup, table, row);
     popup->to_copy = explorer_keep(explorer, row->name);
 }

@@ -100,6 +100,7 @@ static void add_metrics(struct explorer *explorer)
 
 static void add_function(struct popup *popup, const struct table *table, const struct row *row)
 {
+    struct shown_name shown = row_shown_name(row);
     static const char *const shares[][2] = {{"self_pct", "self"}, {"total_pct", "total"}};
     struct buffer text = {0};
     buffer_add(&text, "Function");
@@ -110,7 +111,7 @@ static void add_function(struct popup *popup, const struct table *table, const s
     }
     if (row->file)
         buffer_format(&text, ", in %s", base_name(row->file));
-    popup_add_item(popup, (struct popup_item){.label = cell_text(row, table_column(table, "name")),
+    popup_add_item(popup, (struct popup_item){.label = shown.distinct ? shown.distinct : shown.full,
                                               .text = text.data,
                                               .other_name = row->name,
                                               .kind = ENTRY_FUNCTION,

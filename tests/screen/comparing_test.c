@@ -91,7 +91,7 @@ Test(comparing, the_scaling_key_takes_the_other_runs_that_were_named)
     see("Pick a run");
     type("p4\r");
     see_no("Pick a run");
-    see_line("4 ranks", "prentice");
+    see_line("4 ranks", "Folded stacks");
     type("X");
     see_line("Ranks 2 ", " 8 ");
 }

@@ -106,7 +106,7 @@ static void emit_facts(struct reading *reading, const cJSON *page)
     if (known(threads))
         profile_fact(profile, "run", "threads used", "%s", format_count(threads).text);
     if (known(elapsed))
-        profile_fact(profile, "run", "duration", "%s", format_amount(elapsed, "s").text);
+        profile_duration(profile, elapsed);
 }
 
 static bool read_data(struct reading *reading, const cJSON *page)

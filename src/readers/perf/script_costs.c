@@ -113,6 +113,8 @@ static int compare_samples(const void *a, const void *b, void *context)
 
 void costs_begin_file(struct costs *costs, struct error *error)
 {
+    costs->earliest_ns = UINT64_MAX;
+    costs->latest_ns = 0;
     if (profile_wants_times(costs->profile, TIMES_OF_PATHS))
         costs->by_time = sorter_new(sizeof(struct perf_sample), compare_samples, error);
 }
@@ -125,6 +127,10 @@ static double period_of(const struct perf_sample *sample)
 void costs_add(struct costs *costs, const struct perf_sample *sample)
 {
     costs->lacks_times |= !sample->has_time;
+    if (sample->time_ns < costs->earliest_ns)
+        costs->earliest_ns = sample->time_ns;
+    if (sample->time_ns > costs->latest_ns)
+        costs->latest_ns = sample->time_ns;
     if (costs->by_time && !costs->lacks_times)
         sorter_add(costs->by_time, sample);
 
@@ -232,6 +238,11 @@ void costs_end_file(struct costs *costs, int32_t rank, bool has_chains)
         threads_place(costs->profile, rank, costs->threads.items, costs->threads.count);
     for (size_t i = 0; i < costs->sums.count; i++)
         emit_sum(costs, &costs->sums.items[i]);
+    /* A thread that sleeps gives no samples, so their sum is not how long the run took. */
+    if (!costs->lacks_times && costs->latest_ns > costs->earliest_ns)
+        costs->profile->duration =
+            fmax(costs->profile->duration,
+                 (double)(costs->latest_ns - costs->earliest_ns) / nanoseconds_per_second);
     if (costs->by_time)
         emit_times(costs, rank);
     sorter_free(costs->by_time);

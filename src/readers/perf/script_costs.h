@@ -58,7 +58,8 @@ struct costs {
     struct text_cache printed_event_by_name;
     struct path_traits traits;
     struct clocks clocks;
-    bool lacks_times; /* some sample does */
+    uint64_t earliest_ns, latest_ns; /* of the current file's samples */
+    bool lacks_times;                /* some sample does */
 
     /* For a file. */
     VEC(struct perf_thread) threads;

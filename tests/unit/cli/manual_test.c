@@ -312,7 +312,8 @@ Test(manual, bash_completes_options_choices_and_paths)
 {
     scratch_write("run one/profile", "x");
     scratch_write("run.txt", "x");
-    cr_expect_str_eq(bash_completes("--fo"), "--focus --focus-path --fold-mpi --format\n");
+    cr_expect_str_eq(bash_completes("--fo"),
+                     "--focus --focus-path --fold-mpi --fold-runtime --format\n");
     cr_expect_str_eq(bash_completes("--view fl"), "flat flame\n");
     cr_expect_str_eq(bash_completes("--stat = m"), "mean min max\n");
     cr_expect_str_eq(bash_completes("--by ="), "rank thread\n");
