@@ -205,8 +205,8 @@ static struct profile *profile_with_locations_of(const struct profile *profile)
 {
     struct profile *sums = profile_new(NULL);
     profile_metric(sums, "self", NULL);
-    /* Only their number matters. A track has its thread's rank and number, so those do not serve.
-     */
+    /* Only the count of locations matters. The real ranks and threads would give too few, since a
+     * lane has the same as its thread. */
     for (size_t i = 0; i < profile->locations.count; i++)
         profile_location(sums, 0, (int32_t)i);
     return sums;

@@ -19,7 +19,7 @@ enum {
     NARROW_STRIP = STRIP_CELLS / 2
 };
 
-struct survey {
+struct column_scan {
     struct slot slot;
     bool has_value;
     double least, most;
@@ -78,48 +78,49 @@ const char *sort_mark(const struct table_layout *layout, const struct column *co
 }
 
 /* These run over every row, so they format nothing and read the values where they lie. */
-static void glance_at_reals(struct survey *survey, const char *cell, size_t stride, size_t count)
+static void glance_at_reals(struct column_scan *scan, const char *cell, size_t stride, size_t count)
 {
-    double least = survey->least, most = survey->most;
+    double least = scan->least, most = scan->most;
     for (size_t i = 0; i < count; i++, cell += stride) {
         double value = *(const double *)(const void *)cell;
         least = value < least ? value : least;
         most = value > most ? value : most;
     }
-    survey->least = least;
-    survey->most = most;
-    survey->has_value = least <= most;
+    scan->least = least;
+    scan->most = most;
+    scan->has_value = least <= most;
 }
 
-static void glance_at_indices(struct survey *survey, const char *cell, size_t stride, size_t count)
+static void glance_at_indices(struct column_scan *scan, const char *cell, size_t stride,
+                              size_t count)
 {
     int32_t most = -1;
     for (size_t i = 0; i < count; i++, cell += stride)
         most = at_least(most, *(const int32_t *)(const void *)cell);
-    if (most >= (survey->slot.column->kind == CELL_LINE)) {
-        survey->least = survey->most = fmax(survey->most, most);
-        survey->has_value = true;
+    if (most >= (scan->slot.column->kind == CELL_LINE)) {
+        scan->least = scan->most = fmax(scan->most, most);
+        scan->has_value = true;
     }
 }
 
-static void glance(struct survey *survey, const struct table *table, size_t first, size_t count)
+static void glance(struct column_scan *scan, const struct table *table, size_t first, size_t count)
 {
-    const struct column *column = survey->slot.column;
+    const struct column *column = scan->slot.column;
     size_t stride = table->row_size;
     const char *cell = table->rows + first * stride + column->offset;
     if (column->kind == CELL_STRIP) {
         int most = 0;
         for (size_t i = 0; i < count; i++, cell += stride)
             most = at_least(most, ((const struct strip *)(const void *)cell)->count);
-        survey->most = fmax(survey->most, most);
-        survey->has_value = survey->most > 1;
+        scan->most = fmax(scan->most, most);
+        scan->has_value = scan->most > 1;
     } else if (column_is_text(column)) {
-        for (size_t i = 0; i < count && !survey->has_value; i++, cell += stride)
-            survey->has_value = *(const char *const *)(const void *)cell != NULL;
+        for (size_t i = 0; i < count && !scan->has_value; i++, cell += stride)
+            scan->has_value = *(const char *const *)(const void *)cell != NULL;
     } else if (column->kind == CELL_INDEX || column->kind == CELL_LINE) {
-        glance_at_indices(survey, cell, stride, count);
+        glance_at_indices(scan, cell, stride, count);
     } else {
-        glance_at_reals(survey, cell, stride, count);
+        glance_at_reals(scan, cell, stride, count);
     }
 }
 
@@ -156,15 +157,15 @@ static void measure_cell(const struct table_layout *layout, struct slot *slot,
         widen_for_number(slot, layout, cell_number(row, column));
 }
 
-static void measure_slot(const struct table_layout *layout, struct survey *survey)
+static void measure_slot(const struct table_layout *layout, struct column_scan *scan)
 {
     const struct table *table = layout->table;
-    struct slot *slot = &survey->slot;
+    struct slot *slot = &scan->slot;
     int room = layout->is_unlimited ? INT_MAX : layout->width;
     if (slot->column->kind == CELL_BAR) {
         slot->natural = room < NARROW_WIDTH ? NARROW_BAR : WIDE_BAR;
     } else if (slot->column->kind == CELL_STRIP) {
-        slot->natural = at_most(room < WIDE_WIDTH ? NARROW_STRIP : STRIP_CELLS, (int)survey->most);
+        slot->natural = at_most(room < WIDE_WIDTH ? NARROW_STRIP : STRIP_CELLS, (int)scan->most);
     } else {
         size_t stride = layout->is_unlimited ? 1 : table->row_count / SAMPLE_ROWS + 1;
         for (size_t i = 0; i < table->row_count; i += i < SAMPLE_ROWS ? 1 : stride)
@@ -172,11 +173,11 @@ static void measure_slot(const struct table_layout *layout, struct survey *surve
         /* A row outside the sample may lie between the extremes and yet be wider: 999,999 < 1.00 M.
          */
         if (stride > 1 && slot->column->kind >= CELL_AMOUNT && slot->column->kind <= CELL_NUMBER &&
-            survey->least < survey->most)
+            scan->least < scan->most)
             slot->natural = at_least(slot->natural, WIDEST_USUAL_NUMBER);
-        if (survey->least <= survey->most) {
-            widen_for_number(slot, layout, survey->least);
-            widen_for_number(slot, layout, survey->most);
+        if (scan->least <= scan->most) {
+            widen_for_number(slot, layout, scan->least);
+            widen_for_number(slot, layout, scan->most);
         }
     }
     int heading = columns_of(slot->column->title) + columns_of(sort_mark(layout, slot->column));
@@ -186,28 +187,28 @@ static void measure_slot(const struct table_layout *layout, struct survey *surve
 void measure_columns(struct table_layout *layout)
 {
     const struct table *table = layout->table;
-    struct survey *surveys = xcalloc(table->columns.count, sizeof *surveys);
+    struct column_scan *scans = xcalloc(table->columns.count, sizeof *scans);
     size_t count = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
         bool is_drawn = column->kind == CELL_BAR || column->kind == CELL_STRIP;
         bool aligns_right = column->kind == CELL_PRINTED || !(is_drawn || column_is_text(column));
         if (column->use != FOR_DATA && column->kind != CELL_PATH)
-            surveys[count++] =
-                (struct survey){.slot = {.column = column, .aligns_right = aligns_right},
-                                .least = HUGE_VAL,
-                                .most = -HUGE_VAL};
+            scans[count++] =
+                (struct column_scan){.slot = {.column = column, .aligns_right = aligns_right},
+                                     .least = HUGE_VAL,
+                                     .most = -HUGE_VAL};
     }
     for (size_t first = 0; first < table->row_count; first += CACHED_ROWS) {
         size_t left = table->row_count - first;
         for (size_t i = 0; i < count; i++)
-            glance(&surveys[i], table, first, left < CACHED_ROWS ? left : CACHED_ROWS);
+            glance(&scans[i], table, first, left < CACHED_ROWS ? left : CACHED_ROWS);
     }
     for (size_t i = 0; i < count; i++) {
-        if (!surveys[i].has_value)
+        if (!scans[i].has_value)
             continue;
-        measure_slot(layout, &surveys[i]);
-        vec_push(&layout->slots, surveys[i].slot);
+        measure_slot(layout, &scans[i]);
+        vec_push(&layout->slots, scans[i].slot);
     }
-    free(surveys);
+    free(scans);
 }

@@ -19,7 +19,7 @@ enum {
     MOST_LEVELS_STEPPED_WIDE = 40,
 };
 
-static void survey_tree(struct table_layout *layout)
+static void measure_tree(struct table_layout *layout)
 {
     const struct table *table = layout->table;
     if (table->is_tree && table->row_count) {
@@ -45,7 +45,7 @@ static bool is_listing(const struct table *table)
     return true;
 }
 
-static void survey_code(struct table_layout *layout)
+static void scan_syntax(struct table_layout *layout)
 {
     const struct table *table = layout->table;
     const struct column *code = NULL;
@@ -257,8 +257,8 @@ struct table_layout *table_layout_new(const struct table *table, int width, bool
                                     .is_unlimited = width == 0,
                                     .ascii = ascii,
                                     .short_names = short_names};
-    survey_tree(layout);
-    survey_code(layout);
+    measure_tree(layout);
+    scan_syntax(layout);
     measure_columns(layout);
     choose_main(layout);
     if (width)

@@ -83,26 +83,26 @@ static int compare_by_words(const void *left, const void *right, void *context)
     return (a->words.count > b->words.count) - (a->words.count < b->words.count);
 }
 
-/* Marks where each name parts from those on one side of it. Going down the list, `partings` holds
- * those places for the current name, in rising order: the next name keeps the ones within the
+/* Marks where each name parts from those on one side of it. Going down the list, `differences`
+ * holds those places for the current name, in rising order: the next name keeps the ones within the
  * beginning that the two share, and adds the end of that beginning. */
-static void keep_partings(struct candidate *sorted, size_t count, bool backwards)
+static void keep_differences(struct candidate *sorted, size_t count, bool backwards)
 {
-    VEC(size_t) partings = {0};
+    VEC(size_t) differences = {0};
     for (size_t i = 1; i < count; i++) {
         struct candidate *name = &sorted[backwards ? count - 1 - i : i];
         const struct candidate *before = backwards ? name + 1 : name - 1;
         if (name->function->shown.full != before->function->shown.full) {
             size_t shared = shared_words(name, before);
-            while (partings.count && partings.items[partings.count - 1] >= shared)
-                partings.count--;
-            vec_push(&partings, shared);
+            while (differences.count && differences.items[differences.count - 1] >= shared)
+                differences.count--;
+            vec_push(&differences, shared);
         }
-        for (size_t p = 0; p < partings.count; p++)
-            if (partings.items[p] < name->words.count)
-                name->words.items[partings.items[p]].is_kept = true;
+        for (size_t p = 0; p < differences.count; p++)
+            if (differences.items[p] < name->words.count)
+                name->words.items[differences.items[p]].is_kept = true;
     }
-    free(partings.items);
+    free(differences.items);
 }
 
 /* "Kokkos::Impl::ParallelFor" is "ParallelFor". */
@@ -149,8 +149,8 @@ static void name_family(struct profile *profile, struct candidate *family, size_
     for (size_t i = 0; i < count; i++)
         find_words(&family[i]);
     sort_items(family, count, sizeof *family, compare_by_words, NULL);
-    keep_partings(family, count, false);
-    keep_partings(family, count, true);
+    keep_differences(family, count, false);
+    keep_differences(family, count, true);
     for (size_t i = 0; i < count; i++) {
         struct shown_name *shown = &family[i].function->shown;
         buffer_clear(&name);

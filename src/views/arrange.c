@@ -15,7 +15,7 @@ struct ordering {
     bool reversed;
 };
 
-struct place {
+struct sorted_row {
     uint32_t parent, row;
     double lead; /* the first key's value, if that is a number */
     int tier;    /* rows that matter, then minor ones, those without a ratio, and remainders */
@@ -28,7 +28,8 @@ bool is_row_open(const void *context, path_id id, uint32_t level)
     return by_depth != (map_get(&request->toggled, id) != NO_ID);
 }
 
-/* Where a row has a name and one column is not asked for, only the name counts. */
+/* `only` is the column that the filter names ("module:libm"), if it names one. Otherwise a row of a
+ * function matches by its name, and any other row by any of its texts. */
 static bool matches(const struct query *query, const struct pattern *filter,
                     const struct column *only, const struct table *table, const struct row *row)
 {
@@ -162,8 +163,8 @@ static double sort_number(const struct row *row, const struct column *column)
 }
 
 /* Unknown values come last in either direction. */
-static int compare_cells(const struct ordering *ordering, size_t key, const struct place *a,
-                         const struct place *b)
+static int compare_cells(const struct ordering *ordering, size_t key, const struct sorted_row *a,
+                         const struct sorted_row *b)
 {
     const struct column *column = ordering->columns[key];
     const struct row *x = table_row(ordering->table, a->row),
@@ -178,10 +179,10 @@ static int compare_cells(const struct ordering *ordering, size_t key, const stru
     return first == second ? 0 : (first && second ? sign : 1) * compare_naturally(first, second);
 }
 
-static int compare_places(const void *a, const void *b, void *context)
+static int compare_rows(const void *a, const void *b, void *context)
 {
     const struct ordering *ordering = context;
-    const struct place *x = a, *y = b;
+    const struct sorted_row *x = a, *y = b;
     if (x->parent != y->parent)
         return x->parent < y->parent ? -1 : 1;
     int order = x->tier - y->tier;
@@ -242,17 +243,17 @@ static void move_rows(struct table *table, uint32_t *new_index, size_t new_count
     table->row_count = table->row_capacity = new_count;
 }
 
-/* Keeps the rows that are shown, depth first. `places` has siblings together and in order. */
+/* Keeps the rows that are shown, depth first. `sorted` has siblings together and in order. */
 static void keep_shown(const struct request *request, struct table *table,
-                       const struct place *places, size_t count)
+                       const struct sorted_row *sorted, size_t count)
 {
     struct level {
-        uint32_t next, parent, copy; /* a place; the parent's row, and that row's new index */
+        uint32_t next, parent, copy; /* in `sorted`; the parent's row, and that row's new index */
     };
     uint32_t *first_child = xcalloc(table->row_count, sizeof *first_child), top = NO_ID;
     memset(first_child, 0xff, table->row_count * sizeof *first_child);
     for (size_t i = count; i-- > 0;)
-        *(places[i].parent == NO_ID ? &top : &first_child[places[i].parent]) = (uint32_t)i;
+        *(sorted[i].parent == NO_ID ? &top : &first_child[sorted[i].parent]) = (uint32_t)i;
 
     size_t limit = request->query->limit ? request->query->limit : count, shown = 0;
     size_t room = limit < count ? limit : count;
@@ -262,11 +263,11 @@ static void keep_shown(const struct request *request, struct table *table,
     vec_push(&stack, (struct level){top, NO_ID, NO_ID});
     while (stack.count) {
         struct level *level = &stack.items[stack.count - 1];
-        if (level->next >= count || places[level->next].parent != level->parent) {
+        if (level->next >= count || sorted[level->next].parent != level->parent) {
             stack.count--;
             continue;
         }
-        uint32_t index = places[level->next++].row, copy = (uint32_t)shown++;
+        uint32_t index = sorted[level->next++].row, copy = (uint32_t)shown++;
         struct row *row = table_edit_row(table, index);
         bool open = !table->is_tree || is_row_open(request, row->path, (uint32_t)stack.count);
         row->parent = level->copy;
@@ -310,20 +311,20 @@ bool arrange_rows(struct request *request, struct table *table, const char *cons
         choose_ordering(request, table, order, &ordering) && apply_filter(request, table, dropped);
     if (done) {
         apply_threshold(request, table, dropped);
-        struct place *places = xcalloc(table->row_count, sizeof *places);
+        struct sorted_row *sorted = xcalloc(table->row_count, sizeof *sorted);
         size_t count = 0;
         for (uint32_t i = 0; i < table->row_count; i++) {
             const struct row *row = table_row(table, i);
             if (!dropped[i])
-                places[count++] = (struct place){
+                sorted[count++] = (struct sorted_row){
                     row->parent, i, ordering.count ? sort_number(row, ordering.columns[0]) : 0,
                     tier_of(&ordering, row)};
         }
         if (is_by_ratio(&ordering) && table->minor_rows_note)
             vec_push(&table->notes, table->minor_rows_note);
-        sort_items(places, count, sizeof *places, compare_places, &ordering);
-        keep_shown(request, table, places, count);
-        free(places);
+        sort_items(sorted, count, sizeof *sorted, compare_rows, &ordering);
+        keep_shown(request, table, sorted, count);
+        free(sorted);
     }
     free(dropped);
     return done;

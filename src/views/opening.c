@@ -96,7 +96,7 @@ static void choose_folds(const struct profile *profile, struct query *query)
 
 /* Sums over the functions, as means over the ranks. */
 struct thread_cost {
-    double all, work;
+    double with_waiting, work;
     bool has_openmp;
 };
 
@@ -117,7 +117,7 @@ static bool cost_of_threads(struct request *request, const struct analysis_setti
     for (size_t i = 0; flat && i < flat->entries.count; i++) {
         const struct flat_entry *entry = &flat->entries.items[i];
         const struct function *function = &request->profile->functions.items[entry->function];
-        cost->all = add_known(cost->all, entry->cost.self_mean);
+        cost->with_waiting = add_known(cost->with_waiting, entry->cost.self_mean);
         if (is_work(function, analysis_info_of(analysis)->metric))
             cost->work = add_known(cost->work, entry->cost.self_mean);
         cost->has_openmp |= function_is(function, KIND_OPENMP);
@@ -160,9 +160,10 @@ static bool choose_threads(struct request *request, struct query *query)
     bool others_idle = all.has_openmp ? each_works < LEAST_WORKER_USE * main_thread.work
                                       : others_work < MOST_HELPER_WORK * main_thread.work;
     const char *function = query->selection.function;
-    query->main_thread_chosen = others_idle &&
-                                all.all - main_thread.all > LEAST_OTHER_COST * main_thread.all &&
-                                (!function || costs_on_main_thread(request, &on_main, function));
+    query->main_thread_chosen =
+        others_idle &&
+        all.with_waiting - main_thread.with_waiting > LEAST_OTHER_COST * main_thread.with_waiting &&
+        (!function || costs_on_main_thread(request, &on_main, function));
     if (query->main_thread_chosen)
         query->settings.threads = "main";
     return true;
@@ -194,10 +195,11 @@ bool view_open_for_people(struct viewer *viewer, struct query *query, struct pro
         if (!query->raw)
             make_choices(&request, query);
         free(viewer->load);
-        viewer->load = describe_load(&request, &query->settings);
+        viewer->load = summarise_run(&request, &query->settings);
     }
     request_free(&request);
-    /* The choices are now spelt out, so the query's command line must not make them again. */
+    /* The explorer shows its query as a command line. That has these choices as options, and needs
+     * --raw beside them, or a choice that the user has since undone would be made again. */
     query->raw |= !query_same_table(query, &given);
     return progress_continue(progress, error);
 }

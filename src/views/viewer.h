@@ -29,7 +29,7 @@ struct viewer {
 /* Frees the least recently used of what is kept. Only for when no request is under way. */
 void viewer_trim(struct viewer *viewer);
 
-/* load_line.c. Allocated; null if the report gives nothing to say. */
-char *describe_load(struct request *request, const struct analysis_settings *opening);
+/* run_summary.c. Allocated; null if the report gives nothing to say. */
+char *summarise_run(struct request *request, const struct analysis_settings *opening);
 
 #endif

@@ -4,13 +4,13 @@
 Test(first_screen, an_mpi_run_has_its_load_its_problem_and_its_calls)
 {
     explore(SAMPLE);
-    see_line("8 ranks  4.5", "MPI 55%  USER 45%");
+    see_line("42.1 s (CPU 4.53 s)", "MPI 55%  USER 45%");
     see_line("! ", "radiate");
     see_line("52.2%", " MPI_Allreduce");
     see_no("[unknown] in mca_btl_vader");
     see_no("warning");
     see_no("Counters");
-    type("M");
+    type("Mg");
     see("[unknown] in mca_btl_vader");
 }
 

@@ -12,9 +12,9 @@
 
 /* Values outside the call tree, which are combined once all files are read. */
 enum ap2_extra_kind {
-    EXTRA_OF_RANK, /* stated for each rank, and as the mean */
+    EXTRA_OF_RANK, /* emitted for each rank, and as the mean */
     EXTRA_OF_HOST, /* summed over hosts */
-    EXTRA_MEAN,    /* stated only as the mean over ranks */
+    EXTRA_MEAN,    /* emitted only as the mean over ranks */
     EXTRA_IO,
 };
 
@@ -57,7 +57,7 @@ struct ap2_file {
     struct sql *sql;
     struct arena arena;
 
-    int32_t rank_count; /* of the run; 0 if not stated */
+    int32_t rank_count; /* of the run; 0 if not printed */
     bool is_trace, has_costs;
     double ticks_per_second, sample_seconds;
     VEC(const char *) events; /* hardware counters, by `n` */

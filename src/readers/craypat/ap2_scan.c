@@ -1,5 +1,5 @@
 /* Most of the time for a data file goes into SQLite's scan of its cost tables. That needs no
- * profile, so one thread can scan the next file while another states the current one. */
+ * profile, so one thread can scan the next file while another emits the current one. */
 #include "ap2.h"
 
 #include <sqlite3.h>

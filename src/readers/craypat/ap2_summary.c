@@ -11,7 +11,7 @@ static int compare_numbers(int64_t a, int64_t b)
     return (a > b) - (a < b);
 }
 
-/* Extras that are stated together: a file's traffic, a function's bin, or all of one label. */
+/* Extras that are emitted together: a file's traffic, a function's bin, or all of one label. */
 static int compare_series(const struct ap2_extra *a, const struct ap2_extra *b)
 {
     int order = compare_numbers(a->kind, b->kind);

@@ -1,6 +1,6 @@
 /* The text of pat_report and CrayPat-lite: a header, tables with observations between them, and
  * details. Users define tables freely, so a table is known by its columns and levels, not by its
- * title. All three layouts (columns, blocks, CSV) are parsed into one form, then stated. */
+ * title. All three layouts (columns, blocks, CSV) are parsed into one form, then emitted. */
 #ifndef PRENTICE_CRAYPAT_TEXT_H
 #define PRENTICE_CRAYPAT_TEXT_H
 
@@ -66,7 +66,7 @@ enum { PAT_MOST_COLUMNS = 1024 };
 
 /* One run of pat_report, or several on the same experiment. */
 struct pat_report {
-    int32_t rank_count, threads_per_rank;                              /* 0 if not stated */
+    int32_t rank_count, threads_per_rank;                              /* 0 if not printed */
     bool is_complete;                                                  /* its last part was seen */
     bool sums_threads, sums_ranks, filters_ranks, has_other_aggregate; /* by its options */
     VEC(struct fact) facts;
@@ -172,8 +172,8 @@ struct pat_place {
     int32_t line;
 };
 
-/* What has been stated for one metric so far. */
-struct pat_stater {
+/* What has been emitted for one metric so far. */
+struct pat_emitter {
     struct profile *profile;
     const struct pat_report *report;
     /* Which table gave each subject on each rank or thread. `pairs` numbers subjects and `places`
@@ -184,14 +184,14 @@ struct pat_stater {
     bool has_groups;       /* a table has given the groups' figures */
 };
 
-/* text_metrics.c: states every table that has costs. */
+/* text_metrics.c: emits every table that has costs. */
 void pat_emit_costs(struct profile *profile, struct pat_report *report);
 
 /* text_rows.c and text_tree.c. Each returns whether views can show all of the table's rows. */
-bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs);
+bool pat_emit_rows(struct pat_emitter *emitter, const struct pat_costs *costs);
 bool pat_emit_tree(struct profile *profile, const struct pat_report *report,
                    const struct pat_costs *costs);
-void pat_free_stater(struct pat_stater *stater);
+void pat_free_emitter(struct pat_emitter *emitter);
 struct pat_place pat_split_place(struct profile *profile, const char *name);
 uint32_t pat_function(struct profile *profile, struct pat_place place, const char *group);
 

@@ -35,7 +35,7 @@ static void add_rank(struct balance *balance, int32_t rank, const char *group, d
     sum->mpi += starts_with(group, "MPI") ? value : 0;
 }
 
-/* A rank that some group leaves out stays unknown. Returns how many were stated. */
+/* A rank that some group leaves out stays unknown. Returns how many were emitted. */
 static size_t emit_ranks(struct profile *profile, uint32_t metric, const struct balance *balance)
 {
     size_t reported = 0;

@@ -151,7 +151,7 @@ static void warn_of_bad_cells(struct profile *profile, const struct pat_costs *c
 }
 
 struct choice {
-    struct pat_stater stater;
+    struct pat_emitter emitter;
     const struct measure *measure;
     double total;   /* of the first table that was used */
     bool is_summed; /* that table */
@@ -169,7 +169,7 @@ static bool agrees_in_total(const struct choice *choice, const struct pat_costs 
 
 static bool is_wanted(const struct choice *choice, enum shape shape, const struct pat_costs *costs)
 {
-    const struct profile *profile = choice->stater.profile;
+    const struct profile *profile = choice->emitter.profile;
     if (!choice->measure->is_profile && shape != SHAPE_TREE)
         return shape <= SHAPE_DETAILED;
     if (shape == SHAPE_TEAMS)
@@ -193,7 +193,7 @@ static double sampling_interval(const struct pat_report *report)
 
 static void use_table(struct choice *choice, enum shape shape, struct pat_costs *costs)
 {
-    struct profile *profile = choice->stater.profile;
+    struct profile *profile = choice->emitter.profile;
     const struct measure *measure = choice->measure;
     const struct pat_row *total = pat_total(costs->table);
     costs->metric = profile_metric(profile, measure->metric, measure->unit);
@@ -201,7 +201,7 @@ static void use_table(struct choice *choice, enum shape shape, struct pat_costs 
     profile->metrics.items[costs->metric].sample_weight = costs->is_sampled;
     if (costs->is_sampled)
         profile->metrics.items[costs->metric].seconds_per_sample =
-            sampling_interval(choice->stater.report);
+            sampling_interval(choice->emitter.report);
     if (total && !known(choice->total)) {
         choice->total = pat_value(total, costs->value);
         choice->is_summed = costs->table->is_summed;
@@ -210,10 +210,10 @@ static void use_table(struct choice *choice, enum shape shape, struct pat_costs 
 
     costs->of_maxima = shape == SHAPE_MAXIMUM;
     costs->groups_as_functions = shape == SHAPE_GROUPS && !choice->has_functions;
-    bool all_used = pat_emit_rows(&choice->stater, costs);
+    bool all_used = pat_emit_rows(&choice->emitter, costs);
     costs->table->is_tree |= shape == SHAPE_TREE;
     if (shape == SHAPE_TREE)
-        all_used = pat_emit_tree(profile, choice->stater.report, costs);
+        all_used = pat_emit_tree(profile, choice->emitter.report, costs);
     else if (shape == SHAPE_GROUPS)
         pat_emit_balance(profile, costs);
     /* A table of events stays in `tables`, as printed. */
@@ -226,7 +226,7 @@ static void emit_measure(struct profile *profile, struct pat_report *report,
                          const struct measure *measure)
 {
     struct choice choice = {
-        .stater = {.profile = profile, .report = report}, .measure = measure, .total = UNKNOWN};
+        .emitter = {.profile = profile, .report = report}, .measure = measure, .total = UNKNOWN};
     for (enum shape shape = SHAPE_PROFILE; shape < SHAPE_NONE; shape++)
         for (size_t i = 0; i < report->tables.count; i++) {
             struct pat_table *table = &report->tables.items[i];
@@ -235,7 +235,7 @@ static void emit_measure(struct profile *profile, struct pat_report *report,
                 is_wanted(&choice, shape, &costs))
                 use_table(&choice, shape, &costs);
         }
-    pat_free_stater(&choice.stater);
+    pat_free_emitter(&choice.emitter);
 }
 
 /* Each hardware event that a table gives by function is a metric of its name. */

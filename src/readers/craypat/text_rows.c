@@ -1,8 +1,8 @@
-/* The rows of a table as statements about functions, lines, callers and the whole program.
+/* The rows of a table as reported entries for functions, lines, callers and the whole program.
  *
  * Values are exclusive means over ranks; `Imb.` is the maximum less the mean. A row's subject is
  * its own or its parent's, and its rank likewise. Rows of one table with the same subject add up
- * (overloads, or a caller's several lines); between tables the first to state a subject wins. */
+ * (overloads, or a caller's several lines); between tables the first to report a subject wins. */
 #include "craypat.h"
 #include "prentice/text.h"
 #include "text.h"
@@ -26,7 +26,7 @@ struct context {
 };
 
 struct walk {
-    struct pat_stater *stater;
+    struct pat_emitter *emitter;
     struct profile *profile;
     const struct pat_costs *costs;
     struct context *contexts;
@@ -87,16 +87,16 @@ enum claim { CLAIM_NEW, CLAIM_AGAIN, CLAIM_TAKEN };
 
 static enum claim claim(struct walk *walk, struct subject subject, int32_t rank, int32_t thread)
 {
-    struct pat_stater *stater = walk->stater;
-    uint32_t table = (uint32_t)(walk->costs->table - stater->report->tables.items);
+    struct pat_emitter *emitter = walk->emitter;
+    uint32_t table = (uint32_t)(walk->costs->table - emitter->report->tables.items);
     /* A mean and a sum say the same. */
     uint32_t who = (uint32_t)(rank < 0 ? RANK_MEAN : rank);
-    uint32_t place = id_of_pair(&stater->places, who, (uint32_t)thread);
-    size_t page = id_of_pair(&stater->pages, id_of_pair(&stater->pairs, subject.kind, subject.id),
+    uint32_t place = id_of_pair(&emitter->places, who, (uint32_t)thread);
+    size_t page = id_of_pair(&emitter->pages, id_of_pair(&emitter->pairs, subject.kind, subject.id),
                              place / PLACES_PER_PAGE);
-    while (stater->owners.count < (page + 1) * PLACES_PER_PAGE)
-        vec_push(&stater->owners, NO_ID);
-    uint32_t *owner = &stater->owners.items[page * PLACES_PER_PAGE + place % PLACES_PER_PAGE];
+    while (emitter->owners.count < (page + 1) * PLACES_PER_PAGE)
+        vec_push(&emitter->owners, NO_ID);
+    uint32_t *owner = &emitter->owners.items[page * PLACES_PER_PAGE + place % PLACES_PER_PAGE];
     if (*owner != NO_ID)
         return *owner == table ? CLAIM_AGAIN : CLAIM_TAKEN;
     *owner = table;
@@ -125,7 +125,7 @@ static bool is_over_ranks(const struct walk *walk)
 {
     const struct pat_table *table = walk->costs->table;
     return table->ranks_combined && !table->is_summed && !table->is_unusual &&
-           walk->stater->report->rank_count != 1 && pat_column(table, "Team Size") == SIZE_MAX;
+           walk->emitter->report->rank_count != 1 && pat_column(table, "Team Size") == SIZE_MAX;
 }
 
 static void emit_spread(struct walk *walk, const struct pat_row *row, const struct context *context,
@@ -204,7 +204,7 @@ static void emit_maximum(struct walk *walk, const struct pat_row *row, struct co
     figures->imb = cost_of(walk, row, walk->costs->imb);
     figures->imb_pct = pat_value(row, walk->costs->imb_pct);
     if (is_over_ranks(walk) && !is_sync(walk, context) &&
-        walk->stater->report->threads_per_rank <= 1)
+        walk->emitter->report->threads_per_rank <= 1)
         figures->self = figures->max - figures->imb;
 }
 
@@ -285,7 +285,7 @@ static void note_extremes(struct context *parent, int32_t rank, double value)
 
 static void take_row(struct walk *walk, const struct pat_row *row, struct context *context)
 {
-    bool is_serial = walk->stater->report->rank_count == 1;
+    bool is_serial = walk->emitter->report->rank_count == 1;
     int32_t rank = row->rank == NO_RANK && is_serial ? 0 : row->rank;
     bool is_single = row->rank != NO_RANK || row->thread != ALL_THREADS;
     if (context->is_lost || (is_single && rank == NO_RANK) ||
@@ -307,7 +307,7 @@ static void take_row(struct walk *walk, const struct pat_row *row, struct contex
 static void emit_extremes(struct walk *walk, const struct context *context)
 {
     const struct pat_table *table = walk->costs->table;
-    bool lists_all = context->ranks_listed == (uint32_t)walk->stater->report->rank_count;
+    bool lists_all = context->ranks_listed == (uint32_t)walk->emitter->report->rank_count;
     struct figures *figures =
         profile_report(walk->profile, walk->costs->metric, context->subject, all_ranks(walk));
     if (table->lists_slowest || lists_all) {
@@ -324,14 +324,14 @@ static void emit_all_extremes(struct walk *walk)
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct context *context = &walk->contexts[i];
         if (context->repeats && context->function != NO_ID)
-            map_put(&walk->stater->overloaded, context->function, 0);
+            map_put(&walk->emitter->overloaded, context->function, 0);
     }
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct context *context = &walk->contexts[i];
         enum subject_kind kind = context->subject.kind;
         if (context->ranks_listed && context->is_reported && !context->is_lost &&
             (kind == SUBJECT_FUNCTION || kind == SUBJECT_LINE) &&
-            map_get(&walk->stater->overloaded, context->function) == NO_ID)
+            map_get(&walk->emitter->overloaded, context->function) == NO_ID)
             emit_extremes(walk, context);
     }
 }
@@ -341,7 +341,7 @@ static void emit_all_extremes(struct walk *walk)
 static void emit_groups(struct walk *walk)
 {
     const struct pat_costs *costs = walk->costs;
-    if (walk->stater->has_groups || costs->groups_as_functions)
+    if (walk->emitter->has_groups || costs->groups_as_functions)
         return;
     for (size_t i = 0; i < costs->table->rows.count; i++) {
         const struct pat_row *row = &costs->table->rows.items[i];
@@ -357,19 +357,19 @@ static void emit_groups(struct walk *walk)
         figures->calls = add_known(figures->calls, pat_value(row, costs->calls));
         if (costs->value == SIZE_MAX)
             figures->self_pct = add_known(figures->self_pct, pat_value(row, costs->percent));
-        walk->stater->has_groups = true;
+        walk->emitter->has_groups = true;
     }
 }
 
-bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs)
+bool pat_emit_rows(struct pat_emitter *emitter, const struct pat_costs *costs)
 {
     const struct pat_table *table = costs->table;
     const struct context top = {.subject = {SUBJECT_PERCENT_BASE, 0},
                                 .is_reported = true,
                                 .function = NO_ID,
                                 .chain = NO_ID};
-    struct walk walk = {.stater = stater,
-                        .profile = stater->profile,
+    struct walk walk = {.emitter = emitter,
+                        .profile = emitter->profile,
                         .costs = costs,
                         .contexts = xcalloc(table->rows.count, sizeof *walk.contexts),
                         .all_used = true};
@@ -394,11 +394,11 @@ bool pat_emit_rows(struct pat_stater *stater, const struct pat_costs *costs)
     return walk.all_used;
 }
 
-void pat_free_stater(struct pat_stater *stater)
+void pat_free_emitter(struct pat_emitter *emitter)
 {
-    map_free(&stater->pairs);
-    map_free(&stater->places);
-    map_free(&stater->pages);
-    free(stater->owners.items);
-    map_free(&stater->overloaded);
+    map_free(&emitter->pairs);
+    map_free(&emitter->places);
+    map_free(&emitter->pages);
+    free(emitter->owners.items);
+    map_free(&emitter->overloaded);
 }

@@ -44,20 +44,21 @@ void pane_measure(struct explorer *explorer, struct pane *pane)
                                pane->area.height - pane->titled - note_lines};
 }
 
-/* Whether the header would mislead about this pane. A chart of all ranks shows by itself that it
- * is one. */
+/* Whether the pane's ranks, statistic or filter differ from those that the header names, so that
+ * its title must name its own. A chart of all ranks needs no such words: its axis shows them. */
 static bool has_own_choices(const struct explorer *explorer, const struct pane *pane)
 {
-    const struct query *own = &pane->content.query, *told = &header_pane(explorer)->content.query;
-    bool other_ranks = !same_text(own->settings.ranks, told->settings.ranks) ||
-                       !same_text(own->settings.threads, told->settings.threads);
+    const struct query *own = &pane->content.query,
+                       *in_header = &header_pane(explorer)->content.query;
+    bool other_ranks = !same_text(own->settings.ranks, in_header->settings.ranks) ||
+                       !same_text(own->settings.threads, in_header->settings.threads);
     if (view_descriptor(pane->view)->lists_ranks && !own->settings.ranks &&
-        same_text(own->settings.threads, told->settings.threads))
+        same_text(own->settings.threads, in_header->settings.threads))
         other_ranks = false;
-    bool statistic_untold =
-        view_descriptor(told->view)->lists_ranks && own->settings.statistic != STAT_MEAN;
-    return own != told &&
-           (other_ranks || statistic_untold || own->filter || own->threshold > told->threshold);
+    bool header_omits_statistic =
+        view_descriptor(in_header->view)->lists_ranks && own->settings.statistic != STAT_MEAN;
+    return own != in_header && (other_ranks || header_omits_statistic || own->filter ||
+                                own->threshold > in_header->threshold);
 }
 
 /* The function in a title is shortened as in a row: its end tells more than its start. */

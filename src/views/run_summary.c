@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 enum { MOST_GROUPS_SHOWN = 3 };
+static const double LEAST_SAMPLED_SHARE = 0.8;
 
 struct group_share {
     const char *group;
@@ -31,13 +32,11 @@ static struct analysis_settings on_main_thread(const struct profile *profile,
     return settings;
 }
 
-/* What the report says, else the time of the average rank's main thread. A sum over threads is no
- * duration, nor is the time in only some calls. */
-static double wall_time(struct request *request, struct analysis_settings settings)
+/* That of the average rank. A sum over threads is no duration, nor is the time in only some calls.
+ */
+static double main_thread_time(struct request *request, struct analysis_settings settings)
 {
     const struct profile *profile = request->profile;
-    if (profile->duration > 0)
-        return profile->duration;
     uint32_t time = profile_find_metric(profile, "time");
     if (time == NO_ID)
         return UNKNOWN;
@@ -139,7 +138,7 @@ static void add_percent(struct buffer *line, const char *label, double percent)
     free(value);
 }
 
-char *describe_load(struct request *request, const struct analysis_settings *opening)
+char *summarise_run(struct request *request, const struct analysis_settings *opening)
 {
     const struct profile *profile = request->profile;
     /* It is of the whole run, whatever the user has narrowed the view to. */
@@ -150,10 +149,17 @@ char *describe_load(struct request *request, const struct analysis_settings *ope
         .fold_runtime = opening->fold_runtime};
     const struct metric *metric = &profile->metrics.items[profile->main_metric];
     bool has_functions = evidence_of(profile, profile->main_metric).functions;
-    double wall = wall_time(request, settings);
+    double wall = profile->duration > 0 ? profile->duration : main_thread_time(request, settings);
     struct buffer line = {0};
     if (wall > 0)
         add_duration(&line, "", wall);
+    /* Samples are taken only on a CPU. Where they leave out much of the run, the rows would not add
+     * up to its time, so both are given. */
+    uint32_t time = profile_find_metric(profile, "time");
+    bool is_sampled = time != NO_ID && profile->metrics.items[time].sample_weight > 0;
+    double sampled = is_sampled ? main_thread_time(request, settings) : UNKNOWN;
+    if (sampled < LEAST_SAMPLED_SHARE * wall)
+        buffer_format(&line, " (CPU %s)", format_amount(sampled, "s").text);
 
     /* Streams that run at once count each, so this is the most that the GPU can have been busy. */
     double gpu = holds_gpu_work(profile, NULL) ? time_in(request, &settings, KIND_ON_GPU) : 0;
@@ -172,7 +178,7 @@ char *describe_load(struct request *request, const struct analysis_settings *ope
                NULL);
     for (size_t i = 0; i < shares.list.count && i < MOST_GROUPS_SHOWN; i++) {
         const struct group_share *share = &shares.list.items[i];
-        /* One group that is all there is says nothing. */
+        /* "USER 100%" would say nothing. */
         if (share->percent >= 1 && (shares.list.count > 1 || share->percent < 99.5))
             add_percent(&line, share->group, share->percent);
     }
