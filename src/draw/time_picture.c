@@ -200,7 +200,7 @@ static int level_of(const struct time_cell *cell)
     return steps_of(cell->share, HEAT_LEVELS - 1);
 }
 
-/* A name leaves a cell at either end to its shade. On a dark shade it is in reverse video. */
+/* A name leaves a cell at either end to its shade. On the densest shade it is in reverse video. */
 static void draw_shades(struct painter *painter, const struct time_cell *cells, struct rect place)
 {
     struct canvas *canvas = painter->canvas;

@@ -147,8 +147,9 @@ static bool complete_summary(const struct timeline *timeline, struct summary *su
         pass.is_on_gpu =
             function_is(&timeline->profile->functions.items[request->function], KIND_ON_GPU);
     }
+    struct pass shared = pass;
     bool done = (!pass.sums && !pass.waiting && !pass.in_function) ||
-                work_on_tracks(timeline, timeline->info.rank_count, read_rank, &pass);
+                work_on_tracks(timeline, timeline->info.rank_count, read_rank, &shared);
     free(outermost);
     if (!done) {
         free(pass.sums);
@@ -156,7 +157,7 @@ static bool complete_summary(const struct timeline *timeline, struct summary *su
         free(pass.in_function);
         return false;
     }
-    if (pass.sums)
+    if (!summary->sums)
         summary->sums = pass.sums;
     if (pass.waiting)
         summary->waiting = pass.waiting;

@@ -1,34 +1,15 @@
 /* The time line. Keys edit the viewport, and the worker makes the picture for it. */
-#include "tui/explorer.h"
+#include "tui/panes/timeline.h"
 
 #include "prentice/rank_set.h"
-#include "prentice/time_picture.h"
 
 #include <stdlib.h>
 
 enum {
     PAGE_COLUMNS = 10,
-    /* A call that was gone to is zoomed to if it is narrower than this, to a third of the width. */
-    LEAST_CALL_COLUMNS = 8,
-    CALLS_IN_WIDTH = 3,
     TALL_SCREEN = 40,
     FEW_RANKS = 16,
 };
-
-static const struct time_picture *picture_of(const struct pane *pane)
-{
-    return pane->content.table->figure;
-}
-
-static struct viewport *viewport_of(struct explorer *explorer)
-{
-    return &explorer->state.timeline.viewport;
-}
-
-static bool has_waits(const struct explorer *explorer)
-{
-    return (profile_times(run_profile(&explorer->run)).offered & TIMES_OF_WAITS) != 0;
-}
 
 static void adjust_query(const struct explorer *explorer, struct query *query)
 {
@@ -109,10 +90,8 @@ static struct selection selected_function(const struct explorer *explorer)
     return (struct selection){selected->function, selected->file, .function_id = NO_ID};
 }
 
-/* Shows `length` of time, with the cursor at `fraction` of the width as far as the window allows.
- */
-static void show_around_cursor(struct viewport *viewport, const struct time_picture *picture,
-                               double length, double fraction)
+void viewport_zoom(struct viewport *viewport, const struct time_picture *picture, double length,
+                   double fraction)
 {
     struct time_span window = picture->window;
     length = fmax(length, (double)picture->least_span);
@@ -128,20 +107,15 @@ static void show_around_cursor(struct viewport *viewport, const struct time_pict
     viewport->zoom = (struct time_span){from, from + (nanoseconds)length};
 }
 
-static double shown_length(const struct time_picture *picture)
-{
-    return (double)(picture->shown.to - picture->shown.from);
-}
-
 /* Scrolling by half the width, rather than by a column, spares a slow link. */
-static void go_to_time(struct viewport *viewport, const struct time_picture *picture,
-                       nanoseconds time)
+void viewport_go_to_time(struct viewport *viewport, const struct time_picture *picture,
+                         nanoseconds time)
 {
     if (time >= picture->window.to)
         time = picture->window.to - 1;
     viewport->time = time < picture->window.from ? picture->window.from : time;
     if (!time_span_holds(picture->shown, viewport->time))
-        show_around_cursor(viewport, picture, shown_length(picture), 0.5);
+        viewport_zoom(viewport, picture, shown_length(picture), 0.5);
 }
 
 static nanoseconds middle_of_slice(const struct time_picture *picture, size_t slice)
@@ -164,7 +138,7 @@ static void move_in_time(struct explorer *explorer, const struct time_picture *p
     viewport->line = (uint32_t)picture->focus.line;
     if (viewport->follows == FOLLOWS_CALL)
         viewport->follows = picture->shows_stack ? FOLLOWS_LINE : FOLLOWS_RANK;
-    go_to_time(viewport, picture, time);
+    viewport_go_to_time(viewport, picture, time);
     explorer->state.timeline.has_moved = true;
 }
 
@@ -193,8 +167,8 @@ static void zoom(struct explorer *explorer, const struct time_picture *picture, 
         explorer_say(explorer, "This is all of the window; %s drops it",
                      explorer_key(explorer, "reset"));
     viewport->time = cursor_time(viewport, picture);
-    show_around_cursor(viewport, picture, shown_length(picture) * factor,
-                       ((double)picture->focus.slice + 0.5) / (double)picture->slice_count);
+    viewport_zoom(viewport, picture, shown_length(picture) * factor,
+                  ((double)picture->focus.slice + 0.5) / (double)picture->slice_count);
 }
 
 static void mark_range(struct explorer *explorer, const struct time_picture *picture)
@@ -223,7 +197,7 @@ static void narrow_to_range(struct explorer *explorer, const struct time_picture
     free(text.data);
 }
 
-static void follow_rank(struct viewport *viewport, int32_t rank)
+void viewport_follow_rank(struct viewport *viewport, int32_t rank)
 {
     viewport->follows = FOLLOWS_RANK;
     viewport->followed_rank = rank;
@@ -239,7 +213,7 @@ static void open_ranks(struct explorer *explorer, const struct time_picture *pic
     viewport->first_rank = line->first_rank;
     viewport->end_rank = line->last_rank + 1;
     if (viewport->follows != FOLLOWS_CALL)
-        follow_rank(viewport, picture->focus.rank);
+        viewport_follow_rank(viewport, picture->focus.rank);
     if (line->first_rank == line->last_rank && viewport->follows != FOLLOWS_CALL &&
         picture->focus.path != NO_PATH) {
         viewport->follows = FOLLOWS_CALL;
@@ -259,7 +233,7 @@ static void open_cursor(struct explorer *explorer, struct pane *pane)
         open_ranks(explorer, picture, line);
     } else if (line->kind == LINE_OF_FRAMES && line->depth == NO_ID) {
         state_remember(explorer);
-        follow_rank(viewport_of(explorer), line->first_rank);
+        viewport_follow_rank(viewport_of(explorer), line->first_rank);
         viewport_of(explorer)->follows = FOLLOWS_TRACK;
         viewport_of(explorer)->track = line->track;
     } else if (picture->focus.function != NO_ID) {
@@ -283,128 +257,6 @@ static void next_shade(struct explorer *explorer)
         state->query.waiting = false;
         state->timeline.shaded = selected_function(explorer);
     }
-}
-
-/* Brings the rank into sight: as a stack if one is open. */
-static void go_to_rank(struct viewport *viewport, const struct time_picture *picture, int32_t rank)
-{
-    follow_rank(viewport, rank);
-    if (picture->shows_stack) {
-        viewport->first_rank = rank;
-        viewport->end_rank = rank + 1;
-    } else if (rank < viewport->first_rank || rank >= viewport->end_rank) {
-        viewport->first_rank = viewport->end_rank = 0;
-    }
-}
-
-static bool is_rank_selected(const struct explorer *explorer, int32_t rank)
-{
-    const char *list = explorer->state.query.settings.ranks;
-    struct rank_set selected = {0};
-    bool is_selected = !list || !rank_set_parse(&selected, list) || rank_set_has(&selected, rank);
-    rank_set_free(&selected);
-    return is_selected;
-}
-
-static void go_to_awaited_rank(struct explorer *explorer, const struct time_picture *picture)
-{
-    int32_t rank = picture->focus.awaited_rank;
-    if (!has_waits(explorer)) {
-        explorer_say(explorer, "This report does not say who waits for whom");
-    } else if (rank == NO_RANK) {
-        explorer_say(explorer, "The call under the cursor waits for no other rank");
-    } else if (!is_rank_selected(explorer, rank)) {
-        explorer_say(explorer, "Rank %d is not among the selected ranks", rank);
-    } else {
-        state_remember(explorer);
-        go_to_rank(viewport_of(explorer), picture, rank);
-        go_to_time(viewport_of(explorer), picture, picture->focus.wait_time);
-    }
-}
-
-struct call_job {
-    struct job job;
-    struct viewer *viewer;
-    struct query query;
-    struct wanted_call wanted;
-    struct found_call found;
-};
-
-static void find_call(struct job *job)
-{
-    struct call_job *search = (struct call_job *)job;
-    view_find_call(search->viewer, &search->query, &search->wanted, &search->found, &job->progress,
-                   &job->error);
-}
-
-static void go_to_call(struct explorer *explorer, const struct time_picture *picture,
-                       const struct call_job *search)
-{
-    struct viewport *viewport = viewport_of(explorer);
-    const struct found_call *call = &search->found;
-    if (search->wanted.goal == CALL_LONGEST)
-        state_remember(explorer);
-    go_to_rank(viewport, picture, call->rank);
-    viewport->follows = FOLLOWS_CALL;
-    viewport->followed_path = call->path;
-    viewport->track = call->track;
-    go_to_time(viewport, picture, call->span.from);
-    double length = (double)(call->span.to - call->span.from);
-    double columns = length / shown_length(picture) * (double)picture->slice_count;
-    if (search->wanted.goal == CALL_LONGEST && columns < LEAST_CALL_COLUMNS)
-        show_around_cursor(viewport, picture, length * CALLS_IN_WIDTH, 1.0 / CALLS_IN_WIDTH);
-}
-
-static void finish_finding_call(struct explorer *explorer, struct job *job)
-{
-    static const char *const which[] = {
-        [CALL_FIRST] = "later ", [CALL_LAST] = "earlier ", [CALL_LONGEST] = ""};
-    const struct call_job *search = (struct call_job *)job;
-    const struct wanted_call *wanted = &search->wanted;
-    const char *name = search->query.selection.function;
-    if (job->error.kind != ERROR_NONE)
-        explorer_complain(explorer, "%s", job->error.message);
-    else if (search->found.path != NO_PATH)
-        go_to_call(explorer, picture_of(&explorer->panes[search->query.view]), search);
-    else if (wanted->first_rank == wanted->last_rank)
-        explorer_say(explorer, "Rank %d has no %scall of %s", wanted->first_rank,
-                     which[wanted->goal], name);
-    else
-        explorer_say(explorer, "These ranks have no call of %s", name);
-}
-
-/* The next and the prior call are on the cursor's rank, and the longest on any rank that shows. */
-static void search_call(struct explorer *explorer, struct pane *pane, enum call_goal goal)
-{
-    static const struct job_kind kind = {.run = find_call, .finish = finish_finding_call};
-    const struct time_picture *picture = picture_of(pane);
-    const struct viewport *viewport = viewport_of(explorer);
-    struct selection selection = explorer->state.query.selection;
-    if (!selection.function)
-        selection = state_selection_of(explorer, pane_row(explorer, pane));
-    struct wanted_call wanted = {goal, picture->window, picture->focus.rank, picture->focus.rank};
-    if (!selection.function) {
-        explorer_say(explorer, "Select a function first, in the flat profile or a stack");
-        return;
-    }
-    if (goal == CALL_LONGEST || picture->focus.rank == NO_RANK) {
-        wanted.first_rank = viewport->first_rank;
-        wanted.last_rank = (viewport->end_rank ? viewport->end_rank : INT32_MAX) - 1;
-    }
-    bool is_on_call = viewport->follows == FOLLOWS_CALL && picture->focus.path != NO_PATH;
-    nanoseconds time =
-        is_on_call ? picture->focus.call_start : picture->edges[picture->focus.slice];
-    if (goal == CALL_FIRST)
-        wanted.span.from = time + is_on_call;
-    else if (goal == CALL_LAST)
-        wanted.span.to = time;
-    struct call_job *search = xcalloc(1, sizeof *search);
-    search->job.kind = &kind;
-    search->viewer = explorer->run.viewer;
-    search->query = pane->content.query;
-    search->query.selection = selection;
-    search->wanted = wanted;
-    explorer_start_task(explorer, &search->job);
 }
 
 static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
@@ -435,10 +287,10 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
         break;
     case VERB_NEXT:
     case VERB_PRIOR:
-        search_call(explorer, pane, verb == VERB_NEXT ? CALL_FIRST : CALL_LAST);
+        timeline_search_call(explorer, pane, verb == VERB_NEXT ? CALL_FIRST : CALL_LAST);
         break;
     case VERB_HOTTEST:
-        search_call(explorer, pane, CALL_LONGEST);
+        timeline_search_call(explorer, pane, CALL_LONGEST);
         break;
     case VERB_OPEN:
         open_cursor(explorer, pane);
@@ -450,7 +302,7 @@ static bool act(struct explorer *explorer, struct pane *pane, enum verb verb)
         next_shade(explorer);
         break;
     case VERB_HOST:
-        go_to_awaited_rank(explorer, picture);
+        timeline_go_to_awaited_rank(explorer, picture);
         break;
     default:
         return false;
