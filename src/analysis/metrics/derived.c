@@ -39,7 +39,7 @@ static bool rows_can_be_added(const struct analysis *first, const struct analysi
            other->info.metric->pooling == first->info.metric->pooling;
 }
 
-static bool set_up_sum(struct analysis *analysis, struct analysis *const *operands)
+static bool set_up_sum(struct analysis *analysis, struct analysis *const *operands, size_t count)
 {
     struct derived *derived = analysis->derived;
     struct metric_data data = operands[0]->plan.data;
@@ -48,12 +48,11 @@ static bool set_up_sum(struct analysis *analysis, struct analysis *const *operan
         if (!data.values[kind])
             continue;
         struct row_term terms[MOST_OPERANDS];
-        for (size_t i = 0; i < derived->formula.operand_count; i++)
+        for (size_t i = 0; i < count; i++)
             terms[i] = (struct row_term){operands[i]->plan.data.values[kind],
                                          formula_factor(&derived->formula, i) /
                                              operands[i]->info.metric->divisor};
-        derived->rows[kind] = row_sum_new(terms, derived->formula.operand_count,
-                                          analysis->rank_selection.width, NULL);
+        derived->rows[kind] = row_sum_new(terms, count, analysis->rank_selection.width, NULL);
         data.values[kind] = derived->rows[kind];
     }
     for (size_t kind = 0; analysis->owner && kind < CALLS_KIND_COUNT; kind++)
@@ -93,9 +92,9 @@ bool derived_set_up(struct analysis *analysis, const struct metric_meaning *mean
         return fail(analysis->watch.error, "%s needs counts of calls, and this report has none",
                     derived->metric.name);
 
+    size_t count = formula->operand_count;
     struct analysis *operands[MOST_OPERANDS];
-    operands[0] = stored_companion(analysis, formula->operand_count ? formula->operands[0]
-                                                                    : derived->calls_metric);
+    operands[0] = stored_companion(analysis, count ? formula->operands[0] : derived->calls_metric);
     if (!operands[0])
         return false;
     analysis->info = operands[0]->info;
@@ -104,7 +103,7 @@ bool derived_set_up(struct analysis *analysis, const struct metric_meaning *mean
     analysis->info.is_ratio = !formula_is_sum(formula);
     derived->metric.pooling = operands[0]->info.metric->pooling;
     derived->metric.without_calls = operands[0]->info.metric->without_calls;
-    for (size_t i = 0; i < formula->operand_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         operands[i] = stored_companion(analysis, formula->operands[i]);
         if (!operands[i])
             return false;
@@ -116,7 +115,7 @@ bool derived_set_up(struct analysis *analysis, const struct metric_meaning *mean
     }
     /* A joined formula has no rows or reported entries of its own. */
     analysis->plan.data = (struct metric_data){.profile = profile};
-    return derived->is_joined || set_up_sum(analysis, operands);
+    return derived->is_joined || set_up_sum(analysis, operands, count);
 }
 
 void derived_free(struct derived *derived)

@@ -188,7 +188,7 @@ bool find_metric(const struct profile *profile, struct text_list formulas, const
         return find_own_formula(profile, formulas, index, meaning, error);
 
     meaning->stored = name ? profile_find_metric(profile, name) : profile->main_metric;
-    if (meaning->stored != NO_ID) {
+    if (!name || meaning->stored != NO_ID) {
         meaning->title = profile->metrics.items[meaning->stored].title;
         meaning->unit = profile->metrics.items[meaning->stored].unit;
         return true;
