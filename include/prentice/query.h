@@ -94,7 +94,6 @@ struct query {
     struct selection selection;
 
     struct text_list columns; /* names of more metrics */
-    bool skip_zero;           /* `metrics`: leave out those that are 0 */
     const char *sort; /* a column's key; "-" before it reverses the column's usual direction */
     const char *filter;
     bool smart_case; /* the filter ignores case unless it has a capital */
@@ -106,6 +105,7 @@ struct query {
     enum grouping grouping; /* of `flat` */
     enum work work;   /* of `flat`; WORK_AUTO is all, unless the opening choices pick the GPU */
     bool whole_file;  /* `source`: every line of the function's file, not only those with a cost */
+    bool skip_zero;   /* `metrics`: leave out those that are 0 */
     bool short_names; /* text and screen: fold template arguments */
     enum chart_kind chart; /* text export of `ranks`: the picture in place of the list */
     bool

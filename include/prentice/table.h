@@ -64,9 +64,9 @@ struct column {
     enum column_use use;
     /* Where room is short, columns go in falling order of this; those with 0 stay. */
     int drop_order;
+    bool is_ratio; /* in its order, rows with ROW_MINOR come last */
     /* Of amounts and changes: "s", "bytes", ... A view may leave it null for the table's unit. */
     const char *unit;
-    bool is_ratio; /* in its order, rows with ROW_MINOR come last */
 };
 
 /* Which run a table is of. */
