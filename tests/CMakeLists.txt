@@ -11,6 +11,14 @@ if(ZSTD_FOUND)
   set_source_files_properties(unit/readers/aps_result_test.c PROPERTIES
     COMPILE_DEFINITIONS PRENTICE_HAVE_ZSTD)
 endif()
+if(have_otf2)
+  set(otf2_test_sources writers/otf2_writer.c writers/ring_trace.c unit/readers/otf2_test.c
+    screen/window_test.c samples/make_samples.c)
+  list(TRANSFORM otf2_test_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  # The tests of threads are built from the directory above.
+  set_source_files_properties(${otf2_test_sources} DIRECTORY . ..
+    PROPERTIES COMPILE_DEFINITIONS PRENTICE_HAVE_OTF2)
+endif()
 add_dependencies(prentice_tests prentice)
 add_test(NAME all COMMAND prentice_tests)
 

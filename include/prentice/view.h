@@ -44,6 +44,7 @@ struct view_descriptor {
     enum row_subject rows;
     enum formula_support formulas;
     bool lists_ranks;        /* a row is one rank, so --stat does not apply */
+    bool ignores_window;     /* its figures are always of the whole run */
     bool has_printed_tables; /* a chain of the report's own tables, with all of their columns */
 
     /* It is drawn as columns unless it has one of these. */

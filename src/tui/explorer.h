@@ -160,6 +160,7 @@ void formula_ask(struct explorer *explorer);
 void filters_filter(struct explorer *explorer);
 void filters_ranks(struct explorer *explorer);
 void filters_threads(struct explorer *explorer);
+void filters_window(struct explorer *explorer);
 void filters_across(struct explorer *explorer);
 void filters_focus(struct explorer *explorer);
 void filters_focus_pattern(struct explorer *explorer);

@@ -119,6 +119,34 @@ void filters_threads(struct explorer *explorer)
     dialog_ask(explorer, &question, same_text(threads, "all") ? NULL : threads);
 }
 
+static bool accept_window(struct explorer *explorer, const char *answer)
+{
+    struct time_span window = {0};
+    if (answer && !time_span_parse(answer, &window)) {
+        explorer_complain(explorer, "%s is not a start and a later end, such as 1.5:4", answer);
+        return false;
+    }
+    state_remember(explorer);
+    explorer->state.query.settings.window = window;
+    return true;
+}
+
+void filters_window(struct explorer *explorer)
+{
+    static const struct question question = {
+        .label = "Window (s):", .hint = "1.5:4, 1.5: or :4; none for all", .accept = accept_window};
+    const struct analysis_settings *settings = &explorer->state.query.settings;
+    if (!profile_times(run_profile(&explorer->run)).offered) {
+        explorer_say(explorer, "This report holds no times");
+        return;
+    }
+    struct buffer present = {0};
+    if (settings_have_window(settings))
+        time_span_add_exact(settings->window, &present);
+    dialog_ask(explorer, &question, present.data);
+    free(present.data);
+}
+
 void filters_across(struct explorer *explorer)
 {
     struct state *state = &explorer->state;

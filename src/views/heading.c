@@ -67,7 +67,9 @@ static void describe_filters(const struct query *query, const struct table *tabl
                              struct buffer *out)
 {
     const struct analysis_settings *settings = &query->settings;
-    if (settings_have_window(settings)) {
+    if (settings_have_window(settings) && view_descriptor(query->view)->ignores_window) {
+        buffer_add(out, ", whole run (not the window)");
+    } else if (settings_have_window(settings)) {
         buffer_add(out, ", window ");
         time_span_describe(settings->window, out);
     }

@@ -157,6 +157,10 @@ static void measure_charted(struct table *table)
 
 static bool list_counter(struct request *request, struct table *table, struct counter wanted)
 {
+    if (settings_have_window(&request->query->settings))
+        return fail(request->error,
+                    "this report holds %s only for the whole run, and not for a window of time",
+                    wanted.counter);
     struct counter_choice choice = choose_counters(&request->query->settings);
     bool by_thread = request->query->settings.by == BY_THREAD;
     struct map seen = {0};

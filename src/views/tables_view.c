@@ -103,5 +103,6 @@ const struct view_descriptor tables_view = {
     .keys = "9",
     .build = build_tables,
     .need = {holds_tables, "tables besides those in the other views", LACK_COUNT},
+    .ignores_window = true,
     .has_printed_tables = true,
 };

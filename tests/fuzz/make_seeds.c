@@ -48,8 +48,13 @@ static void pack_tree(struct buffer *bundle, const char *root, bool raw)
 static void write_seed(struct seeds *seeds, const struct run *run, bool raw)
 {
     struct buffer bundle = {0};
-    for (size_t i = 0; i < run->files.count && i < MOST_FILES_OF_RUN; i++)
-        pack_tree(&bundle, run->files.items[i]->path, raw);
+    for (size_t i = 0; i < run->files.count && i < MOST_FILES_OF_RUN; i++) {
+        const char *path = run->files.items[i]->path;
+        /* An OTF2 anchor is nothing without the files beside it. */
+        if (ends_with(path, ".otf2"))
+            path = arena_copy(&seeds->arena, path, (size_t)(base_name(path) - path - 1));
+        pack_tree(&bundle, path, raw);
+    }
     const char *path = arena_format(&seeds->arena, "%s/%s/%u", seeds->directory,
                                     name_of(seeds, run->reader), seeds->count++);
     FILE *file = bundle.length <= LARGEST_SEED ? fopen(path, "wb") : NULL;

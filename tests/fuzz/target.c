@@ -80,6 +80,7 @@ static struct profile *load(const char *directory, uint64_t choices)
     struct load_request request = {.paths = &path,
                                    .path_count = 1,
                                    .format = chosen[0] ? chosen[0]->format : NULL,
+                                   .times.parts = ALL_TIMES_PARTS,
                                    .as_ranks = choices % 4 == 0};
     struct profile *profile = load_profile(&request, NULL, &error);
     require(profile || error.message[0], "a refusal has no message");

@@ -1,6 +1,7 @@
 /* Writes the synthetic samples into the directory given: made-up runs of a made-up flow solver. */
 #include "writers/ap2_writer.h"
 #include "writers/cube_writer.h"
+#include "writers/ring_trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,6 +74,13 @@ int main(int argc, char **argv)
     run.context = &run;
     mkdir(cube, 0777);
     written = written && write_cubex(&run, cubex, NULL);
+#ifdef PRENTICE_HAVE_OTF2
+    const struct ring ring = {
+        .ranks = 12, .steps = 30, .slow_rank = 7, .first_slow_step = 12, .slow_steps = 8};
+    char *trace = xformat("%s/synthetic-trace", argv[1]);
+    write_ring_trace(&ring, trace);
+    free(trace);
+#endif
     free(craypat);
     free(cube);
     free(cubex);

@@ -103,8 +103,12 @@ static uint32_t new_node(struct calls *calls, uint32_t parent, OTF2_RegionRef re
     const struct otf2_region *region = FIND_DEFINED(definitions->regions, region_id);
     if (!region)
         return NO_ID;
+    bool on_stream = calls->traced->kind == LOCATION_STREAM;
+    /* The host's calls wait for these kernels, so the two must not be added up. */
+    if (on_stream)
+        calls->profile->metrics.items[calls->sums.items[TIME_SUMS].metric].groups_overlap = true;
     uint32_t node = profile_node(
-        calls->profile, parent, otf2_function(definitions, region, calls->profile),
+        calls->profile, parent, otf2_function(definitions, region, on_stream, calls->profile),
         source ? otf2_string(definitions, source->file) : NULL, source ? (int32_t)source->line : 0);
     return profile_failed(calls->profile) ? NO_ID : node;
 }

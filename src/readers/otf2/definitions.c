@@ -284,7 +284,7 @@ static const char *group_of_paradigm(OTF2_Paradigm paradigm)
 }
 
 uint32_t otf2_function(const struct otf2_definitions *definitions, const struct otf2_region *region,
-                       struct profile *profile)
+                       bool on_stream, struct profile *profile)
 {
     struct function function = {.name = otf2_string(definitions, region->name),
                                 .group = group_of_paradigm(region->paradigm)};
@@ -296,6 +296,8 @@ uint32_t otf2_function(const struct otf2_definitions *definitions, const struct 
     /* Score-P gives PARALLEL, which spans the whole run, the paradigm of MPI's calls. */
     if (same_text(function.name, "PARALLEL"))
         function.group = "ETC";
+    if (on_stream)
+        function.group = "KERNEL";
     /* In place of a file, a region may have the name of its library: "MPI". */
     const char *file = otf2_string(definitions, region->file);
     if (strpbrk(file, "./")) {

@@ -116,9 +116,9 @@ OTF2_ErrorCode otf2_read_definitions(struct otf2_definitions *definitions, OTF2_
 void otf2_definitions_free(struct otf2_definitions *definitions);
 
 const char *otf2_string(const struct otf2_definitions *definitions, OTF2_StringRef id); /* or "" */
-/* Adds the region's function to the profile. */
+/* Adds the region's function to the profile. `on_stream` says that a GPU runs it. */
 uint32_t otf2_function(const struct otf2_definitions *definitions, const struct otf2_region *region,
-                       struct profile *profile);
+                       bool on_stream, struct profile *profile);
 
 /* ranks.c */
 
