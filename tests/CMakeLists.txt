@@ -13,7 +13,7 @@ if(ZSTD_FOUND)
 endif()
 if(have_otf2)
   set(otf2_test_sources writers/otf2_writer.c writers/ring_trace.c unit/readers/otf2_test.c
-    screen/window_test.c samples/make_samples.c)
+    screen/window_test.c samples/make_samples.c bench/traces.c)
   list(TRANSFORM otf2_test_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   # The tests of threads are built from the directory above.
   set_source_files_properties(${otf2_test_sources} DIRECTORY . ..

@@ -236,6 +236,10 @@ static void sum_nodes(const struct paths *paths, struct summed_tree *summed)
         summed->total[node] += self;
         if (tree->nodes[node].parent != NO_ID && !tree->nodes[node].concurrent)
             summed->total[tree->nodes[node].parent] += summed->total[node];
+        /* A call whose waits were not recorded has nothing beneath it that could give a total. */
+        if (paths->flags_without_self & NODE_NO_WAITS && !known(summed->self[node]) &&
+            tree->nodes[node].end == node + 1)
+            summed->total[node] = UNKNOWN;
     }
 }
 

@@ -5,6 +5,7 @@
 #include "bench/rows.h"
 #include "bench/shapes.h"
 #include "bench/terminal.h"
+#include "bench/traces.h"
 #include "prentice/text.h"
 
 #include <glob.h>
@@ -226,6 +227,9 @@ static const struct bench_row rows[] = {
     {"log", peak_memory, {"labelled.log"}, NULL, NULL, 0, 50},
     {"old-logs", first_screen, {"old-logs"}, NULL, NULL, 0, 0},
     {"recordings", recordings, {NULL}, NULL, NULL, 1.5, 0},
+    {"trace", bench_trace, {NULL}, NULL, NULL, 0, 0},
+    /* Ten times the events may take twelve times as long, for the deeper merge in sorting. */
+    {"trace-growth", bench_trace_growth, {NULL}, NULL, NULL, 12, 300},
     /* Ten times the ranks or the paths; both, where the values are a hundred times as many; and
      * ten times the bytes for the same paths. */
     {"growth", growth, {"tenth-paths.cubex", "tenth-ranks.cubex"}, NULL, "tenth.cubex", 10, 10},
