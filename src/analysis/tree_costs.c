@@ -218,8 +218,10 @@ struct cost analysis_node_cost(const struct analysis *analysis, uint32_t node)
     const struct paths *paths = analysis->paths;
     struct cost cost = unknown_cost();
     struct rank_stats total = total_of_node(analysis, node);
-    cost_set_total(&cost, &total);
-    cost_set_spread(&cost, &total);
+    if (known(summed->total[node])) {
+        cost_set_total(&cost, &total);
+        cost_set_spread(&cost, &total);
+    }
     if (known(summed->self[node])) {
         struct rank_stats self = summed->tree.nodes[node].end == node + 1
                                      ? total

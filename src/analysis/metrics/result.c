@@ -2,6 +2,8 @@
 #include "analysis/analysis_private.h"
 #include "analysis/metrics/derived.h"
 
+#include "prentice/times.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -157,7 +159,9 @@ bool analysis_result(struct analysis *analysis, const struct result_request *req
 {
     if (is_joined(analysis))
         return joined_result(analysis, request, result);
-    result->absent_is_zero = lists_all_values(analysis, request->kind);
+    /* A trace gives every path its waits, even 0, unless it lacks the records for them. */
+    result->absent_is_zero =
+        lists_all_values(analysis, request->kind) && !is_traced_wait(analysis->info.metric->name);
     switch (request->kind) {
     case RESULT_FLAT:
         return list_flat(analysis, request->grouping, result);

@@ -233,7 +233,8 @@ static void add_metrics(struct waits *waits)
         metric->divisor = NANOSECONDS_PER_SECOND;
         metric->is_wait = true;
         profile_time_metric(profile, id, TIMING_WAITS);
-        profile_add(profile, id, 0, 0, 0); /* so that it is known to be 0 if nobody waited */
+        for (uint32_t node = 0; node < profile->nodes.count; node++)
+            profile_add(profile, id, node, 0, 0); /* so that it is known where nobody waited */
     }
 }
 

@@ -353,6 +353,9 @@ Test(otf2, eztrace_lacks_records_so_some_waits_are_unknown)
     expect_text(named(flat, "MPI_Allreduce"), "group", "MPI");
     expect_null(named(flat, "MPI_Wait"), "late_sender");
     expect_null(named(flat, "MPI_Sendrecv"), "late_sender");
+    expect_number(named(flat, "MPI_Send"), "late_sender", 0);
+    expect_null(named(export_json("--view=tree", "--metric=late_sender", EZTRACE_RUN), "MPI_Wait"),
+                "total");
     cr_expect(has_warning(flat, "its own MPI_Init"));
     cr_expect(has_warning(flat, "messages of MPI_Sendrecv"));
     expect_null(row_at(export_json("--view=ranks", EZTRACE_RUN), 0), "host");
