@@ -38,6 +38,26 @@ enum function_kind {
     KIND_IO = 1 << 13,     /* opens, reads or writes files */
     KIND_INDEPENDENT_MPI_IO = 1 << 14, /* a read or write that does not wait for other ranks */
     KIND_MEMORY = 1 << 15,             /* allocates, frees, copies or fills the host's memory */
+
+    /* The program's own, and no library's, whichever group it is in: where a user can act. */
+    KIND_OWN_CODE = 1 << 16,
+    KIND_OS = 1 << 17,         /* inside the operating system */
+    KIND_YIELD = 1 << 18,      /* of KIND_IDLE: gives up the CPU in a loop that waits */
+    KIND_SLEEP = 1 << 19,      /* of KIND_IDLE: waits for a time or an event, not for a thread */
+    KIND_UNRESOLVED = 1 << 20, /* an address without a symbol */
+
+    KIND_MPI_CALL = 1 << 21, /* of KIND_MPI: what a program calls, not the library's inside */
+    KIND_MPI_FINALIZE = 1 << 22,
+    KIND_MPI_ALL_WAIT = 1 << 23, /* no rank returns before the last has arrived */
+    KIND_MPI_REDUCTION = 1 << 24,
+    KIND_MPI_POLL = 1 << 25, /* looks for a message and returns at once */
+
+    /* Of KIND_GPU. Without KIND_ON_GPU, each is the host's call for it. */
+    KIND_GPU_KERNEL = 1 << 26,
+    KIND_GPU_COPY = 1 << 27,
+    KIND_GPU_WAIT = 1 << 28,   /* the host waits for the device */
+    KIND_GPU_SET_UP = 1 << 29, /* makes or ends a context, loads code, allocates or frees */
+
     KIND_STARTER = 1 << 30, /* the C library starts a process or thread through it: _start */
 };
 

@@ -139,13 +139,15 @@ static bool fill_program_flat_values(struct analysis *analysis, struct rank_valu
         if (function_is(&profile->functions.items[i], KIND_MPI))
             vec_push(&fields.mpi.list, i);
     }
+    /* Where groups overlap, one call may be counted in several of them. */
+    bool adds_up = self.source && !analysis->info.metric->groups_overlap;
     bool done =
-        (analysis->info.metric->groups_overlap ||
-         fill_if_any(analysis, self, &fields.self, offsetof(struct rank_value, self),
-                     rank_values)) &&
-        fill_if_any(analysis, self, &fields.mpi, offsetof(struct rank_value, mpi), rank_values) &&
-        (!self.source || fill_if_any(analysis, analysis->plan.calls[CALLS_FUNCTION], &fields.self,
-                                     offsetof(struct rank_value, calls), rank_values));
+        fill_if_any(analysis, self, &fields.mpi, offsetof(struct rank_value, mpi), rank_values);
+    if (done && adds_up)
+        done = fill_if_any(analysis, self, &fields.self, offsetof(struct rank_value, self),
+                           rank_values) &&
+               fill_if_any(analysis, analysis->plan.calls[CALLS_FUNCTION], &fields.self,
+                           offsetof(struct rank_value, calls), rank_values);
     field_keys_free(&fields);
     return done;
 }

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { WIDEST_LABEL_IN_TEXT = 32, LIST_LABEL_WIDTH = 9 };
+enum { WIDEST_LABEL_IN_TEXT = 32, LIST_LABEL_WIDTH = 13 };
 
 /* Two columns may share a key: one for people, and a plain one for CSV and JSON. */
 static const struct column *column_for_people(const struct table *table, const char *key)

@@ -162,6 +162,8 @@ void filters_ranks(struct explorer *explorer);
 void filters_threads(struct explorer *explorer);
 void filters_window(struct explorer *explorer);
 void filters_across(struct explorer *explorer);
+/* Without a step of its own to undo. */
+void filters_compare_across(struct explorer *explorer, enum across by);
 void filters_focus(struct explorer *explorer);
 void filters_focus_pattern(struct explorer *explorer);
 void filters_hide(struct explorer *explorer);

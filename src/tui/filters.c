@@ -147,12 +147,20 @@ void filters_window(struct explorer *explorer)
     free(present.data);
 }
 
+void filters_compare_across(struct explorer *explorer, enum across by)
+{
+    struct state *state = &explorer->state;
+    if (state->chart_ranks.by == by)
+        return;
+    state->query.settings.by = by;
+    widen_chart_ranks(state);
+}
+
 void filters_across(struct explorer *explorer)
 {
     struct state *state = &explorer->state;
     state_remember(explorer);
-    state->query.settings.by = state->chart_ranks.by == BY_RANK ? BY_THREAD : BY_RANK;
-    widen_chart_ranks(state);
+    filters_compare_across(explorer, state->chart_ranks.by == BY_RANK ? BY_THREAD : BY_RANK);
     explorer_say(explorer, "Comparing across %ss", across_word(state->query.settings.by));
 }
 

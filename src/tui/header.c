@@ -188,7 +188,7 @@ static void draw_finding(struct explorer *explorer, struct canvas *canvas)
     if (!pane->content.table || !pane_is_fresh(explorer, pane))
         return;
     const char *key = explorer_key(explorer, view_descriptor(pane->view)->name);
-    const char *text = findings_headline(pane->content.table, canvas->width - columns(key) - 1);
+    const char *text = findings_headline(pane->content.table);
     draw_notice(canvas, explorer->layout.finding_y, key, text ? text : "No findings",
                 text ? ROLE_WARNING : ROLE_DIM);
 }

@@ -3,6 +3,7 @@
 struct finding_row {
     struct linked_row linked;
     const char *kind, *pattern, *rank_set, *thread_set, *host, *text, *advice;
+    const char *in_full;
     double cost, share, start, end;
 };
 
@@ -45,7 +46,18 @@ static const struct column columns[] = {
      .kind = CELL_TEXT,
      .offset = AT(host),
      .use = FOR_DATA},
-    {.key = "text", .title = "Finding", .help = "In words", .kind = CELL_TEXT, .offset = AT(text)},
+    {.key = "text",
+     .title = "Finding",
+     .help = "In words",
+     .kind = CELL_TEXT,
+     .offset = AT(text),
+     .use = FOR_DATA},
+    {.key = "text",
+     .title = "Finding",
+     .help = "In words, with the next step",
+     .kind = CELL_TEXT,
+     .offset = AT(in_full),
+     .use = FOR_PEOPLE},
     {.key = "thread_set",
      .title = "Threads",
      .help = "The slow threads",
@@ -115,16 +127,43 @@ const char *finding_kind_name(enum finding_kind kind)
     return names[kind];
 }
 
+static enum view first_filled(const struct profile *profile, const char *metric, enum view wanted)
+{
+    if (view_is_filled(profile, metric, wanted))
+        return wanted;
+    return view_is_filled(profile, metric, VIEW_FLAT) ? VIEW_FLAT : NO_VIEW;
+}
+
 static enum view evidence_for(const struct profile *profile, const char *metric,
                               const struct finding *finding)
 {
-    if (finding->path != NO_PATH)
-        return VIEW_TREE;
-    if (finding->kind == FINDING_NOTE)
-        return NO_VIEW;
-    if (finding->kind == FINDING_HOTSPOT)
+
+    if (finding->metric)
+        metric = finding->metric;
+    switch (finding->kind) {
+    case FINDING_NOTE:
+        return finding->path != NO_PATH ? VIEW_TREE : NO_VIEW;
+    case FINDING_HOTSPOT:
         return finding->line ? VIEW_SOURCE : VIEW_FLAT;
-    return view_is_filled(profile, metric, VIEW_RANKS) ? VIEW_RANKS : VIEW_FLAT;
+    case FINDING_MEMORY:
+        return first_filled(profile, metric, VIEW_CALLEES);
+    case FINDING_GPU:
+    case FINDING_OVERHEAD:
+    case FINDING_QUALITY:
+        return first_filled(profile, metric, VIEW_FLAT);
+    default:
+        if (profile->rank_count == 1 && !finding->by_thread)
+            return first_filled(profile, metric, VIEW_FLAT);
+        return first_filled(profile, metric, VIEW_RANKS);
+    }
+}
+
+const char *finding_in_full(struct table *table, const struct finding *finding)
+{
+    bool has_headline = finding->headline && is_loss(finding->kind) && finding->cause == NO_ID;
+    return arena_format(&table->arena, "%s%s%s%s%s", has_headline ? finding->headline : "",
+                        has_headline ? ". " : "", finding->text, finding->advice ? " Next: " : "",
+                        finding->advice ? finding->advice : "");
 }
 
 void link_finding(const struct request *request, struct table *table, const struct finding *finding,
@@ -137,7 +176,9 @@ void link_finding(const struct request *request, struct table *table, const stru
     linked->row.path = finding->path;
     linked->headline = table_keep(table, finding->headline);
     linked->metric = finding->metric;
-    linked->by_thread = finding->by_thread;
+    linked->by_thread =
+        finding->by_thread && evidence_of(request->profile, request->profile->main_metric).threads;
+
     linked->evidence = evidence_for(request->profile, request->query->settings.metric, finding);
 }
 
@@ -160,6 +201,7 @@ static struct table *build_findings(struct request *request)
         row->share = finding->share;
         row->start = finding->start;
         row->end = finding->end;
+        row->in_full = finding_in_full(table, finding);
         row->advice = table_keep(table, finding->advice);
         row->pattern = patterns[finding->pattern];
         row->rank_set = table_keep(table, finding->rank_set);

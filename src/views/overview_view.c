@@ -82,10 +82,11 @@ static bool add_findings(struct overview *page)
         struct fact_row *row =
             add_fact(page, finding_kind_name(finding->kind), finding->text, NO_VIEW);
         link_finding(page->request, page->table, finding, &row->linked);
+        row->shown = i == 0 ? finding_in_full(page->table, finding) : row->value;
         /* The profiler's observations can fill a screen. */
         const char *cut =
             strlen(row->value) > LONGEST_NOTE ? strchr(row->value + LONGEST_NOTE / 2, ' ') : NULL;
-        if (cut && row->linked.evidence == NO_VIEW) {
+        if (cut && finding->kind == FINDING_NOTE && row->linked.evidence == NO_VIEW) {
             row->shown =
                 arena_format(&page->table->arena, "%.*s ...", (int)(cut - row->value), row->value);
             row->linked.evidence = VIEW_FINDINGS;
@@ -139,8 +140,12 @@ static void add_run(struct overview *page, const struct flat *flat)
 static bool add_efficiency(struct overview *page)
 {
     struct analyses analyses = request_analyses(page->request);
-    struct efficiency efficiency;
-    if (!find_efficiency(&analyses, &page->request->query->settings, &efficiency))
+    const struct findings *findings = viewer_findings(page->request);
+    if (!findings)
+        return false;
+    struct efficiency efficiency = findings->efficiency;
+    if (!findings->has_efficiency &&
+        !find_efficiency(&analyses, &page->request->query->settings, &efficiency))
         return false;
     const struct {
         const char *key, *label, *meaning;
@@ -151,6 +156,8 @@ static bool add_efficiency(struct overview *page)
         {"communication", NULL, "longest time outside MPI over the run time",
          efficiency.communication},
         {"parallel", NULL, "mean time outside MPI over the run time", efficiency.parallel},
+        {"thread_efficiency", "threads", "how much of the time outside MPI the threads are busy",
+         efficiency.threads},
     };
     page->section = "efficiency";
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -161,7 +168,8 @@ static bool add_efficiency(struct overview *page)
                 view_is_filled(page->request->profile, NULL, VIEW_RANKS) ? VIEW_RANKS : NO_VIEW)
                 ->linked.screen_label = parts[i].label;
     if (efficiency.of_main_thread && known(efficiency.load_balance))
-        add_fact(page, "threads", "main thread of each rank only", NO_VIEW);
+        add_fact(page, "threads", "main thread of each rank only", NO_VIEW)->linked.screen_label =
+            "MPI figures";
     return true;
 }
 

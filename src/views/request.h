@@ -103,6 +103,8 @@ void counter_choice_free(struct counter_choice *choice);
 
 /* findings_view.c */
 const char *finding_kind_name(enum finding_kind kind);
+/* For people: its headline, its text and the next step. */
+const char *finding_in_full(struct table *table, const struct finding *finding);
 void link_finding(const struct request *request, struct table *table, const struct finding *finding,
                   struct linked_row *linked);
 

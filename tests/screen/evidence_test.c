@@ -7,7 +7,7 @@
 Test(evidence, from_opening_the_sample_to_its_slow_line_and_ranks)
 {
     explore(SAMPLE);
-    see_line("! radiate", "ranks 3-5: up to 51% of the run.");
+    see("! 51% lost: radiate runs only on ranks 3-5");
     type("!\r");
     see_line("by rank", "radiate");
     see("x the mean)");

@@ -1,194 +1,96 @@
 /* Running the rules, and putting what they find in order. */
-#include "analysis/findings/imbalance.h"
-#include "analysis/findings/sentence.h"
-#include "analysis/findings/summaries.h"
-#include "analysis/findings/threads.h"
+#include "analysis/findings/rules.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* A hot spot has this much of the cost as its self, and this many samples on all ranks together. */
-static const double DOMINANT_PERCENT = 30;
-static const double FEWEST_SAMPLES = 10;
+/* With fewer samples on all ranks together, no share is certain enough to call it a loss. */
+static const double FEWEST_SAMPLES = 30;
 
-static bool has_mpi_internals(const struct profile *profile)
+static void find_losses(struct rule_context *context)
 {
-    for (size_t i = 0; i < profile->nodes.count; i++) {
-        uint32_t parent = profile->nodes.items[i].parent;
-        if (parent != NO_ID &&
-            function_is(&profile->functions.items[profile->nodes.items[parent].function], KIND_MPI))
-            return true;
+    static const struct {
+        void (*find)(struct rule_context *context);
+        bool needs_time; /* it means nothing for instructions or bytes */
+    } rules[] = {
+        {find_imbalance, false},
+        {find_imbalance_in_summary, false},
+        {find_communication, true},
+        {find_idle_threads, true},
+        {find_measured_waits, true},
+        {find_gpu_losses, true},
+        {find_io, true},
+        {find_memory, true},
+        {find_overhead, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules) && !context->has_failed; i++)
+        if (context->is_time || !rules[i].needs_time)
+            rules[i].find(context);
+}
+
+static void apply_rules(struct rule_context *context)
+{
+    if (rows_are_files(context)) {
+        find_slow_file(context);
+    } else if (context->run > 0 && !context->metric->is_wait) {
+        if (!(sample_count(context) < FEWEST_SAMPLES))
+            find_losses(context);
+        if (context->is_time)
+            find_poor_recording(context);
     }
-    return false;
+    if (!context->has_failed)
+        find_hotspot(context);
 }
 
-static bool is_waiting(const struct rule_context *context, uint32_t function)
+/* The rules may have worked in seconds, where the view's unit is samples. */
+static void finish_costs(struct rule_context *context, const struct metric *shown)
 {
-    for (size_t i = 0; i < context->findings->list.count; i++)
-        if (context->findings->list.items[i].kind == FINDING_WAIT &&
-            context->findings->list.items[i].function == function)
-            return true;
-    return function_is(&context->profile->functions.items[function], KIND_IDLE) ||
-           (context->metric->groups_overlap && !does_work(context, function));
-}
+    double unit = shown == context->metric ? 1 : sample_weight(context->metric);
+    for (size_t i = 0; i < context->findings->list.count; i++) {
+        struct finding *finding = &context->findings->list.items[i];
 
-static bool find_hotspot(struct rule_context *context)
-{
-    const struct flat_entry *hottest = NULL;
-    for (size_t i = 0; i < context->flat->entries.count; i++) {
-        const struct flat_entry *entry = &context->flat->entries.items[i];
-        if (entry->cost.self_pct >= DOMINANT_PERCENT &&
-            !function_is(&context->profile->functions.items[entry->function], KIND_PLACEHOLDER) &&
-            !is_waiting(context, entry->function) &&
-            (!hottest || entry->cost.self_mean > hottest->cost.self_mean ||
-             (!known(entry->cost.self_mean) && entry->cost.self_pct > hottest->cost.self_pct)))
-            hottest = entry;
+        finding->cost = context->breakdown.only_percentages ? UNKNOWN : finding->cost / unit;
     }
-    double ranks = fmax(context->profile->rank_count, 1);
-    if (!hottest || context->flat->entries.count < 2 ||
-        hottest->cost.self_mean * ranks < FEWEST_SAMPLES * sample_weight(context->metric))
-        return true;
-    struct finding *finding = add_finding(context, FINDING_HOTSPOT, hottest->function, UNKNOWN);
-    struct buffer text = {0};
-    add_name(context, hottest->function, &text);
-    bool done = add_line(context, finding, false, &text);
-    buffer_format(&text, " alone takes %.0f%% of the ", hottest->cost.self_pct);
-    if (context->metric->groups_overlap)
-        buffer_format(&text, "%s ", context->profile->functions.items[hottest->function].group);
-    buffer_format(&text, "%s%s", context->main_thread_alone ? "main thread's " : "",
-                  context->metric->name);
-    if (known(hottest->cost.self_mean))
-        buffer_format(&text, " (%s)",
-                      format_amount(hottest->cost.self_mean, context->metric->unit).text);
-    buffer_add(&text, ".");
-    finding->text = keep_text(context, &text);
-    return done;
 }
 
-static bool find_odd_ranks(struct rule_context *context)
-{
-    enum { LONGEST_LIST = 40 };
-    const struct calltree *tree = analysis_tree(context->analysis);
-    struct divergences divergences = {0};
-    if (!tree)
-        return false;
-    find_divergences(context->analysis, tree, &divergences);
-    if (divergences.list.count) {
-        const struct divergence *odd = &divergences.list.items[0];
-        const struct tree_node *node = &tree->nodes[odd->node];
-        const char *ranks = analysis_node_presence(context->analysis, odd->node).rank_set;
-        struct finding *finding = add_finding(context, FINDING_NOTE, node->function, UNKNOWN);
-        struct buffer text = {0};
-        finding->path = node->id;
-        finding->rank_set = arena_strdup(&context->findings->arena, ranks);
-        const char *plural = odd->size == 1 ? "" : "s";
-        buffer_format(&text, "Of %s %s, ", format_count(divergences.all).text,
-                      ranks ? "ranks" : "stacks");
-        if (ranks)
-            buffer_format(&text, "only rank%s %.*s%s", plural, LONGEST_LIST, ranks,
-                          strlen(ranks) > LONGEST_LIST ? "..." : "");
-        else
-            buffer_format(&text, "only %s", format_count(odd->size).text);
-        buffer_format(&text, " %s in ", *plural ? "are" : "is");
-        add_name(context, node->function, &text);
-        if (node->parent != NO_ID && tree->nodes[node->parent].function != NO_ID) {
-            buffer_add(&text, " under ");
-            add_name(context, tree->nodes[node->parent].function, &text);
-        }
-        buffer_add(&text, ": the smallest group that differs is where to look first.");
-        finding->text = keep_text(context, &text);
-    }
-    free(divergences.list.items);
-    return true;
-}
-
-static bool look_at(struct rule_context *context, struct analysis_settings settings,
-                    bool main_alone, bool by_thread)
-{
-    context->main_thread_alone = main_alone;
-    settings.threads = main_alone ? "main" : settings.threads;
-    settings.by = by_thread ? BY_THREAD : BY_RANK;
-    return rule_context_use(context, &settings);
-}
-
-/* First chooses whose time stands for a rank: its main thread's, or the sum of its threads'.
- * Then looks for imbalance between ranks, then between the threads of the average rank, and last
- * for what the profiler itself measured, and for a hot spot. */
-static bool apply_rules(struct rule_context *context, const struct analysis_settings *asked)
+static bool examine(struct rule_context *context, const struct analysis_settings *asked)
 {
     const struct profile *profile = context->profile;
     struct analysis_settings settings = *asked;
-    settings.statistic = STAT_MEAN;
+    settings.statistic = profile->stopped_job ? STAT_SUM : STAT_MEAN;
     settings.by = BY_RANK;
-    struct analysis *analysis = context->analyses->under(context->analyses->context, &settings);
-    if (!analysis)
+    context->analysis = context->analyses->under(context->analyses->context, &settings);
+    if (!context->analysis)
         return false;
-    struct analysis_info info = *analysis_info_of(analysis);
+    const struct metric *shown = analysis_info_of(context->analysis)->metric;
     if (profile->stopped_job) {
-        settings.statistic = STAT_SUM;
-        return !info.evidence.paths ||
-               (rule_context_use(context, &settings) && find_odd_ranks(context));
+        find_odd_ranks(context);
+        return !context->has_failed;
     }
-    if (info.metric->combine != COMBINE_SUM)
+    if (shown->combine != COMBINE_SUM)
         return true;
-    settings.fold_mpi |= info.evidence.ranks && has_mpi_internals(profile);
-
-    if (same_text(settings.threads, "all"))
-        settings.threads = NULL;
-    struct thread_use use = {0};
-    if (info.evidence.threads && !settings.threads && !measure_threads(context, &settings, &use))
+    settings = settings_for_rules(profile, asked);
+    if (!rule_context_start(context, &settings))
         return false;
-    /* Sums over threads are not wall time, and only the main thread waits in MPI. */
-    bool main_alone =
-        use.main_leads && info.ranks && ((info.ranks > 1 && use.others_matter) || use.mostly_idle);
-    bool by_thread = info.evidence.threads && info.ranks == 1 && !main_alone;
-    context->threads_matter = use.others_matter;
-    if (!look_at(context, settings, main_alone, by_thread))
-        return false;
-    if (use.mostly_idle)
-        report_idle_threads(context, &use);
-    if (!(context->run > 0) || info.metric->is_wait)
-        return find_hotspot(context);
-
-    size_t before = context->findings->list.count;
-    if (!find_imbalance(context))
-        return false;
-    /* A main thread that spins for its own slow workers looks as busy as any other. */
-    if (main_alone && info.ranks > 1 && context->findings->list.count == before &&
-        !(look_at(context, settings, false, false) && find_imbalance(context)))
-        return false;
-    if (use.others_matter && info.ranks > 1 &&
-        !(look_at(context, settings, false, true) && find_imbalance(context)))
-        return false;
-    if (use.others_matter && info.ranks > 1 && !look_at(context, settings, main_alone, by_thread))
-        return false;
-    return find_printed_imbalance(context) && find_measured_waits(context) && find_hotspot(context);
+    struct analysis_settings plain = settings_for_efficiency(profile, asked);
+    context->findings->has_efficiency = analysis_has_settings(context->analysis, &plain);
+    if (context->findings->has_efficiency)
+        context->findings->efficiency = efficiency_of(context);
+    apply_rules(context);
+    finish_costs(context, shown);
+    return !context->has_failed;
 }
 
-static void add_profiler_notes(struct rule_context *context)
-{
-    for (size_t i = 0; i < context->profile->notes.count; i++) {
-        const struct note *note = &context->profile->notes.items[i];
-        struct buffer text = {0};
-        bool titled = note->title && *note->title;
-        buffer_format(&text, "%s says: %s%s%s", context->profile->tool, titled ? note->title : "",
-                      titled && note->text && *note->text ? ". " : "",
-                      note->text ? note->text : "");
-        add_finding(context, FINDING_NOTE, NO_ID, UNKNOWN)->text = keep_text(context, &text);
-    }
-}
-
-/* Causes go by cost, each with its waits; then other waits by cost; then the rest as found. */
+/* Losses go by cost, each with its waits; then the other kinds in their order, each as found. */
 static int compare_findings(const void *a, const void *b, void *context)
 {
     const struct finding *as_found = context, *both[] = {a, b};
     double keys[2][5];
     for (size_t i = 0; i < 2; i++) {
         const struct finding *head = both[i]->cause == NO_ID ? both[i] : &as_found[both[i]->cause];
-        keys[i][0] = head->kind == FINDING_IDLE ? FINDING_IMBALANCE : head->kind;
-        keys[i][1] = known(head->cost) ? -head->cost : 0;
+        keys[i][0] = is_loss(head->kind) ? 0 : head->kind;
+        keys[i][1] = known(head->share) ? -head->share : 0;
         keys[i][2] = head->order;
-        keys[i][3] = both[i]->cause == NO_ID ? -(double)INFINITY : -both[i]->cost;
+        keys[i][3] = both[i]->cause == NO_ID ? -(double)INFINITY : -both[i]->share;
         keys[i][4] = both[i]->order;
     }
     for (size_t key = 0; key < COUNT_OF(keys[0]); key++)
@@ -202,7 +104,10 @@ bool find_problems(const struct analyses *analyses, const struct analysis_settin
 {
     struct rule_context context = {
         .analyses = analyses, .profile = analyses->profile, .findings = findings};
-    if (analyses->profile->metrics.count && !apply_rules(&context, settings))
+    findings->efficiency = (struct efficiency){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, false};
+    bool done = !analyses->profile->metrics.count || examine(&context, settings);
+    rule_context_free(&context);
+    if (!done)
         return false;
     add_profiler_notes(&context);
     size_t count = findings->list.count;

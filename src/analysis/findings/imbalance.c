@@ -1,32 +1,35 @@
-#include "analysis/findings/imbalance.h"
-
+/* Which uneven work holds a run up.
+ *
+ * Example: solve takes 14 s on rank 3 and 10 s on the other three ranks, which spend 4 s longer
+ * in MPI_Allreduce. Both functions are out of balance, but only solve is a cause. It costs max -
+ * mean = 3 s. If pack is slow on rank 3 too, the two are one cause. */
+#include "analysis/findings/rules.h"
 #include "analysis/findings/wording.h"
-#include "prentice/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_CAUSES = 5 };
+/* Of the run: a part that costs this much may add up with others to a cause. */
+static const double LEAST_PART_COST = LEAST_COST / 4;
 /* Differences below this come from the operating system. */
 static const double LEAST_SECONDS = 1e-3;
 /* A thread whose cost in a function is this many times below the highest takes no part in it. */
 static const double ABSENT_RATIO = 100;
-/* The work as a whole is no further cause if single functions make up this share of its excess.
+/* What the main thread has this many times more of than the average other thread is serial. */
+static const double SERIAL_RATIO = 5;
+/* The work as a whole is no further cause if single parts make up this share of its excess.
  * Where its slow ranks are scattered, the rest is likely noise, and far less will do. */
 static const double EXPLAINED_SHARE = 0.5;
 static const double EXPLAINED_SHARE_IF_SCATTERED = 0.05;
-/* A cheaper cause takes a wait from a costlier one only if it mirrors it this much more clearly. */
-static const double CLEARER_RATIO = 1.5;
+/* A load balance below this is a loss whatever the pattern, if ranks wait for the slow ones and
+ * it costs the second share of the run. The POP centre takes 0.9 as good. */
+static const double LEAST_LOAD_BALANCE = 0.9;
+static const double LEAST_SCATTER_COST = 0.05;
+/* A function whose total has more of the work than this, such as main, says nothing of where. */
+static const double MOST_WORK_OF_CULPRIT = 0.75;
 
-/* How much higher the values are on the slow ranks than on the others, on average. */
-static double excess_on(const struct imbalance_search *search, const double *values,
-                        const bool *slow)
-{
-    struct contrast contrast = contrast_of(values, slow, search->program.entries.count);
-    return contrast.in - contrast.out;
-}
-
-/* The share of a function's excess that the slow ranks do not make up for elsewhere. Example: even
+/* The share of a cause's excess that the slow ranks do not make up for elsewhere. Example: even
  * ranks spend 2 s more in solve, and odd ranks 2 s more in pack. All have the same work in total,
  * so the share is 0, and balancing either function alone would save nothing. */
 static double share_not_cancelled(const struct imbalance_search *search, const struct cause *cause)
@@ -38,15 +41,12 @@ static double share_not_cancelled(const struct imbalance_search *search, const s
     /* From this one the share itself counts, if it is this many standard errors above nothing. */
     const double some = 0.25, errors_from_nothing = 3;
 
-    const struct function *functions = search->context->profile->functions.items;
-    size_t count = search->program.entries.count;
-    if (!search->work || cause->function == NO_ID ||
-        function_is(&functions[cause->function], KIND_MPI))
+    if (!search->work)
         return 1;
-    struct contrast work = contrast_of(search->work, cause->outliers.slow, count);
+    struct contrast work = contrast_of(search->work, cause->outliers.slow, search->count);
     double share =
         (work.in - work.out) / (cause->outliers.contrast.in - cause->outliers.contrast.out);
-    double error = share / contrast_strength(&work, count);
+    double error = share / contrast_strength(&work, search->count);
     if (share >= nearly_all || (share >= much && share + errors_to_all * error >= 1))
         return 1;
     if (share >= some && share > errors_from_nothing * error)
@@ -54,155 +54,261 @@ static double share_not_cancelled(const struct imbalance_search *search, const s
     return 0;
 }
 
-/* Threads often have different jobs, and only shared work can be out of balance. In an OpenMP
- * program of one rank, all work is meant to be shared. */
+/* Threads often have different jobs, and only shared work can be out of balance. With OpenMP, that
+ * is whatever more than the main thread runs. What it runs alone is left to the rule for threads.
+ */
 static bool is_shared(const struct imbalance_search *search, const struct cause *cause)
 {
-    const struct rule_context *context = search->context;
-    return !search->by_thread || (context->has_openmp && context->profile->rank_count == 1) ||
-           (cause->function != NO_ID &&
-            cause->values[cause->lowest] > cause->values[cause->highest] / ABSENT_RATIO);
+    if (!search->by_thread)
+        return true;
+    double others = 0;
+    for (size_t i = 1; i < search->count; i++)
+        others += cause->values[i] / (double)(search->count - 1);
+    if (others < cause->values[0] / SERIAL_RATIO)
+        return false;
+    return search->context->breakdown.charging.has_openmp ||
+           cause->values[cause->lowest] > cause->values[cause->highest] / ABSENT_RATIO;
 }
 
-/* Whether the causes so far account for this one's excess. */
-static bool is_explained(const struct imbalance_search *search, const struct cause *cause)
-{
-    double explained = 0;
-    for (size_t i = 0; i < search->causes.count; i++)
-        explained += excess_on(search, search->causes.items[i].values, cause->outliers.slow);
-    bool spread_by_noise = search->causes.count && cause->outliers.pattern == PATTERN_SCATTERED;
-    return explained >= (spread_by_noise ? EXPLAINED_SHARE_IF_SCATTERED : EXPLAINED_SHARE) *
-                            excess_on(search, cause->values, cause->outliers.slow);
-}
-
-/* Adds the function (NO_ID: all the work together) to the causes if it passes every test. */
-static void consider(struct imbalance_search *search, uint32_t function, const double *values)
+/* The host's calls to a GPU only mirror the device's work, where that was measured. */
+static bool may_be_cause(const struct imbalance_search *search, const struct part *part)
 {
     const struct rule_context *context = search->context;
-    size_t count = search->program.entries.count;
-    struct observations observed = {search->program.entries.items, search->numbers, values, count,
-                                    sample_weight(context->metric)};
-    struct cause cause = {
-        .function = function, .outliers = find_outliers(&observed), .order = NO_ID};
-    cause.values = xcalloc(count, sizeof *values);
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += cause.values[i] = values[i];
-        cause.lowest = values[i] < values[cause.lowest] ? i : cause.lowest;
-        cause.highest = values[i] > values[cause.highest] ? i : cause.highest;
+    enum activity activity = part->charge.activity;
+    if (!part->by_thread || part->charge.function == NO_ID ||
+        has_kind(context, part->charge.function, KIND_OS | KIND_UNRESOLVED))
+        return false;
+    if (activity == ACTIVITY_DEVICE || activity == ACTIVITY_GPU_CALL)
+        return !search->by_thread && !has_kind(context, part->charge.function, KIND_GPU_SET_UP) &&
+               (activity == ACTIVITY_DEVICE || !(context->breakdown.mean[ACTIVITY_DEVICE] > 0));
+    return is_busy(activity);
+}
+
+static struct cause cause_of_part(const struct imbalance_search *search, const struct part *part)
+{
+    struct cause cause = {.values = values_of_part(search, part)};
+    vec_push(&cause.parts, part);
+    cause_measure(search, &cause);
+    return cause;
+}
+
+static void find_uneven_parts(struct imbalance_search *search)
+{
+    const struct rule_context *context = search->context;
+    for (size_t i = 0; i < context->breakdown.parts.count; i++) {
+        const struct part *part = &context->breakdown.parts.items[i];
+        if (!may_be_cause(search, part) || part->peak < LEAST_PART_COST * context->run)
+            continue;
+        struct cause cause = cause_of_part(search, part);
+        if (cause.outliers.significant && is_shared(search, &cause))
+            cause.cost *= share_not_cancelled(search, &cause);
+        else
+            cause.cost = 0;
+        if (cause.cost >= LEAST_PART_COST * context->run)
+            vec_push(&search->causes, cause);
+        else
+            cause_free(&cause);
     }
-    if (cause.outliers.significant && is_shared(search, &cause) &&
-        (function != NO_ID || !is_explained(search, &cause)))
-        cause.cost =
-            (values[cause.highest] - sum / (double)count) * share_not_cancelled(search, &cause);
-    if (cause.cost >= LEAST_COST * context->run &&
-        cause.cost > (same_text(context->metric->unit, "s") ? LEAST_SECONDS : 0))
-        vec_push(&search->causes, cause);
-    else
-        cause_free(&cause);
-}
-
-/* An instrumented OpenMP barrier ends a construct of its own file. */
-static bool may_wait_for(const struct imbalance_search *search, uint32_t wait, uint32_t cause)
-{
-    const struct function *functions = search->context->profile->functions.items;
-    return cause == NO_ID || !function_is(&functions[wait], KIND_OPENMP_CONSTRUCT) ||
-           !function_is(&functions[cause], KIND_OPENMP_CONSTRUCT) ||
-           functions[wait].file == functions[cause].file;
-}
-
-/* A wait mirrors a cause if the slow ranks wait less than the others. The greater the share of
- * their excess that the wait accounts for, the fewer standard errors the difference needs. Example:
- * rank 3 computes 2 s longer and waits 1.9 s less, a share of 0.95, so any difference will do. */
-static double clarity_needed(double share)
-{
-    static const struct {
-        double above_share, standard_errors;
-    } steps[] = {{0.5, 0}, {0.2, 1}};
-    const double for_a_small_share = 4;
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (share > steps[i].above_share)
-            return steps[i].standard_errors;
-    return for_a_small_share;
-}
-
-/* The cause whose slow ranks wait least, most clearly; the costliest among equals. The wait is set
- * against all the extra work of those ranks, so that a small cause cannot claim a small wait. */
-static const struct cause *mirrored_cause(const struct imbalance_search *search, uint32_t function,
-                                          const double *values)
-{
-    size_t count = search->program.entries.count;
-    const struct cause *best = NULL;
-    double clearest = 0;
-    for (size_t i = 0; i < search->causes.count; i++) {
-        const struct cause *cause = &search->causes.items[i];
-        double excess = 0;
-        for (size_t other = 0; other < search->causes.count; other++)
-            if (search->causes.items[other].function != NO_ID)
-                excess += fmax(
-                    excess_on(search, search->causes.items[other].values, cause->outliers.slow), 0);
-        excess = fmax(excess, cause->outliers.contrast.in - cause->outliers.contrast.out);
-        struct contrast wait = contrast_of(values, cause->outliers.slow, count);
-        double share = (wait.out - wait.in) / excess, clarity = -contrast_strength(&wait, count);
-        if (clarity > clarity_needed(share) && clarity > CLEARER_RATIO * clearest &&
-            may_wait_for(search, function, cause->function)) {
-            best = cause;
-            clearest = clarity;
-        }
-    }
-    return best;
-}
-
-static void consider_wait(struct imbalance_search *search, uint32_t function, const double *values)
-{
-    const struct cause *cause = mirrored_cause(search, function, values);
-    if (!cause)
-        return;
-    double count = (double)search->program.entries.count;
-    double waited = -excess_on(search, values, cause->outliers.slow);
-    double cost = waited * (count - (double)cause->outliers.contrast.count) / count;
-    if (cost >= LEAST_WAIT_COST * search->context->run)
-        report_wait(search, function, cause, waited, cost);
-}
-
-/* Together, a cause's waits cost no more than it does. */
-static void share_cost(struct findings *findings, const struct cause *cause)
-{
-    double sum = 0;
-    for (size_t i = 0; i < findings->list.count; i++)
-        if (findings->list.items[i].cause == cause->order)
-            sum += findings->list.items[i].cost;
-    for (size_t i = 0; sum > cause->cost && i < findings->list.count; i++)
-        if (findings->list.items[i].cause == cause->order)
-            findings->list.items[i].cost *= cause->cost / sum;
 }
 
 static int compare_causes(const void *a, const void *b, void *context)
 {
     (void)context;
     const struct cause *x = a, *y = b;
-    return x->cost != y->cost ? (x->cost < y->cost) - (x->cost > y->cost)
-                              : (x->function > y->function) - (x->function < y->function);
+    if (x->cost != y->cost)
+        return (x->cost < y->cost) - (x->cost > y->cost);
+    if (!x->parts.count || !y->parts.count)
+        return (x->parts.count > y->parts.count) - (x->parts.count < y->parts.count);
+    return (x->parts.items[0] > y->parts.items[0]) - (x->parts.items[0] < y->parts.items[0]);
 }
 
-bool find_imbalance(struct rule_context *context)
+static void sort_causes(struct imbalance_search *search)
 {
-    if (!analysis_info_of(context->analysis)->settings_reach_ranks)
-        return true;
-    struct imbalance_search search;
-    bool done = imbalance_search_start(&search, context) &&
-                imbalance_search_visit(&search, false, consider);
-    if (done && search.work)
-        consider(&search, NO_ID, search.work);
-    sort_items(search.causes.items, search.causes.count, sizeof(struct cause), compare_causes,
+    sort_items(search->causes.items, search->causes.count, sizeof(struct cause), compare_causes,
                NULL);
-    while (search.causes.count > MOST_CAUSES)
-        cause_free(&search.causes.items[--search.causes.count]);
-    for (size_t i = 0; done && i < search.causes.count; i++)
-        done = report_cause(&search, &search.causes.items[i]);
-    done = done && (!search.causes.count || imbalance_search_visit(&search, true, consider_wait));
-    for (size_t i = 0; done && i < search.causes.count; i++)
-        share_cost(context->findings, &search.causes.items[i]);
+}
+
+static void drop_cause(struct imbalance_search *search, size_t at)
+{
+    struct cause *causes = search->causes.items;
+    cause_free(&causes[at]);
+    memmove(causes + at, causes + at + 1, (--search->causes.count - at) * sizeof *causes);
+}
+
+/* Whether they have half of the larger set in common. */
+static bool share_slow_ranks(const struct imbalance_search *search, const struct cause *a,
+                             const struct cause *b)
+{
+    size_t common = 0;
+    for (size_t i = 0; i < search->count; i++)
+        common += a->outliers.slow[i] && b->outliers.slow[i];
+    return 2 * common >= a->outliers.contrast.count && 2 * common >= b->outliers.contrast.count;
+}
+
+static void add_to_cause(const struct imbalance_search *search, struct cause *cause,
+                         const struct cause *other)
+{
+    const struct part *part = other->parts.items[0], *lead = cause->parts.items[0];
+    for (size_t i = 0; i < search->count; i++)
+        cause->values[i] += other->values[i];
+    vec_push(&cause->parts, part);
+    /* Without call paths, a library function and its caller are two parts. */
+    if (lead->charge.owner == NO_ID && part->charge.owner != NO_ID) {
+        cause->parts.items[0] = part;
+        cause->parts.items[cause->parts.count - 1] = lead;
+    }
+}
+
+/* I/O stays apart from other work, since its cure is another. */
+static void join_causes(struct imbalance_search *search)
+{
+    sort_causes(search);
+    for (size_t i = 0; i < search->causes.count; i++) {
+        struct cause *cause = &search->causes.items[i];
+        for (size_t j = i + 1; j < search->causes.count;) {
+            const struct cause *other = &search->causes.items[j];
+            if (is_io_cause(cause) == is_io_cause(other) &&
+                share_slow_ranks(search, cause, other)) {
+                add_to_cause(search, cause, other);
+                drop_cause(search, j);
+            } else {
+                j++;
+            }
+        }
+        if (cause->parts.count > 1) {
+            cause_measure(search, cause);
+            cause->cost *= share_not_cancelled(search, cause);
+        }
+    }
+}
+
+/* An even scatter passes no test for outliers, but its slowest rank still holds the others up. */
+static bool is_costly_scatter(const struct imbalance_search *search, const struct cause *work)
+{
+    const bool *slow = work->outliers.slow;
+    return work->outliers.beyond_sampling_noise &&
+           work->cost > (1 - LEAST_LOAD_BALANCE) * work->values[work->highest] &&
+           work->cost >= LEAST_SCATTER_COST * search->context->run &&
+           -excess_on(search, search->waiting, slow) >=
+               EXPLAINED_SHARE * excess_on(search, work->values, slow);
+}
+
+/* Whether the causes so far account for that share of the work's excess. */
+static bool is_explained(const struct imbalance_search *search, const struct cause *work,
+                         double share)
+{
+    double explained = 0;
+    for (size_t i = 0; i < search->causes.count; i++)
+        explained += excess_on(search, search->causes.items[i].values, work->outliers.slow);
+    return explained >= share * excess_on(search, work->values, work->outliers.slow);
+}
+
+/* Replaces the work by the part that holds most of its excess, if one does. */
+static void narrow_to_part(const struct imbalance_search *search, struct cause *work)
+{
+    const struct breakdown *breakdown = &search->context->breakdown;
+    double excess = excess_on(search, work->values, work->outliers.slow);
+    for (size_t i = 0; i < breakdown->parts.count && !work->parts.count; i++) {
+        if (!may_be_cause(search, &breakdown->parts.items[i]))
+            continue;
+        struct cause cause = cause_of_part(search, &breakdown->parts.items[i]);
+        if (cause.outliers.contrast.count &&
+            excess_on(search, cause.values, work->outliers.slow) > EXPLAINED_SHARE * excess) {
+            cause.cost = fmin(cause.cost, work->cost);
+            cause_free(work);
+            *work = cause;
+        } else {
+            cause_free(&cause);
+        }
+    }
+}
+
+static void find_uneven_work(struct imbalance_search *search)
+{
+    struct cause work = {.values = xcalloc(search->count, sizeof(double))};
+    memcpy(work.values, search->work, search->count * sizeof(double));
+    cause_measure(search, &work);
+    bool is_scatter = work.outliers.pattern == PATTERN_SCATTERED, counts = false;
+    if (is_costly_scatter(search, &work))
+        counts = !is_explained(search, &work, EXPLAINED_SHARE);
+    else if (work.outliers.significant)
+        counts = !is_explained(search, &work,
+                               is_scatter ? EXPLAINED_SHARE_IF_SCATTERED : EXPLAINED_SHARE);
+    if (!counts) {
+        cause_free(&work);
+        return;
+    }
+    narrow_to_part(search, &work);
+    for (size_t i = search->causes.count; i-- > 0;) {
+        const struct cause *cause = &search->causes.items[i];
+        bool is_same = work.parts.count && cause->parts.items[0] == work.parts.items[0];
+        if (is_same || (!work.parts.count && share_slow_ranks(search, &work, cause)))
+            drop_cause(search, i);
+    }
+    vec_push(&search->causes, work);
+}
+
+/* Where many small functions make up an excess: the deepest function of the program whose total
+ * holds most of it, or null. This takes the tree's spread, which is across threads if there are
+ * any. */
+static const struct tree_node *enclosing_function(struct imbalance_search *search,
+                                                  const struct cause *work)
+{
+    struct rule_context *context = search->context;
+    if (!context->breakdown.tree || context->settings.by == BY_THREAD)
+        return NULL;
+    const struct calltree *tree = analysis_tree(context->analysis);
+    context->has_failed |= !tree;
+    double most = MOST_WORK_OF_CULPRIT * mean_of_activities(&context->breakdown, is_busy);
+    const struct tree_node *deepest = NULL;
+    for (uint32_t i = 0; tree && i < tree->count; i++) {
+        struct cost cost = analysis_node_cost(context->analysis, i);
+        if (has_kind(context, tree->nodes[i].function, KIND_OWN_CODE) &&
+            cost.imb > EXPLAINED_SHARE * work->cost && cost.total_mean < most &&
+            cost.max_rank == search->numbers[work->highest] &&
+            (!deepest || tree->nodes[i].depth > deepest->depth))
+            deepest = &tree->nodes[i];
+    }
+    return deepest;
+}
+
+static void choose_function(struct imbalance_search *search, struct cause *cause)
+{
+    if (cause->parts.count) {
+        cause->function = cause->parts.items[0]->charge.function;
+        cause->path = path_of_part(&search->context->breakdown, cause->parts.items[0]);
+        return;
+    }
+    const struct tree_node *node = enclosing_function(search, cause);
+    cause->function = node ? node->function : NO_ID;
+    cause->path = node ? node->id : NO_PATH;
+}
+
+static void compare_participants(struct rule_context *context, bool by_thread)
+{
+    struct imbalance_search search;
+    if (!imbalance_search_start(&search, context, by_thread))
+        return;
+    find_uneven_parts(&search);
+    join_causes(&search);
+    if (search.work && !by_thread)
+        find_uneven_work(&search);
+    sort_causes(&search);
+    double least =
+        fmax(LEAST_COST * context->run, same_text(context->metric->unit, "s") ? LEAST_SECONDS : 0);
+    for (size_t i = search.causes.count; i-- > 0;)
+        if (i >= MOST_CAUSES || !(search.causes.items[i].cost >= least))
+            drop_cause(&search, i);
+    for (size_t i = 0; i < search.causes.count; i++) {
+        choose_function(&search, &search.causes.items[i]);
+        report_cause(&search, &search.causes.items[i]);
+    }
+    find_mirrored_waits(&search);
     imbalance_search_free(&search);
-    return done;
+}
+
+void find_imbalance(struct rule_context *context)
+{
+    compare_participants(context, false);
+    compare_participants(context, true);
 }

@@ -301,7 +301,8 @@ struct outliers find_outliers(const struct observations *observed)
     if (!outliers.contrast.count || outliers.contrast.count == count)
         return outliers;
     choose_pattern(observed, &trend, &outliers);
-    outliers.significant = exceeds_noise(observed, &outliers, &trend, tail) &&
-                           exceeds_sampling_noise(observed, &outliers, trend.mean);
+    outliers.beyond_sampling_noise = exceeds_sampling_noise(observed, &outliers, trend.mean);
+    outliers.significant =
+        outliers.beyond_sampling_noise && exceeds_noise(observed, &outliers, &trend, tail);
     return outliers;
 }

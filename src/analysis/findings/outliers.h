@@ -20,7 +20,8 @@ struct contrast {
 };
 
 struct outliers {
-    bool significant;
+    bool significant;           /* they stand out by more than any noise */
+    bool beyond_sampling_noise; /* at least by more than the chance in counting samples */
     enum rank_pattern pattern;
     int32_t stride;
     bool *slow; /* allocated, by value */

@@ -2,11 +2,15 @@
 
 #include "prentice/compare.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A line is named if it has at least one part in this many of its function's figure. */
 enum { LINE_PARTS = 3 };
+/* The explorer puts a key and a blank before a headline, on a screen of 80 columns. */
+enum { HEADLINE_WIDTH = 78, SHORTEST_NAME = 12 };
 
 const char *keep_text(struct rule_context *context, struct buffer *text)
 {
@@ -16,7 +20,7 @@ const char *keep_text(struct rule_context *context, struct buffer *text)
     return kept;
 }
 
-void add_name(const struct rule_context *context, uint32_t function, struct buffer *text)
+static void add_name(const struct rule_context *context, uint32_t function, struct buffer *text)
 {
     enum { LONGEST_NAME = 40 };
     struct shown_name name = context->profile->functions.items[function].shown;
@@ -28,64 +32,134 @@ void add_name(const struct rule_context *context, uint32_t function, struct buff
         plain_name(name.full, text);
 }
 
-void add_amount(const struct rule_context *context, double value, struct buffer *text)
+const char *phrase(struct rule_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        memory_exhausted();
+    va_end(arguments);
+    const char *kept = arena_strdup(&context->findings->arena, text);
+    free(text);
+    return kept;
+}
+
+const char *name_of(struct rule_context *context, uint32_t function)
+{
+    struct buffer text = {0};
+    add_name(context, function, &text);
+    return keep_text(context, &text);
+}
+
+const char *name_of_part(struct rule_context *context, const struct part *part)
+{
+    if (part->charge.function != NO_ID)
+        return name_of(context, part->charge.function);
+    return is_in_mpi(part->charge.activity) ? "the MPI library" : "code that the report leaves out";
+}
+
+const char *amount_of(struct rule_context *context, double value)
 {
     const struct metric *metric = context->metric;
-    buffer_add(text, format_amount(value, metric->unit).text);
-    if (!same_text(metric->unit, "s") && !same_text(metric->unit, "bytes"))
-        buffer_format(text, " %s", metric->name);
+    if (context->breakdown.only_percentages)
+        return percent_of(context, value);
+    struct number_text amount = format_amount(value, metric->unit);
+    if (same_text(metric->unit, "s") || same_text(metric->unit, "bytes"))
+        return phrase(context, "%s", amount.text);
+    return phrase(context, "%s %s", amount.text, metric->name);
 }
 
-static void add_share(const struct rule_context *context, double cost, struct buffer *text)
+const char *percent_of(struct rule_context *context, double cost)
 {
-    double percent = 100 * cost / context->run;
-    buffer_format(text, "%.*f%% of the %s%s", percent < 9.95, percent, context->run_name,
-                  context->metric->groups_overlap ? " time" : "");
+    double percent = 100 * fmin(cost / context->run, 1);
+    return phrase(context, "%.*f%%", percent < 9.95, percent);
 }
 
-void add_cost(const struct rule_context *context, double cost, struct buffer *text)
+const char *cost_of(struct rule_context *context, double cost)
 {
-    add_amount(context, cost, text);
-    buffer_add(text, ", ");
-    add_share(context, cost, text);
+    const char *share =
+        phrase(context, "%s of the %s", percent_of(context, cost), context->run_name);
+    if (context->breakdown.only_percentages)
+        return share;
+    return phrase(context, "%s (%s)", amount_of(context, cost), share);
 }
 
-void finish_with_saving(struct rule_context *context, struct finding *finding, const char *ending,
-                        struct buffer *text)
+const char *times_of(struct rule_context *context, double ratio)
 {
-    struct buffer brief = {0};
-    buffer_format(&brief, "%s: up to ", buffer_text(text));
-    add_share(context, finding->cost, &brief);
-    buffer_add(&brief, ending);
-    finding->headline = keep_text(context, &brief);
-
-    buffer_add(text, ": balancing could save up to ");
-    add_cost(context, finding->cost, text);
-    buffer_add(text, ending);
-    finding->text = keep_text(context, text);
+    return phrase(context, "%.*fx", ratio < 1.15 ? 2 : ratio < 9.95, ratio);
 }
 
-bool add_line(struct rule_context *context, struct finding *finding, bool by_imbalance,
-              struct buffer *text)
+const char *count_of(struct rule_context *context, double count)
+{
+    return phrase(context, "%s", format_count(round(count)).text);
+}
+
+const char *thread_remark(const struct rule_context *context)
+{
+    if (context->breakdown.largest_team < 2)
+        return "";
+    return " These are the figures of a rank's busiest thread, not sums over threads.";
+}
+
+/* Cuts at a character's boundary, and marks the cut. */
+static const char *cut_to(struct rule_context *context, const char *text, size_t width)
+{
+    static const char mark[] = "...";
+    if (text_width(text) <= width)
+        return text;
+    const char *end = text;
+    for (size_t used = strlen(mark); *end;) {
+        const char *next = end;
+        used += (size_t)code_point_width(text_next(&next));
+        if (used > width)
+            break;
+        end = next;
+    }
+    return phrase(context, "%.*s%s", (int)(end - text), text, mark);
+}
+
+const char *one_line(struct rule_context *context, const char *before, const char *name,
+                     const char *after)
+{
+    size_t taken = text_width(before) + text_width(after);
+    size_t room = taken + SHORTEST_NAME < HEADLINE_WIDTH ? HEADLINE_WIDTH - taken : SHORTEST_NAME;
+    return cut_to(context, phrase(context, "%s%s%s", before, cut_to(context, name, room), after),
+                  HEADLINE_WIDTH);
+}
+
+void set_loss_headline(struct rule_context *context, struct finding *finding, const char *before,
+                       const char *name, const char *after)
+{
+    const char *loss =
+        context->is_whole_program ? "lost" : phrase(context, "of the %s", context->run_name);
+    loss = phrase(context, "%s %s: %s", percent_of(context, finding->cost), loss, before);
+    finding->headline = one_line(context, loss, name, after);
+}
+
+const char *place_of(struct rule_context *context, struct finding *finding, enum line_figure figure)
 {
     if (finding->function == NO_ID || !analysis_info_of(context->analysis)->evidence.lines)
-        return true;
+        return "";
     const struct line_costs *lines = analysis_lines(context->analysis);
+    context->has_failed |= !lines;
     const struct line_entry *best = NULL;
     double most = 0, all = 0;
     for (size_t i = 0; lines && i < lines->entries.count; i++) {
         const struct line_entry *entry = &lines->entries.items[i];
-        double value = by_imbalance ? entry->cost.imb : entry->cost.self_mean;
+        const double figures[] = {[LINE_SELF] = entry->cost.self_mean,
+                                  [LINE_TOTAL] = entry->cost.total_mean,
+                                  [LINE_IMBALANCE] = entry->cost.imb};
+        double value = figures[figure];
         if (entry->place.function != finding->function || !(value > 0))
             continue;
         all += value;
         best = value > most ? entry : best;
         most = fmax(most, value);
     }
-    if (best && best->place.file && most >= all / LINE_PARTS) {
-        finding->file = best->place.file;
-        finding->line = best->place.line;
-        buffer_format(text, " (%s:%d)", base_name(finding->file), finding->line);
-    }
-    return lines != NULL;
+    if (!best || !best->place.file || most < all / LINE_PARTS)
+        return "";
+    finding->file = best->place.file;
+    finding->line = best->place.line;
+    return phrase(context, " (%s:%d)", base_name(finding->file), finding->line);
 }

@@ -75,6 +75,8 @@ bool linaro_emit_header(struct profile *profile, const char *label, const char *
         profile->title = profile_string(profile, value);
     if ((same_text(label, "Tasks") || same_text(label, "Processes")) && scan_grouped(value, &count))
         profile_set_rank_count(profile, count);
+    if (same_text(label, "Total time") && scan_grouped(value, &count))
+        profile->duration = count;
     for (size_t i = 0; i < COUNT_OF(items); i++)
         if (same_text(label, items[i].label)) {
             if (*value)
@@ -121,12 +123,42 @@ static bool read_form(struct reading *reading)
     return false;
 }
 
+static double run_counter(const struct profile *profile, const char *name, const char *unit)
+{
+    for (size_t i = 0; i < profile->counters.count; i++) {
+        const struct counter *counter = &profile->counters.items[i];
+        if (same_text(counter->counter, name) && same_text(counter->unit, unit))
+            return counter->value;
+    }
+    return UNKNOWN;
+}
+
+/* The summary divides the run time into computation, MPI and I/O. */
+static void emit_run_time(struct profile *profile, uint32_t time)
+{
+    static const char io_group[] = "I/O";
+    double mpi = run_counter(profile, "MPI", "%"), io = run_counter(profile, io_group, "%");
+    if (!(profile->duration > 0) || !known(mpi))
+        return;
+    struct figures *run =
+        profile_report(profile, time, (struct subject){.kind = SUBJECT_RUN}, RANK_MEAN);
+    run->total = profile->duration;
+    run->mpi = profile->duration * mpi / 100;
+    struct subject group = {SUBJECT_GROUP,
+                            strings_id(&profile->strings, io_group, strlen(io_group))};
+    if (io > 0)
+        profile_report(profile, time, group, RANK_MEAN)->self = profile->duration * io / 100;
+}
+
 static bool read_report(struct reading *reading)
 {
-    profile_metric(reading->profile, "time", "s");
-    return read_form(reading) &&
-           (reading->profile->counters.count > 0 ||
-            fail(reading->error, "%s: the report has no figures", input_name(reading->input)));
+    uint32_t time = profile_metric(reading->profile, "time", "s");
+    if (!read_form(reading))
+        return false;
+    if (!reading->profile->counters.count)
+        return fail(reading->error, "%s: the report has no figures", input_name(reading->input));
+    emit_run_time(reading->profile, time);
+    return true;
 }
 
 /* The HTML page is preferred to the text: it has the same figures, unrounded. */

@@ -6,15 +6,11 @@ const struct pane *findings_pane_of(const struct explorer *explorer)
     return &explorer->panes[VIEW_FINDINGS];
 }
 
-const char *findings_headline(const struct table *table, int width)
+const char *findings_headline(const struct table *table)
 {
     if (!table->row_count)
         return NULL;
-    const struct linked_row *first = (const void *)table_row(table, 0);
-    const char *text = cell_text(&first->row, table_column(table, "text"));
-    if (columns(text) > width && first->headline && columns(first->headline) <= width)
-        return first->headline;
-    return text;
+    return ((const struct linked_row *)(const void *)table_row(table, 0))->headline;
 }
 
 const struct pane_kind findings_pane = {

@@ -142,6 +142,15 @@ static void open_evidence(struct explorer *explorer, const struct row *row)
         selection.line.number = row->line;
     }
     state_jump(explorer, selection, view);
+    const struct linked_row *linked = (const void *)row;
+    if (linked->metric)
+        explorer->state.query.settings.metric = explorer_keep(explorer, linked->metric);
+    if (linked->by_thread && explorer->state.query.main_thread_chosen) {
+        explorer->state.query.main_thread_chosen = false;
+        explorer->state.query.settings.threads = explorer->state.chart_ranks.threads = NULL;
+    }
+    if (linked->headline && view == VIEW_RANKS)
+        filters_compare_across(explorer, linked->by_thread ? BY_THREAD : BY_RANK);
     explorer->state.selected_for_self = selection.path == NO_PATH;
 }
 

@@ -188,8 +188,8 @@ struct pane *source_pane_of(struct explorer *explorer);
 
 /* findings.c */
 const struct pane *findings_pane_of(const struct explorer *explorer);
-/* The first finding, in fewer words if `width` needs that. Null if there is none. */
-const char *findings_headline(const struct table *table, int width);
+/* That of the first finding. Null if there is none. */
+const char *findings_headline(const struct table *table);
 
 /* flat.c: Enter opens the row's function, or its group. */
 bool act_on_function(struct explorer *explorer, struct pane *pane, enum verb verb);

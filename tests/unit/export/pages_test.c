@@ -36,7 +36,7 @@ Test(pages, findings_are_numbered_sentences_wrapped_to_the_width)
 {
     write_run("run", 4, 4000);
     struct outcome findings = run_prentice("run", "--view", "findings", "--width", "50");
-    expect_lines(findings, "\n\n 1. imbalance  relax ");
+    expect_lines(findings, "\n\n 1. imbalance      30% lost: relax ");
     for (const char *line = findings.out; *line; line = strchr(line, '\n') + 1)
         cr_expect_leq(strcspn(line, "\n"), 50, "%.60s", line);
 }

@@ -38,13 +38,23 @@ static const char *write_run(const uint64_t *mpi, uint32_t ranks, uint32_t threa
     return "profile.cubex";
 }
 
+/* A finding's kind is a key of the overview too. */
+static const cJSON *efficiency_row(const cJSON *overview, const char *key)
+{
+    int i = 0;
+    while (!same_text(text_of(row_at(overview, i), "section"), "efficiency") ||
+           !same_text(text_of(row_at(overview, i), "key"), key))
+        i++;
+    return row_at(overview, i);
+}
+
 Test(findings, efficiency_is_as_pop_defines_it_and_ignores_other_threads)
 {
     static const uint64_t mpi[] = {430, 460, 461, 474};
     for (uint32_t threads = 1; threads <= 3; threads += 2) {
         const cJSON *overview = export_json("--view", "overview", write_run(mpi, 4, threads));
         expect_number(row_where(overview, "key", "load_balance"), "value", 226.75 / 253);
-        expect_number(row_where(overview, "key", "communication"), "value", 253.0 / 683);
+        expect_number(efficiency_row(overview, "communication"), "value", 253.0 / 683);
         expect_number(row_where(overview, "key", "parallel"), "value", 226.75 / 683);
         cr_expect_eq(find_row(overview, "value", "main thread of each rank only") != NULL,
                      threads > 1);
@@ -64,20 +74,21 @@ Test(findings, the_cause_comes_before_the_wait_that_mirrors_it)
     cr_expect(strstr(text_of(row_at(findings, 1), "text"), "wait for work"));
 }
 
-Test(findings, less_than_one_percent_is_no_finding)
+Test(findings, less_than_two_percent_is_no_finding)
 {
     static const uint64_t mpi[] = {680, 680, 672, 680};
     cr_expect_null(
         find_row(export_json("--view", "findings", write_run(mpi, 4, 1)), "kind", "imbalance"));
 }
 
-Test(findings, idle_threads_point_to_the_main_thread)
+Test(findings, workers_that_wait_for_the_main_thread_show_a_serial_part)
 {
     static const uint64_t mpi[] = {0, 0};
     const cJSON *idle = row_at(export_json("--view", "findings", write_run(mpi, 2, 4)), 0);
-    expect_text(idle, "kind", "idle");
+    expect_text(idle, "kind", "serial");
+    expect_text(idle, "name", "work");
     expect_number(idle, "cost", 0.615 * 3 / 4);
-    cr_expect(strstr(text_of(idle, "text"), "--threads main"));
+    expect_number(idle, "share", 0.615 * 3 / 4 / 0.683);
 }
 
 Test(findings, the_samples_faults_come_first)
@@ -157,7 +168,8 @@ static void one_writer(int rank, struct buffer *out)
 Test(findings, one_rank_writing_alone_is_a_cause)
 {
     const cJSON *findings = export_json("--view", "findings", write_ranks(8, one_writer));
-    expect_text(row_at(findings, 0), "name", "MPI_File_write");
+    expect_text(row_at(findings, 0), "kind", "io");
+    expect_text(row_at(findings, 0), "rank_set", "3");
     expect_text(row_at(findings, 1), "name", "MPI_Barrier");
     expect_text(row_where(findings, "kind", "hotspot"), "name", "futex_table");
 }

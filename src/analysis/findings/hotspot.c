@@ -1,0 +1,134 @@
+/* The costliest work. A run in which no rule has found a loss is told so here. */
+#include "analysis/findings/rules.h"
+
+/* After a loss, a hot spot is only worth a finding if its self is this much of the whole. */
+static const double DOMINANT_PERCENT = 30;
+/* The POP centre takes an efficiency below this as a sign that something needs work. */
+static const double LEAST_HEALTHY_EFFICIENCY = 0.8;
+/* On all ranks together. */
+static const double FEWEST_SAMPLES = 10;
+
+static bool is_work(const struct rule_context *context, const struct flat_entry *entry)
+{
+    const struct breakdown *breakdown = &context->breakdown;
+    if (has_kind(context, entry->function, KIND_PLACEHOLDER | KIND_UNRESOLVED))
+        return false;
+    /* In a wait state, or in bytes sent, the calls to MPI are what there is to see. */
+    if (!context->is_time || context->metric->is_wait || rows_are_files(context))
+        return true;
+    if (breakdown->mean[ACTIVITY_DEVICE] > 0 && context->metric->groups_overlap)
+        return has_kind(context, entry->function, KIND_ON_GPU) &&
+               has_kind(context, entry->function, KIND_GPU_KERNEL);
+    if (context->metric->groups_overlap && !has_kind(context, entry->function, KIND_OWN_CODE))
+        return false;
+    return breakdown->busy_self[entry->function] > add_known(0, entry->cost.self_mean) / 2;
+}
+
+static const struct flat_entry *hottest_entry(const struct rule_context *context)
+{
+    const struct flat_entry *hottest = NULL;
+    for (size_t i = 0; i < context->flat->entries.count; i++) {
+        const struct flat_entry *entry = &context->flat->entries.items[i];
+        bool is_hotter =
+            !hottest || entry->cost.self_mean > hottest->cost.self_mean ||
+            (!known(entry->cost.self_mean) && entry->cost.self_pct > hottest->cost.self_pct);
+        if (entry->cost.self_pct > 0 && is_hotter && is_work(context, entry))
+            hottest = entry;
+    }
+    double ranks = fmax(context->profile->rank_count, 1);
+    if (hottest &&
+        hottest->cost.self_mean * ranks < FEWEST_SAMPLES * sample_weight(context->metric))
+        return NULL;
+    return hottest;
+}
+
+/* Of ranks and threads together; unknown if neither is known. */
+static double overall_efficiency(const struct efficiency *efficiency)
+{
+    if (known(efficiency->parallel) && known(efficiency->threads))
+        return efficiency->parallel * efficiency->threads;
+    return fmax(efficiency->parallel, efficiency->threads);
+}
+
+/* "parallel efficiency 0.98", or null. */
+static const char *efficiency_in_words(struct rule_context *context)
+{
+    const struct efficiency *efficiency = &context->findings->efficiency;
+    if (known(efficiency->parallel) && known(efficiency->threads))
+        return phrase(context, "efficiency %.2f in MPI, %.2f in threads", efficiency->parallel,
+                      efficiency->threads);
+    if (known(efficiency->parallel))
+        return phrase(context, "parallel efficiency %.2f", efficiency->parallel);
+    if (known(efficiency->threads))
+        return phrase(context, "thread efficiency %.2f", efficiency->threads);
+    return NULL;
+}
+
+static const char *what_it_is_a_share_of(struct rule_context *context, uint32_t function)
+{
+    const struct breakdown *breakdown = &context->breakdown;
+    const char *metric = context->metric->name;
+    if (context->metric->groups_overlap)
+        return phrase(context, "the %s %s", context->profile->functions.items[function].group,
+                      metric);
+    if (breakdown->threads.entries.count > breakdown->ranks.entries.count &&
+        breakdown->percent_base > 1.1 * context->run)
+        return phrase(context, "all threads' %s", metric);
+    return phrase(context, "the %s", metric);
+}
+
+static void report_hotspot(struct rule_context *context, const struct flat_entry *hottest,
+                           bool is_healthy)
+{
+    struct finding *finding = add_finding(context, FINDING_HOTSPOT, hottest->function, UNKNOWN);
+    const char *name = name_of(context, hottest->function),
+               *efficiency = efficiency_in_words(context);
+    const char *share = phrase(context, " takes %.0f%%", hottest->cost.self_pct);
+    const char *whole = what_it_is_a_share_of(context, hottest->function), *verdict = "",
+               *amount = "";
+    finding->headline =
+        one_line(context, "Hot spot: ", name, phrase(context, "%s of %s", share, whole));
+    if (is_healthy && efficiency) {
+        verdict = phrase(context, "No large loss was found (%s). ", efficiency);
+        finding->headline = one_line(context,
+                                     phrase(context, "No large loss (efficiency %.2f); ",
+                                            overall_efficiency(&context->findings->efficiency)),
+                                     name, share);
+    } else if (is_healthy) {
+        verdict = "No large loss shows in what this report holds. ";
+    }
+    if (known(hottest->cost.self_mean))
+        amount = phrase(context, " (%s)",
+                        format_amount(hottest->cost.self_mean, context->metric->unit).text);
+    finding->text = phrase(context, "%s%s%s%s of %s%s.", verdict, name,
+                           place_of(context, finding, LINE_SELF), share, whole, amount);
+    if (is_healthy && !rows_are_files(context))
+        finding->advice = "To go faster, start with this function.";
+}
+
+/* Beside a loss, a call to a library would only repeat that finding. */
+static bool is_worth_adding(const struct rule_context *context, const struct flat_entry *entry)
+{
+    enum activity activity =
+        charge_of_function(&context->breakdown.charging, entry->function).activity;
+    return entry->cost.self_pct >= DOMINANT_PERCENT && context->flat->entries.count > 1 &&
+           (activity == ACTIVITY_WORK || activity == ACTIVITY_DEVICE);
+}
+
+void find_hotspot(struct rule_context *context)
+{
+    const struct flat_entry *hottest = hottest_entry(context);
+    const struct findings *findings = context->findings;
+    bool has_loss = findings->list.count && is_loss(findings->list.items[0].kind);
+    bool is_healthy = !findings->list.count && context->is_time && !context->metric->is_wait &&
+                      (context->is_whole_program || context->breakdown.mean[ACTIVITY_DEVICE] > 0) &&
+                      !(overall_efficiency(&findings->efficiency) < LEAST_HEALTHY_EFFICIENCY);
+    const char *efficiency = efficiency_in_words(context);
+    if (hottest && (!has_loss || is_worth_adding(context, hottest))) {
+        report_hotspot(context, hottest, is_healthy);
+    } else if (is_healthy && efficiency) {
+        struct finding *finding = add_finding(context, FINDING_NOTE, NO_ID, UNKNOWN);
+        finding->headline = phrase(context, "No large loss (%s)", efficiency);
+        finding->text = phrase(context, "No large loss was found (%s).", efficiency);
+    }
+}
