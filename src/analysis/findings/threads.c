@@ -138,6 +138,9 @@ static void find_in_teams(struct rule_context *context)
 {
     struct team_time team = team_time_of(&context->breakdown);
     bool has_openmp = context->breakdown.charging.has_openmp;
+    /* A trace may record a GPU's streams as threads, which share no work with the host's. */
+    if (!has_openmp && context->breakdown.mean[ACTIVITY_GPU_CALL] > 0)
+        return;
     /* A main thread that only waits for a pool of workers is meant to. */
     if (!has_openmp && (team.size < SMALLEST_POOL || team.main_busy < team.others_busy / 2)) {
         if (team.size < SMALLEST_POOL)
