@@ -122,9 +122,14 @@ static bool describe_activity(struct sketch *sketch, size_t track, uint32_t node
     }
     name_call_path(sketch, activity.node);
     sketch->picture->focus.time = sketch->picture->focus.call_start = activity.time;
-    if (activity.share < WHOLE_SLICE)
+    struct buffer call = {0};
+    bool done = is_sampled || describe_call(sketch, track, &activity, &call);
+    /* 80 columns do not hold both the share and the rank that is waited for. */
+    if (activity.share < WHOLE_SLICE && sketch->picture->focus.awaited_rank == NO_RANK)
         buffer_format(out, " (%.0f%% here)", 100 * activity.share);
-    return is_sampled || describe_call(sketch, track, &activity, out);
+    buffer_add(out, buffer_text(&call));
+    free(call.data);
+    return done;
 }
 
 static bool describe_line(struct sketch *sketch, uint32_t followed_node, struct buffer *place,

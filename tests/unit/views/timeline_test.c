@@ -222,7 +222,7 @@ Test(timeline, the_cursor_names_the_call_and_whom_it_waits_for)
     expect_holds(focus->place, "rank 0");
     cr_assert_eq(focus->name_count, 2);
     cr_expect_str_eq(focus->names[1], "MPI_Allreduce");
-    expect_holds(focus->figures, "a call of 8.00 ms, waiting for rank 37");
+    cr_expect_str_eq(focus->figures, ", a call of 8.00 ms, waiting for rank 37");
 }
 
 static struct found_call find(enum call_goal goal, struct time_span span, int32_t last_rank)
