@@ -84,9 +84,10 @@ Test(times, messages_and_waits_are_found_by_time)
 {
     struct profile *profile = new_trace(ALL_TIMES_PARTS, 2);
     profile_set_time_zero(profile, 0);
-    for (int i = 9999; i >= 0; i--) {
-        profile_message(profile, &(struct message){i * 10, i % 2, 1 - i % 2, 1, 8});
-        profile_wait(profile, &(struct wait){i * 10, i * 10 + 4, 0, 1, 3, 0});
+    for (int32_t i = 9999; i >= 0; i--) {
+        nanoseconds time = (nanoseconds)i * 10;
+        profile_message(profile, &(struct message){time, i % 2, 1 - i % 2, 1, 8});
+        profile_wait(profile, &(struct wait){time, time + 4, 0, 1, 3, 0});
     }
     profile_message(profile, &(struct message){NO_TIME, 0, 1, 40, UNKNOWN});
     finish(profile);

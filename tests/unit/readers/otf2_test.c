@@ -327,10 +327,9 @@ Test(otf2, any_file_of_the_archive_leads_to_it_and_none_is_overwritten)
 Test(otf2, more_ranks_than_files_may_be_open)
 {
     write_ring_trace(&(struct ring){.ranks = 300, .steps = 1}, scratch_path("run"));
-    const char *const command[] = {"sh", "-c",
-                                   "ulimit -n 32 && exec \"$0\" --export=json --view=ranks "
-                                   "--metric=late_sender --time=0: run",
-                                   PRENTICE_BINARY, NULL};
+    const char *script = "ulimit -n 32 && exec \"$0\" --export=json --view=ranks "
+                         "--metric=late_sender --time=0: run";
+    const char *const command[] = {"sh", "-c", script, PRENTICE_BINARY, NULL};
     const cJSON *ranks = parse_outcome(run_program(command, NULL));
     cr_expect_eq(row_count(ranks), 300);
     expect_text(row_at(ranks, 299), "host", "nid000074");
