@@ -105,8 +105,8 @@ unsigned kinds_of_group(const char *group)
         const char *names[12], *words[12]; /* the group is one of the names, or has a word */
     } rules[] = {
         {KIND_USER, .names = {"USER", "USR", "COM"}},
-        {KIND_USER_RANGE, .names = {"NVTX", "ROCTx"}},
-        {KIND_COMMUNICATION, .words = {"MPI", "SHMEM", "OPENSHMEM", "PGAS"}},
+        {KIND_USER_RANGE, .names = {"NVTX", "ROCTx", "annotation"}},
+        {KIND_COMMUNICATION, .words = {"MPI", "SHMEM", "OPENSHMEM", "PGAS", "GLOO"}},
         {KIND_THREADING, .words = {"OMP", "OPENMP", "THREAD", "THREADED", "PTHREAD", "PTHREADS"}},
         {KIND_OPENMP, .names = {"OMP", "OpenMP"}},
         {KIND_GPU,

@@ -1,3 +1,4 @@
+#include "prentice/profile.h"
 #include "prentice/text.h"
 #include "support/edit.h"
 #include "support/reports.h"
@@ -182,4 +183,14 @@ Test(chrome, what_cannot_be_shown_is_refused)
         run_prentice(scratch_write(
             "new.json", "{\"schemaVersion\": 2, \"traceEvents\": [" EVENT("f", 0, 1) "]}")),
         "key_averages");
+}
+
+Test(chrome, annotations_are_the_users_ranges_and_gloo_is_communication)
+{
+    const cJSON *flat = export_json(scratch_write(
+        "t.json", "[{\"ph\": \"X\", \"cat\": \"user_annotation\", \"name\": \"gloo:all_reduce\", "
+                  "\"ts\": 0, \"dur\": 1}]"));
+    cr_expect(kinds_of_group(text_of(row_at(flat, 0), "group")) & KIND_COMMUNICATION);
+    const cJSON *step = named(export_json(PYTORCH), "ProfilerStep*");
+    cr_expect(kinds_of_group(text_of(step, "group")) & KIND_USER_RANGE);
 }
