@@ -91,7 +91,7 @@ static const struct action other_actions[] = {
     {"Filter", "filter", "& \\", "Show only the rows that match", .run = filters_filter},
     {"Filter", "select-ranks", "r", "Select ranks, by list or by host", .run = filters_ranks},
     {"Filter", "select-threads", "t", "Select threads", .run = filters_threads},
-    {"Filter", "window", "", "Type a window of time, for every view", .run = filters_window},
+    {"Filter", "window", "I", "Type a window of time, for every view", .run = filters_window},
     {"Filter", "focus", "f", "Focus on the subtree or function under the cursor",
      .run = filters_focus},
     {"Filter", "focus-pattern", "F", "Focus on the call paths through functions that match",
