@@ -99,8 +99,8 @@ static bool build(struct job *job, const struct command *command, struct progres
     job->query.may_abridge = export_is_for_people(command->format);
     if (!command->view_given)
         job->query.view = view_default(profiles[0], false);
-    bool is_for_people = command->format == EXPORT_TEXT || command->format == EXPORT_MARKDOWN;
-    if (is_for_people && !view_open_for_people(job->viewer, &job->query, progress, error))
+    if (export_is_for_people(command->format) &&
+        !view_open_for_people(job->viewer, &job->query, progress, error))
         return false;
     job->table = view_build(job->viewer, &job->query, progress, error);
     return job->table != NULL;

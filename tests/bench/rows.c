@@ -17,7 +17,7 @@ static int decimals_of(double figure)
 static bool print_bounded(const char *what, double figure, const char *unit, const char *side,
                           double bound, bool holds)
 {
-    printf("  %-52s %7.*f %-8s %-8s %5g  %s\n", what, decimals_of(figure), figure, unit, side,
+    printf("  %-58s %7.*f %-8s %-8s %5g  %s\n", what, decimals_of(figure), figure, unit, side,
            bound, holds ? "ok" : "MISSED");
     buffer_format(&figures, "%s%s: **%.*f %s** (%s %g%s)", figures.length ? "; " : "", what,
                   decimals_of(figure), figure, unit, side, bound, holds ? "" : ", missed");
@@ -44,7 +44,7 @@ bool print_ratio(const struct timing timings[2], const char *against, double bou
 
 bool print_check(const char *what, bool holds)
 {
-    printf("  %-85s %s\n", what, holds ? "ok" : "WRONG");
+    printf("  %-91s %s\n", what, holds ? "ok" : "WRONG");
     return holds;
 }
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 /* Waiting for the explorer gives up after a time that suits small reports, so it is tried again. */
-enum { MOST_WAITS = 8, ANSWER_MILLISECONDS = 1000 };
+enum { MOST_WAITS = 8, ANSWER_MILLISECONDS = 500 };
 
 static bool run_once(struct command command, struct timing *timing)
 {
@@ -73,7 +73,7 @@ bool size_of_reads(const char *prentice, const struct bench_row *row,
 }
 
 /* Whenever a row is inflated it is written to a temporary file, and the overview writes little
- * else. So the bytes written count the inflations; if there are none, that no longer holds. */
+ * else. So the bytes written count the inflations; if there are none, the count is void. */
 bool inflations(const char *prentice, const struct bench_row *row, const struct bench_input *input)
 {
     const struct bench_input *plain = find_bench_input(row->smaller);
@@ -258,9 +258,10 @@ bool every_view(const char *prentice, const struct bench_row *row, const struct 
             return false;
         struct pty pty;
         bool ok = open_explorer(&pty, prentice, input, NULL);
-        /* A key to a view that the report lacks is answered with a message. */
+        /* A key to a view that the report lacks is answered with a message. Those that compare
+         * would ask for a second run. */
         for (enum view view = 0; ok && view < VIEW_COUNT; view++)
-            ok = press_key_of(&pty, view);
+            ok = view == VIEW_DIFF || view == VIEW_SCALING || press_key_of(&pty, view);
         most = fmax(most, peak_mebibytes(&pty));
         all_ok &= print_check(input->name, close_explorer(&pty, ok));
     }

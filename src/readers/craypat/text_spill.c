@@ -114,7 +114,7 @@ const struct pat_row *pat_next_row(struct pat_cursor *cursor)
     const struct pat_row *row = NULL;
     if (cursor->next == 0 && table->spill)
         fseek(table->spill->file, 0, SEEK_SET);
-    if (cursor->spilled_left) {
+    if (table->spill && cursor->spilled_left) {
         cursor->spilled_left--;
         cursor->index = NO_ID;
         row = read_spilled_row(cursor);
