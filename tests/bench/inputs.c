@@ -147,7 +147,7 @@ static bool write_report(const struct bench_input *input, const struct synthetic
     case FORM_CUBE_AMONG_LOGS:
         return write_cube_among_logs(run, path);
     case FORM_TAU:
-        return write_tau(run, path, &(struct tau_options){.callpath_depth = 100});
+        return write_tau(run, path, &(struct tau_options){.callpath_depth = 2});
     case FORM_CUBE_WITH_COUNTERS:
         return write_cubex_with_counters(run, path);
     case FORM_AP2:
