@@ -38,8 +38,8 @@ struct analysis *analysis_new_watched(const struct profile *profile,
 void analysis_free(struct analysis *analysis);
 bool analysis_has_settings(const struct analysis *analysis,
                            const struct analysis_settings *settings);
-/* Lets a new analysis by thread take over the sums of one by rank with otherwise equal settings,
- * which saves its flat profile a pass over the values. Does nothing for any other pair. */
+/* Lets a new analysis by thread, or of the main thread, take over what one of all threads by rank
+ * has worked out for it, which saves a pass over the values. Does nothing for any other pair. */
 void analysis_learn_from(struct analysis *analysis, const struct analysis *other);
 /* Where the calls that follow look for cancellation and put their errors. */
 void analysis_watch(struct analysis *analysis, const struct progress *progress,

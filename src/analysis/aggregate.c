@@ -2,6 +2,7 @@
 
 #include "analysis/analysis_private.h"
 #include "analysis/buckets.h"
+#include "analysis/thread_variants.h"
 #include "prentice/bounds.h"
 
 #include <stdlib.h>
@@ -16,9 +17,8 @@ struct aggregation {
     size_t bucket_count;
     enum use use;
     bool with_subtrees;
-    /* Null, or the rows by thread, for a second set of statistics. */
-    const struct metric_rows *by_thread;
-    struct rank_stats *thread_stats;
+    const struct side_result *sides;
+    size_t side_count;
 };
 
 static void gather_bucket(const void *context, size_t bucket, struct keys *keys)
@@ -62,7 +62,7 @@ static bool read_rows(struct analysis *analysis, const struct aggregation *work,
     };
     bool done =
         (!rows->source && !stats) ||
-        reduce_groups_twice(&analysis->watch, &reduction, work->by_thread, work->thread_stats);
+        reduce_groups_with_sides(&analysis->watch, &reduction, work->sides, work->side_count);
     if (done && reduction.key_sums)
         *sums = reduction.key_sums;
     else
@@ -70,59 +70,37 @@ static bool read_rows(struct analysis *analysis, const struct aggregation *work,
     return done;
 }
 
-/* The findings of a run with threads need its flat profile by thread, just after the screen has
- * needed it by rank. One pass over the rows gives both. */
-static bool read_function_selves(struct analysis *analysis, struct aggregation *work,
-                                 struct rank_stats *stats)
+/* Reads the selves and the calls. For the flat profile's functions, another analysis may have done
+ * that already, or this one does it for others too. */
+static bool read_own_values(struct analysis *analysis, struct aggregation work, bool of_functions,
+                            struct rank_stats *selves, struct rank_stats *calls)
 {
     struct paths *paths = analysis->paths;
-    if (stats && analysis->settings.by == BY_THREAD && analysis->selves_by_thread) {
-        memcpy(stats, analysis->selves_by_thread, work->bucket_count * sizeof *stats);
-        return true;
+    struct thread_variants *variants = NULL;
+    if (of_functions && selves && analysis->learnt_selves) {
+        memcpy(selves, analysis->learnt_selves, work.bucket_count * sizeof *selves);
+        selves = NULL;
+    } else if (of_functions && selves) {
+        variants = thread_variants_new(analysis, work.bucket_count);
     }
-    if (!stats || analysis->settings.by == BY_THREAD || !analysis->info.evidence.threads)
-        return read_rows(analysis, work, &paths->self, stats, &paths->self_sums);
-
-    struct analysis_settings settings = analysis->settings;
-    settings.by = BY_THREAD;
-    struct rank_selection selection;
-    struct metric_rows by_thread = paths->self;
-    by_thread.rank_selection = &selection;
-    struct aggregation twice = *work;
-    twice.by_thread = &by_thread;
-    twice.thread_stats = xcalloc(work->bucket_count, sizeof *twice.thread_stats);
-    bool done =
-        rank_selection_init(&selection, analysis->info.profile, analysis->plan.data.reported,
-                            &settings, analysis->watch.error) &&
-        read_rows(analysis, &twice, &paths->self, stats, &paths->self_sums);
-    rank_selection_free(&selection);
-    if (!done) {
-        free(twice.thread_stats);
-        return false;
+    if (variants) {
+        work.sides = variants->selves;
+        work.side_count = THREAD_VARIANT_COUNT;
     }
-    free(analysis->selves_by_thread);
-    analysis->selves_by_thread = twice.thread_stats;
-    analysis->selves_by_thread_count = work->bucket_count;
-    return true;
-}
-
-static void *copy_of(const void *items, size_t count, size_t item_size)
-{
-    return items ? memcpy(xrealloc(NULL, count, item_size), items, count * item_size) : NULL;
-}
-
-void analysis_learn_from(struct analysis *analysis, const struct analysis *other)
-{
-    struct analysis_settings by_rank = analysis->settings;
-    by_rank.by = BY_RANK;
-    if (analysis->settings.by != BY_THREAD || analysis->paths || !other->selves_by_thread ||
-        !analysis_has_settings(other, &by_rank) || !analysis_paths(analysis))
-        return;
-    struct paths *paths = analysis->paths;
-    paths->self_sums = copy_of(other->paths->self_sums, paths->count, sizeof(double));
-    paths->calls_sums = copy_of(other->paths->calls_sums, paths->count, sizeof(double));
-    analysis->selves_by_thread =
-        copy_of(other->selves_by_thread, other->selves_by_thread_count, sizeof(struct rank_stats));
+    bool done = read_rows(analysis, &work, &paths->self, selves, &paths->self_sums);
+    if (variants) {
+        work.sides = &variants->main_calls;
+        work.side_count = 1;
+    }
+    work.use = USE_FRAME;
+    done = done && read_rows(analysis, &work, &paths->calls, calls, &paths->calls_sums);
+    if (variants && done) {
+        thread_variants_end_pass(variants);
+        analysis->thread_variants = variants;
+    } else {
+        thread_variants_free(variants);
+    }
+    return done;
 }
 
 /* The statistics of the buckets' totals, from walks of the tree. Gathering each bucket's subtrees
@@ -311,11 +289,7 @@ static struct cost *aggregate(struct analysis *analysis, struct summed_tree *sum
         stats_unless(sum_gives_value(&paths->self), bucket_count + 1),
         stats_unless(sum_gives_value(&paths->calls) || !paths->calls.source, bucket_count + 1),
     };
-    bool done = of_functions
-                    ? read_function_selves(analysis, &work, by_bucket.self)
-                    : read_rows(analysis, &work, &paths->self, by_bucket.self, &paths->self_sums);
-    work.use = USE_FRAME;
-    done = done && read_rows(analysis, &work, &paths->calls, by_bucket.calls, &paths->calls_sums);
+    bool done = read_own_values(analysis, work, of_functions, by_bucket.self, by_bucket.calls);
     done = done && read_totals(analysis, &work, by_bucket.total);
 
     struct cost *costs = NULL;

@@ -5,6 +5,7 @@
 #include "analysis/calltree.h"
 #include "analysis/metrics/derived.h"
 #include "analysis/paths.h"
+#include "analysis/thread_variants.h"
 #include "analysis/tree_costs.h"
 #include "analysis/window.h"
 
@@ -98,7 +99,8 @@ void analysis_free(struct analysis *analysis)
     free(analysis->lines);
     map_free(&analysis->group_index);
     free(analysis->group_percent_bases.items);
-    free(analysis->selves_by_thread);
+    thread_variants_free(analysis->thread_variants);
+    free(analysis->learnt_selves);
     node_stats_free(analysis->node_stats);
     summed_tree_free(analysis->by_function);
     summed_tree_free(analysis->by_line);

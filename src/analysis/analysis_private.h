@@ -36,10 +36,8 @@ struct analysis {
     struct paths *paths;
     struct summed_tree *by_function, *by_line;
     struct node_stats *node_stats;
-    /* The self of each of the flat profile's functions with its spread across threads. An analysis
-     * by rank works it out on the side; one by thread may have learnt it. */
-    struct rank_stats *selves_by_thread;
-    size_t selves_by_thread_count;
+    struct thread_variants *thread_variants; /* what it has worked out for other analyses */
+    struct rank_stats *learnt_selves;        /* by the flat profile's function, from another */
     struct flat *flats[GROUP_BY_FILE + 1];
     struct line_costs *lines;
     struct map group_index; /* from a group's name to its place in group_percent_bases */

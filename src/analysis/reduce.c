@@ -92,11 +92,11 @@ struct lane {
     struct error error;
 };
 
-/* What reduce_groups_twice() is asked for. */
+/* What reduce_groups_with_sides() is asked for. */
 struct group_job {
     const struct reduction *reduction;
-    const struct metric_rows *other; /* may be null */
-    struct rank_stats *other_stats;
+    const struct side_result *sides;
+    size_t side_count;
 };
 
 /* The threads of one reduction. When one fails, all stop. */
@@ -157,8 +157,15 @@ static void add_key(struct team *team, struct lane *lane, uint32_t key, struct s
     if (!(direct ? row_reader_add(&lane->reader, key, sums, &lane->error)
                  : add_through_spare(&lane->reader, key, sums, &lane->error)))
         team->failed = true;
-    if (job->key_sums)
-        job->key_sums[key] = row_sum(job->rows, direct ? sums : &lane->reader.spare);
+    if (!job->key_sums)
+        return;
+    const struct summed_row *own = direct ? sums : &lane->reader.spare;
+    job->key_sums[key] = row_sum(job->rows, own);
+    for (size_t i = 0; i < team->groups.side_count; i++) {
+        const struct side_result *side = &team->groups.sides[i];
+        if (side->key_sums)
+            side->key_sums[key] = row_sum(&side->rows, own);
+    }
 }
 
 static void finish_group(struct team *team, struct lane *lane, size_t group,
@@ -166,9 +173,11 @@ static void finish_group(struct team *team, struct lane *lane, size_t group,
 {
     const struct reduction *job = team->groups.reduction;
     job->stats[group] = rank_stats_of_row(job->rows, sums, lane->reader.room);
-    if (team->groups.other)
-        team->groups.other_stats[group] =
-            rank_stats_of_row(team->groups.other, sums, lane->reader.room);
+    for (size_t i = 0; i < team->groups.side_count; i++) {
+        const struct side_result *side = &team->groups.sides[i];
+        if (side->stats)
+            side->stats[group] = rank_stats_of_row(&side->rows, sums, lane->reader.room);
+    }
 }
 
 /* Combines one group's rows, rank by rank, and takes the statistics of the result. Statistics of
@@ -339,10 +348,10 @@ static bool reduce_group_by_group(const struct watch *watch, struct group_job gr
     return team_finish(&team);
 }
 
-bool reduce_groups_twice(const struct watch *watch, const struct reduction *reduction,
-                         const struct metric_rows *other, struct rank_stats *other_stats)
+bool reduce_groups_with_sides(const struct watch *watch, const struct reduction *reduction,
+                              const struct side_result *sides, size_t side_count)
 {
-    struct group_job groups = {reduction, other, other_stats};
+    struct group_job groups = {reduction, sides, side_count};
     struct sweep_plan plan = {0};
     bool done = plan_sweeps(&plan, reduction) ? reduce_in_sweeps(watch, groups, &plan)
                                               : reduce_group_by_group(watch, groups);
@@ -353,7 +362,7 @@ bool reduce_groups_twice(const struct watch *watch, const struct reduction *redu
 
 bool reduce_groups(const struct watch *watch, const struct reduction *reduction)
 {
-    return reduce_groups_twice(watch, reduction, NULL, NULL);
+    return reduce_groups_with_sides(watch, reduction, NULL, 0);
 }
 
 static void gather_one(const void *context, size_t key, struct keys *keys)

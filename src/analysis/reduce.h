@@ -49,10 +49,17 @@ struct reduction {
 };
 
 bool reduce_groups(const struct watch *watch, const struct reduction *reduction);
-/* The same, and from the same pass a second set of statistics, under `other`: these rows with a
- * selection of the same locations. */
-bool reduce_groups_twice(const struct watch *watch, const struct reduction *reduction,
-                         const struct metric_rows *other, struct rank_stats *other_stats);
+
+/* A reduction's results under another selection, of the same locations or fewer. */
+struct side_result {
+    struct metric_rows rows;
+    struct rank_stats *stats; /* each may be null, and must be if the reduction's own is */
+    double *key_sums;
+};
+
+/* Like reduce_groups(), with further results from the same pass. */
+bool reduce_groups_with_sides(const struct watch *watch, const struct reduction *reduction,
+                              const struct side_result *sides, size_t side_count);
 /* Allocated statistics for each key below `count`, unknown without a row; null on failure. */
 struct rank_stats *rank_stats_of_each_key(const struct watch *watch, const struct metric_rows *rows,
                                           size_t count);

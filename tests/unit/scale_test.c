@@ -247,8 +247,10 @@ Test(scale, an_analysis_by_thread_learns_from_one_by_rank)
     struct analysis *by_rank = analysis_new(profile, &(struct analysis_settings){0}, &error);
     cr_expect_eq(cost_named(by_rank, "f")->max, 41);
     const struct analysis_settings settings[] = {{.by = BY_THREAD},
-                                                 {.by = BY_THREAD, .ranks = "0-1"}};
-    const double maxima[] = {21, 11}, means[] = {21, 11};
+                                                 {.by = BY_THREAD, .ranks = "0-1"},
+                                                 {.threads = "main"},
+                                                 {.by = BY_THREAD, .threads = "main"}};
+    const double maxima[] = {21, 11, 20, 20}, means[] = {21, 11, 10, 10};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         struct analysis *by_thread = analysis_new(profile, &settings[i], &error);
         analysis_learn_from(by_thread, by_rank);
