@@ -8,8 +8,7 @@
 /* What a waiting thread goes on to call. Anything else beneath the runtime is work. */
 static bool is_part_of_waiting(const struct function *function)
 {
-    return function_is(function, KIND_IDLE) || same_text(function->group, "KERNEL") ||
-           same_text(function->name, "syscall");
+    return function_is(function, KIND_IDLE | KIND_OS) || same_text(function->name, "syscall");
 }
 
 /* The runtime both calls the program's parallel regions and waits between them, and in a stripped

@@ -140,6 +140,9 @@ const char *fit_name(struct shown_name name, int room, bool ascii, bool short_na
         fold_lists(folded, "(", 4, ascii, scratch);
         free(folded);
     }
+    /* Darshan's rows are files, and it is the end of a path that names one. */
+    if (room > 0 && columns_of(scratch->data) > room && name.full[0] == '/')
+        keep_end(scratch, room, ascii);
     if (room > 0 && columns_of(scratch->data) > room)
         drop_scopes(scratch, room, ascii);
     if (room > 0 && name.distinct && columns_of(scratch->data) > room) {

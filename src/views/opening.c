@@ -91,12 +91,16 @@ static void choose_folds(const struct profile *profile, struct query *query)
         metric->groups_overlap || names_a_place(query))
         return;
     query->settings.fold_mpi |= may_hide(query, profile, functions_beneath_mpi(profile));
-    query->settings.fold_runtime |= may_hide(query, profile, functions_in_runtime(profile));
+    /* Where in the runtime the threads of a hung job stand is what its user came to see. */
+    if (!profile->stopped_job)
+        query->settings.fold_runtime |= may_hide(query, profile, functions_in_runtime(profile));
 }
 
 /* Sums over the functions, as means over the ranks. */
 struct thread_cost {
     double with_waiting, work;
+    double in_mpi_library; /* outside any MPI call, as the library's own threads are */
+
     bool has_openmp;
 };
 
@@ -120,6 +124,8 @@ static bool cost_of_threads(struct request *request, const struct analysis_setti
         cost->with_waiting = add_known(cost->with_waiting, entry->cost.self_mean);
         if (is_work(function, analysis_info_of(analysis)->metric))
             cost->work = add_known(cost->work, entry->cost.self_mean);
+        if (function_is(function, KIND_MPI) && !function_is(function, KIND_MPI_CALL))
+            cost->in_mpi_library = add_known(cost->in_mpi_library, entry->cost.self_mean);
         cost->has_openmp |= function_is(function, KIND_OPENMP);
     }
     return flat != NULL;
@@ -144,9 +150,9 @@ static bool choose_threads(struct request *request, struct query *query)
     const struct profile *profile = request->profile;
     const struct metric *metric = metric_of(profile, query->settings.metric);
     size_t other_threads = profile_thread_count(profile) - profile->ranks.count;
-    if (profile_thread_count(profile) <= profile->ranks.count || profile->stopped_job ||
-        !is_time_metric(metric) || query->settings.threads || query->settings.by == BY_THREAD ||
-        query->settings.focus || query->filter || names_a_place(query))
+    if (profile_thread_count(profile) <= profile->ranks.count || !is_time_metric(metric) ||
+        query->settings.threads || query->settings.by == BY_THREAD || query->settings.focus ||
+        query->filter || names_a_place(query))
         return true;
 
     struct analysis_settings on_main = query->settings;
@@ -159,9 +165,12 @@ static bool choose_threads(struct request *request, struct query *query)
     double each_works = others_work * (double)profile->ranks.count / (double)other_threads;
     bool others_idle = all.has_openmp ? each_works < LEAST_WORKER_USE * main_thread.work
                                       : others_work < MOST_HELPER_WORK * main_thread.work;
+    /* A profiler that samples by the clock sees MPI's progress threads all through the run. */
+    bool has_progress_threads = all.in_mpi_library - main_thread.in_mpi_library >
+                                LEAST_WORKER_USE * main_thread.with_waiting;
     const char *function = query->selection.function;
     query->main_thread_chosen =
-        others_idle &&
+        (others_idle || has_progress_threads) &&
         all.with_waiting - main_thread.with_waiting > LEAST_OTHER_COST * main_thread.with_waiting &&
         (!function || costs_on_main_thread(request, &on_main, function));
     if (query->main_thread_chosen)

@@ -144,8 +144,8 @@ static bool add_efficiency(struct overview *page)
     if (!findings)
         return false;
     struct efficiency efficiency = findings->efficiency;
-    if (!findings->has_efficiency &&
-        !find_efficiency(&analyses, &page->request->query->settings, &efficiency))
+    struct analysis_settings settings = settings_for_findings(page->request->query);
+    if (!findings->has_efficiency && !find_efficiency(&analyses, &settings, &efficiency))
         return false;
     const struct {
         const char *key, *label, *meaning;

@@ -118,3 +118,19 @@ Test(opening, craypat_samples_become_seconds_by_the_printed_interval)
     expect_in(text_export(path), "\ntime, mean");
     free(with_interval);
 }
+
+Test(opening, the_progress_thread_of_mpi_is_not_the_runs_time_in_mpi)
+{
+    static const char *const leaves[] = {"solve._omp_fn.0 (/app)", "solve._omp_fn.0 (/app)",
+                                         "progress_engine (/lib/libopen-pal.so.40)"};
+    struct buffer script = {0};
+    for (int i = 0; i < 100; i++)
+        for (int thread = 0; thread < 3; thread++)
+            buffer_format(&script, "app 10/%d 5.%02d0000: 10000000 cpu-clock:\n\t400 %s\n\t%s\n\n",
+                          10 + thread, i, leaves[thread],
+                          thread ? "700 start_thread (/lib/libc.so.6)" : "800 main (/app)");
+    const char *text = text_export(scratch_write("script.txt", script.data));
+    expect_in(text, "main thread");
+    expect_not_in(text, "MPI 33%");
+    free(script.data);
+}
