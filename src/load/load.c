@@ -268,7 +268,8 @@ void catalog_free(struct catalog *catalog)
     if (!catalog)
         return;
     for (size_t i = 0; i < catalog->files.count; i++)
-        input_close(catalog->files.items[i]->input);
+        for (const struct file *part = catalog->files.items[i]; part; part = part->next_part)
+            input_close(part->input);
     for (size_t i = 0; i < catalog->runs.count; i++)
         free(catalog->runs.items[i]->files.items);
     free(catalog->files.items);

@@ -251,7 +251,7 @@ const struct view_descriptor callers_view = {
     .build = build_callers,
     .options = (const char *const[]){"columns", NULL},
     .formulas = SHOWS_ANY_FORMULA,
-    .need = {holds_callers, "callers", LACK_TREE},
+    .need = {.is_met = holds_callers, .what = "callers", .lack = LACK_TREE},
 };
 
 const struct view_descriptor callees_view = {
@@ -261,5 +261,5 @@ const struct view_descriptor callees_view = {
     .build = build_callers,
     .options = (const char *const[]){"columns", NULL},
     .formulas = SHOWS_ANY_FORMULA,
-    .need = {holds_call_tree, "call tree", LACK_TREE},
+    .need = {.is_met = holds_call_tree, .what = "call tree", .lack = LACK_TREE},
 };

@@ -203,5 +203,5 @@ const struct view_descriptor counters_view = {
     .help = "Counters and derived figures",
     .keys = "8",
     .build = build_counters,
-    .need = {holds_counters, "counters", LACK_COUNTERS},
+    .need = {.is_met = holds_counters, .what = "counters", .lack = LACK_COUNTERS},
 };

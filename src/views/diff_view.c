@@ -401,7 +401,7 @@ const struct view_descriptor diff_view = {
     .help = "Each function against the baseline",
     .keys = "d",
     .build = build_diff,
-    .need = {holds_functions, "costs of functions", LACK_FUNCTIONS},
+    .need = {.is_met = holds_functions, .what = "costs of functions", .lack = LACK_FUNCTIONS},
     .baselines_needed = 1,
     .options = (const char *const[]){"group-by", NULL},
     .rows = ROWS_ARE_FUNCTIONS,

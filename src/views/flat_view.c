@@ -69,7 +69,7 @@ const struct view_descriptor flat_view = {
     .keys = "2",
     .build = build_flat,
     .formulas = SHOWS_ANY_FORMULA,
-    .need = {holds_functions, "costs of functions", LACK_FUNCTIONS},
+    .need = {.is_met = holds_functions, .what = "costs of functions", .lack = LACK_FUNCTIONS},
     .options = (const char *const[]){"columns", "threshold", "group-by", "work", NULL},
     .rows = ROWS_ARE_FUNCTIONS,
 };

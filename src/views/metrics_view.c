@@ -359,6 +359,6 @@ const struct view_descriptor metrics_view = {
     .times = TIMES_OF_WAITS,
     .does_without_times = true,
     .formulas = SHOWS_ANY_FORMULA,
-    .need = {holds_metrics, "metrics", LACK_COUNT},
+    .need = {.is_met = holds_metrics, .what = "metrics", .lack = LACK_COUNT},
     .options = (const char *const[]){"columns", "skip-zero", NULL},
 };

@@ -397,7 +397,7 @@ const struct view_descriptor ranks_view = {
     .help = "A function, or the whole program, on each rank",
     .keys = "4",
     .build = build_ranks,
-    .need = {holds_ranks, "values of single ranks", LACK_RANKS},
+    .need = {.is_met = holds_ranks, .what = "values of single ranks", .lack = LACK_RANKS},
     .options = (const char *const[]){"chart", "columns", NULL},
     .formulas = SHOWS_ANY_FORMULA,
     .lists_ranks = true,

@@ -282,7 +282,10 @@ const struct view_descriptor roofline_view = {
     .help = "GFLOP/s against arithmetic intensity, under the machine's roofs",
     .keys = "^",
     .build = build_roofline,
-    .need = {holds_points, needed, LACK_ROOFLINE, .formulas_may_meet_it = true},
+    .need = {.is_met = holds_points,
+             .what = needed,
+             .lack = LACK_ROOFLINE,
+             .formulas_may_meet_it = true},
     .options = (const char *const[]){"peak-gflops", "peak-bandwidth", NULL},
     .picture = &roofline_picture,
 };

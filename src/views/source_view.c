@@ -498,7 +498,7 @@ const struct view_descriptor source_view = {
     .help = "A function's lines or call sites, or the program's hot lines",
     .keys = "5",
     .build = build_source,
-    .need = {holds_lines, "source lines", LACK_LINES},
+    .need = {.is_met = holds_lines, .what = "source lines", .lack = LACK_LINES},
     .options = (const char *const[]){"columns", "whole-file", NULL},
     .formulas = SHOWS_ANY_FORMULA,
 };

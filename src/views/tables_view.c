@@ -102,7 +102,9 @@ const struct view_descriptor tables_view = {
     .help = "The report's other tables",
     .keys = "9",
     .build = build_tables,
-    .need = {holds_tables, "tables besides those in the other views", LACK_COUNT},
+    .need = {.is_met = holds_tables,
+             .what = "tables besides those in the other views",
+             .lack = LACK_COUNT},
     .ignores_window = true,
     .has_printed_tables = true,
 };

@@ -294,10 +294,11 @@ const struct view_descriptor timeline_view = {
     .title = "Time line",
     .help = "What each rank was doing when",
     .keys = "A",
-    .need = {holds_times,
-             "times of calls or samples. Traces have them (Score-P, EZTrace, nsys, rocprof, "
-             "PyTorch), as have perf record and MAP",
-             LACK_COUNT},
+    .need = {.is_met = holds_times,
+             .what =
+                 "times of calls or samples. Traces have them (Score-P, EZTrace, nsys, rocprof, "
+                 "PyTorch), as have perf record and MAP",
+             .lack = LACK_COUNT},
     .times = TIMES_OF_PATHS,
     .more_times = more_times,
     .options = (const char *const[]){"waiting", NULL},

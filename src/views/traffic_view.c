@@ -119,10 +119,11 @@ const struct view_descriptor traffic_view = {
     .title = "Traffic",
     .help = "Messages from rank to rank, as a matrix",
     .keys = "C",
-    .need = {holds_messages,
-             "messages from rank to rank. A trace has them (Score-P, EZTrace, nsys), as has "
-             "aps-report -x",
-             LACK_COUNT},
+    .need = {.is_met = holds_messages,
+             .what =
+                 "messages from rank to rank. A trace has them (Score-P, EZTrace, nsys), as has "
+                 "aps-report -x",
+             .lack = LACK_COUNT},
     .times = TIMES_OF_MESSAGES,
     .options = (const char *const[]){"by-host", NULL},
     .build = build_traffic,

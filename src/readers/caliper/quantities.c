@@ -38,7 +38,7 @@ double quantity_most_ranks(const struct quantity *quantity)
  * ranks, the metric holds means. */
 static double sum_of(const struct cell *cell, double rank_count)
 {
-    if (!rank_count)
+    if (rank_count == 0)
         return known(cell->mean) ? cell->mean : cell->sum;
     if (known(cell->sum))
         return cell->sum;

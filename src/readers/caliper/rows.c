@@ -216,8 +216,8 @@ void caliper_add_global(struct caliper_rows *rows, const char *name, const char 
     struct profile *profile = rows->reading->profile;
     double number;
     bool is_number = parse_number(value, &number) && number > 0;
-    if (is_number &&
-        (same_text(name, "mpi.world.size") || (same_text(name, "jobsize") && !rows->world_size)))
+    if (is_number && (same_text(name, "mpi.world.size") ||
+                      (same_text(name, "jobsize") && rows->world_size == 0)))
         rows->world_size = number;
     if (is_number && same_text(name, "launchdate") && number < UINT32_MAX)
         profile->recorded_at = (int64_t)number;
@@ -283,7 +283,8 @@ static bool add_quantity(const struct caliper_rows *rows, struct quantity *quant
         return false;
     double pooled_ranks = rows->is_pooled ? profile->rank_count : 0;
     if (rows->is_pooled)
-        profile->metrics.items[quantity->metric].pooling = pooled_ranks ? POOLED_SUM : POOLED_MEAN;
+        profile->metrics.items[quantity->metric].pooling =
+            pooled_ranks > 0 ? POOLED_SUM : POOLED_MEAN;
     quantity_add_values(quantity, profile, quantity->metric, pooled_ranks);
     return true;
 }
