@@ -13,6 +13,6 @@ trap 'kill $terminal' EXIT
 window=$(timeout 20 xdotool search --sync --onlyvisible --pid $terminal)
 xdotool mousemove 5 5
 sleep 2
-xdotool key M exclam 2
+xdotool key j
 sleep 1
 import -window "$window" -strip PNG8:docs/screenshot.png

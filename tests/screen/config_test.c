@@ -17,14 +17,6 @@ static void use_scratch_configuration(void)
 
 TestSuite(config, .init = use_scratch_configuration);
 
-static size_t occurrences(const char *text, const char *part)
-{
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 Test(config, no_default_key_is_misspelt_or_taken_twice)
 {
     struct keymap keymap;

@@ -65,3 +65,31 @@ Test(walkthrough, keys_lead_from_the_opening_screen_to_the_exported_line)
     see_no("Export");
     cr_expect(strstr(read_whole_file(scratch_path("line.csv"), NULL), "radiate,heat.c,58,"));
 }
+
+static void move_right(int columns)
+{
+    for (int i = 0; i < columns; i++)
+        type("l");
+}
+
+Test(walkthrough, keys_lead_from_a_slow_phase_to_its_rank_and_function)
+{
+#ifndef PRENTICE_HAVE_OTF2
+    cr_skip_test("built without libotf2");
+#endif
+    explore(PROJECT_ROOT "/samples/synthetic-trace");
+    type("A");
+    see("mean MPI");
+    move_right(22);
+    see_line("rank 0", "MPI_Allreduce");
+    type("@");
+    see_line("rank 7", "main > relax");
+    type(" ");
+    move_right(30);
+    type("\r");
+    see("window 0.195 to 0.47 s");
+    type("2");
+    see_line("89.0 ms", "relax");
+    type("\033");
+    see("[A Time line]");
+}

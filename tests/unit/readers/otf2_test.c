@@ -18,6 +18,7 @@ Test(otf2, a_build_without_libotf2_says_so)
 #include "writers/ring_trace.h"
 #include "writers/small_run.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

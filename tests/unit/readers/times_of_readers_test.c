@@ -24,8 +24,9 @@
 static struct profile *load(const char *path, unsigned times)
 {
     struct error error = {0};
-    struct profile *profile = load_profile(
-        &(struct load_request){.paths = &path, .path_count = 1, .times = times}, NULL, &error);
+    struct profile *profile =
+        load_profile(&(struct load_request){.paths = &path, .path_count = 1, .times.parts = times},
+                     NULL, &error);
     cr_assert(profile, "%s", error.message);
     return profile;
 }
