@@ -19,6 +19,7 @@ Test(first_screen, a_gpu_run_lists_the_device_and_one_key_turns_to_the_host)
     explore(fixture_path("nsys/synthetic-run.sqlite"));
     see("GPU busy");
     see_line("Calls", "Per call");
+    see_no("Callers of");
     see_no("CUDA API");
     type("v");
     see("host work only");

@@ -29,6 +29,21 @@ static enum view linked_view(const struct explorer *explorer)
     return explorer_has(explorer, VIEW_CALLEES) ? VIEW_CALLEES : NO_VIEW;
 }
 
+/* Most tracers put the GPU's work at the top of the tree, and not under the call that launched it.
+ */
+static bool is_worth_room(const struct explorer *explorer)
+{
+    const struct profile *profile = run_profile(&explorer->run);
+    if (explorer->state.query.work != WORK_GPU)
+        return true;
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        const struct node *node = &profile->nodes.items[i];
+        if (node->depth > 0 && function_is(&profile->functions.items[node->function], KIND_ON_GPU))
+            return true;
+    }
+    return false;
+}
+
 static const struct hint hints[] = {
     {"open", "go there"},
     {"toggle", "fold"},
@@ -49,6 +64,7 @@ const struct pane_kind callers_pane = {
     .linked_percent = 50,
     .has_fixed_panes = true,
     .is_linkable = true,
+    .is_worth_room = is_worth_room,
     .tab = TAB_IF_ROOM,
 };
 
