@@ -56,6 +56,7 @@ struct finding {
     /* The settings under which a view bears the finding out. */
     const char *metric; /* null for the one that is shown */
     bool by_thread;
+    bool shows_in_timeline; /* and in no sum over the run */
 
     uint32_t cause; /* of a wait: the order of the finding that it is part of; or NO_ID */
     uint32_t order;

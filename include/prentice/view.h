@@ -136,6 +136,7 @@ struct linked_row {
     const char *headline;
     const char *metric; /* null for the one that is shown */
     bool by_thread;
+    struct time_span window; /* all zero for the one that is shown */
 };
 
 /* For --fail-over: by how many percent the run is slower than the first baseline. */

@@ -137,7 +137,8 @@ static enum view first_filled(const struct profile *profile, const char *metric,
 static enum view evidence_for(const struct profile *profile, const char *metric,
                               const struct finding *finding)
 {
-
+    if (finding->shows_in_timeline)
+        return VIEW_TIMELINE;
     if (finding->metric)
         metric = finding->metric;
     switch (finding->kind) {
@@ -178,7 +179,9 @@ void link_finding(const struct request *request, struct table *table, const stru
     linked->metric = finding->metric;
     linked->by_thread =
         finding->by_thread && evidence_of(request->profile, request->profile->main_metric).threads;
-
+    if (known(finding->start))
+        linked->window = (struct time_span){llround(finding->start * NANOSECONDS_PER_SECOND),
+                                            llround(finding->end * NANOSECONDS_PER_SECOND)};
     linked->evidence = evidence_for(request->profile, request->query->settings.metric, finding);
 }
 
@@ -219,6 +222,8 @@ const struct view_descriptor findings_view = {
     .title = "Findings",
     .help = "Why the run is slow",
     .keys = "! 0",
+    .times = TIMES_OF_PATHS | TIMES_OF_WAITS,
+    .does_without_times = true,
     .build = build_findings,
     .page = &(const struct page_form){.label = "kind", .text = "text"},
     .empty_text = "No findings.",

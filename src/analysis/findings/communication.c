@@ -1,5 +1,6 @@
 /* Time in MPI that no slow rank explains. */
 #include "analysis/findings/rules.h"
+#include "prentice/times.h"
 
 #include <stdlib.h>
 
@@ -20,12 +21,20 @@ static const char *next_step(const struct rule_context *context, const struct pa
     uint32_t call = largest ? largest->charge.function : NO_ID;
     bool has_many_calls = largest && largest->calls >= MANY_CALLS;
     bool has_few_calls = largest && largest->calls < MANY_CALLS;
+    struct times_info times = profile_times(context->profile);
+    if (times.are_in_trace)
+        return "Open the trace beside this profile: its findings tell waiting from transfer.";
+    if (times.offered & ~times.loaded & TIMES_OF_WAITS)
+        return "Open the findings view, which reads the trace's waits to tell them from transfer.";
     if (has_kind(context, call, KIND_MPI_REDUCTION) && !has_few_calls)
         return "Combine the reductions into fewer calls, or overlap them with work "
                "(MPI_Iallreduce). Failing that, use fewer ranks.";
     if (has_many_calls && same_text(context->metric->unit, "s") &&
         largest->mean / largest->calls < SHORT_CALL_SECONDS)
         return "Send fewer and larger messages. Failing that, use fewer ranks.";
+    if (context->has_traced_waiting)
+        return "Look in the traffic view for the heaviest pairs, and overlap their messages with "
+               "work. Failing that, use fewer ranks.";
     if (mean >= OVERWHELMING * context->run)
         return "Use fewer ranks or a larger problem. If that does not help, record a trace to see "
                "who waits for whom.";
@@ -58,10 +67,10 @@ static double least_on_a_rank(const struct breakdown *breakdown)
     return least;
 }
 
-/* CrayPat times the wait before a collective call apart from the call. */
+/* CrayPat times the wait before a collective call apart from the call, and a trace tells it. */
 static double measured_waiting(const struct rule_context *context)
 {
-    double sum = 0;
+    double sum = context->traced_waiting;
     for (size_t i = 0; i < context->breakdown.parts.count; i++) {
         const struct part *part = &context->breakdown.parts.items[i];
         if (part->charge.activity == ACTIVITY_MPI &&

@@ -12,11 +12,17 @@ static void find_losses(struct rule_context *context)
         void (*find)(struct rule_context *context);
         bool needs_time; /* it means nothing for instructions or bytes */
     } rules[] = {
-        {find_imbalance, false},     {find_imbalance_in_summary, false},
-        {explain_by_counters, true}, {find_communication, true},
-        {find_idle_threads, true},   {find_measured_waits, true},
-        {find_gpu_losses, true},     {find_io, true},
-        {find_memory, true},         {find_overhead, true},
+        {find_imbalance, false},
+        {find_imbalance_in_summary, false},
+        {explain_by_counters, true},
+        {find_late_ranks, true},
+        {find_communication, true},
+        {find_idle_threads, true},
+        {find_measured_waits, true},
+        {find_gpu_losses, true},
+        {find_io, true},
+        {find_memory, true},
+        {find_overhead, true},
     };
     for (size_t i = 0; i < COUNT_OF(rules) && !context->has_failed; i++)
         if (context->is_time || !rules[i].needs_time)

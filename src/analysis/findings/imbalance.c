@@ -43,9 +43,14 @@ static double share_not_cancelled(const struct imbalance_search *search, const s
 
     if (!search->work)
         return 1;
+    double excess = cause->outliers.contrast.in - cause->outliers.contrast.out;
+    /* Where helper threads communicate, the main thread's wait for them may have no name, and pass
+     * for work. But the helpers of the ranks that arrive early show it: their calls take longer. */
+    if (search->helpers_mpi &&
+        -excess_on(search, search->helpers_mpi, cause->outliers.slow) >= nearly_all * excess)
+        return 1;
     struct contrast work = contrast_of(search->work, cause->outliers.slow, search->count);
-    double share =
-        (work.in - work.out) / (cause->outliers.contrast.in - cause->outliers.contrast.out);
+    double share = (work.in - work.out) / excess;
     double error = share / contrast_strength(&work, search->count);
     if (share >= nearly_all || (share >= much && share + errors_to_all * error >= 1))
         return 1;
@@ -304,6 +309,7 @@ static void compare_participants(struct rule_context *context, bool by_thread)
         report_cause(&search, &search.causes.items[i]);
     }
     find_mirrored_waits(&search);
+    find_when_causes_hold(&search);
     imbalance_search_free(&search);
 }
 

@@ -10,9 +10,23 @@ static double *by_participant(const struct imbalance_search *search, const doubl
                              : values_by_rank(breakdown, by_thread, activity);
 }
 
+/* A library may hand its collective calls to a pool of helper threads, as gloo does. */
+static void add_helpers(const struct breakdown *breakdown, const double *by_thread, double *by_rank)
+{
+    for (size_t rank = 0; rank < breakdown->ranks.entries.count; rank++)
+        for (size_t i = breakdown->first_thread[rank]; i < breakdown->first_thread[rank + 1]; i++)
+            if (breakdown->is_helper[i])
+                by_rank[rank] += by_thread[i];
+}
+
 double *values_of_part(const struct imbalance_search *search, const struct part *part)
 {
-    return part->by_thread ? by_participant(search, part->by_thread, part->charge.activity) : NULL;
+    if (!part->by_thread)
+        return NULL;
+    double *values = by_participant(search, part->by_thread, part->charge.activity);
+    if (!search->by_thread && part->charge.activity == ACTIVITY_MPI)
+        add_helpers(&search->context->breakdown, part->by_thread, values);
+    return values;
 }
 
 static double *time_in(const struct imbalance_search *search, bool (*test)(enum activity))
@@ -58,6 +72,10 @@ bool imbalance_search_start(struct imbalance_search *search, struct rule_context
         search->work = time_in(search, is_busy);
         search->waiting = time_in(search, by_thread ? is_idle : is_in_mpi);
     }
+    if (breakdown->has_totals && !by_thread) {
+        search->helpers_mpi = xcalloc(search->count, sizeof *search->helpers_mpi);
+        add_helpers(breakdown, breakdown->by_thread[ACTIVITY_MPI], search->helpers_mpi);
+    }
     return true;
 }
 
@@ -101,4 +119,5 @@ void imbalance_search_free(struct imbalance_search *search)
     free(search->numbers);
     free(search->work);
     free(search->waiting);
+    free(search->helpers_mpi);
 }

@@ -24,6 +24,7 @@ struct imbalance_search {
     const struct rank_value *participants; /* for their hosts */
     int32_t *numbers;
     double *work, *waiting; /* of each participant; null if unknown */
+    double *helpers_mpi;    /* of each rank's helper threads together; null if unknown */
     VEC(struct cause) causes;
 };
 
@@ -42,5 +43,7 @@ void cause_free(struct cause *cause);
 
 /* mirrored_waits.c: adds a finding for each wait that is the other side of a reported cause. */
 void find_mirrored_waits(struct imbalance_search *search);
+/* when.c: with a trace, adds to the findings of each cause the phase of the run that holds it. */
+void find_when_causes_hold(const struct imbalance_search *search);
 
 #endif

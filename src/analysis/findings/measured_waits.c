@@ -1,6 +1,7 @@
 /* Waiting that the profiler has itself told from other time: CrayPat's (sync) functions, and wait
  * states such as Scalasca's. */
 #include "analysis/findings/rules.h"
+#include "prentice/times.h"
 
 #include <stdlib.h>
 
@@ -80,12 +81,15 @@ static void report_wait_state(struct rule_context *context, const struct metric 
 {
     uint32_t function = part->charge.function;
     const char *measured =
-        phrase(context, "%s measures %s of \"%s\" in %s (--metric %s).", context->profile->tool,
+        phrase(context, "%s measures %s of \"%s\" in %s (--metric %s).",
+               is_traced_wait(state->name) ? "The trace" : context->profile->tool,
                cost_of(context, waited), state->title ? state->title : state->name,
                name_of(context, function), state->name);
     struct finding *finding = wait_finding_of(context, function);
     if (finding) {
         finding->text = phrase(context, "%s %s", finding->text, measured);
+    } else if (context->has_traced_waiting && is_traced_wait(state->name)) {
+        return; /* late_ranks.c has judged this waiting, and knows its cause */
     } else {
         enum finding_kind whole =
             is_idle(part->charge.activity) ? FINDING_IDLE : FINDING_COMMUNICATION;
@@ -94,7 +98,8 @@ static void report_wait_state(struct rule_context *context, const struct metric 
             return;
         finding->text = measured;
     }
-    finding->metric = state->name;
+    if (!finding->shows_in_timeline)
+        finding->metric = state->name;
 }
 
 static bool may_hold_waiting(const struct rule_context *context, const struct part *part)

@@ -26,6 +26,10 @@ struct rule_context {
     /* The run is the program's time, and not only that of the calls which a tracer follows. Only
      * then does a large share mean a large loss. */
     bool is_whole_program;
+
+    /* From late_ranks.c: how long the average rank waits for others that are still working. */
+    bool has_traced_waiting;
+    double traced_waiting;
 };
 
 /* The same selection, but whatever the way of showing it: means, in seconds if samples have a known

@@ -8,6 +8,7 @@
 void find_imbalance(struct rule_context *context);
 void find_imbalance_in_summary(struct rule_context *context);
 void explain_by_counters(struct rule_context *context); /* adds to the findings of those two */
+void find_late_ranks(struct rule_context *context);
 void find_communication(struct rule_context *context);
 void find_idle_threads(struct rule_context *context);
 void find_measured_waits(struct rule_context *context);

@@ -145,6 +145,8 @@ static void open_evidence(struct explorer *explorer, const struct row *row)
     const struct linked_row *linked = (const void *)row;
     if (linked->metric)
         explorer->state.query.settings.metric = explorer_keep(explorer, linked->metric);
+    if (linked->window.from < linked->window.to)
+        explorer->state.query.settings.window = linked->window;
     if (linked->by_thread && explorer->state.query.main_thread_chosen) {
         explorer->state.query.main_thread_chosen = false;
         explorer->state.query.settings.threads = explorer->state.chart_ranks.threads = NULL;
