@@ -162,6 +162,19 @@ static unsigned kinds_of_mpi_function(const char *name)
     return kinds;
 }
 
+/* Not every kernel computes. NCCL and RCCL send and wait in kernels, and ROCm copies in them. */
+static unsigned kinds_of_device_work(const struct function *function)
+{
+    static const char *const communication[] = {"ncclKernel", "ncclDevKernel", "rcclKernel",
+                                                "mscclKernel", NULL};
+    static const char *const copies[] = {"__amd_rocclr_copy", "__amd_rocclr_fill", NULL};
+    if (strcasestr(function->group, "memory"))
+        return KIND_GPU_COPY;
+    if (starts_with_any(function->name, copies))
+        return KIND_GPU_COPY | KIND_GPU_KERNEL;
+    return contains_any(function->name, communication) ? KIND_COMMUNICATION : KIND_GPU_KERNEL;
+}
+
 /* Of a function that is known to be a GPU's or its runtime's. The first rule that fits counts. The
  * names are those of CUDA and HIP, and CrayPat's for OpenACC and OpenMP regions. */
 static unsigned kinds_of_gpu_function(const struct function *function, unsigned kinds)
@@ -175,7 +188,7 @@ static unsigned kinds_of_gpu_function(const struct function *function, unsigned 
           "Register", "Create", "Destroy"}},
     };
     if (kinds & KIND_ON_GPU)
-        return strcasestr(function->group, "memory") ? KIND_GPU_COPY : KIND_GPU_KERNEL;
+        return kinds_of_device_work(function);
     for (size_t i = 0; i < COUNT_OF(host_rules); i++)
         if (contains_any(function->name, host_rules[i].parts))
             return host_rules[i].kinds;
@@ -387,6 +400,9 @@ static unsigned kinds_of_function(const struct function *function, unsigned grou
         kinds |= KIND_MPI_SYNC;
     /* "[loop in f at f.c:9]" is a place in the code. */
     if (*name == '[' && strncasecmp(name, "[loop", 5) != 0)
+        kinds |= KIND_PLACEHOLDER;
+    /* A summary may have a row for a whole group, such as "USER". */
+    if (same_text(name, function->group))
         kinds |= KIND_PLACEHOLDER;
     if (starts_with_any(name, addresses))
         kinds |= KIND_UNRESOLVED;

@@ -79,8 +79,11 @@ static bool add_findings(struct overview *page)
             add_fact(page, "more", more, VIEW_FINDINGS);
             break;
         }
-        struct fact_row *row =
-            add_fact(page, finding_kind_name(finding->kind), finding->text, NO_VIEW);
+        /* The key "communication" is the efficiency's. */
+        const char *kind = finding_kind_name(finding->kind);
+        const char *key = finding->kind == FINDING_COMMUNICATION ? "communication_loss" : kind;
+        struct fact_row *row = add_fact(page, key, finding->text, NO_VIEW);
+        row->linked.screen_label = kind;
         link_finding(page->request, page->table, finding, &row->linked);
         row->shown = i == 0 ? finding_in_full(page->table, finding) : row->value;
         /* The profiler's observations can fill a screen. */

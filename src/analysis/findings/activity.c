@@ -35,10 +35,17 @@ static enum activity mpi_activity(const struct function *function)
     return function_is(function, KIND_IO) ? ACTIVITY_MPI_IO : ACTIVITY_MPI;
 }
 
+static enum activity activity_on_device(const struct function *function)
+{
+    if (function_is(function, KIND_COMMUNICATION))
+        return ACTIVITY_DEVICE_COMMUNICATION;
+    return function_is(function, KIND_IDLE) ? ACTIVITY_OTHER : ACTIVITY_DEVICE;
+}
+
 static enum activity activity_of(const struct charging *charging, const struct function *function)
 {
     if (function_is(function, KIND_ON_GPU))
-        return ACTIVITY_DEVICE;
+        return activity_on_device(function);
     if (function_is(function, KIND_MPI))
         return mpi_activity(function);
     if (function_is(function, KIND_COMMUNICATION))
@@ -89,7 +96,7 @@ static struct charge charge_beneath(const struct charging *charging, struct char
     struct charge charge = caller;
     charge.function = id;
     if (is_concurrent || caller.activity == ACTIVITY_DEVICE) {
-        charge.activity = function_is(function, KIND_IDLE) ? ACTIVITY_OTHER : ACTIVITY_DEVICE;
+        charge.activity = activity_on_device(function);
         return charge;
     }
     bool has_caller = caller.function != NO_ID || caller.activity != ACTIVITY_WORK;

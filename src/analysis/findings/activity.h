@@ -32,8 +32,9 @@ enum activity {
     ACTIVITY_SLEEP,
 
     /* These are no part of a thread's time. */
-    ACTIVITY_DEVICE, /* a GPU's kernels and copies */
-    ACTIVITY_OTHER,  /* it overlaps something else */
+    ACTIVITY_DEVICE,               /* a GPU's kernels and copies */
+    ACTIVITY_DEVICE_COMMUNICATION, /* NCCL's and RCCL's kernels, which send and wait */
+    ACTIVITY_OTHER,                /* it overlaps something else */
     ACTIVITY_COUNT
 };
 

@@ -85,6 +85,9 @@ static void judge(struct rule_context *context)
     const struct breakdown *breakdown = &context->breakdown;
     bool by_rank = has_rank_totals(context);
     double mean = breakdown->mean[ACTIVITY_MPI], waiting = measured_waiting(context), cost;
+    /* Where some rank has little MPI, but no slow one explains the rest, the mean is judged. */
+    if (by_rank && !context->findings->list.count)
+        by_rank = least_on_a_rank(breakdown) >= LEAST_ON_EVERY_RANK * context->run;
     if (by_rank)
         cost = fmin(least_on_a_rank(breakdown), mean - waiting);
     else

@@ -1,4 +1,5 @@
-/* What keeps a GPU from computing: copies, tiny kernels, or a host that gives it no work. */
+/* What keeps a GPU from computing: copies, communication, tiny kernels, or a host that gives it no
+ * work. */
 #include "analysis/findings/rules.h"
 
 /* Copies may outlast kernels by this factor. Healthy runs were seen to have up to 0.26. */
@@ -10,13 +11,15 @@ static const double SHORT_KERNEL_SECONDS = 100e-6;
 static const double MANY_LAUNCHES = 100;
 /* Of the time after set-up and outside MPI. Healthy runs were seen to have 48% and more. */
 static const double LEAST_BUSY = 0.3;
+/* Of the run, in NCCL's or RCCL's kernels: the same as for a mean time in MPI. */
+static const double LEAST_COMMUNICATION = 0.2;
 /* A runtime call that is made more often than this is part of the main loop, and not set-up. */
 static const double MOST_SET_UP_CALLS = 200;
 
 /* Each is the mean over ranks of the sum over threads and devices. */
 struct gpu_time {
     double kernels, copies, launches; /* the last is the host's time in launching */
-    double kernel_count, set_up;
+    double kernel_count, set_up, communication;
     const struct part *costliest_copy, *most_launched;
     bool has_device; /* the device's own work was measured */
 };
@@ -45,11 +48,17 @@ static struct gpu_time gpu_time_of(const struct rule_context *context)
     const struct breakdown *breakdown = &context->breakdown;
     struct gpu_time device = {.has_device = true}, host = {0};
     double waits = 0, all_calls = 0;
+    bool has_transfers = false; /* kernels that copy do not show that transfers were traced */
     for (size_t i = 0; i < breakdown->parts.count; i++) {
         const struct part *part = &breakdown->parts.items[i];
         uint32_t function = part->charge.function;
-        if (part->charge.activity == ACTIVITY_DEVICE && part->sum > 0)
-            add_device_work(&device, part, has_kind(context, function, KIND_GPU_COPY));
+        if (part->charge.activity == ACTIVITY_DEVICE && part->sum > 0) {
+            bool is_copy = has_kind(context, function, KIND_GPU_COPY);
+            add_device_work(&device, part, is_copy);
+            has_transfers |= is_copy && !has_kind(context, function, KIND_GPU_KERNEL);
+        }
+        if (part->charge.activity == ACTIVITY_DEVICE_COMMUNICATION)
+            device.communication += part->sum;
         if (part->charge.activity != ACTIVITY_GPU_CALL)
             continue;
         all_calls += part->sum;
@@ -71,9 +80,10 @@ static struct gpu_time gpu_time_of(const struct rule_context *context)
     device.launches = host.launches;
     /* Freeing memory waits for the kernels before it, and so does a blocking copy. */
     device.set_up = fmin(host.set_up, fmax(all_calls - device.kernels, 0));
-    if (!device.costliest_copy) {
+    double copies_on_host = host.copies - fmax(device.kernels - waits, 0);
+    if (!has_transfers && copies_on_host > device.copies) {
         device.costliest_copy = host.costliest_copy;
-        device.copies = fmax(host.copies - fmax(device.kernels - waits, 0), 0);
+        device.copies = copies_on_host;
     }
     return device;
 }
@@ -99,6 +109,26 @@ static void report_copies(struct rule_context *context, const struct gpu_time *g
                amount_of(context, gpu->kernels), name_of(context, copy));
     finding->advice = "Keep the data on the device between kernels. Overlap the copies that remain "
                       "with kernels, from pinned memory.";
+}
+
+/* A GPU can communicate while it computes, so this is a loss only where it takes the longer. */
+static void find_gpu_communication(struct rule_context *context, const struct gpu_time *gpu)
+{
+    const struct part *largest = largest_part(&context->breakdown, ACTIVITY_DEVICE_COMMUNICATION);
+    double cost = gpu->communication;
+    if (!largest || cost <= gpu->kernels || cost < LEAST_COMMUNICATION * context->run)
+        return;
+    struct finding *finding =
+        add_finding(context, FINDING_COMMUNICATION, largest->charge.function, cost);
+    set_loss_headline(context, finding, "GPUs communicate for longer than they compute", "", "");
+    finding->text = phrase(context,
+                           "Kernels that exchange data with other GPUs, or wait for them, take %s. "
+                           "Those that compute take %s, and may overlap with them. The largest "
+                           "part is %s.",
+                           cost_of(context, cost), amount_of(context, gpu->kernels),
+                           name_of_part(context, largest));
+    finding->advice = "Check whether some ranks come late to these calls. If none does, exchange "
+                      "less data, or give each GPU more work.";
 }
 
 static bool is_bound_by_launches(const struct gpu_time *gpu)
@@ -147,8 +177,8 @@ static void report_idle_gpu(struct rule_context *context, double busy, double av
     struct finding *finding = add_finding(context, FINDING_GPU, NO_ID, available - busy);
     double percent = 100 * busy / available;
     set_loss_headline(context, finding,
-                      phrase(context, "the GPU is busy for only %s of the %s",
-                             percent_of(context, busy), context->run_name),
+                      phrase(context, "the GPU waits for work, and is busy for only %s",
+                             amount_of(context, busy)),
                       "", "");
     finding->text =
         phrase(context,
@@ -171,7 +201,9 @@ void find_gpu_losses(struct rule_context *context)
         report_copies(context, &gpu);
     if (!gpu.has_device)
         return;
-    double busy = gpu.kernels + gpu.copies, available = time_to_fill(context, &gpu);
+    find_gpu_communication(context, &gpu);
+    double busy = gpu.kernels + gpu.copies + gpu.communication;
+    double available = time_to_fill(context, &gpu);
     /* Against the time after set-up, since a longer run would keep only that proportion. */
     if (is_bound_by_launches(&gpu) && launching >= LEAST_BUSY * available)
         report_launches(context, &gpu, gpu.launches > 0 ? gpu.launches : gpu.kernels);

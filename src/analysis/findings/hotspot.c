@@ -3,10 +3,35 @@
 
 /* After a loss, a hot spot is only worth a finding if its self is this much of the whole. */
 static const double DOMINANT_PERCENT = 30;
+/* Beside a remark on the recording, it needs this much. */
+static const double LEAST_PERCENT = 5;
 /* The POP centre takes an efficiency below this as a sign that something needs work. */
 static const double LEAST_HEALTHY_EFFICIENCY = 0.8;
 /* On all ranks together. */
 static const double FEWEST_SAMPLES = 10;
+
+/* Of all that the GPU does, which is the 100% of the table that such a run opens on. */
+static double time_on_gpu(const struct rule_context *context)
+{
+    double time = 0;
+    for (size_t i = 0; i < context->flat->entries.count; i++)
+        if (has_kind(context, context->flat->entries.items[i].function, KIND_ON_GPU))
+            time = add_known(time, context->flat->entries.items[i].cost.self_mean);
+    return time;
+}
+
+static bool is_gpu_time(const struct rule_context *context, uint32_t function)
+{
+    return same_text(context->metric->unit, "s") && has_kind(context, function, KIND_ON_GPU);
+}
+
+static double percent_of_its_table(const struct rule_context *context,
+                                   const struct flat_entry *entry)
+{
+    if (is_gpu_time(context, entry->function))
+        return 100 * entry->cost.self_mean / time_on_gpu(context);
+    return entry->cost.self_pct;
+}
 
 static bool is_work(const struct rule_context *context, const struct flat_entry *entry)
 {
@@ -16,7 +41,9 @@ static bool is_work(const struct rule_context *context, const struct flat_entry 
     /* In a wait state, or in bytes sent, the calls to MPI are what there is to see. */
     if (!context->is_time || context->metric->is_wait || rows_are_files(context))
         return true;
-    if (breakdown->mean[ACTIVITY_DEVICE] > 0 && context->metric->groups_overlap)
+    bool is_host_bound =
+        !context->metric->groups_overlap && costliest_finding(context, FINDING_GPU);
+    if (breakdown->mean[ACTIVITY_DEVICE] > 0 && !is_host_bound)
         return has_kind(context, entry->function, KIND_ON_GPU) &&
                has_kind(context, entry->function, KIND_GPU_KERNEL);
     if (context->metric->groups_overlap && !has_kind(context, entry->function, KIND_OWN_CODE))
@@ -32,7 +59,9 @@ static const struct flat_entry *hottest_entry(const struct rule_context *context
         bool is_hotter =
             !hottest || entry->cost.self_mean > hottest->cost.self_mean ||
             (!known(entry->cost.self_mean) && entry->cost.self_pct > hottest->cost.self_pct);
-        if (entry->cost.self_pct > 0 && is_hotter && is_work(context, entry))
+        bool has_share = entry->cost.self_pct > 0 ||
+                         (is_gpu_time(context, entry->function) && entry->cost.self_mean > 0);
+        if (has_share && is_hotter && is_work(context, entry))
             hottest = entry;
     }
     double ranks = fmax(context->profile->rank_count, 1);
@@ -68,6 +97,8 @@ static const char *what_it_is_a_share_of(struct rule_context *context, uint32_t 
 {
     const struct breakdown *breakdown = &context->breakdown;
     const char *metric = context->metric->name;
+    if (is_gpu_time(context, function))
+        return "the GPU's time";
     if (context->metric->groups_overlap)
         return phrase(context, "the %s %s", context->profile->functions.items[function].group,
                       metric);
@@ -83,7 +114,7 @@ static void report_hotspot(struct rule_context *context, const struct flat_entry
     struct finding *finding = add_finding(context, FINDING_HOTSPOT, hottest->function, UNKNOWN);
     const char *name = name_of(context, hottest->function),
                *efficiency = efficiency_in_words(context);
-    const char *share = phrase(context, " takes %.0f%%", hottest->cost.self_pct);
+    const char *share = phrase(context, " takes %.0f%%", percent_of_its_table(context, hottest));
     const char *whole = what_it_is_a_share_of(context, hottest->function), *verdict = "",
                *amount = "";
     finding->headline =
@@ -102,17 +133,25 @@ static void report_hotspot(struct rule_context *context, const struct flat_entry
                         format_amount(hottest->cost.self_mean, context->metric->unit).text);
     finding->text = phrase(context, "%s%s%s%s of %s%s.", verdict, name,
                            place_of(context, finding, LINE_SELF), share, whole, amount);
-    if (is_healthy && !rows_are_files(context))
+    if (!is_healthy || rows_are_files(context))
+        return;
+    if (has_kind(context, hottest->function, KIND_OWN_CODE | KIND_ON_GPU))
         finding->advice = "To go faster, start with this function.";
+    else
+        finding->advice = "To go faster, start with this function, or with its callers if it is "
+                          "a library's.";
 }
 
-/* Beside a loss, a call to a library would only repeat that finding. */
+/* Beside a loss, a call to a library would only repeat that finding. Where a GPU's time is lost
+ * around its kernels, the largest of them does not matter. */
 static bool is_worth_adding(const struct rule_context *context, const struct flat_entry *entry)
 {
     enum activity activity =
         charge_of_function(&context->breakdown.charging, entry->function).activity;
-    return entry->cost.self_pct >= DOMINANT_PERCENT && context->flat->entries.count > 1 &&
-           (activity == ACTIVITY_WORK || activity == ACTIVITY_DEVICE);
+    if (percent_of_its_table(context, entry) < DOMINANT_PERCENT || context->flat->entries.count < 2)
+        return false;
+    return activity == ACTIVITY_WORK ||
+           (activity == ACTIVITY_DEVICE && !costliest_finding(context, FINDING_GPU));
 }
 
 void find_hotspot(struct rule_context *context)
@@ -124,6 +163,8 @@ void find_hotspot(struct rule_context *context)
                       (context->is_whole_program || context->breakdown.mean[ACTIVITY_DEVICE] > 0) &&
                       !(overall_efficiency(&findings->efficiency) < LEAST_HEALTHY_EFFICIENCY);
     const char *efficiency = efficiency_in_words(context);
+    if (hottest && findings->list.count && percent_of_its_table(context, hottest) < LEAST_PERCENT)
+        return;
     if (hottest && (!has_loss || is_worth_adding(context, hottest))) {
         report_hotspot(context, hottest, is_healthy);
     } else if (is_healthy && efficiency) {

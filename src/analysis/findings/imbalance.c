@@ -86,7 +86,7 @@ static bool may_be_cause(const struct imbalance_search *search, const struct par
     if (activity == ACTIVITY_DEVICE || activity == ACTIVITY_GPU_CALL)
         return !search->by_thread && !has_kind(context, part->charge.function, KIND_GPU_SET_UP) &&
                (activity == ACTIVITY_DEVICE || !(context->breakdown.mean[ACTIVITY_DEVICE] > 0));
-    return is_busy(activity);
+    return is_busy(activity) && !has_kind(context, part->charge.function, KIND_PLACEHOLDER);
 }
 
 static struct cause cause_of_part(const struct imbalance_search *search, const struct part *part)

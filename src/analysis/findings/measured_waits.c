@@ -31,13 +31,18 @@ static struct finding *add_wait(struct rule_context *context, uint32_t function,
         return NULL;
     struct finding *finding = add_finding(context, FINDING_WAIT, function, cost);
     finding->cause = cause;
+    bool in_mpi = has_kind(context, function, KIND_MPI);
+    const char *name = name_of(context, function);
+    if (cause != NO_ID) {
+        finding->headline =
+            one_line(context, in_mpi ? "Ranks wait in " : "Threads wait in ", name, "");
+        return finding;
+    }
     set_loss_headline(context, finding,
-                      has_kind(context, function, KIND_MPI) ? "ranks wait for each other in "
-                                                            : "threads wait for each other in ",
-                      name_of(context, function), "");
-    if (cause == NO_ID)
-        finding->advice = "Look at the work just before this call. If no rank is slow over the "
-                          "whole run, they take turns: record a trace to see who is late when.";
+                      in_mpi ? "ranks wait for each other in " : "threads wait for each other in ",
+                      name, "");
+    finding->advice = "Look at the work just before this call. If no rank is slow over the "
+                      "whole run, they take turns: record a trace to see who is late when.";
     return finding;
 }
 

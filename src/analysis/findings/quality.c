@@ -6,6 +6,8 @@ static const double FEWEST_SAMPLES = 100;
 /* Of the run. */
 static const double MOST_START_UP = 1.0 / 3;
 static const double MOST_UNRESOLVED = 0.25;
+/* Launching ranks and making their first connections disturbs a run for about this long. */
+static const double SHORTEST_MPI_SECONDS = 0.1;
 /* Of the run: what the average rank may lack in samples. */
 static const double MOST_UNSAMPLED = 0.25;
 
@@ -33,20 +35,55 @@ static void check_sample_count(struct rule_context *context)
         "Record a longer run, or sample more often.");
 }
 
+/* The last rank to reach MPI_Finalize waits for no other, so its time there is the call's own. */
+static double time_to_end_mpi(const struct rule_context *context)
+{
+    const struct breakdown *breakdown = &context->breakdown;
+    if (!has_rank_totals(context))
+        return 0;
+    double least = INFINITY;
+    for (size_t rank = 0; rank < breakdown->ranks.entries.count; rank++)
+        least =
+            fmin(least, breakdown->by_thread[ACTIVITY_MPI_FINALIZE][breakdown->first_thread[rank]]);
+    return least;
+}
+
 static void check_start_up(struct rule_context *context)
 {
-    double mpi = context->breakdown.mean[ACTIVITY_MPI_INIT], gpu = gpu_set_up_time(context);
+    double ending = time_to_end_mpi(context), gpu = gpu_set_up_time(context);
+    bool counts_end = ending >= LEAST_COST * context->run;
+    double mpi = context->breakdown.mean[ACTIVITY_MPI_INIT] + (counts_end ? ending : 0);
     if (mpi + gpu < MOST_START_UP * context->run)
         return;
-    const char *what = mpi > gpu ? "Starting MPI" : "Setting the GPU up";
+    const char *what = counts_end ? "Starting and ending MPI" : "Starting MPI";
     if (fmin(mpi, gpu) > LEAST_COST * context->run)
-        what = "Starting MPI and setting the GPU up";
+        what = phrase(context, "%s and setting the GPU up", what);
+    else if (gpu > mpi)
+        what = "Setting the GPU up";
     report(context,
-           phrase(context, "Start-up takes %s of the %s: profile a longer run",
+           phrase(context, "%s %s of the %s: profile a longer run",
+                  counts_end ? "Start-up and shutdown take" : "Start-up takes",
                   percent_of(context, mpi + gpu), context->run_name),
            phrase(context, "%s takes %s, which a longer run would pay only once.", what,
                   cost_of(context, mpi + gpu)),
            "Profile a longer run, or only its main loop.");
+}
+
+static void check_length(struct rule_context *context)
+{
+    const struct analysis_settings *settings = &context->settings;
+    bool is_part = settings->focus || settings->focus_path || settings_have_window(settings);
+    if (is_part || !context->is_whole_program || !context->breakdown.charging.has_mpi ||
+        !same_text(context->metric->unit, "s") || context->run >= SHORTEST_MPI_SECONDS ||
+        costliest_finding(context, FINDING_QUALITY))
+        return;
+    const char *length = amount_of(context, context->run);
+    report(context, phrase(context, "Only %s were measured: profile a longer run", length),
+           phrase(context,
+                  "These figures cover only %s, in which ranks that start late and MPI's first "
+                  "connections weigh far more than in a real job.",
+                  length),
+           "Profile a longer run.");
 }
 
 static void check_symbols(struct rule_context *context)
@@ -96,6 +133,7 @@ void find_poor_recording(struct rule_context *context)
 {
     check_sample_count(context);
     check_start_up(context);
+    check_length(context);
     check_symbols(context);
     check_unsampled_waiting(context);
 }

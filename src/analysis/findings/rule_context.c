@@ -58,6 +58,7 @@ static double traced_time(const struct rule_context *context)
     const struct breakdown *breakdown = &context->breakdown;
     double longest =
         fmax(mean_of_activities(breakdown, is_traced_call), breakdown->mean[ACTIVITY_DEVICE]);
+    longest = fmax(longest, breakdown->mean[ACTIVITY_DEVICE_COMMUNICATION]);
     for (size_t i = 0; i < context->flat->entries.count; i++)
         if (has_kind(context, context->flat->entries.items[i].function, KIND_OWN_CODE))
             longest = fmax(longest, context->flat->entries.items[i].cost.total_mean);

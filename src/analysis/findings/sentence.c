@@ -131,9 +131,14 @@ const char *one_line(struct rule_context *context, const char *before, const cha
 void set_loss_headline(struct rule_context *context, struct finding *finding, const char *before,
                        const char *name, const char *after)
 {
-    const char *loss =
-        context->is_whole_program ? "lost" : phrase(context, "of the %s", context->run_name);
-    loss = phrase(context, "%s %s: %s", percent_of(context, finding->cost), loss, before);
+    const char *percent = percent_of(context, finding->cost);
+    const char *loss = phrase(context, "%s lost: %s", percent, before);
+    if (!context->is_whole_program) {
+        loss = phrase(context, "%s of the %s: %s", percent, context->run_name, before);
+        /* The text names the base too, so it gives way first. */
+        if (text_width(loss) + text_width(name) + text_width(after) > HEADLINE_WIDTH)
+            loss = phrase(context, "%s: %s", percent, before);
+    }
     finding->headline = one_line(context, loss, name, after);
 }
 

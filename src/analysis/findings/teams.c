@@ -47,7 +47,8 @@ double *values_by_rank(const struct breakdown *breakdown, const double *by_threa
     double *values = xcalloc(breakdown->ranks.entries.count, sizeof *values);
     for (size_t rank = 0; rank < breakdown->ranks.entries.count; rank++)
         for (size_t i = breakdown->first_thread[rank]; i < breakdown->first_thread[rank + 1]; i++)
-            if (!breakdown->is_helper[i] || activity == ACTIVITY_DEVICE)
+            if (!breakdown->is_helper[i] || activity == ACTIVITY_DEVICE ||
+                activity == ACTIVITY_DEVICE_COMMUNICATION)
                 values[rank] = fmax(values[rank], by_thread[i]);
     return values;
 }

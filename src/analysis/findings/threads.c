@@ -21,10 +21,34 @@ static const char *next_step(const struct rule_context *context)
            "by a reduction, or use fewer threads.";
 }
 
+/* Where threads are told apart, the part in which the workers are idle longest, or null. A main
+ * thread that waits for them to end does not count. */
+static const struct part *longest_wait_of_workers(const struct breakdown *breakdown)
+{
+    const struct part *longest = NULL;
+    double most = 0;
+    for (size_t p = 0; p < breakdown->parts.count; p++) {
+        const struct part *part = &breakdown->parts.items[p];
+        if (!part->by_thread || !is_idle(part->charge.activity))
+            continue;
+        double waited = 0;
+        for (size_t i = 0; i < breakdown->threads.entries.count; i++)
+            if (breakdown->threads.entries.items[i].thread > 0 && !breakdown->is_helper[i])
+                waited += part->by_thread[i];
+        if (waited > most) {
+            most = waited;
+            longest = part;
+        }
+    }
+    return longest;
+}
+
 /* The call in which most of the waiting is, unless it has no name. */
 static uint32_t waiting_call(const struct rule_context *context, enum activity activity)
 {
     const struct part *largest = largest_part(&context->breakdown, activity);
+    if (activity != ACTIVITY_OPENMP && context->breakdown.largest_team > 1)
+        largest = longest_wait_of_workers(&context->breakdown);
     if (!largest || has_kind(context, largest->charge.function, KIND_UNRESOLVED))
         return NO_ID;
     return largest->charge.function;

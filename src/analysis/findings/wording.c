@@ -153,6 +153,19 @@ static const char *in_figures(const struct account *account)
     return text;
 }
 
+/* Where the saving is clearly less than the table's imbalance, max - mean. */
+static const char *why_less(const struct account *account)
+{
+    const struct cause *cause = account->cause;
+    double mean = 0;
+    for (size_t i = 0; i < account->search->count; i++)
+        mean += cause->values[i] / (double)account->search->count;
+    if (cause->cost > 0.9 * (cause->values[cause->highest] - mean))
+        return "";
+    return phrase(account->context, ", since the slow %ss have less of other work",
+                  account->participant);
+}
+
 /* A function may have several parts, such as its work and its allocations. */
 static size_t distinct_functions(const struct cause *cause, uint32_t first[NAMES_IN_TEXT])
 {
@@ -272,8 +285,8 @@ void report_cause(struct imbalance_search *search, struct cause *cause)
                      ? " Each thread's figure is its mean over the ranks."
                      : "";
     finding->text =
-        phrase(context, "%s %s. An even share would save up to %s.%s", subject_in_full(&account),
-               in_figures(&account), cost_of(context, finding->cost), remark);
+        phrase(context, "%s %s. An even share would save up to %s%s.%s", subject_in_full(&account),
+               in_figures(&account), cost_of(context, finding->cost), why_less(&account), remark);
     finding->advice = next_step(&account);
 }
 
@@ -281,7 +294,9 @@ void report_wait(struct imbalance_search *search, const struct part *wait,
                  const struct cause *cause, double waited, double cost)
 {
     struct rule_context *context = search->context;
-    uint32_t slow = context->findings->list.items[cause->order].function;
+    uint32_t slow = context->findings->list.items[cause->order].function, named[NAMES_IN_TEXT];
+    if (distinct_functions(cause, named) > 1)
+        slow = NO_ID;
     struct finding *finding = add_finding(context, FINDING_WAIT, wait->charge.function, cost);
     finding->cause = cause->order;
     finding->by_thread = search->by_thread;

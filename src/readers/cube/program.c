@@ -1,5 +1,6 @@
 /* Cube's regions, call tree and metrics, in the Profile's terms. */
 #include "prentice/text.h"
+#include "readers/common/gpu_groups.h"
 #include "readers/cube/cube.h"
 #include "readers/cube/tasks.h"
 
@@ -42,10 +43,26 @@ static const char *group_of(struct profile *profile, const struct cube_region *r
     return group;
 }
 
-static uint32_t emit_region(struct profile *profile, const struct cube_region *region)
+static bool holds_kernels(const struct cube_region *region)
+{
+    return is_artificial(region) && same_text(region->name, "KERNELS");
+}
+
+/* Score-P puts a GPU's kernels beneath KERNELS, beside the time in which it has none to run. The
+ * caller's region is defined, since a call path comes after its parent. */
+static bool is_kernel(const struct anchor *anchor, const struct cube_cnode *cnode,
+                      const struct cube_region *region)
+{
+    if (cnode->parent == NO_ID || same_text(region->name, "COMPUTE IDLE"))
+        return false;
+    uint32_t caller = map_get(&anchor->region_by_id, anchor->cnodes.items[cnode->parent].region_id);
+    return holds_kernels(&anchor->regions.items[caller]);
+}
+
+static uint32_t emit_region(struct profile *profile, const struct cube_region *region, bool on_gpu)
 {
     struct function function = {.name = *region->name ? region->name : "[unnamed]",
-                                .group = group_of(profile, region)};
+                                .group = on_gpu ? GROUP_GPU_KERNEL : group_of(profile, region)};
     /* In place of a file, a region may have the name of its library: "MPI". */
     if (strpbrk(region->file, "./")) {
         function.file = region->file;
@@ -60,7 +77,7 @@ static void describe_node(struct profile *profile, uint32_t node, const struct c
 {
     if (!is_artificial(region) || profile_failed(profile))
         return;
-    if (same_text(region->name, "KERNELS") && cnode->parent != NO_ID)
+    if (holds_kernels(region) && cnode->parent != NO_ID)
         profile->nodes.items[node].flags |= NODE_CONCURRENT;
     if (same_text(region->name, "COLLAPSE"))
         profile_warn(profile, "Score-P merged the deepest call paths into COLLAPSE; raise "
@@ -87,11 +104,12 @@ static bool emit_cnodes(struct reading *reading, const struct anchor *anchor, co
             nodes[i] = NO_ID;
             continue;
         }
+        const struct cube_region *called = &anchor->regions.items[region];
         if (functions[region] == NO_ID)
-            functions[region] = emit_region(profile, &anchor->regions.items[region]);
+            functions[region] = emit_region(profile, called, is_kernel(anchor, cnode, called));
         uint32_t parent = cnode->parent == NO_ID ? NO_ID : nodes[cnode->parent];
         nodes[i] = profile_node(profile, parent, functions[region], NULL, 0);
-        describe_node(profile, nodes[i], cnode, &anchor->regions.items[region]);
+        describe_node(profile, nodes[i], cnode, called);
     }
     return anchor->cnodes.count ||
            fail(reading->error, "%s: the Cube file has no call paths", input_name(reading->input));

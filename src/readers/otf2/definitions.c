@@ -1,5 +1,6 @@
 #include "readers/otf2/definitions.h"
 
+#include "readers/common/gpu_groups.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -296,8 +297,8 @@ uint32_t otf2_function(const struct otf2_definitions *definitions, const struct 
     /* Score-P gives PARALLEL, which spans the whole run, the paradigm of MPI's calls. */
     if (same_text(function.name, "PARALLEL"))
         function.group = "ETC";
-    if (on_stream)
-        function.group = "KERNEL";
+    if (on_stream && !same_text(function.name, "COMPUTE IDLE"))
+        function.group = GROUP_GPU_KERNEL;
     /* In place of a file, a region may have the name of its library: "MPI". */
     const char *file = otf2_string(definitions, region->file);
     if (strpbrk(file, "./")) {

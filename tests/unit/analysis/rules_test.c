@@ -280,6 +280,92 @@ Test(rules, a_gpu_that_the_host_leaves_idle)
     expect_finding(0, "gpu", "", 90);
 }
 
+Test(rules, a_kernel_s_share_is_of_all_that_the_gpu_does)
+{
+    EXAMINE(.groups_overlap = true,
+            .lines = {{"GPU kernel:triad", {8}, 5}, {"GPU memory:[memcpy HtoD]", {2}, 5}});
+    cr_expect_str_eq(said(0, "headline"), "Hot spot: triad takes 80% of the GPU's time");
+}
+
+Test(rules, nccl_s_kernels_are_communication_and_never_a_cause)
+{
+    EXAMINE(.ranks = 2, .groups_overlap = true,
+            .lines = {{"GPU kernel:triad", {2, 2}, 5},
+                      {"GPU kernel:ncclDevKernel_AllReduce", {9, 3}, 5}});
+    expect_finding(0, "communication", "ncclDevKernel_AllReduce", 6);
+    cr_expect_eq(findings->row_count, 1, "%s", said(1, "text"));
+    EXAMINE(.groups_overlap = true, .lines = {{"GPU kernel:triad", {5}, 5},
+                                              {"GPU kernel:norm", {4}, 5},
+                                              {"GPU kernel:ncclDevKernel_AllReduce", {6}, 5}});
+    expect_finding(0, "hotspot", "triad", UNKNOWN);
+}
+
+Test(rules, kernels_that_copy_are_copies_but_do_not_hide_the_host_s)
+{
+    EXAMINE(.groups_overlap = true, .lines = {{"GPU kernel:triad", {1}, 5},
+                                              {"GPU kernel:__amd_rocclr_copyBuffer", {3}, 5}});
+    expect_finding(0, "gpu", "__amd_rocclr_copyBuffer", 3);
+    EXAMINE(.groups_overlap = true, .lines = {{"GPU kernel:triad", {1}, 5},
+                                              {"GPU kernel:__amd_rocclr_copyBuffer", {0.1}, 5},
+                                              {"HIP API:hipMemcpy", {9}, 5}});
+    expect_finding(0, "gpu", "hipMemcpy", 8);
+}
+
+Test(rules, a_row_for_a_whole_group_is_not_named_as_a_function)
+{
+    EXAMINE(.ranks = 4, .lines = {{"USER:USER", {4, 4, 10, 4}, 0}, {"MPI:MPI", {6, 6, 0, 6}, 0}});
+    expect_finding(0, "imbalance", "", 4.5);
+    expect_words(0, "headline", "computation");
+}
+
+Test(rules, waiting_for_a_thread_that_communicates_cancels_no_imbalance)
+{
+    EXAMINE(.ranks = 2, .threads = 2,
+            .lines = {{"step", {9, 0, 1, 0}, 0},
+                      {"step;load", {1, 0, 9, 0}, 0},
+                      {"gloo:all_reduce", {0, 8.5, 0, 0.5}, 0}});
+    expect_finding(0, "imbalance", "load", 4);
+}
+
+Test(rules, mpi_that_no_slow_rank_explains_counts_by_its_mean)
+{
+    EXAMINE(.ranks = 4, .lines = {{"main;solve", {4, 4, 4, 4}, 0},
+                                  {"main;MPI_Reduce", {6, 6, 0, 6}, 0},
+                                  {"main;MPI_Finalize", {0, 0, 6, 0}, 0}});
+    expect_finding(0, "communication", "MPI_Reduce", 4.5);
+}
+
+Test(rules, a_short_run_is_mostly_the_start_and_end_of_mpi)
+{
+    EXAMINE(.ranks = 2, .lines = {{"main;solve", {0.1, 0.1}, 0},
+                                  {"main;MPI_Init", {2, 2}, 0},
+                                  {"main;MPI_Finalize", {7.9, 7.9}, 0}});
+    expect_words(0, "headline", "Start-up and shutdown take 99%");
+    cr_expect_eq(findings->row_count, 1, "%s", said(1, "text"));
+    EXAMINE(.ranks = 2,
+            .lines = {{"main;solve", {0.04, 0.04}, 0}, {"main;MPI_Bcast", {0.001, 0.001}, 0}});
+    expect_words(0, "headline", "Only 41.0 ms");
+}
+
+Test(rules, a_pool_s_wait_is_the_workers_and_not_the_join)
+{
+    EXAMINE(.threads = 4, .lines = {{"main;pthread_join", {10, 0, 0, 0}, 0},
+                                    {"worker", {0, 6, 6, 6}, 0},
+                                    {"worker;pthread_cond_wait", {0, 4, 4, 4}, 0}});
+    expect_finding(0, "idle", "pthread_cond_wait", 4);
+}
+
+Test(rules, the_overview_s_key_communication_is_only_the_efficiency)
+{
+    EXAMINE(.ranks = 2, .lines = {{"main;solve", {6, 6}, 0}, {"main;MPI_Bcast", {4, 4}, 0}});
+    expect_finding(0, "communication", "MPI_Bcast", 4);
+    size_t rows = 0;
+    for (size_t i = 0; i < overview->row_count; i++)
+        rows += same_text(cell_text(table_row(overview, i), table_column(overview, "key")),
+                          "communication");
+    cr_expect_eq(rows, 1);
+}
+
 Test(rules, a_poor_recording_says_how_to_record_again)
 {
     EXAMINE(.ranks = 2, .lines = {{"main;solve", {1, 1}, 0}, {"main;MPI_Init", {2, 2}, 0}});
