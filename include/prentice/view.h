@@ -136,6 +136,7 @@ struct linked_row {
     const char *headline;
     const char *metric; /* null for the one that is shown */
     bool by_thread;
+    bool on_gpu;             /* it is about a GPU's rows, and not the host's */
     struct time_span window; /* all zero for the one that is shown */
 };
 

@@ -182,6 +182,9 @@ void link_finding(const struct request *request, struct table *table, const stru
     if (known(finding->start))
         linked->window = (struct time_span){llround(finding->start * NANOSECONDS_PER_SECOND),
                                             llround(finding->end * NANOSECONDS_PER_SECOND)};
+    linked->on_gpu =
+        finding->function != NO_ID &&
+        function_is(&request->profile->functions.items[finding->function], KIND_ON_GPU);
     linked->evidence = evidence_for(request->profile, request->query->settings.metric, finding);
 }
 

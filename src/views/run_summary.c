@@ -103,9 +103,11 @@ static double time_in(struct request *request, const struct analysis_settings *s
     double time = 0;
     for (size_t i = 0; flat && i < flat->entries.count; i++) {
         const struct flat_entry *entry = &flat->entries.items[i];
+        /* A kernel's total may include the host's calls that launch it. */
+        bool by_self =
+            !known(entry->cost.total_mean) || (kind == KIND_ON_GPU && known(entry->cost.self_mean));
         if (function_is(&request->profile->functions.items[entry->function], kind))
-            time = add_known(time, known(entry->cost.total_mean) ? entry->cost.total_mean
-                                                                 : entry->cost.self_mean);
+            time = add_known(time, by_self ? entry->cost.self_mean : entry->cost.total_mean);
     }
     return time;
 }

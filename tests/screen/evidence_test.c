@@ -24,6 +24,52 @@ Test(evidence, from_opening_the_sample_to_its_slow_line_and_ranks)
     cr_expect_gt(number_of(row_at(ranks, 4), "self"), 10 * number_of(row_at(ranks, 6), "self"));
 }
 
+Test(evidence, a_thread_imbalance_opens_the_threads)
+{
+    struct buffer text = {0};
+    for (int rank = 0; rank < 2; rank++) {
+        text.length = 0;
+        for (int thread = 0; thread < 4; thread++)
+            for (int sample = 0; sample < (thread == 2 ? 300 : 100); sample++)
+                buffer_format(&text, "app 100/%d 1.000000: 1 cycles:\n\t 40 work+0x1 (/app)\n\n",
+                              100 + thread);
+        scratch_write(rank ? "run/rank1.txt" : "run/rank0.txt", text.data);
+    }
+    free(text.data);
+    explore("run");
+    see("work is 3.0x slower on thread 2");
+    type("!\r");
+    see_line("by thread: work", "max 300");
+    see_line("thread 2", "300 (2.00x the mean)");
+}
+
+Test(evidence, a_wait_state_opens_in_its_metric)
+{
+    explore((PROJECT_ROOT "/tests/fixtures/cube/synthetic-version3.cube"));
+    see("flux is 3.0x slower on rank 1");
+    type("!");
+    see("Late");
+    type("j\r");
+    see_line("by rank: MPI_Recv", "max 4.00 s"); /* the call's time is 4.25 s */
+    see("mpi_latesender");
+}
+
+Test(evidence, a_finding_about_the_host_leaves_the_gpu_s_rows)
+{
+    scratch_write("trace.json",
+                  "{\"traceEvents\":["
+                  "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"cudaMemcpy\",\"pid\":9,"
+                  "\"tid\":9,\"ts\":0,\"dur\":900000},"
+                  "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"triad\",\"pid\":0,\"tid\":7,"
+                  "\"ts\":900000,\"dur\":100000,\"args\":{\"device\":0,\"stream\":7}}]}");
+    explore("trace.json");
+    see_cursor_on("triad");
+    see("GPU copies take");
+    type("!\r");
+    see("host work only");
+    see_cursor_on("cudaMemcpy");
+}
+
 Test(evidence, a_function_without_source_lines_opens_its_callers)
 {
     explore("--function", "opal_progress", SAMPLE);

@@ -103,7 +103,9 @@ static struct charge charge_beneath(const struct charging *charging, struct char
     if (has_caller && continues(caller.activity, function))
         return caller;
 
-    charge.activity = activity_of(charging, function);
+    /* Score-P has one function for a kernel and for the host's stub that launches it. */
+    bool is_stub = has_caller && function_is(function, KIND_ON_GPU);
+    charge.activity = is_stub ? ACTIVITY_WORK : activity_of(charging, function);
     if (function_is(function, KIND_OWN_CODE))
         charge.owner = id;
     if (function_is(function, KIND_OPENMP))

@@ -20,18 +20,24 @@ bool rows_are_files(const struct rule_context *context)
     return context->metric->groups_overlap && context->flat->entries.count;
 }
 
-/* The file's figures in another metric; unknown without it. A file has a row for each interface,
- * and `lowest` takes the one nearest the file system, which has the least time. */
-static struct cost figures_in(struct rule_context *context, const char *metric,
-                              const struct flat_entry *file, bool lowest)
+/* A file has a row for each interface. The one nearest the file system has the least time. */
+static const struct flat_entry *lowest_row(const struct rule_context *context,
+                                           const struct flat_entry *file)
 {
-    if (profile_find_metric(context->profile, metric) == NO_ID)
-        return unknown_cost();
-    for (size_t i = 0; lowest && i < context->flat->entries.count; i++) {
+    for (size_t i = 0; i < context->flat->entries.count; i++) {
         const struct flat_entry *entry = &context->flat->entries.items[i];
         if (entry->name == file->name && entry->cost.self_mean < file->cost.self_mean)
             file = entry;
     }
+    return file;
+}
+
+/* A row's figures in another metric; unknown without it. */
+static struct cost figures_in(struct rule_context *context, const char *metric,
+                              const struct flat_entry *file)
+{
+    if (profile_find_metric(context->profile, metric) == NO_ID)
+        return unknown_cost();
     struct analysis_settings settings = context->settings;
     settings.metric = metric;
     struct analysis *analysis = context->analyses->under(context->analyses->context, &settings);
@@ -45,7 +51,8 @@ static struct cost figures_in(struct rule_context *context, const char *metric,
 
 struct reason {
     const char *brief, *text, *advice;
-    const char *metric; /* that shows it */
+    const char *metric;           /* that shows it */
+    const struct flat_entry *row; /* likewise */
 };
 
 static bool is_on_one_rank(const struct rule_context *context, const struct cost *cost)
@@ -56,37 +63,37 @@ static bool is_on_one_rank(const struct rule_context *context, const struct cost
 
 static struct reason reason_for(struct rule_context *context, const struct flat_entry *file)
 {
-    struct cost meta = figures_in(context, "meta_time", file, false);
+    struct cost meta = figures_in(context, "meta_time", file);
     if (meta.self_mean > file->cost.self_mean / 2)
         return (struct reason){
             "opening and closing ",
             phrase(context, " %s of that is metadata: opening, closing, seeking and stat.",
                    amount_of(context, meta.self_mean)),
-            "Open fewer files, and keep them open.", "meta_time"};
-    struct cost lowest = figures_in(context, "time", file, true);
-    if (is_on_one_rank(context, &lowest))
+            "Open fewer files, and keep them open.", "meta_time", file};
+    const struct flat_entry *lowest = lowest_row(context, file);
+    if (is_on_one_rank(context, &lowest->cost))
         return (struct reason){
             "one rank's I/O to ",
             phrase(context, " One rank makes most of the calls to the file system, for %s.",
-                   amount_of(context, lowest.max)),
+                   amount_of(context, lowest->cost.max)),
             "Let all ranks share the I/O. If MPI-IO gathers it on one, stripe the file more "
             "widely.",
-            NULL};
-    struct cost small = figures_in(context, "small_accesses", file, true);
+            NULL, lowest};
+    struct cost small = figures_in(context, "small_accesses", lowest);
     if (small.self_mean > small.calls / 2 && fmax(small.max, small.self_mean) >= MANY_ACCESSES)
         return (struct reason){
             "small accesses to ",
             phrase(context, " Of the average rank's %s reads and writes, %s are small.",
                    count_of(context, small.calls), count_of(context, small.self_mean)),
             "Read and write in larger pieces: buffer them, or use collective MPI-IO.",
-            "small_accesses"};
-    struct cost bytes = figures_in(context, "bytes", file, true);
+            "small_accesses", lowest};
+    struct cost bytes = figures_in(context, "bytes", lowest);
     struct reason reason = {"reading and writing ", "",
-                            "Write less or less often, and check the file's striping.", NULL};
+                            "Write less or less often, and check the file's striping.", NULL, file};
     if (known(bytes.self_mean))
         reason.text = phrase(context, " The average rank moves %s of it.",
                              format_amount(bytes.self_mean, "bytes").text);
-    if (figures_in(context, "collective_accesses", file, false).self_mean == 0)
+    if (figures_in(context, "collective_accesses", file).self_mean == 0)
         reason.advice =
             "Write less or less often, try collective calls, and check the file's striping.";
     return reason;
@@ -124,7 +131,7 @@ void find_slow_file(struct rule_context *context)
         return;
     struct reason reason = reason_for(context, file);
     struct finding *finding =
-        add_finding(context, FINDING_IO, file->function, on_all_ranks ? cost : most);
+        add_finding(context, FINDING_IO, reason.row->function, on_all_ranks ? cost : most);
     bool is_most = !on_all_ranks || most > 0.9 * cost;
     set_loss_headline(context, finding,
                       is_most ? reason.brief

@@ -59,10 +59,10 @@ static bool is_kernel(const struct anchor *anchor, const struct cube_cnode *cnod
     return holds_kernels(&anchor->regions.items[caller]);
 }
 
-static uint32_t emit_region(struct profile *profile, const struct cube_region *region, bool on_gpu)
+static uint32_t emit_region(struct profile *profile, const struct cube_region *region)
 {
     struct function function = {.name = *region->name ? region->name : "[unnamed]",
-                                .group = on_gpu ? GROUP_GPU_KERNEL : group_of(profile, region)};
+                                .group = group_of(profile, region)};
     /* In place of a file, a region may have the name of its library: "MPI". */
     if (strpbrk(region->file, "./")) {
         function.file = region->file;
@@ -106,7 +106,11 @@ static bool emit_cnodes(struct reading *reading, const struct anchor *anchor, co
         }
         const struct cube_region *called = &anchor->regions.items[region];
         if (functions[region] == NO_ID)
-            functions[region] = emit_region(profile, called, is_kernel(anchor, cnode, called));
+            functions[region] = emit_region(profile, called);
+        /* The host may come first, with the stub that launches the kernel and has its name. */
+        if (is_kernel(anchor, cnode, called) && !profile_failed(profile))
+            profile->functions.items[functions[region]].group =
+                profile_string(profile, GROUP_GPU_KERNEL);
         uint32_t parent = cnode->parent == NO_ID ? NO_ID : nodes[cnode->parent];
         nodes[i] = profile_node(profile, parent, functions[region], NULL, 0);
         describe_node(profile, nodes[i], cnode, called);

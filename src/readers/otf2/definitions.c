@@ -297,8 +297,6 @@ uint32_t otf2_function(const struct otf2_definitions *definitions, const struct 
     /* Score-P gives PARALLEL, which spans the whole run, the paradigm of MPI's calls. */
     if (same_text(function.name, "PARALLEL"))
         function.group = "ETC";
-    if (on_stream && !same_text(function.name, "COMPUTE IDLE"))
-        function.group = GROUP_GPU_KERNEL;
     /* In place of a file, a region may have the name of its library: "MPI". */
     const char *file = otf2_string(definitions, region->file);
     if (strpbrk(file, "./")) {
@@ -306,5 +304,9 @@ uint32_t otf2_function(const struct otf2_definitions *definitions, const struct 
         function.line = (int32_t)region->line;
         function.end_line = region->line ? (int32_t)region->end_line : 0;
     }
-    return profile_function(profile, &function);
+    uint32_t id = profile_function(profile, &function);
+    /* The host may come first, with the stub that launches the kernel and has its name. */
+    if (on_stream && !same_text(function.name, "COMPUTE IDLE") && !profile_failed(profile))
+        profile->functions.items[id].group = profile_string(profile, GROUP_GPU_KERNEL);
+    return id;
 }

@@ -151,6 +151,9 @@ static void open_evidence(struct explorer *explorer, const struct row *row)
         explorer->state.query.main_thread_chosen = false;
         explorer->state.query.settings.threads = explorer->state.chart_ranks.threads = NULL;
     }
+    enum work *work = &explorer->state.query.work;
+    if (linked->headline && (*work == WORK_GPU || *work == WORK_HOST))
+        *work = linked->on_gpu ? WORK_GPU : WORK_HOST;
     if (linked->headline && view == VIEW_RANKS)
         filters_compare_across(explorer, linked->by_thread ? BY_THREAD : BY_RANK);
     explorer->state.selected_for_self = selection.path == NO_PATH;

@@ -354,6 +354,30 @@ Test(cube, gpu_contexts_take_no_rank_numbers)
     expect_text(row_where(ranks, "rank", "1"), "host", "n1");
 }
 
+/* main > triad > cuLaunchKernel on the host; KERNELS > triad and COMPUTE IDLE on the GPU. */
+Test(cube, kernels_are_the_gpu_s_work_though_the_host_has_a_stub_of_their_name)
+{
+    struct buffer tar = start_archive(
+        "<metric id='0' type='EXCLUSIVE'><uniq_name>time</uniq_name><uom>sec</uom>"
+        "<dtype>DOUBLE</dtype></metric>",
+        REGION(0, "main") REGION(1, "triad") REGION(2, "cuLaunchKernel") REGION(
+            3, "COMPUTE IDLE") "<region id='4'><name>KERNELS</name><role>artificial</role></region>"
+                               "<cnode id='0' calleeId='0'><cnode id='1' calleeId='1'><cnode "
+                               "id='2' calleeId='2'/></cnode>"
+                               "<cnode id='3' calleeId='4'><cnode id='4' calleeId='1'/><cnode "
+                               "id='5' calleeId='3'/>"
+                               "</cnode></cnode>",
+        HOST("node n1", PROCESS(0, LOCATION(0, 0) LOCATION(1, 1))));
+    add_dense_metric(&tar, 0, (double[]){7, 0, 0, 0, 3, 0, 0, 0, 0, 1, 0, 9}, 12 * sizeof(double));
+    const char *path = end_archive(&tar, true);
+    const cJSON *flat = export_json(path);
+    expect_text(row_where(flat, "name", "triad"), "group", "GPU kernel");
+    expect_text(row_where(flat, "name", "COMPUTE IDLE"), "group", "USER");
+    const cJSON *first = row_at(export_json("--view", "findings", path), 0);
+    expect_text(first, "kind", "gpu");
+    expect_number(first, "cost", 9);
+}
+
 Test(cube, each_rank_has_a_main_thread_where_thread_numbers_run_on)
 {
     const char *path = with_system(PROCESS(0, LOCATION(0, 0) LOCATION(1, 1))
