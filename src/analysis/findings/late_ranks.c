@@ -43,11 +43,13 @@ struct counts {
 
 static void count_in(struct counts *counts, uint32_t key)
 {
-    if (map_get(&counts->index, key) == NO_ID) {
-        map_put(&counts->index, key, (uint32_t)counts->list.count);
-        vec_push(&counts->list, (struct count){key, 0});
+    uint32_t place = map_get(&counts->index, key);
+    if (place < counts->list.count) {
+        counts->list.items[place].samples++;
+        return;
     }
-    counts->list.items[map_get(&counts->index, key)].samples++;
+    map_put(&counts->index, key, (uint32_t)counts->list.count);
+    vec_push(&counts->list, (struct count){key, 1});
 }
 
 static int compare_counts(const void *a, const void *b, void *context)
