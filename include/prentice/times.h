@@ -87,6 +87,8 @@ struct wait {
 };
 
 void profile_wait(struct profile *profile, const struct wait *wait);
+/* The ranks' clocks were seen to disagree by this much, so the waits may be as wrong. */
+void profile_set_clock_error(struct profile *profile, nanoseconds error);
 
 /* Which records give a metric's values in a window. */
 enum metric_timing {
@@ -122,6 +124,7 @@ struct times_info {
     unsigned offered, loaded; /* of enum times_part */
     bool are_in_trace;        /* they are offered by a trace beside this report */
     nanoseconds end;          /* of the last record */
+    nanoseconds clock_error;  /* see profile_set_clock_error() */
     const struct gauge *gauges;
     size_t gauge_count;
 };

@@ -67,6 +67,11 @@ void profile_set_time_zero(struct profile *profile, nanoseconds time)
     profile->builder->times->zero = bounded_time(time);
 }
 
+void profile_set_clock_error(struct profile *profile, nanoseconds error)
+{
+    profile->builder->times->clock_error = error;
+}
+
 static bool is_rank(int32_t number)
 {
     return number >= 0 && number < MAX_RANKS;

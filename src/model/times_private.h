@@ -29,6 +29,7 @@ struct rank_times {
 struct times {
     unsigned wanted, offered;
     bool are_in_trace, has_zero;
+    nanoseconds clock_error;
     nanoseconds zero, end;
     struct block_file file;
     VEC(struct location_times) locations; /* as far as any has records */

@@ -26,6 +26,7 @@ struct times_info profile_times(const struct profile *profile)
                                .loaded = times->offered & times->wanted,
                                .are_in_trace = times->are_in_trace,
                                .end = times->end,
+                               .clock_error = times->clock_error,
                                .gauges = times->gauges.items,
                                .gauge_count = times->gauges.count};
 }

@@ -26,6 +26,10 @@ static const char *next_step(const struct rule_context *context, const struct pa
         return "Open the trace beside this profile: its findings tell waiting from transfer.";
     if (times.offered & ~times.loaded & TIMES_OF_WAITS)
         return "Open the findings view, which reads the trace's waits to tell them from transfer.";
+    if (largest && context->traced_waiting >= LEAST_COST * context->run &&
+        to_seconds(times.clock_error) > largest->mean / largest->calls)
+        return "The ranks' clocks disagree by more than such a call takes, so this may be waiting "
+               "too. Deal with the waiting first, and then measure again.";
     if (has_kind(context, call, KIND_MPI_REDUCTION) && !has_few_calls)
         return "Combine the reductions into fewer calls, or overlap them with work "
                "(MPI_Iallreduce). Failing that, use fewer ranks.";

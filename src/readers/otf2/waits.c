@@ -294,5 +294,6 @@ void waits_find(struct waits *waits)
     match_messages(waits);
     match_collectives(waits);
     add_found_waits(waits);
+    profile_set_clock_error(waits->reading->profile, waits->most_early);
     warn(waits);
 }

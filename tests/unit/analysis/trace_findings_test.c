@@ -334,6 +334,15 @@ Test(trace_findings, waiting_and_transfer_are_each_counted_once)
     expect_figure(1, "share", 0.25, 0.005);
 }
 
+Test(trace_findings, transfer_is_in_doubt_where_clocks_disagree)
+{
+    begin(TIMES_OF_PATHS | TIMES_OF_WAITS);
+    run_steps(each_for_a_step, meet, 100 * us);
+    profile_set_clock_error(profile, 1000 * us);
+    examine_whole_run();
+    expect_words(1, "advice", "may be waiting too");
+}
+
 /* Rank 0 loads 2 s longer. The others' main threads wait in the self of `step`, while a helper
  * thread is in the collective call for `helper_waits` longer than rank 0's. */
 static void examine_helpers(double helper_waits)
