@@ -216,7 +216,8 @@ struct metric {
     bool groups_overlap; /* groups run at the same time: never add them; percentages per group */
     bool without_calls;  /* the profile's call counts belong to other metrics' paths */
     bool approximate;    /* its paths are not exact, and views that use them say so */
-    bool is_wait;        /* time lost in waiting for other ranks or threads (a wait state) */
+    bool is_headed_by_title; /* its name alone would not say what was measured: "samples" */
+    bool is_wait;            /* time lost in waiting for other ranks or threads (a wait state) */
     /* Of a count of samples whose interval is known: the profile gets a metric `time` from it. */
     double seconds_per_sample;
     bool borrows_rows;    /* they are another metric's */

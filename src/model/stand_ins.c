@@ -23,6 +23,7 @@ void add_time_from_samples(struct profile *profile)
     metric.name = profile_string(profile, "time");
     metric.unit = profile_string(profile, "s");
     metric.title = NULL;
+    metric.is_headed_by_title = false;
     metric.description = profile_string(profile, "Samples times the sampling interval");
     metric.divisor /= interval;
     metric.sample_weight = interval;

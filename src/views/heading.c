@@ -95,11 +95,9 @@ static void describe_filters(const struct query *query, const struct table *tabl
         buffer_format(out, ", first %zu of %zu rows", table->row_count, table->unlimited_count);
 }
 
-/* A title that goes on from the name says what was measured: "samples of cycles:u". */
 static const char *metric_heading(const struct metric *metric)
 {
-    const char *rest = metric->title ? after_prefix(metric->title, metric->name) : NULL;
-    return rest && starts_with(rest, " of ") ? metric->title : metric->name;
+    return metric->is_headed_by_title ? metric->title : metric->name;
 }
 
 void describe_table(const struct request *request, struct table *table)

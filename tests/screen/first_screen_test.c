@@ -19,11 +19,18 @@ Test(first_screen, a_gpu_run_lists_the_device_and_one_key_turns_to_the_host)
     explore(fixture_path("nsys/synthetic-run.sqlite"));
     see("GPU busy");
     see_line("Calls", "Per call");
-    see_no("Callers of");
+    see("Callers of advect");
     see_no("CUDA API");
     type("v");
     see("host work only");
     see("CUDA API");
+}
+
+Test(first_screen, kernels_without_callers_get_no_pane_for_them)
+{
+    explore(fixture_path("rocprof/synthetic-tide_kernel_trace.csv"));
+    see_cursor_on("advect");
+    see_no("Callers of");
 }
 
 Test(first_screen, a_summary_gives_no_room_to_the_few_ranks_that_it_names)

@@ -62,6 +62,7 @@ void perf_title_metric(struct profile *profile, uint32_t id, const char *event)
         return;
     char *title = xformat("%s of %s", metric->name, event);
     metric->title = profile_string(profile, title);
+    metric->is_headed_by_title = true;
     free(title);
 }
 

@@ -29,19 +29,19 @@ static enum view linked_view(const struct explorer *explorer)
     return explorer_has(explorer, VIEW_CALLEES) ? VIEW_CALLEES : NO_VIEW;
 }
 
-/* Most tracers put the GPU's work at the top of the tree, and not under the call that launched it.
- */
+/* Whether any listed function has a caller. Many traces have the GPU's work at the top of the tree,
+ * and not under the call that launched it. */
 static bool is_worth_room(const struct explorer *explorer)
 {
     const struct profile *profile = run_profile(&explorer->run);
-    if (explorer->state.query.work != WORK_GPU)
-        return true;
+    bool lists_all = explorer->state.query.work != WORK_GPU;
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
-        if (node->depth > 0 && function_is(&profile->functions.items[node->function], KIND_ON_GPU))
+        const struct function *function = &profile->functions.items[node->function];
+        if (node->depth > 0 && (lists_all || function_is(function, KIND_ON_GPU)))
             return true;
     }
-    return false;
+    return !explorer->run.evidence.paths;
 }
 
 static const struct hint hints[] = {
