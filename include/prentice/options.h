@@ -40,13 +40,14 @@ enum option_section {
 
 struct option_spec {
     const char *name; /* without the dashes; null for a field that no option sets */
-    char letter;      /* of the short form, or 0 */
-    enum option_section section;
+
     const char *argument; /* null for a flag. Completions know FILE, PATH and DIR */
     const char *help;
     const char *(*choice)(size_t index); /* the words that it takes, up to a null; or null */
     const struct value_type *type;
     size_t offset; /* of its field */
+    enum option_section section;
+    char letter; /* of the short form, or 0 */
 
     /* These two are for the fields of a query. */
     bool for_some_views; /* only views whose descriptors list it heed it */

@@ -20,6 +20,8 @@
 
 /* More words than this no longer make a short name. */
 enum { MOST_KEPT_WORDS = 4 };
+/* A list of up to this many bytes stays whole: "<0 1>" for "<0, 0, 1>" would only mislead. */
+enum { LONGEST_WHOLE_LIST = 16 };
 
 /* An identifier with its scopes, or a number, inside one of a name's lists. */
 struct word {
@@ -128,12 +130,18 @@ static void add_distinct_name(const struct candidate *candidate, struct buffer *
     for (struct name_list_span list = {0}; next_list(name, &list); copied = list.close + 1) {
         buffer_add_bytes(out, copied, (size_t)(list.open - copied));
         bool is_open = false;
+        size_t list_start = out->length;
+
         for (; next < candidate->words.count && words[next].text < list.close; next++)
             if (words[next].is_kept && left-- <= MOST_KEPT_WORDS) {
                 buffer_add_char(out, is_open ? ' ' : *list.open);
                 add_last_scope(&words[next], out);
                 is_open = true;
             }
+        if (is_open && list.close - list.open < LONGEST_WHOLE_LIST) {
+            out->length = list_start;
+            buffer_add_bytes(out, list.open, (size_t)(list.close - list.open));
+        }
         if (is_open)
             buffer_add_char(out, *list.close);
     }

@@ -2,6 +2,7 @@
 #include "model/builder_private.h"
 
 #include "prentice/bounds.h"
+#include "prentice/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -126,6 +127,13 @@ void profile_table_row(struct profile *profile, uint32_t table, const char *cons
 void profile_duration(struct profile *profile, double seconds)
 {
     profile_fact(profile, "run", "duration", "%s", format_amount(seconds, "s").text);
-    if (seconds > profile->duration && isfinite(seconds))
-        profile->duration = seconds;
+    if (seconds <= profile->duration || !isfinite(seconds))
+        return;
+    /* With a report for each rank, the run lasts as long as the longest. */
+    profile->duration = seconds;
+    for (size_t i = 0; i < profile->facts.count; i++) {
+        struct fact *fact = &profile->facts.items[i];
+        if (same_text(fact->section, "run") && same_text(fact->key, "duration"))
+            fact->value = profile_string(profile, format_amount(seconds, "s").text);
+    }
 }

@@ -134,8 +134,13 @@ static void add_run(struct overview *page, const struct flat *flat)
     free(size.data);
     if (flat && known(flat->percent_base) && !profile->stopped_job) {
         const struct metric *metric = analysis_info_of(page->request->analysis)->metric;
-        add_number(page, metric->name, flat->percent_base,
-                   format_amount(flat->percent_base, metric->unit).text, VIEW_FLAT);
+        const struct analysis_settings *settings = &page->request->query->settings;
+        bool sums_threads = profile_thread_count(profile) > profile->ranks.count &&
+                            settings->by == BY_RANK && !same_text(settings->threads, "main");
+        const char *shown = arena_format(&page->table->arena, "%s%s",
+                                         format_amount(flat->percent_base, metric->unit).text,
+                                         sums_threads ? ", threads summed" : "");
+        add_number(page, metric->name, flat->percent_base, shown, VIEW_FLAT);
     }
     add_reported_facts(page, "run");
 }
@@ -156,9 +161,10 @@ static bool add_efficiency(struct overview *page)
     } parts[] = {
         {"load_balance", "load balance", "mean over longest time outside MPI",
          efficiency.load_balance},
-        {"communication", NULL, "longest time outside MPI over the run time",
+        {"communication", NULL, "longest time outside MPI over the time from Init to Finalize",
          efficiency.communication},
-        {"parallel", NULL, "mean time outside MPI over the run time", efficiency.parallel},
+        {"parallel", NULL, "mean time outside MPI over the time from Init to Finalize",
+         efficiency.parallel},
         {"thread_efficiency", "threads", "how much of the time outside MPI the threads are busy",
          efficiency.threads},
     };

@@ -59,6 +59,16 @@ Test(shown_names, folded_names_keep_the_part_that_differs)
     expect_shown(text, "app::launch<advect>");
 }
 
+Test(shown_names, a_short_list_is_never_thinned_out)
+{
+    const char *text = text_of_run("Pair::eval<0, 0, 1>" ARGUMENTS " 9\n"
+                                   "Pair::eval<0, 1, 1>" ARGUMENTS " 8\n"
+                                   "Pair::eval<1, 1, 1>" ARGUMENTS " 7\n",
+                                   "80");
+    expect_shown(text, "Pair::eval<0, 0, 1>");
+    expect_shown(text, "Pair::eval<1, 1, 1>");
+}
+
 static double self_of(const char *name)
 {
     return number_of(row_at(export_json("--view", "ranks", "--function", name, "stacks.folded"), 0),
