@@ -93,17 +93,22 @@ static const char *efficiency_in_words(struct rule_context *context)
     return NULL;
 }
 
-static const char *what_it_is_a_share_of(struct rule_context *context, uint32_t function)
+static bool is_shared_among_threads(const struct rule_context *context)
 {
     const struct breakdown *breakdown = &context->breakdown;
+    return breakdown->threads.entries.count > breakdown->ranks.entries.count &&
+           breakdown->percent_base > 1.1 * context->run;
+}
+
+static const char *what_it_is_a_share_of(struct rule_context *context, uint32_t function)
+{
     const char *metric = context->metric->name;
     if (is_gpu_time(context, function))
         return "the GPU's time";
     if (context->metric->groups_overlap)
         return phrase(context, "the %s %s", context->profile->functions.items[function].group,
                       metric);
-    if (breakdown->threads.entries.count > breakdown->ranks.entries.count &&
-        breakdown->percent_base > 1.1 * context->run)
+    if (is_shared_among_threads(context))
         return phrase(context, "all threads' %s", metric);
     return phrase(context, "the %s", metric);
 }
@@ -121,10 +126,13 @@ static void report_hotspot(struct rule_context *context, const struct flat_entry
         one_line(context, "Hot spot: ", name, phrase(context, "%s of %s", share, whole));
     if (is_healthy && efficiency) {
         verdict = phrase(context, "No large loss was found (%s). ", efficiency);
-        finding->headline = one_line(context,
-                                     phrase(context, "No large loss (efficiency %.2f); ",
-                                            overall_efficiency(&context->findings->efficiency)),
-                                     name, share);
+        const char *lead = phrase(context, "No large loss (efficiency %.2f); ",
+                                  overall_efficiency(&context->findings->efficiency));
+        /* There is no room to say of what, and the table may be of the main thread alone. */
+        if (is_shared_among_threads(context))
+            finding->headline = one_line(context, phrase(context, "%shot spot: ", lead), name, "");
+        else
+            finding->headline = one_line(context, lead, name, share);
     } else if (is_healthy) {
         verdict = "No large loss shows in what this report holds. ";
     }

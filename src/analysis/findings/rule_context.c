@@ -56,8 +56,13 @@ static bool is_traced_call(enum activity activity)
 static double traced_time(const struct rule_context *context)
 {
     const struct breakdown *breakdown = &context->breakdown;
-    double longest =
-        fmax(mean_of_activities(breakdown, is_traced_call), breakdown->mean[ACTIVITY_DEVICE]);
+    /* The calls of different threads may overlap, so only those of one thread are added up. */
+    double of_one_thread = UNKNOWN;
+    for (size_t i = 0; breakdown->tree && i < breakdown->threads.entries.count; i++)
+        of_one_thread = fmax(of_one_thread, thread_time(breakdown, i, is_traced_call));
+    double longest = fmin(mean_of_activities(breakdown, is_traced_call), of_one_thread);
+    longest = fmax(longest, breakdown->mean[ACTIVITY_DEVICE]);
+
     longest = fmax(longest, breakdown->mean[ACTIVITY_DEVICE_COMMUNICATION]);
     for (size_t i = 0; i < context->flat->entries.count; i++)
         if (has_kind(context, context->flat->entries.items[i].function, KIND_OWN_CODE))

@@ -4,6 +4,7 @@
 #include "support/reports.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define PYTORCH fixture_path("chrome/synthetic-pytorch.json")
 #define EVENT(name, ts, dur)                                                                       \
@@ -193,4 +194,20 @@ Test(chrome, annotations_are_the_users_ranges_and_gloo_is_communication)
     cr_expect(kinds_of_group(text_of(row_at(flat, 0), "group")) & KIND_COMMUNICATION);
     const cJSON *step = named(export_json(PYTORCH), "ProfilerStep*");
     cr_expect(kinds_of_group(text_of(step, "group")) & KIND_USER_RANGE);
+}
+
+#define TORCH_EVENT(category, name, pid, tid, ts, dur)                                             \
+    "{\"ph\": \"X\", \"cat\": \"" category "\", \"name\": \"" name "\", \"pid\": " #pid            \
+    ", \"tid\": " #tid ", \"ts\": " #ts ", \"dur\": " #dur "}"
+
+Test(chrome, threads_that_overlap_do_not_make_the_run_longer)
+{
+    const char *events[] = {TORCH_EVENT("user_annotation", "step", 1, 1, 0, 10000),
+                            TORCH_EVENT("cuda_runtime", "cudaLaunchKernel", 1, 2, 1000, 6000),
+                            TORCH_EVENT("kernel", "gemm", 0, 7, 8000, 100)};
+    char *trace = xformat("{\"traceEvents\": [%s, %s, %s]}", events[0], events[1], events[2]);
+    const char *found =
+        run_prentice("--view", "findings", "--export", "csv", scratch_write("t.json", trace)).out;
+    cr_expect(strstr(found, "of the 10.0 ms"), "%s", found);
+    free(trace);
 }
