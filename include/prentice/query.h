@@ -31,16 +31,16 @@ const char *work_word(size_t index);
 /* The choices that change the numbers. There is one analysis for each set of them. */
 struct analysis_settings {
     const char *metric;
-    enum statistic statistic;
     const char *ranks;   /* "0,4-7" */
     const char *threads; /* "all", "main" or a list */
+    enum statistic statistic;
     enum across by;
     const char *focus;         /* regular expression */
     path_id focus_path;        /* keep only this subtree, and the frames above it */
     const char *hide;          /* regular expression */
-    bool fold_mpi;             /* charge all that is beneath an MPI call to the call */
     struct time_span window;   /* all zero for the whole run; see settings_span() */
     struct text_list formulas; /* each NAME=FORMULA */
+    bool fold_mpi;             /* charge all that is beneath an MPI call to the call */
     bool fold_runtime;         /* no frames above main, and all OpenMP waiting as one function */
 };
 
