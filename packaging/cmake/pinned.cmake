@@ -87,8 +87,9 @@ endfunction()
 
 # Only the package insists on it. Another build goes on, with `have_otf2` false.
 function(add_pinned_otf2)
-  try_pinned_source(OTF2 https://deb.debian.org/debian/pool/main/o/otf2/otf2_3.0.2.orig.tar.xz
-    f037aafd3f9d3b677aa8004663c527041dcaecbb04b5c804a2997d08efe0fe17)
+    try_pinned_source(OTF2
+    https://perftools.pages.jsc.fz-juelich.de/cicd/otf2/tags/otf2-3.0.2/otf2-3.0.2.tar.gz
+    ae3a7ad83055d8f873738fee5031470652d31b9bcbf223dd556aea41f5f62303)
   if(NOT source AND PRENTICE_STATIC)
     message(FATAL_ERROR "${problem}")
   elseif(NOT source)
