@@ -30,14 +30,15 @@ struct place {
     bool lost;        /* it has no row for the selection */
 };
 
-/* The ranks pane goes on showing the ranks among which the others were narrowed. */
+/* When ranks are picked in the chart, the other panes narrow to them. The chart keeps showing the
+ * ranks and threads from before, so that another pick is possible. */
 struct chart_ranks {
     const char *ranks, *threads;
     enum across by;
 };
 
 struct timeline_state {
-    struct viewport viewport; /* but for its size and use */
+    struct viewport viewport; /* the span and ranks that show; the pane fills in the rest */
     struct selection shaded;  /* the function that it is shaded by, if any */
     nanoseconds marked;       /* where a range starts, or -1 */
     bool has_moved;           /* the cursor, since the latest picture */

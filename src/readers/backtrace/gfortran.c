@@ -3,7 +3,7 @@
  *     Backtrace for this error:
  *     #0  0x14d000b8bd4f in ???
  *     #1  0x401a32 in flux_
- *             at /work/flux.f90:38
+ *             at /src/flux.f90:38
  *
  * Before GCC 6, "at" is on the frame's own line, and a frame without a name is just its address.
  * Every rank that crashes prints one, without its rank, and in a job log their lines may be mixed.

@@ -2,7 +2,7 @@
  *
  *     9,928,142 (100.0%) 929 (100.0%)  PROGRAM TOTALS
  *     Ir                 D1mr          file:function
- *     6,597,500 (66.45%)   0           sorter.c:walk'2 [/work/sorter]
+ *     6,597,500 (66.45%)   0           sorter.c:walk'2 [/src/sorter]
  *     2,400,000 (24.17%)   .           mix.h:fill
  *
  * A function has a row for each file inlined into it, and only the row of its own file names the

@@ -158,9 +158,9 @@ static const char *function_name(struct profile *profile, const char *symbol)
  *
  *     0x00000000000013bc
  *     flux
- *     /work/wave.c:11
+ *     /src/wave.c:11
  *     relax
- *     /work/wave.c:18
+ *     /src/wave.c:18
  *
  * Nothing marks the end, so the question is put twice: the second answer's first line ends the
  * first answer, and its other lines are passed over at the next question. */

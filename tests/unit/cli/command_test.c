@@ -231,8 +231,15 @@ Test(command, a_query_survives_the_shell_and_the_parser)
 {
     struct query query = {
         .view = VIEW_CALLERS,
-        .settings = {"PAPI_L2_DCM", STAT_MAX, "0,4-7", "main", BY_THREAD, "^a|b$",
-                     0xfedcba9876543210, "lib*", true},
+        .settings = {.metric = "PAPI_L2_DCM",
+                     .statistic = STAT_MAX,
+                     .ranks = "0,4-7",
+                     .threads = "main",
+                     .by = BY_THREAD,
+                     .focus = "^a|b$",
+                     .focus_path = 0xfedcba9876543210,
+                     .hide = "lib*",
+                     .fold_mpi = true},
         .selection =
             {"f<'x'>($HOME)", "a b.c", NO_ID, NO_PATH, "main;\033\xe9", {"c:d.c", 12}, "L2 miss"},
         .sort = "-calls",

@@ -441,3 +441,15 @@ Test(nsys, marks_of_the_os_runtime_are_no_calls)
     cr_expect_null(find_row(flat, "name", "[Unknown]"));
     expect_number(named(flat, "poll"), "total", 0.09);
 }
+
+#define LASTING(nanoseconds)                                                                       \
+    "DROP TABLE IF EXISTS ANALYSIS_DETAILS; CREATE TABLE ANALYSIS_DETAILS (duration); "            \
+    "INSERT INTO ANALYSIS_DETAILS VALUES (" #nanoseconds ");"
+
+Test(nsys, a_run_lasts_as_long_as_its_longest_rank)
+{
+    database("run.0.sqlite", LASTING(2000000000));
+    database("run.1.sqlite", LASTING(3000000000) "UPDATE MPI_RANKS SET rank = 1");
+    const cJSON *overview = export_json("--view", "overview", scratch_path(""));
+    expect_text(row_where(overview, "key", "duration"), "value", "3.00 s");
+}
