@@ -54,6 +54,30 @@ static void finish_costs(struct rule_context *context, const struct metric *show
     }
 }
 
+/* A loss is a share of the slowest rank's time, and a table's row of the mean rank's. Where the two
+ * differ, the same seconds have two percentages, so the largest loss says why. */
+static void explain_shares(struct rule_context *context)
+{
+    static const double LEAST_DIFFERENCE = 0.03;
+    const struct breakdown *breakdown = &context->breakdown;
+    struct finding *largest = NULL;
+    for (size_t i = 0; i < context->findings->list.count; i++) {
+        struct finding *finding = &context->findings->list.items[i];
+        if (is_loss(finding->kind) && finding->cause == NO_ID &&
+            finding->share > (largest ? largest->share : 0))
+            largest = finding;
+    }
+    double mean = context->flat->percent_base_mean;
+    if (!largest || !context->is_time || !breakdown->has_totals || breakdown->only_percentages ||
+        breakdown->threads.entries.count != breakdown->ranks.entries.count ||
+        !(mean < (1 - LEAST_DIFFERENCE) * context->run))
+        return;
+    largest->text =
+        phrase(context,
+               "%s Shares here are of the slowest rank's %s, and those in tables of the mean, %s.",
+               largest->text, amount_of(context, context->run), amount_of(context, mean));
+}
+
 static bool examine(struct rule_context *context, const struct analysis_settings *asked)
 {
     const struct profile *profile = context->profile;
@@ -78,6 +102,7 @@ static bool examine(struct rule_context *context, const struct analysis_settings
     if (context->findings->has_efficiency)
         context->findings->efficiency = efficiency_of(context);
     apply_rules(context);
+    explain_shares(context);
     finish_costs(context, shown);
     return !context->has_failed;
 }

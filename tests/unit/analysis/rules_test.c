@@ -143,6 +143,12 @@ Test(rules, a_healthy_run_is_told_so_and_starting_mpi_is_no_communication)
     cr_expect_str_eq(said(0, "headline"), "No large loss (efficiency 0.95); solve takes 68%");
 }
 
+Test(rules, a_share_that_differs_from_the_tables_says_why)
+{
+    EXAMINE(.ranks = 2, .lines = {{"main;solve", {6, 2}, 0}, {"main;MPI_Waitall", {4, 6}, 0}});
+    expect_words(0, "text", "slowest rank's 10.0 s, and those in tables of the mean, 9.00 s");
+}
+
 Test(rules, without_mpi_there_is_no_efficiency)
 {
     EXAMINE(.ranks = 2, .lines = {{"main;solve", {19, 19}, 0}});
