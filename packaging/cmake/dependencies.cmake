@@ -17,6 +17,13 @@ if(PRENTICE_STATIC)
 else()
   pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET ncursesw libxml-2.0 sqlite3 zlib)
   target_link_libraries(prentice_dependencies INTERFACE PkgConfig::LIBRARIES)
+  # The libxml2 of conda or Spack brings GNU libiconv, whose iconv.h then hides the C library's.
+  list(TRANSFORM LIBRARIES_INCLUDE_DIRS APPEND /../lib OUTPUT_VARIABLE beside_headers)
+  find_library(GNU_ICONV iconv PATHS ${beside_headers} NO_DEFAULT_PATH)
+  if(GNU_ICONV)
+    target_link_libraries(prentice_dependencies INTERFACE ${GNU_ICONV})
+  endif()
+
 endif()
 
 if(NOT PRENTICE_STATIC AND NOT PRENTICE_CJSON_SOURCE AND "$ENV{PRENTICE_CJSON_SOURCE}" STREQUAL "")
