@@ -351,6 +351,12 @@ static inline size_t profile_thread_count(const struct profile *profile)
     return profile->locations.count - profile->track_count;
 }
 
+/* Whether some rank has values for more than one thread. */
+static inline bool profile_has_threads(const struct profile *profile)
+{
+    return profile_thread_count(profile) > profile->ranks.count;
+}
+
 /* The reported entries about one subject: those over all ranks first, then by rank and thread. */
 struct reported_entries {
     const struct reported_entry *items;

@@ -78,7 +78,7 @@ static struct evidence evidence_in(const struct metric_data *data)
     bool by_location = function_values || line_values || (evidence.paths && !is_pooled);
     evidence.ranks = by_location && profile->locations.count;
     evidence.function_ranks = function_values || (values[VALUES_PATH] && !is_pooled);
-    evidence.threads = by_location && profile_thread_count(profile) > profile->ranks.count;
+    evidence.threads = by_location && profile_has_threads(profile);
     evidence.most_ranks = evidence.function_ranks || reports_most_ranks(data);
     for (size_t i = 0; i < data->reported.count; i++) {
         const struct reported_entry *entry = &data->reported.items[i];

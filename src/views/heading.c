@@ -17,7 +17,7 @@ void describe_run_size(const struct profile *profile, struct buffer *out)
     }
     buffer_format(out, "%s rank%s", format_count(profile->rank_count).text,
                   profile->rank_count == 1 ? "" : "s");
-    if (profile_thread_count(profile) > profile->ranks.count)
+    if (profile_has_threads(profile))
         buffer_format(out, ", %s threads",
                       format_count((double)profile_thread_count(profile)).text);
     if (host_count && profile->rank_count > 1 &&

@@ -150,9 +150,9 @@ static bool choose_threads(struct request *request, struct query *query)
     const struct profile *profile = request->profile;
     const struct metric *metric = metric_of(profile, query->settings.metric);
     size_t other_threads = profile_thread_count(profile) - profile->ranks.count;
-    if (profile_thread_count(profile) <= profile->ranks.count || !is_time_metric(metric) ||
-        query->settings.threads || query->settings.by == BY_THREAD || query->settings.focus ||
-        query->filter || names_a_place(query))
+    if (!profile_has_threads(profile) || !is_time_metric(metric) || query->settings.threads ||
+        query->settings.by == BY_THREAD || query->settings.focus || query->filter ||
+        names_a_place(query))
         return true;
 
     struct analysis_settings on_main = query->settings;

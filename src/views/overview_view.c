@@ -135,8 +135,8 @@ static void add_run(struct overview *page, const struct flat *flat)
     if (flat && known(flat->percent_base) && !profile->stopped_job) {
         const struct metric *metric = analysis_info_of(page->request->analysis)->metric;
         const struct analysis_settings *settings = &page->request->query->settings;
-        bool sums_threads = profile_thread_count(profile) > profile->ranks.count &&
-                            settings->by == BY_RANK && !same_text(settings->threads, "main");
+        bool sums_threads = profile_has_threads(profile) && settings->by == BY_RANK &&
+                            !same_text(settings->threads, "main");
         const char *shown = arena_format(&page->table->arena, "%s%s",
                                          format_amount(flat->percent_base, metric->unit).text,
                                          sums_threads ? ", threads summed" : "");

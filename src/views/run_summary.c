@@ -27,7 +27,7 @@ static const struct flat *flat_under(struct request *request,
 static struct analysis_settings on_main_thread(const struct profile *profile,
                                                struct analysis_settings settings)
 {
-    bool has_threads = profile_thread_count(profile) > profile->ranks.count;
+    bool has_threads = profile_has_threads(profile);
     settings.threads = has_threads ? "main" : NULL;
     return settings;
 }

@@ -27,7 +27,7 @@ struct analysis_settings settings_for_rules(const struct profile *profile,
         settings.metric = profile->metrics.items[time].name;
     }
     struct evidence has = evidence_of(profile, id);
-    bool has_thread_rows = profile_thread_count(profile) > profile->ranks.count;
+    bool has_thread_rows = profile_has_threads(profile);
     settings.statistic = STAT_MEAN;
     settings.by =
         has.threads && (has_thread_rows || profile->rank_count == 1) ? BY_THREAD : BY_RANK;

@@ -211,7 +211,7 @@ static void open_threads(struct explorer *explorer, struct pane *pane)
     const struct profile *profile = run_profile(&explorer->run);
     struct state *state = &explorer->state;
     int32_t rank = pane_row(explorer, pane)->rank;
-    if (profile_thread_count(profile) <= profile->ranks.count) {
+    if (!profile_has_threads(profile)) {
         explorer_say(explorer, "The report has no values per thread");
         return;
     }
