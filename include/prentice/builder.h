@@ -74,11 +74,13 @@ void profile_add_calls(struct profile *profile, enum calls_kind value_kind, uint
 /* Notes that the line calls the function, so that the source view can follow the call. */
 void profile_line_call(struct profile *profile, uint32_t line, uint32_t callee, double cost);
 
-/* Values of a path for `count` consecutive locations: `values`, or `each` if that is null. */
+/* Values of a path for `count` consecutive locations: `values`, or if that is null, `each` plus the
+ * location's offset. */
 struct value_run {
     uint32_t node, first_location, count;
     const double *values;
     double each;
+    const int32_t *offsets; /* the first is 0; null if all are */
 };
 
 void profile_add_run(struct profile *profile, uint32_t metric, const struct value_run *run);

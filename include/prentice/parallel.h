@@ -12,9 +12,22 @@ typedef void parallel_work(void *context, size_t lane, size_t task);
 /* Calls `work` once for each task from 0 to `tasks` - 1, on up to `lanes` threads, and returns when
  * all are done. A lane is a thread's number, from 0: use it to index per-thread scratch space. */
 void parallel_run(size_t lanes, size_t tasks, parallel_work *work, void *context);
-/* Runs `prepare` for each task as parallel_run() would. The same thread then calls `finish` for
- * that task, but only once all earlier tasks have finished: use it to merge results in order. */
-void parallel_run_in_order(size_t lanes, size_t tasks, parallel_work *prepare,
+
+/* Tasks that other threads prepare, a few ahead of the one thread that takes them in order. A task
+ * is prepared in a slot, which is its own until the next task has been asked for; `prepare` gets
+ * the slot's number in place of a lane. With more slots than threads, the others can go on while
+ * the taker is busy for long. */
+struct parallel_queue;
+
+struct parallel_queue *parallel_queue_start(size_t slots, size_t tasks, parallel_work *prepare,
+                                            void *context);
+/* The slot of the next task, of which there must be one. Prepares tasks until that one is ready. */
+size_t parallel_queue_next(struct parallel_queue *queue);
+/* Waits for the tasks that are being prepared, starts no more, and frees the queue. */
+void parallel_queue_stop(struct parallel_queue *queue);
+
+/* Calls `finish` for each task of such a queue, on the calling thread. */
+void parallel_run_in_order(size_t slots, size_t tasks, parallel_work *prepare,
                            parallel_work *finish, void *context);
 
 #endif

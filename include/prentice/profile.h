@@ -168,6 +168,7 @@ struct row_access {
     /* Null, or `read_ahead_size` bytes that start as zeros and are the source's own. A reader gives
      * them if it is going to ask for a large part of the rows, in order of key or depth first. */
     void *read_ahead;
+    double *sum; /* null, or where a source that `can_sum` also adds up the values that it reads */
 };
 
 /* Rows of values, one value per location, handed out a row at a time from memory, a spill file or
@@ -184,6 +185,7 @@ struct row_source {
     bool (*add_within)(const struct row_source *source, uint32_t key, double *sums,
                        struct row_access *access, struct error *error);
     size_t read_ahead_size; /* 0 unless each row would otherwise take a small read of its own */
+    bool can_sum;           /* add_within() heeds `access->sum`, and then accepts null for `sums` */
 };
 
 /* How values of different paths and threads combine. Under COMBINE_MIN, 0 means "no value". */

@@ -29,10 +29,14 @@ struct cJSON *json_parse(struct input *input);
 /* A read-only database. Its views, triggers and virtual tables are not run, so a reader spells out
  * the joins itself. Step statements with sql_row() and read them with sqlite3_column_*. */
 struct sql;
+struct sqlite3_context;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 struct sql *sql_open(struct input *input); /* null on failure; the input must outlive it */
 void sql_close(struct sql *sql);           /* also finalises its statements */
+/* Promises that queries go through one table at a time, in order, which can then be quicker. */
+void sql_scan_only(struct sql *sql);
 bool sql_has_table(struct sql *sql, const char *table);
 bool sql_has_column(struct sql *sql, const char *table, const char *column);
 /* For a query: `column` if it is not null and the table has it. */
@@ -42,6 +46,10 @@ const char *sql_column_or(struct sql *sql, const char *table, const char *column
 struct sqlite3_stmt *sql_query(struct sql *sql, const char *format, ...) PRINTF_LIKE(2, 3);
 /* False at the end, and also on failure or cancellation: see input_failed(). */
 bool sql_row(struct sql *sql, struct sqlite3_stmt *statement);
+/* For use in queries; sqlite3_user_data() gives it `context`. */
+void sql_define_function(struct sql *sql, const char *name, int argument_count,
+                         void (*function)(struct sqlite3_context *, int, struct sqlite3_value **),
+                         void *context);
 const char *sql_text(struct sqlite3_stmt *statement, int column); /* null for NULL */
 double sql_number(struct sqlite3_stmt *statement, int column);    /* unknown unless a number */
 

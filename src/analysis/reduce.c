@@ -146,6 +146,25 @@ static bool may_go_on(struct team *team, struct lane *lane)
     return !team->failed;
 }
 
+/* Whether the sums of single rows are wanted, and are plain sums that the source can tell. */
+static bool source_gives_sums(const struct group_job *groups)
+{
+    const struct metric_rows *rows = groups->reduction->rows;
+    return groups->reduction->key_sums && rows->source->can_sum && rows->combine == COMBINE_SUM &&
+           !rows->rank_selection->selected && !groups->side_count;
+}
+
+/* `sums` may be null. */
+static bool add_and_sum(struct row_reader *reader, uint32_t key, struct summed_row *sums,
+                        double *sum, struct error *error)
+{
+    *sum = 0;
+    reader->access.sum = sum;
+    bool done = add_from_source(reader, key, sums ? sums : &(struct summed_row){0}, error);
+    reader->access.sum = NULL;
+    return done;
+}
+
 /* Combines a row into its group's sums, which may be null, and notes its own sum if that is wanted.
  * The row goes straight into the sums where that loses nothing. */
 static void add_key(struct team *team, struct lane *lane, uint32_t key, struct summed_row *sums)
@@ -153,6 +172,11 @@ static void add_key(struct team *team, struct lane *lane, uint32_t key, struct s
     const struct reduction *job = team->groups.reduction;
     if (!metric_rows_has(job->rows, key))
         return;
+    if (source_gives_sums(&team->groups)) {
+        if (!add_and_sum(&lane->reader, key, sums, &job->key_sums[key], &lane->error))
+            team->failed = true;
+        return;
+    }
     bool direct = sums && (!span_size(sums->span) || !job->key_sums);
     if (!(direct ? row_reader_add(&lane->reader, key, sums, &lane->error)
                  : add_through_spare(&lane->reader, key, sums, &lane->error)))

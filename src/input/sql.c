@@ -1,6 +1,6 @@
-/* SQLite files that are not trusted. Opening one as immutable takes no locks and writes nothing
- * beside it, so it works in a read-only directory and on any parallel file system. */
+/* SQLite files that are not trusted. */
 #include "input/input.h"
+#include "input/sql_file.h"
 #include "prentice/number.h"
 #include "prentice/structured.h"
 #include "prentice/text.h"
@@ -11,11 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { STEPS_BETWEEN_CANCEL_CHECKS = 100000 };
 
 struct sql {
     struct input *input;
+    int fd;
     sqlite3 *database;
     VEC(char *) programs; /* views, and tables that are virtual or compute a column */
     VEC(sqlite3_stmt *) statements;
@@ -36,19 +38,6 @@ static bool fail_sql(struct sql *sql, int code)
                             damaged ? "the database is damaged or cut short"
                                     : "cannot read the database",
                             sqlite3_errmsg(sql->database));
-}
-
-static char *uri_of(const char *path)
-{
-    struct buffer uri = {0};
-    buffer_add(&uri, path[0] == '/' ? "file://" : "file:./");
-    for (const char *at = path; *at; at++)
-        if (strchr("%?#", *at))
-            buffer_format(&uri, "%%%02X", (unsigned)*at);
-        else
-            buffer_add_char(&uri, *at);
-    buffer_add(&uri, "?immutable=1");
-    return uri.data;
 }
 
 static bool is_program(const struct sql *sql, const char *name)
@@ -118,14 +107,14 @@ static bool distrust(struct sql *sql)
 
 /* A database that is opened as immutable is read without its write-ahead log ("-wal"), so the
  * latest changes may be missing. */
-static void warn_of_pending_log(struct input *input, const char *path)
+static void warn_of_pending_log(struct input *input)
 {
     enum { WRITE_VERSION_AT = 18, WRITE_AHEAD = 2 };
     size_t head_size;
     const unsigned char *head = input_head(input, &head_size);
     if (head_size <= WRITE_VERSION_AT || head[WRITE_VERSION_AT] != WRITE_AHEAD)
         return;
-    char *log = xformat("%s-wal", path);
+    char *log = xformat("%s-wal", input_name(input));
     struct stat status;
     if (stat(log, &status) == 0 && status.st_size > 0)
         diagnostics_warn(input_diagnostics(input),
@@ -137,20 +126,19 @@ static void warn_of_pending_log(struct input *input, const char *path)
 
 struct sql *sql_open(struct input *input)
 {
-    const char *path = input_plain_path(input);
-    if (!path)
+    uint64_t size;
+    int fd = input_take_descriptor(input, &size);
+    if (fd < 0)
         return NULL;
     struct sql *sql = xcalloc(1, sizeof *sql);
     sql->input = input;
-    char *uri = uri_of(path);
-    int code = sqlite3_open_v2(uri, &sql->database,
-                               SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
-    free(uri);
+    sql->fd = fd;
+    int code = sql_file_open(fd, size, &sql->database);
     if (code == SQLITE_OK ? !distrust(sql) : !fail_sql(sql, code)) {
         sql_close(sql);
         return NULL;
     }
-    warn_of_pending_log(input, path);
+    warn_of_pending_log(input);
     return sql;
 }
 
@@ -161,11 +149,18 @@ void sql_close(struct sql *sql)
     for (size_t i = 0; i < sql->statements.count; i++)
         sqlite3_finalize(sql->statements.items[i]);
     sqlite3_close(sql->database);
+    close(sql->fd);
     for (size_t i = 0; i < sql->programs.count; i++)
         free(sql->programs.items[i]);
     free(sql->programs.items);
     free(sql->statements.items);
     free(sql);
+}
+
+/* Nothing is really mapped; see lend_page() in sql_file.c. */
+void sql_scan_only(struct sql *sql)
+{
+    sqlite3_exec(sql->database, "PRAGMA mmap_size = 1000000000", NULL, NULL, NULL);
 }
 
 bool sql_has_table(struct sql *sql, const char *table)
@@ -213,6 +208,16 @@ bool sql_row(struct sql *sql, struct sqlite3_stmt *statement)
         return false;
     int code = sqlite3_step(statement);
     return code == SQLITE_ROW || (code != SQLITE_DONE && fail_sql(sql, code));
+}
+
+void sql_define_function(struct sql *sql, const char *name, int argument_count,
+                         void (*function)(struct sqlite3_context *, int, struct sqlite3_value **),
+                         void *context)
+{
+    int code = sqlite3_create_function(sql->database, name, argument_count, SQLITE_UTF8, context,
+                                       function, NULL, NULL);
+    if (code != SQLITE_OK)
+        fail_sql(sql, code);
 }
 
 const char *sql_text(struct sqlite3_stmt *statement, int column)

@@ -34,8 +34,12 @@ static inline size_t record_size(const union word *record)
 
 /* Picks the shortest kind that loses nothing. `record` has room for run->count + 2 words. */
 void record_write(union word *record, const struct value_run *run);
+/* Lengthens a record of one value by a constant run, if that has the same value and follows on. */
+bool record_extend(union word *record, const struct value_run *run);
 /* The locations from the first to the last that the records in `size` words have a value for. */
 struct index_span records_span(const union word *records, size_t size);
+/* Of their values for the wanted locations. */
+double records_sum(const union word *records, size_t size, struct index_span wanted);
 /* Adds their values for the wanted locations to a row, and returns the span of those. */
 struct index_span records_add(const union word *records, size_t size, struct index_span wanted,
                               double *sums);

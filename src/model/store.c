@@ -82,13 +82,24 @@ static const union word *fetch_part(const struct store *store, const struct batc
     return ahead->words + (start - ahead->first);
 }
 
+static void use_records(const union word *records, size_t size, double *sums,
+                        struct row_access *access)
+{
+    if (sums)
+        access->changed =
+            span_around(access->changed, records_add(records, size, access->wanted, sums));
+    if (access->sum)
+        *access->sum += records_sum(records, size, access->wanted);
+}
+
 static bool add_within(const struct row_source *source, uint32_t key, double *sums,
                        struct row_access *access, struct error *error)
 {
     const struct store *store = (const struct store *)source;
     if (access->wanted.first == 0 && known(in_first_column(store, key))) {
-        sums[0] += in_first_column(store, key);
-        access->changed = span_around(access->changed, (struct index_span){0, 1});
+        const union word record[] = {{.header = {0, 1, RECORD_CONSTANT}},
+                                     {.value = in_first_column(store, key)}};
+        use_records(record, COUNT_OF(record), sums, access);
     }
     for (size_t i = 0; i < store->batches.count; i++) {
         const struct batch *batch = &store->batches.items[i];
@@ -97,8 +108,7 @@ static bool add_within(const struct row_source *source, uint32_t key, double *su
         const union word *part = fetch_part(store, batch, key, access, error);
         if (!part)
             return false;
-        access->changed = span_around(
-            access->changed, records_add(part + 1, part->header.count, access->wanted, sums));
+        use_records(part + 1, part->header.count, sums, access);
     }
     return true;
 }
@@ -139,8 +149,11 @@ static void destroy(struct row_source *source)
 struct store *store_new(struct spill *spill)
 {
     struct store *store = xcalloc(1, sizeof *store);
-    store->source = (struct row_source){
-        .has = has_row, .add = add_row, .add_within = add_within, .destroy = destroy};
+    store->source = (struct row_source){.has = has_row,
+                                        .add = add_row,
+                                        .add_within = add_within,
+                                        .destroy = destroy,
+                                        .can_sum = true};
     store->spill = spill;
     return store;
 }
@@ -179,6 +192,15 @@ static void keep_record(struct store *store, uint32_t key)
     store->spill->waiting += size * sizeof(union word) + sizeof(struct pending);
 }
 
+/* Null if the key has no pending record. */
+static union word *latest_record(const struct store *store, uint32_t key)
+{
+    uint32_t latest = key < store->latest.count ? store->latest.items[key] : NO_ID;
+    if (latest >= store->pending.count || store->pending.items[latest].key != key)
+        return NULL;
+    return &store->words.items[store->pending.items[latest].start];
+}
+
 void store_add(struct store *store, uint32_t key, uint32_t location, double value)
 {
     if (location == 0) {
@@ -187,15 +209,12 @@ void store_add(struct store *store, uint32_t key, uint32_t location, double valu
         store->first_column.items[key] = add_known(store->first_column.items[key], value);
         return;
     }
-    uint32_t latest = key < store->latest.count ? store->latest.items[key] : NO_ID;
-    if (latest < store->pending.count && store->pending.items[latest].key == key) {
-        union word *record = &store->words.items[store->pending.items[latest].start];
-        if (record->header.count == 1 && record->header.location == location) {
-            record[1].value += value;
-            return;
-        }
+    union word *record = latest_record(store, key);
+    if (record && record->header.count == 1 && record->header.location == location) {
+        record[1].value += value;
+        return;
     }
-    union word *record = next_record(store, 1);
+    record = next_record(store, 1);
     record[0] = (union word){.header = {location, 1, RECORD_CONSTANT}};
     record[1].value = value;
     keep_record(store, key);
@@ -203,7 +222,11 @@ void store_add(struct store *store, uint32_t key, uint32_t location, double valu
 
 void store_add_run(struct store *store, const struct value_run *run)
 {
-    record_write(next_record(store, run->values ? run->count : 1), run);
+    bool is_constant = !run->values && !run->offsets;
+    union word *latest = is_constant ? latest_record(store, run->node) : NULL;
+    if (latest && record_extend(latest, run))
+        return;
+    record_write(next_record(store, is_constant ? 1 : run->count), run);
     keep_record(store, run->node);
 }
 
@@ -224,6 +247,22 @@ static uint32_t *sort_pending(const struct store *store, uint32_t *ends)
     return starts;
 }
 
+/* In order of key, records lie all over the memory, so the processor is told of them early: first
+ * of a record's header, and when that has arrived, of the rest. `starts` has `count` records to
+ * come.
+ */
+static void fetch_early(const union word *words, const uint32_t *starts, size_t count)
+{
+    enum { HEADERS_AHEAD = 12, RECORDS_AHEAD = 6, CACHE_LINE_WORDS = 8, MOST_WORDS = 128 };
+    if (count <= HEADERS_AHEAD)
+        return;
+    __builtin_prefetch(words + starts[HEADERS_AHEAD]);
+    const union word *record = words + starts[RECORDS_AHEAD];
+    for (size_t i = CACHE_LINE_WORDS; i < record_size(record) && i < MOST_WORDS;
+         i += CACHE_LINE_WORDS)
+        __builtin_prefetch(record + i);
+}
+
 /* Makes the pending records a batch, which stays in memory if it is small enough. */
 static bool write_pending(struct store *store, size_t most_resident_bytes, struct error *error)
 {
@@ -236,6 +275,7 @@ static bool write_pending(struct store *store, size_t most_resident_bytes, struc
             continue;
         batch_start_part(&writer, key);
         for (; next < ends[key]; next++) {
+            fetch_early(store->words.items, starts + next, store->pending.count - next);
             const union word *record = &store->words.items[starts[next]];
             batch_add_records(&writer, record, record_size(record));
         }
@@ -290,8 +330,10 @@ bool store_seal(struct store *store, struct error *error)
         return true;
     store->is_sealed = true;
     bool merges = needs_merging(store), written = true;
+    /* Keeping the last of several batches in memory would save few reads. */
+    size_t most_resident = store->batches.count ? 0 : SIZE_MAX;
     if (store->pending.count)
-        written = merges ? store_spill(store, error) : write_pending(store, SIZE_MAX, error);
+        written = merges ? store_spill(store, error) : write_pending(store, most_resident, error);
     free_pending(store);
     if (!written || (merges && !merge_batches(store, error)))
         return false;

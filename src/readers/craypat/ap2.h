@@ -36,6 +36,7 @@ struct ap2_run {
     struct strings words;
     double ticks_per_second;
     struct map node_by_hash; /* of a call path's content */
+    size_t next_hash;        /* files list their paths in much the same order */
     bool hashes_clash;
     size_t files_read, ranks_read;
     bool has_costs;
@@ -67,6 +68,7 @@ struct ap2_file {
     struct map list_position;  /* by rank */
     VEC(struct ap2_span) spans;
     struct map span_by_start;
+    uint32_t latest_span;        /* most rows have the span of the row before */
     struct map measured;         /* its keys are the ranks that have a location */
     VEC(double) values;          /* of the current row */
     struct map io_paths;         /* from iofiles.idx to an id in ap2_run.words */
@@ -77,8 +79,9 @@ struct ap2_file {
 struct ap2_row {
     struct ap2_span *span;
     uint32_t count;       /* at most the span's */
-    const double *values; /* null if all are `each` */
+    const double *values; /* if null, they are `each` plus an offset, as in struct value_run */
     double each;
+    const int32_t *offsets;
 };
 
 /* That row as the file has it. */
@@ -86,6 +89,7 @@ struct ap2_stored {
     int64_t first_rank, thread;
     const unsigned char *bytes;
     size_t size;
+    bool is_narrowed; /* by ap2_move_blob() */
 };
 
 struct ap2_path {
@@ -103,6 +107,7 @@ struct ap2_cost_row {
 struct ap2_scan {
     bool has_table;
     size_t next, end;
+    size_t next_word; /* where the blob of row `next` starts */
     struct sqlite3_stmt *statement;
 };
 
@@ -112,9 +117,7 @@ enum { AP2_COST_TABLES = 7 };
 struct ap2_backlog {
     struct ap2_scan scans[AP2_COST_TABLES];
     VEC(struct ap2_cost_row) rows;
-    unsigned char *bytes;
-    size_t used;
-    bool is_full;
+    VEC(uint64_t) words; /* the rows' blobs, one after another */
 };
 
 /* What ap2_stored_row() needs, as the first three columns of a query. */
@@ -123,7 +126,9 @@ enum { AP2_FIRST_OWN_COLUMN = 3 };
 
 static inline double ap2_value(const struct ap2_row *row, uint32_t index)
 {
-    return row->values ? row->values[index] : row->each;
+    if (row->values)
+        return row->values[index];
+    return row->offsets ? row->each + row->offsets[index] : row->each;
 }
 
 /* Functions that return bool or a pointer report failure through the file's input. */
@@ -132,7 +137,7 @@ static inline double ap2_value(const struct ap2_row *row, uint32_t index)
 void ap2_read_ahead(struct ap2_backlog *backlog, struct sql *sql);
 /* On failure none of the file's ranks count. */
 bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql,
-                   const struct ap2_backlog *backlog);
+                   struct ap2_backlog *backlog);
 void ap2_finish_run(struct ap2_run *run);
 void ap2_free_run(struct ap2_run *run);
 
@@ -142,20 +147,23 @@ bool ap2_read_header(struct ap2_file *file);
 /* ap2_rows.c */
 bool ap2_read_rank_list(struct ap2_file *file);
 struct ap2_stored ap2_stored_row(struct sqlite3_stmt *statement); /* holds until the next step */
+/* Moves the row's blob to `room`, which is aligned and as large. It is narrowed to half the size if
+ * its values are close together. */
+void ap2_move_blob(struct ap2_stored *stored, void *room);
 bool ap2_decode(struct ap2_file *file, struct ap2_stored stored, struct ap2_row *row);
 void ap2_locate(struct ap2_file *file, struct ap2_span *span);
 
 /* ap2_scan.c */
-void ap2_clear_backlog(struct ap2_backlog *backlog);
+void ap2_start_backlog(struct ap2_backlog *backlog, struct sql *sql);
 struct ap2_scan ap2_start_scan(struct ap2_backlog *backlog, struct sql *sql, const char *table);
-bool ap2_scan_row(const struct ap2_backlog *backlog, struct sql *sql, struct ap2_scan *scan,
+bool ap2_scan_row(struct ap2_backlog *backlog, struct sql *sql, struct ap2_scan *scan,
                   struct ap2_cost_row *row);
 void ap2_free_backlog(struct ap2_backlog *backlog);
 
 /* ap2_symbols.c */
-/* What ap2_path_at() needs, as two columns of a query on `table`. */
+/* What ap2_path_of() needs, as two columns of a query on `table`. */
 const char *ap2_path_columns(struct sql *sql, const char *table);
-struct ap2_path ap2_path_at(struct sqlite3_stmt *row, int first_column);
+struct ap2_path ap2_path_of(struct sqlite3_value *id, struct sqlite3_value *hash);
 /* The node that bears a row's cost; NO_ID on failure. */
 uint32_t ap2_node(struct ap2_file *file, struct ap2_path path);
 void ap2_free_symbols(struct ap2_symbols *symbols);

@@ -143,7 +143,7 @@ bool ap2_read_rank_facts(struct ap2_file *file)
     return !input_failed(file->input);
 }
 
-enum { COLUMN_N = AP2_FIRST_OWN_COLUMN, COLUMN_PATH };
+enum { COLUMN_N = AP2_FIRST_OWN_COLUMN, COLUMN_PATH_ID, COLUMN_PATH_HASH };
 
 /* A row of a table with the sub-index `n`. */
 struct indexed_row {
@@ -180,7 +180,9 @@ static void take_numa_memory(struct ap2_file *file, const struct indexed_row *at
 static void take_message_bin(struct ap2_file *file, const struct indexed_row *at)
 {
     const struct profile *profile = file->profile;
-    uint32_t node = ap2_node(file, ap2_path_at(at->statement, COLUMN_PATH));
+    uint32_t node =
+        ap2_node(file, ap2_path_of(sqlite3_column_value(at->statement, COLUMN_PATH_ID),
+                                   sqlite3_column_value(at->statement, COLUMN_PATH_HASH)));
     if (node == NO_ID || at->n > file->bin_limits.count)
         return;
     double low = at->n ? file->bin_limits.items[at->n - 1] : 0;
@@ -198,7 +200,7 @@ static void take_message_bin(struct ap2_file *file, const struct indexed_row *at
 static void take_io(struct ap2_file *file, const struct indexed_row *at)
 {
     /* Here `ctidx` refers to iofiles. */
-    int64_t id = sqlite3_column_int64(at->statement, COLUMN_PATH);
+    int64_t id = sqlite3_column_int64(at->statement, COLUMN_PATH_ID);
     uint32_t path = map_get(&file->io_paths, (uint64_t)id);
     if (path != NO_ID && at->n < IO_COLUMNS)
         keep_sum(file, &at->row,

@@ -67,21 +67,22 @@ static void add_row(struct ap2_file *file, uint32_t metric, uint32_t node,
     const uint32_t *locations = row->span->locations;
     if (row->span->consecutive)
         add_values(file->profile, metric,
-                   &(struct value_run){node, locations[0], row->count, row->values, row->each});
+                   &(struct value_run){node, locations[0], row->count, row->values, row->each,
+                                       row->offsets});
     else
         for (uint32_t i = 0; i < row->count; i++)
             add_values(file->profile, metric,
-                       &(struct value_run){node, locations[i], 1, NULL, ap2_value(row, i)});
+                       &(struct value_run){node, locations[i], 1, NULL, ap2_value(row, i), NULL});
 }
 
 void ap2_read_ahead(struct ap2_backlog *backlog, struct sql *sql)
 {
-    ap2_clear_backlog(backlog);
+    ap2_start_backlog(backlog, sql);
     for (size_t i = 0; i < COUNT_OF(cost_tables); i++)
         backlog->scans[i] = ap2_start_scan(backlog, sql, cost_tables[i].table);
 }
 
-static bool read_cost_table(struct ap2_file *file, const struct ap2_backlog *backlog, size_t table)
+static bool read_cost_table(struct ap2_file *file, struct ap2_backlog *backlog, size_t table)
 {
     const struct cost_table *costs = &cost_tables[table];
     uint32_t metric = costs->kind == COST_CALLS ? NO_ID : metric_for(file, costs);
@@ -99,7 +100,7 @@ static bool read_cost_table(struct ap2_file *file, const struct ap2_backlog *bac
     return !input_failed(file->input);
 }
 
-static bool read_costs(struct ap2_file *file, const struct ap2_backlog *backlog)
+static bool read_costs(struct ap2_file *file, struct ap2_backlog *backlog)
 {
     for (size_t i = 0; i < COUNT_OF(cost_tables); i++)
         if (backlog->scans[i].has_table && !read_cost_table(file, backlog, i))
@@ -149,7 +150,7 @@ static void free_file(struct ap2_file *file)
 }
 
 bool ap2_read_data(struct ap2_run *run, struct input *input, struct sql *sql,
-                   const struct ap2_backlog *backlog)
+                   struct ap2_backlog *backlog)
 {
     struct ap2_file file = {.run = run, .profile = run->profile, .input = input, .sql = sql};
     size_t earlier_extras = run->extras.count;

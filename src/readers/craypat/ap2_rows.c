@@ -8,7 +8,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
-enum { WORD_BYTES = 8 };
+enum { WORD_BYTES = 8, NARROWED_HEAD = 2 * WORD_BYTES };
 static const uint64_t repeat_flag = (uint64_t)1 << 63;
 
 struct blob {
@@ -80,6 +80,38 @@ static bool expand(const struct blob *blob, double *values)
     return at == blob->words && filled == blob->count;
 }
 
+/* False unless each word is a value, and near enough to the first. */
+WIDE_LOOP static bool write_offsets(struct blob blob, int32_t *restrict offsets)
+{
+    uint64_t first = word_at(&blob, 1), lost = 0;
+    for (size_t i = 0; i < blob.count; i++) {
+        uint64_t difference = word_at(&blob, 1 + i) - first;
+        offsets[i] = (int32_t)(uint32_t)difference;
+        lost |= (difference - (uint64_t)INT32_MIN) >> 32 | (word_at(&blob, 1 + i) & repeat_flag);
+    }
+    return !lost;
+}
+
+/* A narrowed blob has the count and the first value, and then an offset for each value. */
+void ap2_move_blob(struct ap2_stored *stored, void *room)
+{
+    /* Below this, a first value and its offsets add up exactly. */
+    const uint64_t exact_limit = (uint64_t)1 << 52;
+    enum { FEWEST_NARROWED = 4 };
+    struct blob blob = {stored->bytes, stored->size / WORD_BYTES, 0};
+    if (blob.words > FEWEST_NARROWED && blob.words <= MAX_RANKS && stored->size % WORD_BYTES == 0 &&
+        word_at(&blob, 0) == blob.words - 1 && word_at(&blob, 1) < exact_limit) {
+        blob.count = (uint32_t)blob.words - 1;
+        stored->is_narrowed =
+            write_offsets(blob, (int32_t *)room + NARROWED_HEAD / sizeof(int32_t));
+    }
+    if (stored->size)
+        memcpy(room, stored->bytes, stored->is_narrowed ? NARROWED_HEAD : stored->size);
+    if (stored->is_narrowed)
+        stored->size = NARROWED_HEAD + ((size_t)blob.count + 1) / 2 * WORD_BYTES;
+    stored->bytes = room;
+}
+
 /* The count of values, or 0 if the blob is malformed. */
 static uint32_t decode_values(struct ap2_file *file, struct ap2_stored stored, struct ap2_row *row)
 {
@@ -87,6 +119,11 @@ static uint32_t decode_values(struct ap2_file *file, struct ap2_stored stored, s
     *row = (struct ap2_row){0};
     if (!open_blob(file, stored, &blob))
         return 0;
+    if (stored.is_narrowed) {
+        row->each = (double)word_at(&blob, 1);
+        row->offsets = (const int32_t *)(const void *)(stored.bytes + NARROWED_HEAD);
+        return blob.count;
+    }
     if (blob.words == 3 && word_at(&blob, 1) == repeat_flag + blob.count) {
         row->each = (double)word_at(&blob, 2);
         return blob.count;
@@ -145,18 +182,22 @@ static struct ap2_span *find_span(struct ap2_file *file, int64_t first, int64_t 
 {
     if (first < 0 || first >= MAX_RANKS || thread < 0 || thread >= MAX_LOCATIONS)
         return NULL;
+    const struct ap2_span *latest =
+        file->spans.count ? &file->spans.items[file->latest_span] : NULL;
     uint64_t start = map_pair((uint32_t)first, (uint32_t)thread);
-    uint32_t id = map_get(&file->span_by_start, start);
+    bool is_latest = latest && latest->ranks[0] == first && latest->thread == thread;
+    uint32_t id = is_latest ? file->latest_span : map_get(&file->span_by_start, start);
     if (id != NO_ID && file->spans.items[id].count >= count)
-        return &file->spans.items[id];
+        return &file->spans.items[file->latest_span = id];
 
     struct ap2_span span = {.count = count, .thread = (int32_t)thread};
     span.ranks = ranks_from(file, first, count);
     if (!span.ranks)
         return NULL;
-    map_put(&file->span_by_start, start, (uint32_t)file->spans.count);
+    file->latest_span = (uint32_t)file->spans.count;
+    map_put(&file->span_by_start, start, file->latest_span);
     vec_push(&file->spans, span);
-    return &file->spans.items[file->spans.count - 1];
+    return &file->spans.items[file->latest_span];
 }
 
 bool ap2_decode(struct ap2_file *file, struct ap2_stored stored, struct ap2_row *row)

@@ -302,11 +302,11 @@ const char *ap2_path_columns(struct sql *sql, const char *table)
     return sql_has_column(sql, table, "ct_hv") ? "ctidx, ct_hv" : "ctidx, NULL";
 }
 
-struct ap2_path ap2_path_at(struct sqlite3_stmt *row, int first_column)
+struct ap2_path ap2_path_of(struct sqlite3_value *id, struct sqlite3_value *hash)
 {
-    struct ap2_path path = {.id = sqlite3_column_int64(row, first_column)};
-    const void *bytes = sqlite3_column_blob(row, first_column + 1);
-    path.has_hash = bytes && sqlite3_column_bytes(row, first_column + 1) == PATH_HASH_BYTES;
+    struct ap2_path path = {.id = sqlite3_value_int64(id)};
+    const void *bytes = sqlite3_value_blob(hash);
+    path.has_hash = bytes && sqlite3_value_bytes(hash) == PATH_HASH_BYTES;
     path.hash = path.has_hash ? hash_bytes(bytes, PATH_HASH_BYTES) : 0;
     return path;
 }
@@ -317,7 +317,7 @@ uint32_t ap2_node(struct ap2_file *file, struct ap2_path path)
     if (run->hashes_clash || !path.has_hash)
         return resolve_path(file, path.id);
 
-    uint32_t known_node = map_get(&run->node_by_hash, path.hash);
+    uint32_t known_node = map_get_in_order(&run->node_by_hash, path.hash, &run->next_hash);
     if (known_node != NO_ID && !file->symbols && run->files_read >= FILES_THAT_CHECK_HASHES)
         return known_node;
     uint32_t node = resolve_path(file, path.id);

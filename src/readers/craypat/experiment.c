@@ -6,7 +6,6 @@
  *     rpt-files/RUNTIME.rpt   a text report, from CrayPat-lite and pat_run -r */
 #include "ap2.h"
 #include "craypat.h"
-#include "prentice/bounds.h"
 #include "prentice/parallel.h"
 #include "prentice/text.h"
 
@@ -112,10 +111,13 @@ struct data_file {
     struct error error;
 };
 
+/* Enough that the other threads can scan on while the profile writes values to its spill file. */
+enum { MOST_FILES_OPEN = 6 };
+
 struct data_files {
     const struct experiment *experiment;
     struct ap2_run run;
-    struct data_file lanes[MAX_THREADS_USED];
+    struct data_file slots[MOST_FILES_OPEN];
     struct error first_error;
 };
 
@@ -138,19 +140,19 @@ static bool emit_and_close(struct ap2_run *run, struct data_file *file)
     return whole;
 }
 
-static void prepare_data_file(void *context, size_t lane, size_t index)
+static void prepare_data_file(void *context, size_t slot, size_t index)
 {
     struct data_files *files = context;
     const struct experiment *experiment = files->experiment;
-    open_data_file(&files->lanes[lane], experiment->data_files.items[index],
+    open_data_file(&files->slots[slot], experiment->data_files.items[index],
                    experiment->reading->progress);
 }
 
 /* A damaged file costs only its own ranks. */
-static void finish_data_file(void *context, size_t lane, size_t index)
+static void finish_data_file(void *context, size_t slot, size_t index)
 {
     struct data_files *files = context;
-    struct data_file *file = &files->lanes[lane];
+    struct data_file *file = &files->slots[slot];
     const struct reading *reading = files->experiment->reading;
     (void)index;
     if (!emit_and_close(&files->run, file)) {
@@ -167,11 +169,10 @@ static bool read_data_files(struct experiment *experiment)
     struct data_files files = {.experiment = experiment, .run.profile = reading->profile};
     if (reading->progress)
         reading->progress->files_total += experiment->data_files.count;
-    bool may_share = sqlite3_threadsafe() && sqlite3_initialize() == SQLITE_OK;
-    parallel_run_in_order(may_share ? parallel_width() : 1, experiment->data_files.count,
+    parallel_run_in_order(sqlite3_threadsafe() ? MOST_FILES_OPEN : 1, experiment->data_files.count,
                           prepare_data_file, finish_data_file, &files);
-    for (size_t i = 0; i < COUNT_OF(files.lanes); i++)
-        ap2_free_backlog(&files.lanes[i].backlog);
+    for (size_t i = 0; i < COUNT_OF(files.slots); i++)
+        ap2_free_backlog(&files.slots[i].backlog);
     bool cancelled = !progress_continue(reading->progress, reading->error);
     if (files.run.ranks_read && !cancelled)
         ap2_finish_run(&files.run);
