@@ -31,6 +31,28 @@ bool input_line_unterminated(const struct input *input);
 /* The next call gives the last line again, with any changes made to it. */
 void input_unread(struct input *input);
 
+/* Parsing a large file on several threads. The reader still takes every line in order, but other
+ * threads have gone over the coming lines and left notes of what they could work out. Any line may
+ * lack a note, so a note must only save work, and never change the result. */
+struct noted_line {
+    char *text; /* as input_line() will give it; not to be changed here */
+    size_t length;
+    void *note; /* null at first */
+};
+
+/* Gets consecutive lines, on any thread. Its notes go into `arena`. */
+typedef void line_annotator(void *context, struct noted_line *lines, size_t count,
+                            struct arena *arena);
+
+/* Has no effect on a small, gzipped or UTF-16 file, or a converter's output. */
+void input_start_notes(struct input *input, line_annotator *annotate, void *context);
+/* Of the latest line; null if it has none. */
+const void *input_line_note(const struct input *input);
+/* Passes over lines that the latest note stands for. The annotator must have had them with it. */
+void input_skip_noted_lines(struct input *input, size_t count);
+/* Waits for the other threads. After this, the input may only be rewound or closed. */
+void input_stop_notes(struct input *input);
+
 /* Inflated but otherwise raw bytes; fewer than `size` only at the end. Do not mix with lines. */
 size_t input_read(struct input *input, void *bytes, size_t size);
 /* All of the file, NUL-terminated and owned by the input; null on failure or past `most` bytes. */

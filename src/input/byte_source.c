@@ -101,6 +101,15 @@ static bool read_file(const struct byte_source *byte_source, void *bytes, size_t
     return !diagnostics_failed(diagnostics);
 }
 
+void byte_source_advance(struct byte_source *byte_source, size_t size, struct progress *progress)
+{
+    byte_source->offset += size;
+    if (progress && !byte_source->memory && byte_source->offset > byte_source->counted) {
+        progress->bytes_done += byte_source->offset - byte_source->counted;
+        byte_source->counted = byte_source->offset;
+    }
+}
+
 size_t byte_source_read(struct byte_source *byte_source, void *bytes, size_t size,
                         struct diagnostics *diagnostics)
 {
@@ -119,12 +128,7 @@ size_t byte_source_read(struct byte_source *byte_source, void *bytes, size_t siz
         memcpy(bytes, byte_source->memory + byte_source->offset, size);
     else if (!read_file(byte_source, bytes, size, diagnostics))
         return 0;
-    byte_source->offset += size;
-    if (diagnostics->progress && !byte_source->memory &&
-        byte_source->offset > byte_source->counted) {
-        diagnostics->progress->bytes_done += byte_source->offset - byte_source->counted;
-        byte_source->counted = byte_source->offset;
-    }
+    byte_source_advance(byte_source, size, diagnostics->progress);
     return size;
 }
 

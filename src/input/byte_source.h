@@ -29,6 +29,8 @@ bool byte_source_open(struct byte_source *byte_source, const char *path, const c
 /* Fewer than `size` bytes only at the end or on failure. */
 size_t byte_source_read(struct byte_source *byte_source, void *bytes, size_t size,
                         struct diagnostics *diagnostics);
+/* Moves on as a read of `size` bytes would. */
+void byte_source_advance(struct byte_source *byte_source, size_t size, struct progress *progress);
 /* A converter is run again. */
 bool byte_source_rewind(struct byte_source *byte_source, struct error *error);
 void byte_source_close(struct byte_source *byte_source);

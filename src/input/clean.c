@@ -80,3 +80,36 @@ bool clean_line(struct buffer *out, const char *line, size_t length)
         }
     }
 }
+
+/* Every x86-64 and aarch64 processor can compare sixteen bytes at once. */
+typedef signed char byte_vector __attribute__((vector_size(16)));
+
+static bool needs_care(char byte)
+{
+    return (signed char)byte <= 0 || byte == '\r' || byte == '\033';
+}
+
+static byte_vector vector_needs_care(const char *at)
+{
+    byte_vector bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return (bytes <= 0) | (bytes == '\r') | (bytes == '\033');
+}
+
+size_t plain_length(const char *text, size_t length)
+{
+    enum { WIDTH = sizeof(byte_vector), STRIDE = 4 * WIDTH };
+    size_t plain = 0;
+    for (; plain + STRIDE <= length; plain += STRIDE) {
+        const char *at = text + plain, *half = at + STRIDE / 2;
+        byte_vector found = vector_needs_care(at) | vector_needs_care(at + WIDTH) |
+                            vector_needs_care(half) | vector_needs_care(half + WIDTH);
+        uint64_t words[2];
+        memcpy(words, &found, sizeof words);
+        if (words[0] | words[1])
+            break;
+    }
+    while (plain < length && !needs_care(text[plain]))
+        plain++;
+    return plain;
+}

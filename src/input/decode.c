@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FIRST_BLOCK_BYTES = 4 << 10 };
+
 static bool is_text_byte(unsigned char byte)
 {
     return byte >= ' ' || (byte >= '\a' && byte <= '\r') || byte == '\033';
@@ -110,6 +112,17 @@ static bool decode_utf16(enum encoding encoding, struct stream *stream, struct b
     return size > 0;
 }
 
+/* A file is often read only for its first lines, and then from the start again, so a long head is
+ * taken in two steps. */
+static size_t next_block_size(const struct stream *stream)
+{
+    if (stream->position >= stream->head_size)
+        return BLOCK_BYTES;
+    if (stream->position == 0 && stream->head_size > HEAD_BYTES / 2)
+        return FIRST_BLOCK_BYTES;
+    return stream->head_size - (size_t)stream->position;
+}
+
 bool decode_block(enum encoding encoding, struct stream *stream, struct buffer *text)
 {
     if (encoding != ENCODING_BYTES)
@@ -117,7 +130,7 @@ bool decode_block(enum encoding encoding, struct stream *stream, struct buffer *
     if (stream->head_size < HEAD_BYTES && stream->position == stream->head_size)
         return false;
 
-    size_t wanted = stream->position == 0 ? stream->head_size : BLOCK_BYTES;
+    size_t wanted = next_block_size(stream);
     if (text->length + wanted + 1 > text->capacity)
         text->data = vec_grow(text->data, &text->capacity, text->length + wanted + 1, 1);
     size_t got = stream_read(stream, text->data + text->length, wanted);

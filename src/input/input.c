@@ -98,8 +98,8 @@ void input_close(struct input *input)
         return;
     if (input->plain_is_temporary)
         unlink(input->plain_path);
-    stream_close(&input->stream);
     lines_free(&input->lines);
+    stream_close(&input->stream);
     free(input->all.data);
     free(input->diagnostics.warning);
     free(input->plain_path);
@@ -153,7 +153,9 @@ static void search_for_kill_message(struct input *input)
     const struct byte_source *source = &input->stream.source;
     const struct buffer *text = &input->lines.text;
     input->searched_position = input->stream.position;
-    if (!source->child && source->size - source->offset < KILL_SEARCH_BYTES)
+    bool is_near_end = input->stream.position >= input->stream.head_size &&
+                       source->size - source->offset < KILL_SEARCH_BYTES;
+    if (!source->child && is_near_end)
         input->job_was_killed |= ends_with_kill_message(buffer_text(text), text->length);
 }
 
@@ -207,6 +209,28 @@ bool input_line_unterminated(const struct input *input)
 void input_unread(struct input *input)
 {
     input->unread = true;
+}
+
+void input_start_notes(struct input *input, line_annotator *annotate, void *context)
+{
+    if (input->lines.encoding == ENCODING_BYTES)
+        input->lines.pieces = pieces_start(&input->stream, annotate, context);
+}
+
+const void *input_line_note(const struct input *input)
+{
+    return input->lines.note;
+}
+
+void input_skip_noted_lines(struct input *input, size_t count)
+{
+    input->lines.next_noted += count;
+    input->lines.number += count;
+}
+
+void input_stop_notes(struct input *input)
+{
+    lines_stop_pieces(&input->lines);
 }
 
 const char *input_text_ahead(const struct input *input)

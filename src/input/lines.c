@@ -9,40 +9,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every x86-64 and aarch64 processor can compare sixteen bytes at once. */
-typedef signed char byte_vector __attribute__((vector_size(16)));
-
-static bool needs_care(char byte)
-{
-    return (signed char)byte <= 0 || byte == '\r' || byte == '\033';
-}
-
-static byte_vector vector_needs_care(const char *at)
-{
-    byte_vector bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return (bytes <= 0) | (bytes == '\r') | (bytes == '\033');
-}
-
 static size_t find_plain_end(const struct buffer *text, size_t from)
 {
-    enum { WIDTH = sizeof(byte_vector), STRIDE = 4 * WIDTH };
-    for (; from + STRIDE <= text->length; from += STRIDE) {
-        const char *at = text->data + from, *half = at + STRIDE / 2;
-        byte_vector found = vector_needs_care(at) | vector_needs_care(at + WIDTH) |
-                            vector_needs_care(half) | vector_needs_care(half + WIDTH);
-        uint64_t words[2];
-        memcpy(words, &found, sizeof words);
-        if (words[0] | words[1])
-            break;
-    }
-    while (from < text->length && !needs_care(text->data[from]))
-        from++;
-    return from;
+    return from + plain_length(buffer_text(text) + from, text->length - from);
+}
+
+void lines_stop_pieces(struct lines *lines)
+{
+    pieces_stop(lines->pieces);
+    lines->pieces = NULL;
+    lines->piece = NULL;
+    lines->next_noted = lines->noted_end = NULL;
 }
 
 void lines_free(struct lines *lines)
 {
+    lines_stop_pieces(lines);
     free(lines->text.data);
     free(lines->cleaned.data);
 }
@@ -52,6 +34,30 @@ void lines_start(struct lines *lines, struct stream *stream)
     lines_free(lines);
     *lines =
         (struct lines){.stream = stream, .encoding = encoding_of(stream->head, stream->head_size)};
+}
+
+/* Appends the tail of the latest piece, or else the head of the next. The lines between the two do
+ * not pass through `text`. As a head ends with a line, they are all taken before more is needed. */
+static bool add_from_pieces(struct lines *lines)
+{
+    const struct piece *piece = lines->piece;
+    lines->piece = NULL;
+    if (piece && piece->tail_start < piece->size) {
+        buffer_add_bytes(&lines->text, piece->text + piece->tail_start,
+                         piece->size - piece->tail_start);
+        return true;
+    }
+    if (!lines->pieces || lines->stream->position < lines->stream->head_size)
+        return false;
+    piece = lines->piece = pieces_next(lines->pieces);
+    if (!piece)
+        return false;
+    buffer_add_bytes(&lines->text, piece->text, piece->head_size);
+    if (piece->lines.count) {
+        lines->next_noted = piece->lines.items;
+        lines->noted_end = piece->lines.items + piece->lines.count;
+    }
+    return true;
 }
 
 /* Moves the unfinished line to the front and reads on. False at the end. */
@@ -69,8 +75,9 @@ static bool refill(struct lines *lines)
     if (lines->text.length > MAX_LINE_BYTES)
         fail(diagnostics->error, "%s:%llu: the line is longer than the limit of %d MiB",
              diagnostics->name, (unsigned long long)++lines->number, MAX_LINE_BYTES >> 20);
-    lines->at_end = diagnostics_failed(diagnostics) ||
-                    !decode_block(lines->encoding, lines->stream, &lines->text);
+    lines->at_end =
+        diagnostics_failed(diagnostics) ||
+        !(add_from_pieces(lines) || decode_block(lines->encoding, lines->stream, &lines->text));
     lines->plain_end = find_plain_end(&lines->text, lines->plain_end);
     return !lines->at_end;
 }
@@ -113,10 +120,8 @@ static size_t measure_ending(struct lines *lines, size_t length)
 
 static char *set_line(struct lines *lines, char *line, size_t length, bool unterminated)
 {
-    while (length && is_space_or_tab(line[length - 1]))
-        length--;
-    line[length] = '\0';
-    lines->length = length;
+    lines->length = end_line(line, length);
+    lines->note = NULL;
     lines->unterminated = unterminated;
     return lines->line = line;
 }
@@ -153,8 +158,20 @@ static __attribute__((noinline)) char *next_line_with_care(struct lines *lines)
     return set_line(lines, line, length, ending == 0);
 }
 
+static char *next_noted_line(struct lines *lines)
+{
+    const struct noted_line *noted = lines->next_noted++;
+    lines->number++;
+    lines->length = noted->length;
+    lines->note = noted->note;
+    lines->unterminated = false;
+    return lines->line = noted->text;
+}
+
 char *lines_next(struct lines *lines)
 {
+    if (lines->next_noted != lines->noted_end && lines->next == lines->text.length)
+        return next_noted_line(lines);
     if (lines->next < lines->plain_end) {
         char *line = lines->text.data + lines->next;
         const char *end = memchr(line, '\n', lines->plain_end - lines->next);

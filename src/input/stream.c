@@ -43,6 +43,13 @@ size_t stream_read(struct stream *stream, void *bytes, size_t size)
     return got;
 }
 
+bool stream_pass_over(struct stream *stream, size_t size)
+{
+    stream->position += size;
+    byte_source_advance(&stream->source, size, stream->diagnostics->progress);
+    return progress_continue(stream->diagnostics->progress, stream->diagnostics->error);
+}
+
 bool stream_rewind(struct stream *stream)
 {
     bool past_head = stream->position > stream->head_size;

@@ -22,6 +22,8 @@ struct stream {
 bool stream_read_head(struct stream *stream);
 /* Fewer than `size` bytes only at the end or on failure. */
 size_t stream_read(struct stream *stream, void *bytes, size_t size);
+/* For bytes past the head of a plain file that were read in another way. False if cancelled. */
+bool stream_pass_over(struct stream *stream, size_t size);
 bool stream_rewind(struct stream *stream);
 void stream_close(struct stream *stream);
 

@@ -5,7 +5,7 @@
  * There is no signature, and a line of program output can look like a path of one frame. */
 #include "prentice/reader.h"
 #include "prentice/text.h"
-#include "readers/common/text_cache.h"
+#include "readers/common/shared_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +17,12 @@ struct stack_line {
     size_t length;
     double count, count_before;
     uint64_t number;
+};
+
+/* What another thread has found out about a line of several frames. */
+struct stack_note {
+    struct stack_line line;
+    uint32_t node; /* NO_ID if the stack was not yet known */
 };
 
 struct frame {
@@ -33,7 +39,8 @@ struct step {
 
 struct folded {
     struct profile *profile;
-    struct text_cache node_by_stack, frame_by_text;
+    struct shared_cache node_by_stack;
+    struct text_cache frame_by_text;
     VEC(struct frame) frames;
     struct buffer name, last_stack;
     VEC(struct step) last_steps;
@@ -209,19 +216,21 @@ static uint32_t walk_stack(struct folded *run, const char *stack, size_t length)
 static uint32_t find_node(struct folded *run, const char *stack, size_t length)
 {
     struct text_key key = text_key(stack, length);
-    uint32_t node = text_cache_get(&run->node_by_stack, key);
+    uint32_t node = text_cache_get(&run->node_by_stack.cache, key);
     if (node == NO_ID) {
         node = walk_stack(run, stack, length);
-        if (run->node_by_stack.size < STACK_CACHE_SIZE)
-            text_cache_put(&run->node_by_stack, key, node);
+        if (run->node_by_stack.cache.size < STACK_CACHE_SIZE)
+            shared_cache_put(&run->node_by_stack, key, node);
     }
     return node;
 }
 
-static void add_line(struct folded_file *file, const struct stack_line *line)
+/* `node` is NO_ID if it is still to be found. */
+static void add_line(struct folded_file *file, const struct stack_line *line, uint32_t node)
 {
     struct profile *profile = file->run->profile;
-    uint32_t node = find_node(file->run, line->stack, line->length);
+    if (node == NO_ID)
+        node = find_node(file->run, line->stack, line->length);
     profile_add(profile, file->samples, node, file->location, line->count);
     if (file->samples_before != NO_ID)
         profile_add(profile, file->samples_before, node, file->location, line->count_before);
@@ -262,7 +271,7 @@ static void settle_doubts(struct folded_file *file, bool amid_stacks)
         const struct stack_line *line = &file->doubtful.items[i];
         struct text_key key = text_key(line->stack, line->length);
         if (amid_stacks || text_cache_get(&file->run->frame_by_text, key) != NO_ID)
-            add_line(file, line);
+            add_line(file, line, NO_ID);
         else
             reading_bad_line_at(file->reading, line->number);
     }
@@ -270,15 +279,20 @@ static void settle_doubts(struct folded_file *file, bool amid_stacks)
     arena_free(&file->doubtful_text);
 }
 
+static void take_chain(struct folded_file *file, const struct stack_line *line, uint32_t node)
+{
+    add_line(file, line, node);
+    if (file->doubtful.count)
+        settle_doubts(file, file->any_chain);
+    file->any_chain = true;
+}
+
 static void take_line(struct folded_file *file, struct stack_line line)
 {
     if (has_several_frames(&line)) {
-        add_line(file, &line);
-        if (file->doubtful.count)
-            settle_doubts(file, file->any_chain);
-        file->any_chain = true;
+        take_chain(file, &line, NO_ID);
     } else if (looks_like_symbol(&line)) {
-        add_line(file, &line);
+        add_line(file, &line, NO_ID);
     } else {
         line.stack = arena_copy(&file->doubtful_text, line.stack, line.length);
         vec_push(&file->doubtful, line);
@@ -309,9 +323,36 @@ static uint32_t sample_metric(struct profile *profile, const char *name)
     return metric;
 }
 
+static void note_stacks(void *context, struct noted_line *lines, size_t count, struct arena *arena)
+{
+    const struct folded_file *file = context;
+    bool two_counts = file->samples_before != NO_ID;
+    struct stack_note *notes = arena_alloc(arena, count * sizeof *notes);
+    struct text_key *keys = arena_alloc(arena, count * sizeof *keys);
+    uint32_t *nodes = arena_alloc(arena, count * sizeof *nodes);
+    for (size_t i = 0; i < count; i++) {
+        struct stack_line *line = &notes[i].line;
+        if (!is_comment(lines[i].text) &&
+            split_line(lines[i].text, lines[i].length, two_counts, line) &&
+            has_several_frames(line)) {
+            keys[i] = text_key(line->stack, line->length);
+            lines[i].note = &notes[i];
+        }
+    }
+    shared_cache_get_all(&file->run->node_by_stack, keys, count, nodes);
+    for (size_t i = 0; i < count; i++)
+        notes[i].node = nodes[i];
+}
+
 static void read_lines(struct folded_file *file, struct input *input)
 {
+    input_start_notes(input, note_stacks, file);
     for (const char *text; !profile_failed(file->run->profile) && (text = input_line(input));) {
+        const struct stack_note *note = input_line_note(input);
+        if (note) {
+            take_chain(file, &note->line, note->node);
+            continue;
+        }
         struct stack_line line = {.number = input_line_number(input)};
         if (is_comment(text))
             continue;
@@ -320,8 +361,17 @@ static void read_lines(struct folded_file *file, struct input *input)
         else
             reading_bad_line(file->reading);
     }
+    input_stop_notes(input);
     settle_doubts(file, !file->any_chain);
     free(file->doubtful.items);
+}
+
+static struct folded *new_run(struct profile *profile)
+{
+    struct folded *run = xcalloc(1, sizeof *run);
+    run->profile = profile;
+    shared_cache_init(&run->node_by_stack);
+    return run;
 }
 
 static bool read_folded(struct reading *reading)
@@ -329,9 +379,9 @@ static bool read_folded(struct reading *reading)
     struct profile *profile = reading->profile;
     const char *name = input_name(reading->input);
     if (!reading->state)
-        reading->state = xcalloc(1, sizeof(struct folded));
+        reading->state = new_run(profile);
     struct folded_file file = {.reading = reading, .run = reading->state, .samples_before = NO_ID};
-    file.run->profile = profile;
+
     profile->identity = IDENTITY_MODULE | IDENTITY_FILE;
     file.samples = sample_metric(profile, "samples");
     file.location = profile_location(profile, reading->rank, 0);
@@ -353,7 +403,7 @@ static bool finish_folded(struct reading *reading)
     struct folded *run = reading->state;
     if (!run)
         return true;
-    text_cache_clear(&run->node_by_stack);
+    shared_cache_free(&run->node_by_stack);
     text_cache_clear(&run->frame_by_text);
     free(run->frames.items);
     free(run->name.data);

@@ -4,18 +4,57 @@
 #include <string.h>
 
 enum { LENGTH_WORD, VALUE_WORD, FIRST_TEXT_WORD };
-enum { ENTRY_OVERHEAD = 64 };
+enum { ENTRY_OVERHEAD = 64, GROUP_SIZE = 32 };
+
+static bool holds_key(const uint32_t *record, struct text_key key)
+{
+    return record[LENGTH_WORD] == key.length &&
+           memcmp(record + FIRST_TEXT_WORD, key.bytes, key.length) == 0;
+}
 
 uint32_t text_cache_get(const struct text_cache *cache, struct text_key key)
 {
     struct index_search search = index_search(&cache->index, key.hash);
-    for (uint32_t id; (id = index_next(&cache->index, &search)) != NO_ID;) {
-        const uint32_t *record = cache->records.items + id;
-        if (record[LENGTH_WORD] == key.length &&
-            memcmp(record + FIRST_TEXT_WORD, key.bytes, key.length) == 0)
-            return record[VALUE_WORD];
-    }
+    for (uint32_t id; (id = index_next(&cache->index, &search)) != NO_ID;)
+        if (holds_key(cache->records.items + id, key))
+            return cache->records.items[id + VALUE_WORD];
     return NO_ID;
+}
+
+/* A lookup mostly waits for memory, twice: for the key's slot, and for the record that this names.
+ * Taking each step for several keys at once lets those waits overlap. */
+static void get_group(const struct text_cache *cache, const struct text_key *keys, size_t count,
+                      uint32_t *values)
+{
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(cache->index.slots + index_search(&cache->index, keys[i].hash).position);
+    uint32_t likeliest[GROUP_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        struct index_search search = index_search(&cache->index, keys[i].hash);
+        likeliest[i] = keys[i].bytes ? index_next(&cache->index, &search) : NO_ID;
+        if (likeliest[i] != NO_ID)
+            __builtin_prefetch(cache->records.items + likeliest[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (likeliest[i] == NO_ID)
+            values[i] = NO_ID;
+        else if (holds_key(cache->records.items + likeliest[i], keys[i]))
+            values[i] = cache->records.items[likeliest[i] + VALUE_WORD];
+        else
+            values[i] = text_cache_get(cache, keys[i]);
+}
+
+void text_cache_get_all(const struct text_cache *cache, const struct text_key *keys, size_t count,
+                        uint32_t *values)
+{
+    if (!cache->size) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = NO_ID;
+        return;
+    }
+    for (size_t first = 0; first < count; first += GROUP_SIZE)
+        get_group(cache, keys + first, count - first < GROUP_SIZE ? count - first : GROUP_SIZE,
+                  values + first);
 }
 
 void text_cache_put(struct text_cache *cache, struct text_key key, uint32_t value)

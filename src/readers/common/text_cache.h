@@ -23,6 +23,9 @@ static inline struct text_key text_key(const void *bytes, size_t length)
 }
 
 uint32_t text_cache_get(const struct text_cache *cache, struct text_key key); /* NO_ID if absent */
+/* Gets each key's value, sooner than one call for each would. A zeroed key gets NO_ID. */
+void text_cache_get_all(const struct text_cache *cache, const struct text_key *keys, size_t count,
+                        uint32_t *values);
 /* The key must be absent. */
 void text_cache_put(struct text_cache *cache, struct text_key key, uint32_t value);
 void text_cache_clear(struct text_cache *cache);

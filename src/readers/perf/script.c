@@ -163,11 +163,18 @@ static void take_record(struct script_file *file, const char *record)
     }
 }
 
-static void start_sample(struct script_file *file, const struct sample_header *header)
+/* Null if the header is that of a sample. */
+static const char *record_of(const struct sample_header *header)
 {
     const char *kind = header->event.length ? header->event.text : header->rest.text;
-    if (starts_with(kind, record_mark)) {
-        take_record(file, kind);
+    return starts_with(kind, record_mark) ? kind : NULL;
+}
+
+static void start_sample(struct script_file *file, const struct sample_header *header)
+{
+    const char *record = record_of(header);
+    if (record) {
+        take_record(file, record);
         return;
     }
     end_sample(file);
@@ -185,10 +192,16 @@ static void start_sample(struct script_file *file, const struct sample_header *h
 
 static void start_bare_sample(struct script_file *file, struct span first_frame)
 {
-    struct sample_header header = empty_sample_header();
-    start_sample(file, &header);
+    start_sample(file, &empty_sample_header);
     if (!stacks_add_known(file->stacks, first_frame))
         add_frame(file, first_frame, false);
+}
+
+static bool is_timed_header(const struct sample_header *header)
+{
+    return header->has_time &&
+           (header->thread >= 0 || header->event.length || !header->rest.length ||
+            is_whole_frame(header->rest) || span_is(header->command, ":-1"));
 }
 
 /* Without a time, a header is told from program output and from frames by what else it has. */
@@ -198,8 +211,7 @@ static bool is_header(const struct script_file *file, struct span line,
     if (!parse_sample_header(line, header))
         return false;
     if (header->has_time)
-        return header->thread >= 0 || header->event.length || !header->rest.length ||
-               is_whole_frame(header->rest) || span_is(header->command, ":-1");
+        return is_timed_header(header);
     if (file->sample.has_time || (file->open && !file->frame_in_header && is_whole_frame(line)))
         return false;
     struct frame_text frame;
@@ -247,14 +259,58 @@ static bool ends_well(const struct script_file *file, struct span line)
     return file->open && memchr(line.text, ':', line.length) && line.text[line.length - 1] != ':';
 }
 
+/* What other threads work out ahead: a sample's header, and the lines that follow it. */
+struct sample_note {
+    struct sample_header header;
+    struct known_lines known;
+};
+
+/* Only a header with a time can be told without knowing what came before it. */
+static bool starts_sample_anywhere(struct span line, struct sample_header *header)
+{
+    return *line.text != '\t' && !starts_with(skip_blanks(line.text), "# ") &&
+           parse_sample_header(line, header) && is_timed_header(header) && !record_of(header);
+}
+
+static void note_samples(void *context, struct noted_line *lines, size_t count, struct arena *arena)
+{
+    struct stacks *stacks = context;
+    struct text_key *keys = arena_alloc(arena, count * sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        struct span line = {lines[i].text, lines[i].length};
+        struct sample_header header;
+        if (!line.length)
+            continue;
+        if (starts_sample_anywhere(line, &header)) {
+            struct sample_note *note = arena_alloc(arena, sizeof *note);
+            note->header = header;
+            lines[i].note = note;
+        } else {
+            keys[i] = text_key(line.text, line.length);
+        }
+    }
+    uint32_t *ids = arena_alloc(arena, count * sizeof *ids);
+    uint32_t clearings = shared_cache_get_all(&stacks->line_by_text, keys, count, ids);
+    uint32_t known = 0; /* of the lines after line i */
+    for (size_t i = count; i-- > 0; known = ids[i] == NO_ID ? 0 : known + 1) {
+        struct sample_note *note = lines[i].note;
+        if (note)
+            note->known = (struct known_lines){ids + i + 1, known, clearings};
+    }
+}
+
 static void read_samples(struct script_file *file)
 {
     struct input *input = file->input;
     struct profile *profile = file->reading->profile;
     for (char *text; (text = input_line(input));) {
         struct span line = {text, input_line_length(input)};
+        const struct sample_note *note = input_line_note(input);
         if (!line.length) {
             end_sample(file);
+        } else if (note && !profile_failed(profile)) {
+            start_sample(file, &note->header);
+            input_skip_noted_lines(input, stacks_add_all_known(file->stacks, &note->known));
         } else if (!file->open || !stacks_add_known(file->stacks, line)) {
             if (profile_failed(profile))
                 return;
@@ -286,7 +342,10 @@ static bool read_text(struct script_run *run, struct script_file file)
     struct input *opened = reading->input; /* for a recording, `input` is perf's output instead */
     reading->input = input;
     costs_begin_file(&run->costs, reading->error);
+    if (!file.bare && !file.is_recording)
+        input_start_notes(input, note_samples, file.stacks);
     read_samples(&file);
+    input_stop_notes(input);
     reading->input = opened;
     run->stacks.sample.count = 0;
     mappings_clear(&run->stacks.mappings);
@@ -308,8 +367,8 @@ static bool read_text(struct script_run *run, struct script_file file)
 struct script_run *script_run_new(struct profile *profile, struct source_lines *lines)
 {
     struct script_run *run = xcalloc(1, sizeof *run);
-    run->stacks.profile = run->costs.profile = profile;
-    run->stacks.source_lines = lines;
+    stacks_init(&run->stacks, profile, lines);
+    run->costs.profile = profile;
     profile->identity = IDENTITY_MODULE;
     return run;
 }

@@ -16,9 +16,15 @@ static char *scratch_copy(struct stacks *stacks, struct span text)
 
 static void forget_lines(struct stacks *stacks)
 {
-    text_cache_clear(&stacks->line_by_text);
+    shared_cache_clear(&stacks->line_by_text);
     text_cache_clear(&stacks->node_by_lines);
     stacks->lines.count = 0;
+}
+
+void stacks_init(struct stacks *stacks, struct profile *profile, struct source_lines *source_lines)
+{
+    *stacks = (struct stacks){.profile = profile, .source_lines = source_lines};
+    shared_cache_init(&stacks->line_by_text);
 }
 
 void stacks_set_unwinding(struct stacks *stacks, bool by_dwarf)
@@ -30,11 +36,22 @@ void stacks_set_unwinding(struct stacks *stacks, bool by_dwarf)
 
 bool stacks_add_known(struct stacks *stacks, struct span line)
 {
-    uint32_t id = text_cache_get(&stacks->line_by_text, text_key(line.text, line.length));
+    uint32_t id = text_cache_get(&stacks->line_by_text.cache, text_key(line.text, line.length));
     if (id == NO_ID)
         return false;
     vec_push(&stacks->sample, id);
     return true;
+}
+
+size_t stacks_add_all_known(struct stacks *stacks, const struct known_lines *known)
+{
+    if (!known->count || known->clearings != stacks->line_by_text.clearings)
+        return 0;
+    vec_reserve(&stacks->sample, stacks->sample.count + known->count);
+    memcpy(stacks->sample.items + stacks->sample.count, known->ids,
+           known->count * sizeof *known->ids);
+    stacks->sample.count += known->count;
+    return known->count;
 }
 
 static void add_new(struct stacks *stacks, struct span text, struct stack_line line)
@@ -42,7 +59,7 @@ static void add_new(struct stacks *stacks, struct span text, struct stack_line l
     uint32_t id = (uint32_t)stacks->lines.count;
     vec_push(&stacks->lines, line);
     vec_push(&stacks->sample, id);
-    text_cache_put(&stacks->line_by_text, text_key(text.text, text.length), id);
+    shared_cache_put(&stacks->line_by_text, text_key(text.text, text.length), id);
 }
 
 void stacks_add_frame(struct stacks *stacks, struct span line, const struct frame_text *frame)
@@ -221,14 +238,15 @@ uint32_t stacks_end_sample(struct stacks *stacks, int32_t process, bool is_chain
             text_cache_put(&stacks->node_by_lines, key, node);
     }
     stacks->sample.count = 0;
-    if (stacks->line_by_text.size > LINE_CACHE_SIZE)
+    if (stacks->line_by_text.cache.size > LINE_CACHE_SIZE)
         forget_lines(stacks);
     return node;
 }
 
 void stacks_free(struct stacks *stacks)
 {
-    forget_lines(stacks);
+    shared_cache_free(&stacks->line_by_text);
+    text_cache_clear(&stacks->node_by_lines);
     mappings_clear(&stacks->mappings);
     free(stacks->lines.items);
     free(stacks->sample.items);

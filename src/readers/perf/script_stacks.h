@@ -7,7 +7,7 @@
 
 #include "prentice/builder.h"
 #include "prentice/text.h"
-#include "readers/common/text_cache.h"
+#include "readers/common/shared_cache.h"
 #include "readers/perf/mappings.h"
 #include "readers/perf/script_syntax.h"
 #include "readers/perf/source_lines.h"
@@ -23,19 +23,28 @@ struct stack_line {
     bool inlined;
 };
 
-/* Zero it and set `profile`, and `source_lines` if the frames' lines are to be looked up. */
 struct stacks {
     struct profile *profile;
     struct source_lines *source_lines;
     struct mappings mappings; /* of the current file */
     bool unwound_by_dwarf;    /* see stacks_set_unwinding() */
-    struct text_cache line_by_text, node_by_lines;
+    struct shared_cache line_by_text;
+    struct text_cache node_by_lines;
     VEC(struct stack_line) lines;
     VEC(uint32_t) sample; /* the lines of the current sample, innermost first */
     VEC(struct stack_line) frames;
     struct buffer scratch;
 };
 
+/* Consecutive lines that had been met before, as another thread found them in `line_by_text`. */
+struct known_lines {
+    const uint32_t *ids;
+    uint32_t count;
+    uint32_t clearings; /* of the cache, at that time */
+};
+
+/* `source_lines` is null unless the frames' lines are to be looked up. */
+void stacks_init(struct stacks *stacks, struct profile *profile, struct source_lines *source_lines);
 /* Says whether the stacks that follow were recorded with --call-graph dwarf. */
 void stacks_set_unwinding(struct stacks *stacks, bool by_dwarf);
 
@@ -44,6 +53,8 @@ bool stacks_add_known(struct stacks *stacks, struct span line);
 void stacks_add_frame(struct stacks *stacks, struct span line, const struct frame_text *frame);
 /* Passes over a line that is not a source position. */
 void stacks_add_position(struct stacks *stacks, struct span line);
+/* Adds all of them, or none if their ids have been forgotten since. Returns how many. */
+size_t stacks_add_all_known(struct stacks *stacks, const struct known_lines *known);
 /* Drops the sample's first `count` lines if a frame follows them. */
 void stacks_drop_before_frame(struct stacks *stacks, size_t count);
 /* The node of the current sample's innermost frame. The sample is then empty. `is_chain` is

@@ -157,23 +157,19 @@ static bool parse_before_event(const struct span *words, size_t count, struct sa
     return parse_origin(words, count, header);
 }
 
-struct sample_header empty_sample_header(void)
-{
-    const struct span none = {"", 0};
-    return (struct sample_header){.command = none,
-                                  .event = none,
-                                  .rest = none,
-                                  .process = -1,
-                                  .thread = -1,
-                                  .period = UNKNOWN,
-                                  .cpu = -1};
-}
+const struct sample_header empty_sample_header = {.command = {"", 0},
+                                                  .event = {"", 0},
+                                                  .rest = {"", 0},
+                                                  .process = -1,
+                                                  .thread = -1,
+                                                  .period = UNKNOWN,
+                                                  .cpu = -1};
 
 bool parse_sample_header(struct span line, struct sample_header *header)
 {
     struct span words[MOST_WORDS], rest = line;
     size_t count = 0;
-    *header = empty_sample_header();
+    *header = empty_sample_header;
     for (; count < MOST_WORDS && rest.length; count++) {
         words[count] = take_word(&rest);
         if (ends_in_colon(words[count]) && is_time(words[count])) {

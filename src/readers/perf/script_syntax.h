@@ -33,7 +33,7 @@ struct frame_text {
 };
 
 /* A header of which nothing is printed. */
-struct sample_header empty_sample_header(void);
+extern const struct sample_header empty_sample_header;
 bool parse_sample_header(struct span line, struct sample_header *header);
 bool parse_frame_text(struct span line, struct frame_text *frame);
 bool span_is(struct span span, const char *text);
