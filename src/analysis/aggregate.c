@@ -52,9 +52,11 @@ static bool read_rows(struct analysis *analysis, const struct aggregation *work,
     if (!stats && *sums)
         return true;
     size_t count = work->paths->count;
+    /* The last bucket is only there for the sums. */
+    size_t bucket_count = work->bucket_count - (*sums != NULL);
     struct reduction reduction = {
         .rows = rows,
-        .group_count = stats ? work->bucket_count : count / KEYS_PER_TASK + 1,
+        .group_count = stats ? bucket_count : count / KEYS_PER_TASK + 1,
         .gather = stats ? gather_bucket : gather_in_order,
         .context = work,
         .stats = stats,

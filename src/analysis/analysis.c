@@ -3,6 +3,7 @@
 
 #include "analysis/arcs.h"
 #include "analysis/calltree.h"
+#include "analysis/lines.h"
 #include "analysis/metrics/derived.h"
 #include "analysis/paths.h"
 #include "analysis/thread_variants.h"
@@ -94,9 +95,7 @@ void analysis_free(struct analysis *analysis)
             free(analysis->flats[i]->entries.items);
         free(analysis->flats[i]);
     }
-    if (analysis->lines)
-        free(analysis->lines->entries.items);
-    free(analysis->lines);
+    line_costs_free(analysis->lines);
     map_free(&analysis->group_index);
     free(analysis->group_percent_bases.items);
     thread_variants_free(analysis->thread_variants);

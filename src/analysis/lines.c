@@ -10,8 +10,15 @@
 
 struct listing {
     struct line_costs *lines;
+    uint32_t function; /* the only one that is listed, or NO_ID for all */
     struct index index;
+    bool tree_has_lines;
 };
+
+static bool is_listed(const struct listing *listing, struct source_line place)
+{
+    return place.line && (listing->function == NO_ID || place.function == listing->function);
+}
 
 static uint32_t entry_for(struct listing *listing, struct source_line place)
 {
@@ -67,7 +74,8 @@ static bool list_from_paths(struct analysis *analysis, struct listing *listing)
     uint32_t *entry_of = xcalloc(summed->tree.count, sizeof *entry_of);
     for (uint32_t i = 0; i < summed->tree.count; i++) {
         struct source_line place = line_of_node(analysis, i);
-        entry_of[i] = place.line ? entry_for(listing, place) : NO_ID;
+        listing->tree_has_lines |= place.line != 0;
+        entry_of[i] = is_listed(listing, place) ? entry_for(listing, place) : NO_ID;
     }
     size_t count = listing->lines->entries.count;
     struct cost *costs = count ? aggregate_tree(analysis, summed, entry_of, count) : NULL;
@@ -86,63 +94,67 @@ static bool list_from_paths(struct analysis *analysis, struct listing *listing)
 static bool is_wanted(const struct analysis *analysis, const struct source_line *place)
 {
     if (place->function == NO_ID)
-        return place->line && !analysis->focus;
+        return !analysis->focus;
     const struct function *function = &analysis->info.profile->functions.items[place->function];
-    return place->line && passes_focus_and_hide(analysis, function);
+    return passes_focus_and_hide(analysis, function);
+}
+
+static void overlay_line(struct analysis *analysis, struct listing *listing, uint32_t line,
+                         const struct rank_stats *self, const struct rank_stats *total)
+{
+    const struct profile *profile = analysis->info.profile;
+    struct subject subject = {SUBJECT_LINE, line};
+    struct cost reported = unknown_cost();
+    apply_reported(analysis, subject, &reported);
+    if (!(known(self->mean) || known(total->mean) || cost_is_known(&reported)))
+        return;
+    uint32_t id = entry_for(listing, profile->lines.items[line]);
+    struct line_entry *entry = &listing->lines->entries.items[id];
+    if (line < profile->line_calls.count)
+        entry->callee = profile->line_calls.items[line].callee;
+    if (known(self->mean)) {
+        cost_set_self(&entry->cost, self);
+        cost_set_spread(&entry->cost, self);
+    }
+    if (known(total->mean))
+        cost_set_total(&entry->cost, total);
+    apply_reported(analysis, subject, &entry->cost);
 }
 
 static bool overlay_flat_and_reported(struct analysis *analysis, struct listing *listing)
 {
     const struct profile *profile = analysis->info.profile;
-    struct metric_rows self_rows = analysis->plan.values[VALUES_LINE_SELF];
-    struct metric_rows total_rows = analysis->plan.values[VALUES_LINE_TOTAL];
+    struct keys lines = {0};
+    for (uint32_t i = 0; i < profile->lines.count; i++)
+        if (is_listed(listing, profile->lines.items[i]) &&
+            is_wanted(analysis, &profile->lines.items[i]))
+            vec_push(&lines.list, i);
     struct rank_stats *self =
-        rank_stats_of_each_key(&analysis->watch, &self_rows, profile->lines.count);
+        rank_stats_of_keys(&analysis->watch, &analysis->plan.values[VALUES_LINE_SELF], &lines);
     struct rank_stats *total =
-        rank_stats_of_each_key(&analysis->watch, &total_rows, profile->lines.count);
+        rank_stats_of_keys(&analysis->watch, &analysis->plan.values[VALUES_LINE_TOTAL], &lines);
     bool done = self && total;
-    for (uint32_t i = 0; done && i < profile->lines.count; i++) {
-        if (!is_wanted(analysis, &profile->lines.items[i]))
-            continue;
-        struct subject subject = {SUBJECT_LINE, i};
-        struct cost reported = unknown_cost();
-        apply_reported(analysis, subject, &reported);
-        if (!(known(self[i].mean) || known(total[i].mean) || cost_is_known(&reported)))
-            continue;
-        uint32_t id = entry_for(listing, profile->lines.items[i]);
-        struct cost *cost = &listing->lines->entries.items[id].cost;
-        if (i < profile->line_calls.count)
-            listing->lines->entries.items[id].callee = profile->line_calls.items[i].callee;
-        if (known(self[i].mean)) {
-            cost_set_self(cost, &self[i]);
-            cost_set_spread(cost, &self[i]);
-        }
-        if (known(total[i].mean))
-            cost_set_total(cost, &total[i]);
-        apply_reported(analysis, subject, cost);
-    }
+    for (size_t i = 0; done && i < lines.list.count; i++)
+        overlay_line(analysis, listing, lines.list.items[i], &self[i], &total[i]);
     free(self);
     free(total);
+    free(lines.list.items);
     return done;
 }
 
-const struct line_costs *analysis_lines(struct analysis *analysis)
+/* Allocated; null on failure. */
+static struct line_costs *list_lines(struct analysis *analysis, uint32_t function)
 {
-    if (analysis->lines)
-        return analysis->lines;
-    if (is_joined(analysis))
-        return joined_lines(analysis);
     const struct flat *flat = analysis_flat(analysis, GROUP_BY_FUNCTION);
     if (!flat)
         return NULL;
-    struct listing listing = {.lines = xcalloc(1, sizeof *listing.lines)};
+    struct listing listing = {.lines = xcalloc(1, sizeof *listing.lines), .function = function};
     bool done = !analysis->plan.lines_from_tree || list_from_paths(analysis, &listing);
-    if (done && !(analysis->plan.tree_lines_alone && listing.lines->entries.count))
+    if (done && !(analysis->plan.tree_lines_alone && listing.tree_has_lines))
         done = overlay_flat_and_reported(analysis, &listing);
     index_free(&listing.index);
     if (!done) {
-        free(listing.lines->entries.items);
-        free(listing.lines);
+        line_costs_free(listing.lines);
         return NULL;
     }
     for (size_t i = 0; i < listing.lines->entries.count; i++) {
@@ -150,5 +162,34 @@ const struct line_costs *analysis_lines(struct analysis *analysis)
         cost_set_percentages(&entry->cost, percent_base_for(analysis, entry->place.function,
                                                             flat->percent_base_mean));
     }
-    return analysis->lines = listing.lines;
+    return listing.lines;
+}
+
+const struct line_costs *analysis_lines(struct analysis *analysis)
+{
+    if (analysis->lines)
+        return analysis->lines;
+    return is_joined(analysis) ? joined_lines(analysis)
+                               : (analysis->lines = list_lines(analysis, NO_ID));
+}
+
+struct line_costs *lines_of_function(struct analysis *analysis, uint32_t function)
+{
+    if (!is_joined(analysis))
+        return list_lines(analysis, function);
+    const struct line_costs *all = analysis_lines(analysis);
+    if (!all)
+        return NULL;
+    struct line_costs *own = xcalloc(1, sizeof *own);
+    for (size_t i = 0; i < all->entries.count; i++)
+        if (all->entries.items[i].place.function == function)
+            vec_push(&own->entries, all->entries.items[i]);
+    return own;
+}
+
+void line_costs_free(struct line_costs *lines)
+{
+    if (lines)
+        free(lines->entries.items);
+    free(lines);
 }

@@ -389,26 +389,47 @@ bool reduce_groups(const struct watch *watch, const struct reduction *reduction)
     return reduce_groups_with_sides(watch, reduction, NULL, 0);
 }
 
-static void gather_one(const void *context, size_t key, struct keys *keys)
+/* `listed` is null if a key's place is the key itself. */
+static uint32_t key_at(const struct keys *listed, size_t place)
 {
-    (void)context;
-    vec_push(&keys->list, (uint32_t)key);
+    return listed ? listed->list.items[place] : (uint32_t)place;
+}
+
+static void gather_one(const void *listed, size_t place, struct keys *keys)
+{
+    vec_push(&keys->list, key_at(listed, place));
+}
+
+static struct rank_stats *stats_of_single_keys(const struct watch *watch,
+                                               const struct metric_rows *rows,
+                                               const struct keys *listed, size_t count)
+{
+    struct rank_stats *stats = xcalloc(count, sizeof *stats);
+    struct reduction reduction = {.rows = rows,
+                                  .group_count = count,
+                                  .gather = gather_one,
+                                  .context = listed,
+                                  .stats = stats};
+    if (rows->source && !reduce_groups(watch, &reduction)) {
+        free(stats);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!metric_rows_has(rows, key_at(listed, i)))
+            stats[i] = unknown_rank_stats();
+    return stats;
 }
 
 struct rank_stats *rank_stats_of_each_key(const struct watch *watch, const struct metric_rows *rows,
                                           size_t count)
 {
-    struct rank_stats *stats = xcalloc(count, sizeof *stats);
-    struct reduction reduction = {
-        .rows = rows, .group_count = count, .gather = gather_one, .stats = stats};
-    if (rows->source && !reduce_groups(watch, &reduction)) {
-        free(stats);
-        return NULL;
-    }
-    for (size_t key = 0; key < count; key++)
-        if (!metric_rows_has(rows, (uint32_t)key))
-            stats[key] = unknown_rank_stats();
-    return stats;
+    return stats_of_single_keys(watch, rows, NULL, count);
+}
+
+struct rank_stats *rank_stats_of_keys(const struct watch *watch, const struct metric_rows *rows,
+                                      const struct keys *keys)
+{
+    return stats_of_single_keys(watch, rows, keys, keys->list.count);
 }
 
 static void reduce_part(void *context, size_t lane_index, size_t part)

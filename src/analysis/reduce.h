@@ -63,6 +63,9 @@ bool reduce_groups_with_sides(const struct watch *watch, const struct reduction 
 /* Allocated statistics for each key below `count`, unknown without a row; null on failure. */
 struct rank_stats *rank_stats_of_each_key(const struct watch *watch, const struct metric_rows *rows,
                                           size_t count);
+/* Likewise for these keys, in their order. */
+struct rank_stats *rank_stats_of_keys(const struct watch *watch, const struct metric_rows *rows,
+                                      const struct keys *keys);
 /* The allocated combination of the keys' rows, at the selected locations; null on failure. */
 double *reduce_keys(const struct watch *watch, const struct metric_rows *rows,
                     const struct keys *keys);

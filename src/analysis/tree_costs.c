@@ -169,6 +169,16 @@ struct summed_tree *analysis_summed_tree(struct analysis *analysis)
     return summed->self ? summed : NULL;
 }
 
+bool has_paths_by_rank(const struct analysis *analysis)
+{
+    return analysis->plan.part_by_rank.tree;
+}
+
+double mean_total_of_node(const struct analysis *analysis, uint32_t node)
+{
+    return rank_stats_of_sum(&analysis->paths->self, analysis->by_function->total[node]).mean;
+}
+
 const struct calltree *analysis_tree(struct analysis *analysis)
 {
     if (is_joined(analysis))

@@ -11,4 +11,9 @@ struct summed_tree *analysis_summed_tree(struct analysis *analysis); /* by funct
 uint32_t reported_node(const struct analysis *analysis, uint32_t node);
 void node_stats_free(struct node_stats *node_stats);
 
+/* Whether the tree was recorded, and holds values of each selected rank. */
+bool has_paths_by_rank(const struct analysis *analysis);
+/* After analysis_summed_tree(). The nodes are the same under any choice of ranks. */
+double mean_total_of_node(const struct analysis *analysis, uint32_t node);
+
 #endif

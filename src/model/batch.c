@@ -48,11 +48,9 @@ void batch_add_records(struct batch_writer *writer, const union word *records, s
 
 /* Replaces the latest part's records by a single one, where that is sure to be shorter. Example:
  * 128 files give a value each, in 256 words; as one run of whole numbers they take 66. */
-static void join_records(struct batch_writer *writer)
+static void join_records(struct batch_writer *writer, union word *records, size_t size,
+                         struct index_span span)
 {
-    union word *records = writer->words.items + writer->part + 1;
-    size_t size = writer->words.count - writer->part - 1;
-    struct index_span span = records_span(records, size);
     if (size == record_size(records) || span_size(span) + 2 > size)
         return;
     while (writer->row.count < span.end)
@@ -88,8 +86,12 @@ static void flush(struct batch_writer *writer)
 
 void batch_end_part(struct batch_writer *writer)
 {
-    join_records(writer);
     struct batch *batch = &writer->batch;
+    union word *records = writer->words.items + writer->part + 1;
+    size_t unjoined_size = writer->words.count - writer->part - 1;
+    struct index_span span = records_span(records, unjoined_size);
+    batch->locations = span_around(batch->locations, span);
+    join_records(writer, records, unjoined_size, span);
     size_t size = writer->words.count - writer->part;
     writer->words.items[writer->part].header.count = (size - 1) & MOST_RECORD_COUNT;
     batch->size += size;

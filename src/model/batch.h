@@ -19,7 +19,8 @@ struct batch {
     uint64_t offset;      /* from here on */
     uint64_t size;
     size_t largest_part;
-    uint32_t key_count; /* no key reaches this */
+    struct index_span locations; /* from the first to the last that has a value */
+    uint32_t key_count;          /* no key reaches this */
     /* Where each key's part starts, and last the batch's size. Null for a batch that can only be
      * merged, as its keys are too many for its size. */
     uint64_t *starts;

@@ -103,7 +103,7 @@ static bool add_within(const struct row_source *source, uint32_t key, double *su
     }
     for (size_t i = 0; i < store->batches.count; i++) {
         const struct batch *batch = &store->batches.items[i];
-        if (!part_size(batch, key))
+        if (!part_size(batch, key) || !span_size(span_overlap(batch->locations, access->wanted)))
             continue;
         const union word *part = fetch_part(store, batch, key, access, error);
         if (!part)

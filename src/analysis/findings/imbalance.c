@@ -3,8 +3,10 @@
  * Example: solve takes 14 s on rank 3 and 10 s on the other three ranks, which spend 4 s longer
  * in MPI_Allreduce. Both functions are out of balance, but only solve is a cause. It costs max -
  * mean = 3 s. If pack is slow on rank 3 too, the two are one cause. */
+
 #include "analysis/findings/rules.h"
 #include "analysis/findings/wording.h"
+#include "analysis/tree_costs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +28,8 @@ static const double EXPLAINED_SHARE_IF_SCATTERED = 0.05;
  * it costs the second share of the run. The POP centre takes 0.9 as good. */
 static const double LEAST_LOAD_BALANCE = 0.9;
 static const double LEAST_SCATTER_COST = 0.05;
-/* A function whose total has more of the work than this, such as main, says nothing of where. */
+/* A function is to blame only if its share of the work is at most this much of its share of the
+ * excess. That rules out main, and any large function of a rank that is slow throughout. */
 static const double MOST_WORK_OF_CULPRIT = 0.75;
 
 /* The share of a cause's excess that the slow ranks do not make up for elsewhere. Example: even
@@ -89,11 +92,11 @@ static bool may_be_cause(const struct imbalance_search *search, const struct par
     return is_busy(activity) && !has_kind(context, part->charge.function, KIND_PLACEHOLDER);
 }
 
+/* Not yet measured, which takes a sort of all ranks. */
 static struct cause cause_of_part(const struct imbalance_search *search, const struct part *part)
 {
     struct cause cause = {.values = values_of_part(search, part)};
     vec_push(&cause.parts, part);
-    cause_measure(search, &cause);
     return cause;
 }
 
@@ -105,6 +108,9 @@ static void find_uneven_parts(struct imbalance_search *search)
         if (!may_be_cause(search, part) || part->peak < LEAST_PART_COST * context->run)
             continue;
         struct cause cause = cause_of_part(search, part);
+        cause_find_cost(search, &cause);
+        if (cause.cost >= LEAST_PART_COST * context->run)
+            cause_measure(search, &cause);
         if (cause.outliers.significant && is_shared(search, &cause))
             cause.cost *= share_not_cancelled(search, &cause);
         else
@@ -217,8 +223,9 @@ static void narrow_to_part(const struct imbalance_search *search, struct cause *
         if (!may_be_cause(search, &breakdown->parts.items[i]))
             continue;
         struct cause cause = cause_of_part(search, &breakdown->parts.items[i]);
-        if (cause.outliers.contrast.count &&
-            excess_on(search, cause.values, work->outliers.slow) > EXPLAINED_SHARE * excess) {
+        if (excess_on(search, cause.values, work->outliers.slow) > EXPLAINED_SHARE * excess)
+            cause_measure(search, &cause);
+        if (cause.outliers.contrast.count) {
             cause.cost = fmin(cause.cost, work->cost);
             cause_free(work);
             *work = cause;
@@ -254,23 +261,30 @@ static void find_uneven_work(struct imbalance_search *search)
 }
 
 /* Where many small functions make up an excess: the deepest function of the program whose total
- * holds most of it, or null. This takes the tree's spread, which is across threads if there are
- * any. */
+ * holds most of it on the slowest rank, or null. Only that rank's values are read. */
 static const struct tree_node *enclosing_function(struct imbalance_search *search,
                                                   const struct cause *work)
 {
     struct rule_context *context = search->context;
-    if (!context->breakdown.tree || context->settings.by == BY_THREAD)
+    const struct calltree *tree = context->breakdown.tree;
+    if (!tree || context->settings.by == BY_THREAD || !has_paths_by_rank(context->analysis))
         return NULL;
-    const struct calltree *tree = analysis_tree(context->analysis);
-    context->has_failed |= !tree;
-    double most = MOST_WORK_OF_CULPRIT * mean_of_activities(&context->breakdown, is_busy);
+    struct analysis_settings settings = context->settings;
+    settings.ranks = phrase(context, "%d", search->numbers[work->highest]);
+    struct analysis *slowest = context->analyses->under(context->analyses->context, &settings);
+    if (slowest && !has_paths_by_rank(slowest))
+        return NULL;
+    if (!slowest || !analysis_summed_tree(slowest)) {
+        context->has_failed = true;
+        return NULL;
+    }
+    double all_work = mean_of_activities(&context->breakdown, is_busy);
     const struct tree_node *deepest = NULL;
-    for (uint32_t i = 0; tree && i < tree->count; i++) {
-        struct cost cost = analysis_node_cost(context->analysis, i);
-        if (has_kind(context, tree->nodes[i].function, KIND_OWN_CODE) &&
-            cost.imb > EXPLAINED_SHARE * work->cost && cost.total_mean < most &&
-            cost.max_rank == search->numbers[work->highest] &&
+    for (uint32_t i = 0; i < tree->count; i++) {
+        double mean = mean_total_of_node(context->analysis, i);
+        double share = fmin((mean_total_of_node(slowest, i) - mean) / work->cost, 1);
+        if (has_kind(context, tree->nodes[i].function, KIND_OWN_CODE) && known(mean) &&
+            share > EXPLAINED_SHARE && mean / all_work < MOST_WORK_OF_CULPRIT * share &&
             (!deepest || tree->nodes[i].depth > deepest->depth))
             deepest = &tree->nodes[i];
     }

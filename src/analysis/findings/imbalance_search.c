@@ -87,14 +87,19 @@ double excess_on(const struct imbalance_search *search, const double *values, co
 
 void cause_measure(const struct imbalance_search *search, struct cause *cause)
 {
-    const double *values = cause->values;
-    struct observations observed = {search->participants, search->numbers, values, search->count,
-                                    sample_weight(search->context->metric)};
+    struct observations observed = {search->participants, search->numbers, cause->values,
+                                    search->count, sample_weight(search->context->metric)};
     /* The mean of several ranks' threads stands on the samples of them all. */
     if (search->by_thread)
         observed.weight /= (double)search->context->breakdown.ranks.entries.count;
     free(cause->outliers.slow);
     cause->outliers = find_outliers(&observed);
+    cause_find_cost(search, cause);
+}
+
+void cause_find_cost(const struct imbalance_search *search, struct cause *cause)
+{
+    const double *values = cause->values;
     double sum = 0;
     for (size_t i = 0; i < search->count; i++) {
         sum += values[i];

@@ -39,6 +39,8 @@ double excess_on(const struct imbalance_search *search, const double *values, co
 
 /* Works out the outliers and extremes of the cause's values, and max - mean as its cost. */
 void cause_measure(const struct imbalance_search *search, struct cause *cause);
+/* Only its cost, and its lowest and highest participant, which is much quicker. */
+void cause_find_cost(const struct imbalance_search *search, struct cause *cause);
 void cause_free(struct cause *cause);
 
 /* mirrored_waits.c: adds a finding for each wait that is the other side of a reported cause. */

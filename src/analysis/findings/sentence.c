@@ -1,5 +1,6 @@
 #include "analysis/findings/sentence.h"
 
+#include "analysis/lines.h"
 #include "prentice/compare.h"
 
 #include <stdarg.h>
@@ -146,9 +147,9 @@ const char *place_of(struct rule_context *context, struct finding *finding, enum
 {
     if (finding->function == NO_ID || !analysis_info_of(context->analysis)->evidence.lines)
         return "";
-    const struct line_costs *lines = analysis_lines(context->analysis);
+    struct line_costs *lines = lines_of_function(context->analysis, finding->function);
     context->has_failed |= !lines;
-    const struct line_entry *best = NULL;
+    struct source_line best = {0};
     double most = 0, all = 0;
     for (size_t i = 0; lines && i < lines->entries.count; i++) {
         const struct line_entry *entry = &lines->entries.items[i];
@@ -156,15 +157,16 @@ const char *place_of(struct rule_context *context, struct finding *finding, enum
                                   [LINE_TOTAL] = entry->cost.total_mean,
                                   [LINE_IMBALANCE] = entry->cost.imb};
         double value = figures[figure];
-        if (entry->place.function != finding->function || !(value > 0))
+        if (!(value > 0))
             continue;
         all += value;
-        best = value > most ? entry : best;
+        best = value > most ? entry->place : best;
         most = fmax(most, value);
     }
-    if (!best || !best->place.file || most < all / LINE_PARTS)
+    line_costs_free(lines);
+    if (!best.file || most < all / LINE_PARTS)
         return "";
-    finding->file = best->place.file;
-    finding->line = best->place.line;
+    finding->file = best.file;
+    finding->line = best.line;
     return phrase(context, " (%s:%d)", base_name(finding->file), finding->line);
 }

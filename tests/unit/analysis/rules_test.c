@@ -4,6 +4,7 @@
 #include "prentice/view.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -476,4 +477,42 @@ Test(rules, the_profiler_s_errors_come_first_and_an_all_clear_is_no_headline)
     expect_words(1, "headline", "loads miss");
     expect_words(2, "text", "well-optimized");
     cr_expect_str_eq(said(2, "headline"), "");
+}
+
+enum { SMALL_FUNCTIONS = 400 };
+
+/* Four ranks wait for each other. main calls `chemistry` and `transport`, each with many small
+ * functions, and on rank 2 those are slower by these factors. */
+static void examine_small_functions(double chemistry_factor, double transport_factor)
+{
+    const double chemistry = 6, transport = 4;
+    double slow = chemistry * chemistry_factor + transport * transport_factor;
+    struct profile *profile = new_profile();
+    for (int rank = 0; rank < 4; rank++) {
+        uint32_t location = profile_location(profile, rank, 0);
+        for (int i = 0; i < SMALL_FUNCTIONS; i++) {
+            char path[64];
+            snprintf(path, sizeof path, "main;chemistry;react_%d", i);
+            profile_add(profile, 0, node_of(profile, path), location,
+                        chemistry * (rank == 2 ? chemistry_factor : 1) / SMALL_FUNCTIONS);
+            snprintf(path, sizeof path, "main;transport;advect_%d", i);
+            profile_add(profile, 0, node_of(profile, path), location,
+                        transport * (rank == 2 ? transport_factor : 1) / SMALL_FUNCTIONS);
+        }
+        profile_add(profile, 0, node_of(profile, "main;MPI_Barrier"), location,
+                    rank == 2 ? 0 : slow - chemistry - transport);
+    }
+    examine(profile);
+}
+
+Test(rules, an_excess_in_many_small_functions_is_charged_to_their_caller)
+{
+    examine_small_functions(1.5, 1);
+    expect_finding(0, "imbalance", "chemistry", 2.25);
+}
+
+Test(rules, a_rank_that_is_slow_throughout_has_no_function_to_blame)
+{
+    examine_small_functions(1.5, 1.5);
+    expect_finding(0, "imbalance", "", 3.75);
 }
