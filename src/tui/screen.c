@@ -99,7 +99,7 @@ static struct hint_list hints_for_pane(struct explorer *explorer)
         add_hints(&list, restore);
     if (pane->kind->first_hints)
         add_hints(&list, pane->kind->first_hints(explorer));
-    add_hints(&list, (const struct hint[]){suggested_hint(explorer), {0}});
+    add_hints(&list, (const struct hint[]){hint_for_screen(explorer), {0}});
     if (pane_table(explorer, pane))
         add_hints(&list, pane->kind->hints);
     if (explorer->layout.shown_count > 1)
@@ -135,8 +135,20 @@ static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
     for (const struct hint *hint = last; hint->action; hint++)
         room -= hint_width(explorer, hint);
     struct hint_list list = hints_for_pane(explorer);
-    int x = draw_hints(explorer, canvas, list.hints.items, 0, room);
-    draw_hints(explorer, canvas, last, x, end);
+    int last_start = draw_hints(explorer, canvas, list.hints.items, 0, room);
+    int last_end = draw_hints(explorer, canvas, last, last_start, end);
+
+    /* The row's hint comes and goes as the cursor moves, so it shifts no other: that would be
+     * restless, and slow over ssh. It ends the line, or else covers the last of the pane's hints.
+     */
+    const struct hint of_row[] = {hint_for_row(explorer), {0}};
+    if (of_row->action && draw_hints(explorer, canvas, of_row, last_end, end) == last_end &&
+        hint_width(explorer, of_row) <= last_start) {
+        canvas_fill(canvas, (struct rect){0, canvas->height - 1, last_start, 1}, ' ', ROLE_TEXT);
+        int x = draw_hints(explorer, canvas, list.hints.items, 0,
+                           last_start - hint_width(explorer, of_row));
+        draw_hints(explorer, canvas, of_row, x, last_start);
+    }
     free(list.hints.items);
 }
 

@@ -197,7 +197,8 @@ bool act_on_function(struct explorer *explorer, struct pane *pane, enum verb ver
 struct query flat_query_of_all_functions(const struct explorer *explorer);
 
 /* suggestion.c. Its action is null if no key stands out. */
-struct hint suggested_hint(const struct explorer *explorer);
+struct hint hint_for_screen(const struct explorer *explorer);
+struct hint hint_for_row(const struct explorer *explorer);
 
 /* metrics.c: adds the metric to the columns, or takes it away. True if it adds it. */
 bool toggle_column(struct explorer *explorer, const char *metric);

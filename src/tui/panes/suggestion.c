@@ -1,4 +1,4 @@
-/* The one key that would help most on the present screen. It leads the last line. */
+/* The keys that would help most on the present screen, and on the cursor's row. */
 #include "tui/explorer.h"
 
 /* A row is worth a look at its ranks if it is this uneven, and this much of the run. Both are
@@ -35,7 +35,7 @@ static struct hint hint_for_function(const struct explorer *explorer, const stru
     return no_hint;
 }
 
-struct hint suggested_hint(const struct explorer *explorer)
+struct hint hint_for_screen(const struct explorer *explorer)
 {
     const struct pane *pane = &explorer->panes[explorer->state.focus];
     const struct view_descriptor *view = view_descriptor(pane->view);
@@ -48,7 +48,16 @@ struct hint suggested_hint(const struct explorer *explorer)
         return (struct hint){"reset", "show all"};
     if (explorer->run.profiles.count > 1 && pane->view == VIEW_FLAT)
         return (struct hint){"diff", "what changed"};
-    if (table && row && row->function != NO_ID && view->rows != ROWS_ARE_OTHER)
-        return hint_for_function(explorer, table, row);
     return no_hint;
+}
+
+struct hint hint_for_row(const struct explorer *explorer)
+{
+    const struct pane *pane = &explorer->panes[explorer->state.focus];
+    const struct table *table = pane_table(explorer, pane);
+    const struct row *row = pane_row(explorer, pane);
+    if (!table || !row || row->function == NO_ID ||
+        view_descriptor(pane->view)->rows == ROWS_ARE_OTHER || hint_for_screen(explorer).action)
+        return no_hint;
+    return hint_for_function(explorer, table, row);
 }
