@@ -327,6 +327,8 @@ struct profile {
     /* Once finished, by metric, subject, rank and thread. Of a function, path, line or chain with
      * entries for many ranks only some are here: profile_reported_entries() gives them all. */
     VEC(struct reported_entry) reported_entries;
+    /* If there are very many, a function's counter is here only for its first ranks, and
+     * profile_next_counter() gives it for all. */
     VEC(struct counter) counters;
     VEC(struct fact) facts;
     VEC(struct note) notes;
@@ -346,6 +348,15 @@ void profile_free(struct profile *profile);
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name);       /* or NO_ID */
 const struct rank *profile_find_rank(const struct profile *profile, int32_t number); /* or null */
+
+/* It starts zeroed. */
+struct counter_cursor {
+    size_t listed, run, in_run, value;
+};
+
+/* Goes through all counters of a finished profile; false after the last. */
+bool profile_next_counter(const struct profile *profile, struct counter_cursor *cursor,
+                          struct counter *counter);
 
 /* Of all ranks together. */
 static inline size_t profile_thread_count(const struct profile *profile)

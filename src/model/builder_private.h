@@ -2,6 +2,7 @@
 #ifndef MODEL_BUILDER_PRIVATE_H
 #define MODEL_BUILDER_PRIVATE_H
 
+#include "model/packed_counters.h"
 #include "model/rank_columns.h"
 #include "model/store.h"
 
@@ -14,6 +15,7 @@ struct builder {
     struct index functions, nodes, arcs, lines, reported_entries;
     struct map demangled, chains, locations, facts;
     struct rank_columns rank_columns;
+    struct packed_counters packed_counters;
     size_t unlisted_warnings;
 };
 

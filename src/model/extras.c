@@ -32,7 +32,8 @@ void profile_thread_counter(struct profile *profile, const struct counter *count
     copy.counter = profile_string(profile, counter->counter);
     copy.unit = counter->unit && *counter->unit ? profile_string(profile, counter->unit) : NULL;
     copy.value = isfinite(counter->value) ? counter->value : UNKNOWN;
-    vec_push(&profile->counters, copy);
+    if (!pack_counter(profile, &copy))
+        vec_push(&profile->counters, copy);
 }
 
 void profile_counter(struct profile *profile, const char *name, int32_t rank, const char *counter,

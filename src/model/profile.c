@@ -140,6 +140,7 @@ void profile_free(struct profile *profile)
     builder_free_indexes(builder);
     times_free(builder->times);
     rank_columns_free(&builder->rank_columns);
+    packed_counters_free(&builder->packed_counters);
     map_free(&builder->facts);
     map_free(&profile->rank_by_number);
     roofline_free(profile->roofline);

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_UNABRIDGED_ROWS = 200000 };
+
 struct counter_row {
     struct row row;
     const char *counter, *unit;
@@ -148,6 +150,38 @@ static bool add_counter_metrics(struct request *request, struct table *table)
     return done;
 }
 
+/* `name` is the only function to list, or null. */
+static void add_printed_counters(const struct request *request, struct table *table,
+                                 const char *name)
+{
+    const struct query *query = request->query;
+    struct counter_choice choice = choose_counters(&query->settings);
+    struct counter_cursor cursor = {0};
+    bool any_wider = false;
+    size_t left_out = 0;
+    for (struct counter counter; profile_next_counter(request->profile, &cursor, &counter);) {
+        if ((counter.thread != ALL_THREADS && query->settings.by != BY_THREAD) ||
+            (name && !same_text(counter.name, name)) || !is_counter_selected(&choice, &counter))
+            continue;
+        any_wider |= (counter.rank == NO_RANK && choice.ranks.ranges.count) ||
+                     (counter.thread == ALL_THREADS && choice.threads.ranges.count);
+        if (query->may_abridge && table->row_count >= MOST_UNABRIDGED_ROWS)
+            left_out++;
+        else
+            add_counter(table, &counter);
+    }
+    counter_choice_free(&choice);
+    if (any_wider)
+        table_note(table,
+                   "Rows without a rank or thread are of all of them, not of the selection.");
+    table->is_abridged = left_out > 0;
+    if (left_out)
+        table_note(table,
+                   "The counters are too many to list: %s more are left out. Select ranks or a "
+                   "function; CSV and JSON have them all.",
+                   format_count((double)left_out).text);
+}
+
 static struct table *build_counters(struct request *request)
 {
     bool has_only_metrics =
@@ -169,21 +203,7 @@ static struct table *build_counters(struct request *request)
         table_free(table);
         return NULL;
     }
-    size_t earlier_notes = table->notes.count;
-    struct counter_choice choice = choose_counters(&query->settings);
-    for (size_t i = 0; i < profile->counters.count; i++) {
-        const struct counter *counter = &profile->counters.items[i];
-        if ((counter->thread != ALL_THREADS && !by_thread) ||
-            (name && !same_text(counter->name, name)) || !is_counter_selected(&choice, counter))
-            continue;
-        bool wider = (counter->rank == NO_RANK && choice.ranks.ranges.count) ||
-                     (counter->thread == ALL_THREADS && choice.threads.ranges.count);
-        if (wider && table->notes.count == earlier_notes)
-            table_note(table,
-                       "Rows without a rank or thread are of all of them, not of the selection.");
-        add_counter(table, counter);
-    }
-    counter_choice_free(&choice);
+    add_printed_counters(request, table, name);
     if (table->row_count)
         return arranged(request, table, NULL);
     fail(request->error, "this report holds no counters of the selected ranks and threads");

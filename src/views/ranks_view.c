@@ -164,12 +164,12 @@ static bool list_counter(struct request *request, struct table *table, struct co
     struct counter_choice choice = choose_counters(&request->query->settings);
     bool by_thread = request->query->settings.by == BY_THREAD;
     struct map seen = {0};
-    for (size_t i = 0; i < request->profile->counters.count; i++) {
-        const struct counter *counter = &request->profile->counters.items[i];
-        uint64_t key = map_pair((uint32_t)counter->rank, (uint32_t)counter->thread);
-        if (counter->rank == NO_RANK || (counter->thread != ALL_THREADS) != by_thread ||
-            !same_text(counter->counter, wanted.counter) ||
-            !same_text(counter->name, wanted.name) || !is_counter_selected(&choice, counter))
+    struct counter_cursor cursor = {0};
+    for (struct counter counter; profile_next_counter(request->profile, &cursor, &counter);) {
+        uint64_t key = map_pair((uint32_t)counter.rank, (uint32_t)counter.thread);
+        if (counter.rank == NO_RANK || (counter.thread != ALL_THREADS) != by_thread ||
+            !same_text(counter.counter, wanted.counter) || !same_text(counter.name, wanted.name) ||
+            !is_counter_selected(&choice, &counter))
             continue;
         if (map_get(&seen, key) != NO_ID) {
             if (!table->notes.count)
@@ -179,11 +179,11 @@ static bool list_counter(struct request *request, struct table *table, struct co
         }
         map_put(&seen, key, 0);
         struct rank_value rank_value =
-            unknown_rank_value(request->profile, counter->rank, counter->thread);
-        rank_value.self = rank_value.total = counter->value;
+            unknown_rank_value(request->profile, counter.rank, counter.thread);
+        rank_value.self = rank_value.total = counter.value;
         add_rank_value(table, &rank_value);
-        table->metric = counter->counter;
-        table->unit = counter->unit ? counter->unit : "count";
+        table->metric = counter.counter;
+        table->unit = counter.unit ? counter.unit : "count";
     }
     map_free(&seen);
     counter_choice_free(&choice);

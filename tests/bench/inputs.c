@@ -76,8 +76,10 @@ static const struct bench_input inputs[] = {
     {"deep-500.cubex", {.ranks = 16, .paths = 50001, .functions = 60, .depth = 500}, FORM_CUBE, 0},
     {"deep-50.cubex", {.ranks = 16, .paths = 5001, .functions = 60, .depth = 50}, FORM_CUBE, 0},
     {"pat_report.txt", {.ranks = 16384, .functions = 200}, FORM_PAT_REPORT, 0},
+    {"pat_report.csv", {.ranks = 16384, .functions = 200}, FORM_PAT_REPORT_CSV, 0},
     {"large.mpiP", {.ranks = 16384, .functions = 200}, FORM_MPIP, 0},
     {"ftimings.txt", {.ranks = 16384, .functions = 200}, FORM_FTIMINGS, 0},
+    {"perflib.txt", {.ranks = 16384, .functions = 200}, FORM_PERFLIB, 0},
     {"labelled.log", {.ranks = 1024, .functions = 1}, FORM_LABELLED_LOG, 0},
     {"old-logs", {.ranks = 64, .paths = 200, .functions = 100}, FORM_CUBE_AMONG_LOGS, 0},
 };

@@ -17,9 +17,11 @@ enum form {
     FORM_TAU,
     /* These have figures of their own, and take only the ranks and functions from the shape. */
     FORM_DARSHAN,
-    FORM_PAT_REPORT,
+    FORM_PAT_REPORT, /* the printed ones, from here on */
+    FORM_PAT_REPORT_CSV,
     FORM_MPIP,
     FORM_FTIMINGS,
+    FORM_PERFLIB,
     FORM_LABELLED_LOG,
 };
 

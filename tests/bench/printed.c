@@ -11,6 +11,12 @@ enum { CALLS = 10, LOG_BYTES = 500000000, OLD_LOG_BYTES = 70000000, OLD_LOGS = 2
 #define PROGRESS_LINE "step %u: the residual is falling, now 1.5e-03\n"
 #define RULE "---------------------------------------------------------------------------\n"
 
+#define PAT_HEADER                                                                                 \
+    "CrayPat/X:  Version 23.12.0 Revision 0000000  01/01/24 00:00:00\n\n"                          \
+    "Number of PEs (MPI ranks):   %u\n\nNumbers of Threads per PE:       1\n\n"                    \
+    "Table 1:  Profile by Function\n\n"
+#define PAT_END "=========================  Additional details  =========================\n"
+
 static double seconds_of(uint32_t part, uint32_t rank)
 {
     return (part + 1) * (rank % 4 + 1) * 1e-3;
@@ -31,12 +37,9 @@ static void put_pat_report(FILE *out, const struct shape *shape)
 {
     double total = total_of(shape, 0) * 2.5;
     fprintf(out,
-            "CrayPat/X:  Version 23.12.0 Revision 0000000  01/01/24 00:00:00\n\n"
-            "Number of PEs (MPI ranks):   %u\n\nNumbers of Threads per PE:       1\n\n"
-            "Table 1:  Profile by Function\n\n"
-            "  Time%% |       Time |       Imb. |  Imb. |      Calls | Function\n"
-            "        |            |       Time | Time%% |            |  PE\n\n"
-            " 100.0%% | %10.6f |         -- |    -- | %8u.0 | Total\n|" RULE,
+            PAT_HEADER "  Time%% |       Time |       Imb. |  Imb. |      Calls | Function\n"
+                       "        |            |       Time | Time%% |            |  PE\n\n"
+                       " 100.0%% | %10.6f |         -- |    -- | %8u.0 | Total\n|" RULE,
             shape->ranks, total, CALLS * shape->functions);
     for (uint32_t part = shape->functions; part-- > 0;) {
         fprintf(out, "| %5.1f%% | %10.6f | %10.6f | 37.5%% | %8d.0 | part%u\n||" RULE,
@@ -52,9 +55,29 @@ static void put_pat_report(FILE *out, const struct shape *shape)
         }
         fputs("||==========================================================\n", out);
     }
-    fputs("|===========================================================\n\n"
-          "=========================  Additional details  =========================\n",
-          out);
+    fputs("|===========================================================\n\n" PAT_END, out);
+}
+
+static void put_pat_report_csv(FILE *out, const struct shape *shape)
+{
+    double total = total_of(shape, 0) * 2.5;
+    fprintf(out,
+            PAT_HEADER "Level,Time%%,Time,Imb..Time,Imb..Time%%,Calls,Function/"
+                       "PE\n0,100.0%%,%f,--,--,%u.0,Total\n",
+            shape->ranks, total, CALLS * shape->functions);
+    for (uint32_t part = shape->functions; part-- > 0;) {
+        fprintf(out, "1,%.1f%%,%f,%f,37.5%%,%d.0,part%u\n", 100 * mean_of(part) / total,
+                mean_of(part), seconds_of(part, 3) - mean_of(part), CALLS, part);
+        for (uint32_t remainder = 4; remainder-- > 0;) {
+            char cells[96];
+            snprintf(cells, sizeof cells, "2,%.1f%%,%f,--,--,%d.0,part%u",
+                     100 * seconds_of(part, remainder) / total, seconds_of(part, remainder), CALLS,
+                     part);
+            for (uint32_t rank = remainder; rank < shape->ranks; rank += 4)
+                fprintf(out, "%s/pe.%u\n", cells, rank);
+        }
+    }
+    fputs("\n" PAT_END, out);
 }
 
 /* Each part is an MPI call with one site. */
@@ -89,20 +112,38 @@ static void put_mpip(FILE *out, const struct shape *shape)
     fputs(RULE "@--- End of Report ---\n" RULE, out);
 }
 
-static void put_ftimings(FILE *out, const struct shape *shape)
+static void add_ftimings(struct buffer *report, const struct shape *shape, uint32_t rank)
+{
+    double total = total_of(shape, rank);
+    buffer_format(report,
+                  " /= Group                                              [s]     fraction\n"
+                  " |                                            ============ ============\n"
+                  " |_ %-40s  %12.6f %12.3f\n   |_ %-40s  %12.6f %12.3f\n",
+                  "[Root]", total, 1.0, "(own)", 0.0, 0.0);
+    for (uint32_t part = 0; part < shape->functions; part++)
+        buffer_format(report, "   |_ part%-36u  %12.6f %12.3f\n", part, seconds_of(part, rank),
+                      seconds_of(part, rank) / total);
+}
+
+static void add_perflib(struct buffer *report, const struct shape *shape, uint32_t rank)
+{
+    buffer_add(report,
+               "Inclusive Exclusive\nSubroutine #calls Time(s) % MFlops Time(s) % MFlops\n" RULE);
+    for (uint32_t part = 0; part < shape->functions; part++) {
+        double seconds = seconds_of(part, rank), percent = 100 * seconds / total_of(shape, rank);
+        buffer_format(report, "part%-6u %6d %9.3f %5.1f %9.3f %9.3f %5.1f %9.3f\n", part, CALLS,
+                      seconds, percent, 1 / seconds, seconds, percent, 1 / seconds);
+    }
+    buffer_add(report, "Size of data segment used by the program: 89.12 MB\n");
+}
+
+/* Every fourth rank's report is the same. */
+static void put_each_rank(FILE *out, const struct shape *shape,
+                          void (*add_report)(struct buffer *, const struct shape *, uint32_t))
 {
     struct buffer reports[4] = {{0}};
-    for (uint32_t rank = 0; rank < COUNT_OF(reports); rank++) {
-        double total = total_of(shape, rank);
-        buffer_format(&reports[rank],
-                      " /= Group                                              [s]     fraction\n"
-                      " |                                            ============ ============\n"
-                      " |_ %-40s  %12.6f %12.3f\n   |_ %-40s  %12.6f %12.3f\n",
-                      "[Root]", total, 1.0, "(own)", 0.0, 0.0);
-        for (uint32_t part = 0; part < shape->functions; part++)
-            buffer_format(&reports[rank], "   |_ part%-36u  %12.6f %12.3f\n", part,
-                          seconds_of(part, rank), seconds_of(part, rank) / total);
-    }
+    for (uint32_t rank = 0; rank < COUNT_OF(reports); rank++)
+        add_report(&reports[rank], shape, rank);
     for (uint32_t rank = 0; rank < shape->ranks; rank++)
         fputs(reports[rank % 4].data, out);
     for (size_t i = 0; i < COUNT_OF(reports); i++)
@@ -134,8 +175,7 @@ static bool close_written(FILE *out)
 
 bool is_printed_form(enum form form)
 {
-    return form == FORM_PAT_REPORT || form == FORM_MPIP || form == FORM_FTIMINGS ||
-           form == FORM_LABELLED_LOG;
+    return form >= FORM_PAT_REPORT;
 }
 
 bool write_printed(const struct bench_input *input, const char *path)
@@ -145,10 +185,14 @@ bool write_printed(const struct bench_input *input, const char *path)
         return false;
     if (input->form == FORM_PAT_REPORT)
         put_pat_report(out, &input->shape);
+    else if (input->form == FORM_PAT_REPORT_CSV)
+        put_pat_report_csv(out, &input->shape);
     else if (input->form == FORM_MPIP)
         put_mpip(out, &input->shape);
     else if (input->form == FORM_FTIMINGS)
-        put_ftimings(out, &input->shape);
+        put_each_rank(out, &input->shape, add_ftimings);
+    else if (input->form == FORM_PERFLIB)
+        put_each_rank(out, &input->shape, add_perflib);
     else
         put_labelled_log(out, &input->shape);
     return close_written(out);

@@ -115,7 +115,8 @@ void pat_free_table(struct pat_table *table);
 
 /* text_spill.c */
 
-/* Takes the row if it belongs in the table's temporary file. `cells` starts with its columns. */
+/* Takes the row if it belongs in the table's temporary file. `cells` starts with its columns, and
+ * has numbers in the form that pat_number() reads. */
 bool pat_spill_row(struct pat_table *table, size_t depth, const char *name,
                    const struct fields *cells);
 /* False if writing that file or reading it back has failed. */

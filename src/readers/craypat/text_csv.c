@@ -17,7 +17,7 @@ struct layout {
     struct fields fields;
     struct buffer path;       /* of the latest row */
     VEC(size_t) path_lengths; /* of that row and its ancestors, by depth from 1 */
-    struct buffer scratch;
+    struct buffer scratch, cell_text;
 };
 
 bool pat_is_csv_header(const char *line)
@@ -78,14 +78,28 @@ static bool parse_header(struct layout *layout, const char *header)
     return true;
 }
 
-static const char *plain_cell(struct layout *layout, const char *field)
+/* Appends the cell and a NUL, with a spreadsheet's local number in the usual form. */
+static void add_plain_cell(struct layout *layout, const char *field)
 {
     double value;
     bool is_localised = strpbrk(field, layout->csv.decimal_comma ? ",. " : ", ") != NULL;
     const char *rest = is_localised ? csv_number(&layout->csv, field, &value) : NULL;
-    return rest ? arena_format(layout->parser->arena, "%s%s", format_exact(value).text,
-                               skip_blanks(rest))
-                : pat_cell(layout->parser, field);
+    if (rest)
+        buffer_add(&layout->cell_text, format_exact(value).text);
+    buffer_add(&layout->cell_text, rest ? skip_blanks(rest) : field);
+    buffer_add_char(&layout->cell_text, '\0');
+}
+
+/* Points the fields at the plain cells of the row's columns. */
+static void make_cells_plain(struct layout *layout)
+{
+    size_t columns = layout->table->columns.count;
+    buffer_clear(&layout->cell_text);
+    for (size_t i = 0; i < columns; i++)
+        add_plain_cell(layout, fields_at(&layout->fields, i + 1));
+    char *cell = layout->cell_text.data;
+    for (size_t i = 0; i < columns; i++, cell += strlen(cell) + 1)
+        layout->fields.items[i] = cell;
 }
 
 /* The last part of a path; "" if it does not continue its parent's. */
@@ -108,10 +122,13 @@ static const char *own_name(struct layout *layout, const char *path, size_t dept
 static void add_row(struct layout *layout, const char *line, size_t count, size_t depth)
 {
     size_t columns = layout->table->columns.count;
+    const char *name = own_name(layout, rejoin(layout, line, columns + 1, count), depth);
+    make_cells_plain(layout);
+    if (pat_spill_row(layout->table, depth, name, &layout->fields))
+        return;
     const char **cells = arena_alloc(layout->parser->arena, (columns + 1) * sizeof *cells);
     for (size_t i = 0; i < columns; i++)
-        cells[i] = plain_cell(layout, fields_at(&layout->fields, i + 1));
-    const char *name = own_name(layout, rejoin(layout, line, columns + 1, count), depth);
+        cells[i] = pat_cell(layout->parser, fields_at(&layout->fields, i));
     pat_add_row(layout->parser, layout->table, depth, name, cells);
 }
 
@@ -160,4 +177,5 @@ void pat_parse_csv(struct pat_parser *parser, struct pat_table *table, const cha
     free(layout.path.data);
     free(layout.path_lengths.items);
     free(layout.scratch.data);
+    free(layout.cell_text.data);
 }
