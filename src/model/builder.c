@@ -159,20 +159,13 @@ uint32_t profile_remainder(struct profile *profile, uint32_t parent)
 uint32_t profile_line(struct profile *profile, uint32_t function, const char *file, int32_t line)
 {
     struct source_line given = {function, line > 0 ? line : 0, unless_empty(profile, file)};
-    /* Lines come in runs, and neighbours in the index share a cache line. */
-    uint64_t hash =
-        (uint32_t)hash_place(function, given.file, given.line / 4) + (uint64_t)given.line % 4;
-    struct index *index = &profile->builder->lines;
-    struct index_search search = index_search(index, hash);
-    for (uint32_t id; (id = index_next(index, &search)) != NO_ID;) {
-        const struct source_line *held = &profile->lines.items[id];
-        if (held->function == function && held->file == given.file && held->line == given.line)
-            return id;
-    }
+    uint32_t id = line_index_find(&profile->builder->lines, profile->lines.items, given);
+    if (id != NO_ID)
+        return id;
     if (!builder_has_room(profile, profile->lines.count, MAX_NODES, "source lines"))
         return 0;
-    index_insert(index, hash, (uint32_t)profile->lines.count);
     vec_push(&profile->lines, given);
+    line_index_add_next(&profile->builder->lines, profile->lines.items);
     return (uint32_t)profile->lines.count - 1;
 }
 

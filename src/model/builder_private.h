@@ -2,6 +2,7 @@
 #ifndef MODEL_BUILDER_PRIVATE_H
 #define MODEL_BUILDER_PRIVATE_H
 
+#include "model/line_index.h"
 #include "model/packed_counters.h"
 #include "model/rank_columns.h"
 #include "model/store.h"
@@ -12,7 +13,8 @@ struct builder {
     struct spill spill;
     struct times *times;
     VEC(struct store *) stores; /* the profile owns them, as row sources */
-    struct index functions, nodes, arcs, lines, reported_entries;
+    struct index functions, nodes, arcs, reported_entries;
+    struct line_index lines;
     struct map demangled, chains, locations, facts;
     struct rank_columns rank_columns;
     struct packed_counters packed_counters;

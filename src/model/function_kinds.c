@@ -1,19 +1,21 @@
 #include "model/function_kinds.h"
 
 #include "prentice/builder.h"
+#include "prentice/parallel.h"
 #include "prentice/text.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
-/* Every list of words in this file ends with null. */
+/* Every list of words in this file ends with null. Each function's name meets some hundreds of
+ * them, so a word's first letter is tested before the rest. */
 static const char *const openmp_modules[] = {"libgomp", "libomp", "libiomp", "libcraymp", NULL};
 
 static bool is_any(const char *text, const char *const *words)
 {
     for (; *words; words++)
-        if (same_text(text, *words))
+        if (*text == **words && same_text(text, *words))
             return true;
     return false;
 }
@@ -30,7 +32,7 @@ static bool contains_any(const char *text, const char *const *parts)
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
     for (; text && *prefixes; prefixes++)
-        if (starts_with(text, *prefixes))
+        if (*text == **prefixes && starts_with(text, *prefixes))
             return true;
     return false;
 }
@@ -419,6 +421,21 @@ static bool is_starter(const char *name)
     return is_any(name, starters) || starts_with(name, "__libc_start_");
 }
 
+enum { FUNCTIONS_PER_TASK = 1024 };
+
+/* The functions have the kinds of their groups so far. */
+static void add_own_kinds(void *context, size_t lane, size_t task)
+{
+    (void)lane;
+    struct profile *profile = context;
+    size_t first = task * FUNCTIONS_PER_TASK;
+    for (size_t i = first; i < first + FUNCTIONS_PER_TASK && i < profile->functions.count; i++) {
+        struct function *function = &profile->functions.items[i];
+        function->kinds = kinds_of_function(function, function->kinds);
+        function->kinds |= is_starter(function->name) ? KIND_STARTER : 0;
+    }
+}
+
 void classify_functions(struct profile *profile)
 {
     /* A summary that groups its functions leaves out the group of those in its side tables. */
@@ -434,8 +451,9 @@ void classify_functions(struct profile *profile)
         uintptr_t group = (uintptr_t)function->group;
         if (map_get(&kinds_by_group, group) == NO_ID)
             map_put(&kinds_by_group, group, kinds_of_group(function->group));
-        function->kinds = kinds_of_function(function, map_get(&kinds_by_group, group));
-        function->kinds |= is_starter(function->name) ? KIND_STARTER : 0;
+        function->kinds = map_get(&kinds_by_group, group);
     }
     map_free(&kinds_by_group);
+    parallel_run(parallel_width(), profile->functions.count / FUNCTIONS_PER_TASK + 1, add_own_kinds,
+                 profile);
 }

@@ -29,7 +29,7 @@ void builder_free_indexes(struct builder *builder)
 {
     index_free(&builder->functions);
     index_free(&builder->nodes);
-    index_free(&builder->lines);
+    line_index_free(&builder->lines);
     index_free(&builder->reported_entries);
     map_free(&builder->demangled);
     index_free(&builder->arcs);

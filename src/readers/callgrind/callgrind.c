@@ -122,6 +122,9 @@ static bool scan_costs(const char *at, double *values, size_t count)
     return is_blank(at);
 }
 
+/* In `callee`, null means "as the caller", so a name that is given as unknown is kept as this. */
+static const char given_as_unknown[] = "";
+
 static void add_call(struct parser *parser, const double *values)
 {
     struct function_names callee = parser->callee;
@@ -129,8 +132,8 @@ static void add_call(struct parser *parser, const double *values)
         callee.object = parser->current.object;
     if (!callee.file)
         callee.file = parser->place.file;
-    callee.object = callee.object && *callee.object ? callee.object : NULL;
-    callee.file = callee.file && *callee.file ? callee.file : NULL;
+    callee.object = callee.object == given_as_unknown ? NULL : callee.object;
+    callee.file = callee.file == given_as_unknown ? NULL : callee.file;
     /* pprof samples, so it has no count and writes 0. */
     double calls = parser->calls > 0 || parser->by_callgrind ? parser->calls : UNKNOWN;
     costs_add_call(&parser->costs, &parser->place,
@@ -178,11 +181,10 @@ static void begin_body(struct parser *parser)
     parser->in_body = true;
 }
 
-/* In `callee`, null means "as the caller", so a name that is given as unknown is kept as "". */
 static const char *read_callee_name(struct parser *parser, enum name_kind kind, char *text)
 {
     const char *name = read_name(parser, kind, text).text;
-    return name ? name : "";
+    return name ? name : given_as_unknown;
 }
 
 static bool read_setting(struct parser *parser, const char *key, char *value)
