@@ -137,6 +137,8 @@ struct detection search_at_a_glance(struct input *input, const char *path,
                                     const struct reader *reader);
 struct detection search_for_report(struct input *input, const char *path,
                                    const struct reader *reader);
+/* Whether the last lines are enough to show that there is such a report. */
+bool ends_with_report(struct input *input, const char *path, const struct reader *reader);
 /* Sets the file's problem from what its first bytes show. */
 void detect_explain_nothing(struct catalog *catalog, struct file *file, const struct input *input);
 

@@ -36,7 +36,9 @@ static size_t find_reporting_ranks(struct assembly *assembly, const struct file 
     for (size_t i = 0; i < log->ranks.count && assembly->error.kind == ERROR_NONE; i++) {
         struct rank_output output = log->ranks.items[i];
         struct input *input = open_rank_output(assembly, file, log, &output);
-        if (input && search_for_report(input, file->path, file->detection.reader).reader) {
+        const struct reader *reader = file->detection.reader;
+        if (input && (ends_with_report(input, file->path, reader) ||
+                      search_for_report(input, file->path, reader).reader)) {
             log->ranks.items[i] = log->ranks.items[count];
             log->ranks.items[count++] = output;
             rank_set_add(&assembly->labelled_ranks, output.rank, output.rank);

@@ -339,3 +339,17 @@ struct detection search_for_report(struct input *input, const char *path,
     struct detection found = search_at_a_glance(input, path, reader);
     return found.reader ? found : search_input(input, path, &reader, 1, UINT64_MAX, NULL);
 }
+
+/* A rank prints its report last, so a long output need seldom be searched from its start. */
+bool ends_with_report(struct input *input, const char *path, const struct reader *reader)
+{
+    struct search search = {
+        .input = input, .readers = &reader, .reader_count = 1, .probe.path = path};
+    if (!input_is_binary(input) && input_skip_to_tail(input, OVERLAP_BYTES)) {
+        next_piece(&search, PIECE_BYTES);
+        search.probe.bytes = (const unsigned char *)"";
+        search.match = reader->probe(&search.probe);
+    }
+    free(search.text.data);
+    return input_rewind(input) && search.match == MATCH_SURE;
+}
