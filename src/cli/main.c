@@ -3,9 +3,11 @@
 #include "prentice/tui.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static int describe_program(const struct command *command)
@@ -51,10 +53,20 @@ static int run(const struct command *command)
     return print_view(command);
 }
 
+/* glibc sets aside 64 MiB of addresses for each thread's allocations. That costs no memory, but it
+ * counts against `ulimit -v`. */
+static void spare_address_space(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+}
+
 int main(int argc, char **argv)
 {
     /* A limit on the size of files, temporary ones too, is to come back as an error. */
     signal(SIGXFSZ, SIG_IGN);
+    spare_address_space();
     struct command command;
     struct error error = {0};
     int status = command_parse(&command, argc, argv, &error) ? run(&command) : print_error(&error);

@@ -93,7 +93,7 @@ static bool under_limit(const char *prentice, const struct bench_row *row,
 {
     struct command command = export_of(prentice, input, "flat", ANSWER);
     command.address_space = (size_t)row->memory_bound << 20;
-    command.threads = "4"; /* each reserves address space of its own */
+    command.threads = "4"; /* as on a login node */
     struct timing timing;
     if (!time_in_turn(&command, &timing, 1, SLOW_ROUNDS))
         return false;
@@ -101,6 +101,21 @@ static bool under_limit(const char *prentice, const struct bench_row *row,
     snprintf(what, sizeof what, "peak memory in %.0f ms under ulimit -v", timing.seconds * 1000);
     bool ok = print_figure(what, timing.mebibytes, "MiB", row->memory_bound);
     return run_apart(has_right_means, input) && ok;
+}
+
+/* The explorer folds and abridges, but an export has a row for every call path or counter. */
+static bool longest_export(const char *prentice, const struct bench_row *row,
+                           const struct bench_input *input)
+{
+    const char *view = input->form == FORM_PERFLIB ? "counters" : "tree";
+    struct command command = export_of(prentice, input, view, NULL);
+    command.address_space = (size_t)row->memory_bound << 20;
+    command.threads = "4";
+    struct timing timing;
+    char what[96];
+    snprintf(what, sizeof what, "peak memory for %s as CSV, under ulimit -v", view);
+    return time_in_turn(&command, &timing, 1, 1) &&
+           print_figure(what, timing.mebibytes, "MiB", row->memory_bound);
 }
 
 static bool small_report(const char *prentice, const struct bench_row *row,
@@ -251,6 +266,7 @@ static const struct bench_row rows[] = {
     {"sums", sums, {"counts.cubex", "counts-ap2"}, NULL, NULL, 0, 0},
     {"explorer", explorer, {LARGE_INPUTS, "million.folded"}, NULL, NULL, 0, 0},
     {"views", every_view, {NULL}, NULL, NULL, 0, 1024},
+    {"exports", longest_export, {"differing-trees", "perflib.txt"}, NULL, NULL, 0, 1024},
     {"bytes", bytes_sent, {"tenth.cubex"}, NULL, NULL, 0, 0},
 };
 

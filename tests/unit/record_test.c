@@ -23,3 +23,32 @@ Test(record, values_are_packed_only_where_nothing_is_lost)
     expect_kept((double[]){1, 1.5, 2}, RECORD_DENSE);
     expect_kept((double[]){1e300, 1, -1e300}, RECORD_DENSE);
 }
+
+Test(record, the_sum_is_of_the_wanted_locations_in_every_kind)
+{
+    const struct value_run runs[] = {
+        {.first_location = 1, .count = 7, .each = 4},
+        {.first_location = 1, .count = 7, .each = 4, .offsets = (int32_t[]){0, -1, 2, 3, -4, 5, 9}},
+        {.first_location = 1, .count = 7, .values = (double[]){9, 0.5, 1, 2, 4, 8, 9}},
+    };
+    const double sums_of_five[] = {20, 25, 15.5};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        union word record[9];
+        record_write(record, &runs[i]);
+        cr_expect_eq(records_sum(record, record_size(record), (struct index_span){2, 7}),
+                     sums_of_five[i]);
+    }
+}
+
+Test(record, only_the_same_value_on_the_next_locations_extends_one)
+{
+    union word record[2];
+    record_write(record, &(struct value_run){.first_location = 1, .count = 2, .each = 4});
+    cr_expect_not(
+        record_extend(record, &(struct value_run){.first_location = 4, .count = 2, .each = 4}));
+    cr_expect_not(
+        record_extend(record, &(struct value_run){.first_location = 3, .count = 2, .each = 5}));
+    cr_expect(
+        record_extend(record, &(struct value_run){.first_location = 3, .count = 2, .each = 4}));
+    cr_expect_eq(records_sum(record, 2, (struct index_span){0, UINT32_MAX}), 16);
+}

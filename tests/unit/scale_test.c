@@ -6,6 +6,7 @@
 #include "support/harness.h"
 #include "writers/cube_writer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,6 +121,94 @@ Test(scale, a_huge_table_of_pat_report_keeps_every_rank)
     expect_number(row_where(ranks, "rank", "321"), "calls", 3);
     expect_null(row_where(ranks, "rank", "0"), "calls");
     expect_number(row_where(export_json(report), "name", "f59"), "min", 0);
+}
+
+Test(scale, a_huge_table_in_pat_report_s_csv_layout_keeps_every_rank)
+{
+    enum { FUNCTIONS = 60, RANKS = 1000 };
+    struct buffer text = {0};
+    buffer_add(&text, "CrayPat/X:  Version 23.12.0 Revision 0000000  01/01/24 00:00:00\n\n"
+                      "Number of PEs (MPI ranks):   1,000\n\nTable 1:  Profile by Function\n\n"
+                      "Level;Time%;Time;Calls;Function/PE\n0;100,0%;30000,0;--;Total\n");
+    for (int function = 0; function < FUNCTIONS; function++) {
+        buffer_format(&text, "1;1,7%%;500,0;--;f%d\n", function);
+        for (int rank = RANKS; rank-- > 0;)
+            buffer_format(&text, "2;1,7%%;%d,5;%s;f%d/pe.%d\n", rank, rank ? "3,0" : "--", function,
+                          rank);
+    }
+    const char *report = scratch_write("report.csv", text.data);
+    free(text.data);
+    const cJSON *ranks = export_json("--view", "ranks", "--function", "f59", report);
+    cr_expect_eq(row_count(ranks), RANKS);
+    expect_number(row_where(ranks, "rank", "321"), "self", 321.5);
+    expect_number(row_where(ranks, "rank", "321"), "calls", 3);
+    expect_null(row_where(ranks, "rank", "0"), "calls");
+}
+
+/* Rank R has the counter R + F / 1000 for each function F, except F = R % 100. */
+Test(scale, counters_of_many_ranks_are_all_kept)
+{
+    enum { FUNCTIONS = 100, RANKS = 1500, DROPPED = 1400 };
+    struct profile *profile = profile_new(NULL);
+    char name[16];
+    for (int32_t rank = 0; rank < RANKS; rank++)
+        for (int function = 0; function < FUNCTIONS; function++) {
+            snprintf(name, sizeof name, "f%d", function);
+            if (function != rank % FUNCTIONS)
+                profile_counter(profile, name, rank, "MFlops", rank + function / 1000.0, NULL);
+        }
+    profile_drop_rank(profile, DROPPED);
+    cr_assert(profile_finish(profile, &(struct error){0}));
+    size_t count = 0, wrong = 0;
+    struct counter_cursor cursor = {0};
+    for (struct counter counter; profile_next_counter(profile, &cursor, &counter); count++) {
+        long function = strtol(counter.name + 1, NULL, 10);
+        wrong += counter.value != counter.rank + (double)function / 1000 ||
+                 counter.rank == DROPPED || function == counter.rank % FUNCTIONS;
+    }
+    cr_expect_eq(wrong, 0);
+    cr_expect_eq(count, (RANKS - 1) * (FUNCTIONS - 1));
+    cr_expect_lt(profile->counters.count, count);
+    profile_free(profile);
+}
+
+Test(scale, a_long_list_of_counters_is_abridged_only_for_people)
+{
+    enum { FUNCTIONS = 100, RANKS = 1010 };
+    struct buffer text = {0};
+    for (int rank = 0; rank < RANKS; rank++) {
+        buffer_add(&text,
+                   "Inclusive Exclusive\nSubroutine #calls Time(s) % MFlops Time(s) % MFlops\n");
+        for (int function = 0; function < FUNCTIONS; function++)
+            buffer_format(&text, "f%d 1 1.0 1.0 %d 1.0 1.0 %d\n", function, rank, function);
+        buffer_add(&text, "Size of data segment used by the program: 1.0 MB\n");
+    }
+    const char *report = scratch_write("timers.txt", text.data);
+    free(text.data);
+    cr_expect(strstr(run_prentice("--view", "counters", "--limit", "1", report).out,
+                     "3,010 more are left out"));
+    const char *csv = run_prentice("--view", "counters", "--export", "csv", report).out;
+    cr_expect(strstr(csv, "f99,1009,inclusive MFlops,1009,"));
+    const cJSON *ranks =
+        export_json("--view", "ranks", "--function", "f7", "--metric", "inclusive MFlops", report);
+    expect_number(row_where(ranks, "rank", "1009"), "self", 1009);
+}
+
+/* Short and long functions are searched in different ways. */
+Test(scale, a_source_line_has_one_id_however_long_its_function)
+{
+    enum { LINES = 100 };
+    struct profile *profile = profile_new(NULL);
+    const uint32_t functions[] = {function_named(profile, "a"), function_named(profile, "b"),
+                                  NO_ID};
+    for (uint32_t count = 1; count <= LINES; count++)
+        for (uint32_t line = 0; line < count; line++)
+            for (uint32_t i = 0; i < COUNT_OF(functions); i++)
+                if (profile_line(profile, functions[i], line % 2 ? "a.c" : "a.h",
+                                 1 + (int32_t)line / 2) != 3 * line + i)
+                    cr_assert_fail("line %u of %u", line, count);
+    cr_expect_eq(profile->lines.count, COUNT_OF(functions) * LINES);
+    profile_free(profile);
 }
 
 /* main > a > a > ..., 40 deep, and each a calls f. Rank 0 has 1 at every depth; rank 1 has 30, at

@@ -230,3 +230,35 @@ Test(structured, a_long_query_can_be_cancelled)
     cr_expect_eq(error.kind, ERROR_CANCELLED);
     sql_close(sql);
 }
+
+/* The pages of two tables lie among each other, over several blocks of the file. */
+Test(structured, a_large_database_reads_the_same_in_any_order)
+{
+    const char *path = scratch_path("large.sqlite");
+    sqlite3 *database;
+    cr_assert(sqlite3_open(path, &database) == SQLITE_OK);
+    cr_assert(sqlite3_exec(
+                  database,
+                  "CREATE TABLE a (n INTEGER PRIMARY KEY, text); CREATE TABLE b (n INTEGER PRIMARY "
+                  "KEY, text);"
+                  "CREATE TRIGGER copy AFTER INSERT ON a BEGIN INSERT INTO b VALUES (new.n, "
+                  "new.text); END;"
+                  "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 2000) "
+                  "INSERT INTO a SELECT n, printf('%*d', n % 100 * n % 9000, n) FROM r;",
+                  NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_close(database);
+    const char *queries[] = {"SELECT n, text FROM a", "SELECT n, text FROM b ORDER BY n DESC",
+                             "SELECT b.n, b.text FROM a JOIN b ON b.n = 1 + a.n * 7 % 2000",
+                             "SELECT n, text FROM a ORDER BY text"};
+    for (size_t i = 0; i < 2 * COUNT_OF(queries); i++) {
+        struct sql *sql = open_database(path, NULL);
+        if (i % 2)
+            sql_scan_only(sql);
+        sqlite3_stmt *rows = sql_query(sql, "%s", queries[i / 2]);
+        size_t right = 0;
+        while (sql_row(sql, rows))
+            right += strtol(sql_text(rows, 1), NULL, 10) == sqlite3_column_int(rows, 0);
+        cr_expect_eq(right, 2000, "%s: %s", queries[i / 2], error.message);
+        sql_close(sql);
+    }
+}

@@ -1,5 +1,6 @@
 /* What must make no difference: the format, the order of files, and the number of threads. */
 #include "prentice/text.h"
+#include "support/rewrite.h"
 #include "unit/properties/random_run.h"
 #include "unit/properties/written_run.h"
 
@@ -129,6 +130,69 @@ Test(sameness, four_threads_give_the_same_bytes_as_one)
         require_same_with_threads(report, "findings");
         random_run_free(&made);
     }
+    arena_free(&arena);
+}
+
+/* A large text is parsed in pieces, on several threads. Gzipped, it is read line by line. */
+static void require_same_as_gzipped(const char *name, struct buffer text)
+{
+    const char *gzipped = scratch_write_buffer("stacks", rewrite_gzip(text.data, text.length));
+
+    struct outcome wanted = run_words("--export csv --view tree %s", gzipped);
+    const char *plain = scratch_write_buffer("stacks", text);
+    for (const char *const *threads = (const char *[]){"1", "4", NULL}; *threads; threads++) {
+        setenv("PRENTICE_THREADS", *threads, 1);
+        struct outcome got = run_words("--export csv --view tree %s", plain);
+        require_same_output(wanted, got, name);
+        cr_expect_str_eq(got.err, wanted.err);
+    }
+}
+
+Test(sameness, four_threads_read_folded_stacks_as_one_does)
+{
+    static const char *const odd_lines[] = {"# a;b 5",       "",         "main 3", "my app 2",
+                                            "no count;here", "größe;f 1"};
+    struct buffer text = {0};
+    uint64_t random = 1;
+    for (uint32_t line = 1; text.length < 2000000; line++)
+        if (line % 1500 == 0)
+            buffer_format(&text, "%s\n", odd_lines[line / 1500 % COUNT_OF(odd_lines)]);
+        else
+            buffer_format(&text, "main;step_%u;solve_%u %u\n", random_below(&random, 40),
+                          random_below(&random, 1 + line / 2000), line % 97);
+    require_same_as_gzipped("folded", text);
+}
+
+Test(sameness, four_threads_read_perf_script_as_one_does)
+{
+    static const char *const odd_lines[] = {
+        "# app 7 1.000000: 1 cpu-clock:", "app 7/7 2.000000: PERF_RECORD_LOST lost 3",
+        "app 7/8 2.000000: 9 cpu-clock: 401000 lone (/bin/app)", "output of the program",
+        "\t  401000 orphan (/bin/app)"};
+    struct buffer text = {0};
+    uint64_t random = 1;
+    for (uint32_t sample = 1; text.length < 2000000; sample++) {
+        buffer_format(&text, "  app 7/%u 3.%06u: %u cpu-clock:\n", 7 + sample % 3, sample,
+                      1 + sample % 89);
+        for (uint32_t depth = random_below(&random, 3); depth-- > 0;)
+            buffer_format(&text, "\t  402000 solve_%u (/bin/app)\n%s",
+                          random_below(&random, 1 + sample / 500),
+                          sample % 5 ? "" : "  solve.c:12\n");
+        buffer_add(&text, "\t  403000 main (/bin/app)\n\n");
+        if (sample % 700 == 0)
+            buffer_format(&text, "%s\n", odd_lines[sample / 700 % COUNT_OF(odd_lines)]);
+    }
+    require_same_as_gzipped("perf script", text);
+}
+
+Test(sameness, four_threads_read_the_files_of_an_experiment_as_one_does)
+{
+    struct arena arena = {0};
+    struct random_run made;
+    random_run_make(&made, 3, (struct run_size){64, 2, 50});
+    made.run.ranks_per_host = 4;
+    require_same_with_threads(write_in_form(&made.run, FORM_AP2, 0, &arena), "tree");
+    random_run_free(&made);
     arena_free(&arena);
 }
 

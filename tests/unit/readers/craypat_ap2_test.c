@@ -2,6 +2,7 @@
 #include "support/harness.h"
 #include "writers/ap2_writer.h"
 
+#include <math.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
@@ -281,4 +282,35 @@ Test(craypat_ap2, refuses_damage)
     size_t size;
     const char *bytes = read_whole_file(fixture_path(samples), &size);
     expect_refusal(run_prentice(scratch_write_bytes("cut.ap2", bytes, size / 2)), "cut.ap2");
+}
+
+/* By path and rank: values that fit an offset from the first, ones that just do not, and repeats.
+ */
+static uint64_t edge_ns(const struct synthetic_run *run, uint32_t path, uint32_t rank,
+                        uint32_t thread)
+{
+    (void)run, (void)thread;
+    const uint64_t middle = UINT64_C(1) << 40, half = UINT64_C(1) << 31;
+    const uint64_t values[3][5] = {
+        {middle, middle - half, middle + half - 1, middle + 1, middle - 1},
+        {middle, middle + half, middle + 2, middle + 1, middle - 1},
+        {5, 7, 7, 6, 8}};
+    return values[path][rank];
+}
+
+Test(craypat_ap2, values_stay_exact_whether_or_not_they_are_close)
+{
+    struct synthetic_run run = {
+        "tide",          5,       1,     5,   functions, COUNT_OF(functions), paths,
+        COUNT_OF(paths), edge_ns, calls, NULL};
+    cr_assert(write_ap2_directory(&run, scratch_path("run")));
+    for (uint32_t path = 0; path < COUNT_OF(paths); path++) {
+        const cJSON *ranks =
+            export_json("--view", "ranks", "--function", functions[path].name, "run");
+        for (uint32_t rank = 0; rank < run.ranks; rank++) {
+            char number[] = {(char)('0' + rank), '\0'};
+            double seconds = number_of(row_where(ranks, "rank", number), "self");
+            cr_expect_eq(llround(seconds * 1e9), (long long)edge_ns(&run, path, rank, 0));
+        }
+    }
 }
