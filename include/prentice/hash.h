@@ -75,8 +75,6 @@ static inline uint64_t map_pair(uint32_t high, uint32_t low)
 }
 
 uint32_t map_get(const struct map *map, uint64_t key); /* NO_ID if absent */
-/* Quicker for keys that mostly come in their order of insertion. `*cursor` starts at 0. */
-uint32_t map_get_in_order(const struct map *map, uint64_t key, size_t *cursor);
 void map_put(struct map *map, uint64_t key, uint32_t value);
 void map_free(struct map *map);
 

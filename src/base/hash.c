@@ -86,16 +86,6 @@ uint32_t map_get(const struct map *map, uint64_t key)
     return entry ? entry->value : NO_ID;
 }
 
-uint32_t map_get_in_order(const struct map *map, uint64_t key, size_t *cursor)
-{
-    bool is_next = *cursor < map->entries.count && map->entries.items[*cursor].key == key;
-    const struct map_entry *entry = is_next ? &map->entries.items[*cursor] : find_entry(map, key);
-    if (!entry)
-        return NO_ID;
-    *cursor = (size_t)(entry - map->entries.items) + 1;
-    return entry->value;
-}
-
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
     struct map_entry *entry = find_entry(map, key);

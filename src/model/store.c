@@ -247,22 +247,6 @@ static uint32_t *sort_pending(const struct store *store, uint32_t *ends)
     return starts;
 }
 
-/* In order of key, records lie all over the memory, so the processor is told of them early: first
- * of a record's header, and when that has arrived, of the rest. `starts` has `count` records to
- * come.
- */
-static void fetch_early(const union word *words, const uint32_t *starts, size_t count)
-{
-    enum { HEADERS_AHEAD = 12, RECORDS_AHEAD = 6, CACHE_LINE_WORDS = 8, MOST_WORDS = 128 };
-    if (count <= HEADERS_AHEAD)
-        return;
-    __builtin_prefetch(words + starts[HEADERS_AHEAD]);
-    const union word *record = words + starts[RECORDS_AHEAD];
-    for (size_t i = CACHE_LINE_WORDS; i < record_size(record) && i < MOST_WORDS;
-         i += CACHE_LINE_WORDS)
-        __builtin_prefetch(record + i);
-}
-
 /* Makes the pending records a batch, which stays in memory if it is small enough. */
 static bool write_pending(struct store *store, size_t most_resident_bytes, struct error *error)
 {
@@ -275,7 +259,7 @@ static bool write_pending(struct store *store, size_t most_resident_bytes, struc
             continue;
         batch_start_part(&writer, key);
         for (; next < ends[key]; next++) {
-            fetch_early(store->words.items, starts + next, store->pending.count - next);
+
             const union word *record = &store->words.items[starts[next]];
             batch_add_records(&writer, record, record_size(record));
         }
@@ -330,10 +314,9 @@ bool store_seal(struct store *store, struct error *error)
         return true;
     store->is_sealed = true;
     bool merges = needs_merging(store), written = true;
-    /* Keeping the last of several batches in memory would save few reads. */
-    size_t most_resident = store->batches.count ? 0 : SIZE_MAX;
+
     if (store->pending.count)
-        written = merges ? store_spill(store, error) : write_pending(store, most_resident, error);
+        written = merges ? store_spill(store, error) : write_pending(store, SIZE_MAX, error);
     free_pending(store);
     if (!written || (merges && !merge_batches(store, error)))
         return false;

@@ -36,7 +36,6 @@ struct ap2_run {
     struct strings words;
     double ticks_per_second;
     struct map node_by_hash; /* of a call path's content */
-    size_t next_hash;        /* files list their paths in much the same order */
     bool hashes_clash;
     size_t files_read, ranks_read;
     bool has_costs;

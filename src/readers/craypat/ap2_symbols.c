@@ -317,7 +317,7 @@ uint32_t ap2_node(struct ap2_file *file, struct ap2_path path)
     if (run->hashes_clash || !path.has_hash)
         return resolve_path(file, path.id);
 
-    uint32_t known_node = map_get_in_order(&run->node_by_hash, path.hash, &run->next_hash);
+    uint32_t known_node = map_get(&run->node_by_hash, path.hash);
     if (known_node != NO_ID && !file->symbols && run->files_read >= FILES_THAT_CHECK_HASHES)
         return known_node;
     uint32_t node = resolve_path(file, path.id);

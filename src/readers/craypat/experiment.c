@@ -112,7 +112,7 @@ struct data_file {
 };
 
 /* Enough that the other threads can scan on while the profile writes values to its spill file. */
-enum { MOST_FILES_OPEN = 6 };
+enum { MOST_FILES_OPEN = 12 };
 
 struct data_files {
     const struct experiment *experiment;
