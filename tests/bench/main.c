@@ -19,8 +19,8 @@ struct rival {
     int rounds;
 };
 
-static const struct rival cat = {"cat", {.words = {"cat"}}, ROUNDS};
-static const struct rival md5sum = {"md5sum", {.words = {"md5sum"}}, ROUNDS};
+static const struct rival cat = {"cat", {.words = {"cat"}}, QUICK_ROUNDS};
+static const struct rival md5sum = {"md5sum", {.words = {"md5sum"}}, QUICK_ROUNDS};
 static const struct rival annotate = {
     "callgrind_annotate",
     {.words = {"callgrind_annotate", "--threshold=100", "--auto=no"}},

@@ -5,7 +5,7 @@
 #include "bench/inputs.h"
 #include "bench/timing.h"
 
-enum { ROUNDS = 5, SLOW_ROUNDS = 3, MOST_INPUTS = 8 };
+enum { QUICK_ROUNDS = 20, ROUNDS = 5, SLOW_ROUNDS = 3, MOST_INPUTS = 8 };
 
 #define ANSWER "answer.csv"
 #define OTHER_ANSWER "other-answer.csv"
