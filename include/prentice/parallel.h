@@ -7,16 +7,16 @@
 /* The processors that we may use, at most MAX_THREADS_USED or $PRENTICE_THREADS. */
 size_t parallel_width(void);
 
-typedef void parallel_work(void *context, size_t lane, size_t task);
+/* `slot` is a number, from 0, that no other running task has: use it to index scratch space. */
+typedef void parallel_work(void *context, size_t slot, size_t task);
 
-/* Calls `work` once for each task from 0 to `tasks` - 1, on up to `lanes` threads, and returns when
- * all are done. A lane is a thread's number, from 0: use it to index per-thread scratch space. */
-void parallel_run(size_t lanes, size_t tasks, parallel_work *work, void *context);
+/* Calls `work` once for each task from 0 to `tasks` - 1, on up to `slots` threads, and returns when
+ * all are done. Each thread keeps one slot for all of its tasks. */
+void parallel_run(size_t slots, size_t tasks, parallel_work *work, void *context);
 
 /* Tasks that other threads prepare, a few ahead of the one thread that takes them in order. A task
- * is prepared in a slot, which is its own until the next task has been asked for; `prepare` gets
- * the slot's number in place of a lane. With more slots than threads, the others can go on while
- * the taker is busy for long. */
+ * keeps its slot until the next task has been asked for. With more slots than threads, the others
+ * can go on while the taker is busy for long. */
 struct parallel_queue;
 
 struct parallel_queue *parallel_queue_start(size_t slots, size_t tasks, parallel_work *prepare,

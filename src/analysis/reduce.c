@@ -85,7 +85,7 @@ size_t most_open_rows(const struct metric_rows *rows)
 }
 
 /* What one thread works with. */
-struct lane {
+struct slot {
     struct row_reader reader;
     struct summed_row sums;
     struct keys keys;
@@ -102,46 +102,46 @@ struct group_job {
 /* The threads of one reduction. When one fails, all stop. */
 struct team {
     const struct watch *watch;
-    struct lane lanes[MAX_THREADS_USED];
-    size_t lane_count;
+    struct slot slots[MAX_THREADS_USED];
+    size_t slot_count;
     atomic_bool failed;
     struct group_job groups; /* for reduce_groups() */
     const struct keys *keys; /* for reduce_keys(), as are the sums of its parts */
     struct summed_row parts[MAX_THREADS_USED];
 };
 
-static size_t lanes_for(const struct metric_rows *rows, size_t row_count)
+static size_t slots_for(const struct metric_rows *rows, size_t row_count)
 {
     return row_count * span_size(rows->rank_selection->span) < WORTH_THREADS ? 1 : parallel_width();
 }
 
 static void team_init(struct team *team, const struct watch *watch, const struct metric_rows *rows,
-                      size_t lane_count, enum row_order order)
+                      size_t slot_count, enum row_order order)
 {
     team->watch = watch;
-    team->lane_count = lane_count;
-    for (size_t i = 0; i < lane_count; i++) {
-        row_reader_init(&team->lanes[i].reader, rows, order);
-        team->lanes[i].sums = summed_row_new(rows);
+    team->slot_count = slot_count;
+    for (size_t i = 0; i < slot_count; i++) {
+        row_reader_init(&team->slots[i].reader, rows, order);
+        team->slots[i].sums = summed_row_new(rows);
     }
 }
 
 static bool team_finish(struct team *team)
 {
-    for (size_t i = 0; i < team->lane_count; i++) {
-        struct lane *lane = &team->lanes[i];
-        if (lane->error.kind != ERROR_NONE && team->watch->error->kind == ERROR_NONE)
-            *team->watch->error = lane->error;
-        row_reader_free(&lane->reader);
-        free(lane->sums.values);
-        free(lane->keys.list.items);
+    for (size_t i = 0; i < team->slot_count; i++) {
+        struct slot *slot = &team->slots[i];
+        if (slot->error.kind != ERROR_NONE && team->watch->error->kind == ERROR_NONE)
+            *team->watch->error = slot->error;
+        row_reader_free(&slot->reader);
+        free(slot->sums.values);
+        free(slot->keys.list.items);
     }
     return !team->failed;
 }
 
-static bool may_go_on(struct team *team, struct lane *lane)
+static bool may_go_on(struct team *team, struct slot *slot)
 {
-    if (!progress_continue(team->watch->progress, &lane->error))
+    if (!progress_continue(team->watch->progress, &slot->error))
         team->failed = true;
     return !team->failed;
 }
@@ -167,23 +167,23 @@ static bool add_and_sum(struct row_reader *reader, uint32_t key, struct summed_r
 
 /* Combines a row into its group's sums, which may be null, and notes its own sum if that is wanted.
  * The row goes straight into the sums where that loses nothing. */
-static void add_key(struct team *team, struct lane *lane, uint32_t key, struct summed_row *sums)
+static void add_key(struct team *team, struct slot *slot, uint32_t key, struct summed_row *sums)
 {
     const struct reduction *job = team->groups.reduction;
     if (!metric_rows_has(job->rows, key))
         return;
     if (source_gives_sums(&team->groups)) {
-        if (!add_and_sum(&lane->reader, key, sums, &job->key_sums[key], &lane->error))
+        if (!add_and_sum(&slot->reader, key, sums, &job->key_sums[key], &slot->error))
             team->failed = true;
         return;
     }
     bool direct = sums && (!span_size(sums->span) || !job->key_sums);
-    if (!(direct ? row_reader_add(&lane->reader, key, sums, &lane->error)
-                 : add_through_spare(&lane->reader, key, sums, &lane->error)))
+    if (!(direct ? row_reader_add(&slot->reader, key, sums, &slot->error)
+                 : add_through_spare(&slot->reader, key, sums, &slot->error)))
         team->failed = true;
     if (!job->key_sums)
         return;
-    const struct summed_row *own = direct ? sums : &lane->reader.spare;
+    const struct summed_row *own = direct ? sums : &slot->reader.spare;
     job->key_sums[key] = row_sum(job->rows, own);
     for (size_t i = 0; i < team->groups.side_count; i++) {
         const struct side_result *side = &team->groups.sides[i];
@@ -192,15 +192,15 @@ static void add_key(struct team *team, struct lane *lane, uint32_t key, struct s
     }
 }
 
-static void finish_group(struct team *team, struct lane *lane, size_t group,
+static void finish_group(struct team *team, struct slot *slot, size_t group,
                          const struct summed_row *sums)
 {
     const struct reduction *job = team->groups.reduction;
-    job->stats[group] = rank_stats_of_row(job->rows, sums, lane->reader.room);
+    job->stats[group] = rank_stats_of_row(job->rows, sums, slot->reader.room);
     for (size_t i = 0; i < team->groups.side_count; i++) {
         const struct side_result *side = &team->groups.sides[i];
         if (side->stats)
-            side->stats[group] = rank_stats_of_row(&side->rows, sums, lane->reader.room);
+            side->stats[group] = rank_stats_of_row(&side->rows, sums, slot->reader.room);
     }
 }
 
@@ -208,20 +208,20 @@ static void finish_group(struct team *team, struct lane *lane, size_t group,
  * single rows could not be combined: if f costs {3, 1} on two ranks along one path and {1, 3}
  * along another, each path has a maximum of 3, yet f is {4, 4}: its maximum is 4, and it is
  * balanced. */
-static void reduce_group(void *context, size_t lane_index, size_t group)
+static void reduce_group(void *context, size_t slot_index, size_t group)
 {
     struct team *team = context;
-    struct lane *lane = &team->lanes[lane_index];
+    struct slot *slot = &team->slots[slot_index];
     const struct reduction *job = team->groups.reduction;
-    if (!may_go_on(team, lane))
+    if (!may_go_on(team, slot))
         return;
-    lane->keys.list.count = 0;
-    job->gather(job->context, group, &lane->keys);
-    summed_row_clear(&lane->sums);
-    for (size_t i = 0; i < lane->keys.list.count && may_go_on(team, lane); i++)
-        add_key(team, lane, lane->keys.list.items[i], job->stats ? &lane->sums : NULL);
+    slot->keys.list.count = 0;
+    job->gather(job->context, group, &slot->keys);
+    summed_row_clear(&slot->sums);
+    for (size_t i = 0; i < slot->keys.list.count && may_go_on(team, slot); i++)
+        add_key(team, slot, slot->keys.list.items[i], job->stats ? &slot->sums : NULL);
     if (job->stats)
-        finish_group(team, lane, group, &lane->sums);
+        finish_group(team, slot, group, &slot->sums);
 }
 
 /* Where rows are narrow, going from group to group would take a small read for each. A sweep goes
@@ -322,22 +322,22 @@ static void row_pool_free(struct row_pool *pool)
 static void run_sweep(struct team *team, const struct sweep_plan *plan, size_t sweep)
 {
     const struct reduction *job = team->groups.reduction;
-    struct lane *lane = &team->lanes[0];
+    struct slot *slot = &team->slots[0];
     struct row_pool pool = {0};
     uint32_t *row_of = xcalloc(job->group_count, sizeof *row_of);
-    for (uint32_t key = 0; key < plan->group_of.count && may_go_on(team, lane); key++) {
+    for (uint32_t key = 0; key < plan->group_of.count && may_go_on(team, slot); key++) {
         uint32_t group = plan->group_of.items[key];
         if (group == NO_ID || group % plan->sweep_count != sweep)
             continue;
         if (!job->stats) {
-            add_key(team, lane, key, NULL);
+            add_key(team, slot, key, NULL);
             continue;
         }
         if (key == plan->keys_of[group].first)
             row_of[group] = take_row(&pool, job->rows);
-        add_key(team, lane, key, &pool.rows.items[row_of[group]]);
+        add_key(team, slot, key, &pool.rows.items[row_of[group]]);
         if (key + 1 == plan->keys_of[group].end) {
-            finish_group(team, lane, group, &pool.rows.items[row_of[group]]);
+            finish_group(team, slot, group, &pool.rows.items[row_of[group]]);
             give_row_back(&pool, row_of[group]);
         }
     }
@@ -355,7 +355,7 @@ static bool reduce_in_sweeps(const struct watch *watch, struct group_job groups,
         team_init(&team, watch, job->rows, 1, ROWS_IN_ORDER);
         for (size_t group = 0; job->stats && sweep == 0 && group < job->group_count; group++)
             if (!span_size(plan->keys_of[group]))
-                finish_group(&team, &team.lanes[0], group, &team.lanes[0].sums);
+                finish_group(&team, &team.slots[0], group, &team.slots[0].sums);
         run_sweep(&team, plan, sweep);
         done = team_finish(&team);
     }
@@ -366,9 +366,9 @@ static bool reduce_group_by_group(const struct watch *watch, struct group_job gr
 {
     const struct reduction *job = groups.reduction;
     struct team team = {.groups = groups};
-    team_init(&team, watch, job->rows, lanes_for(job->rows, job->group_count * ROWS_PER_GROUP),
+    team_init(&team, watch, job->rows, slots_for(job->rows, job->group_count * ROWS_PER_GROUP),
               ROWS_SCATTERED);
-    parallel_run(team.lane_count, job->group_count, reduce_group, &team);
+    parallel_run(team.slot_count, job->group_count, reduce_group, &team);
     return team_finish(&team);
 }
 
@@ -432,14 +432,14 @@ struct rank_stats *rank_stats_of_keys(const struct watch *watch, const struct me
     return stats_of_single_keys(watch, rows, keys, keys->list.count);
 }
 
-static void reduce_part(void *context, size_t lane_index, size_t part)
+static void reduce_part(void *context, size_t slot_index, size_t part)
 {
     struct team *team = context;
-    struct lane *lane = &team->lanes[lane_index];
+    struct slot *slot = &team->slots[slot_index];
     size_t count = team->keys->list.count, end = count * (part + 1) / MAX_THREADS_USED;
-    for (size_t i = count * part / MAX_THREADS_USED; i < end && may_go_on(team, lane); i++)
-        if (!row_reader_add(&lane->reader, team->keys->list.items[i], &team->parts[part],
-                            &lane->error))
+    for (size_t i = count * part / MAX_THREADS_USED; i < end && may_go_on(team, slot); i++)
+        if (!row_reader_add(&slot->reader, team->keys->list.items[i], &team->parts[part],
+                            &slot->error))
             team->failed = true;
 }
 
@@ -474,11 +474,11 @@ double *reduce_keys(const struct watch *watch, const struct metric_rows *rows,
     bool in_order =
         count && is_worth_reading_ahead(count, sorted.list.items[count - 1] - sorted.list.items[0]);
     struct team team = {.keys = &sorted};
-    team_init(&team, watch, rows, lanes_for(rows, count),
+    team_init(&team, watch, rows, slots_for(rows, count),
               in_order ? ROWS_IN_ORDER : ROWS_SCATTERED);
     for (size_t part = 0; part < MAX_THREADS_USED; part++)
         team.parts[part] = summed_row_new(rows);
-    parallel_run(team.lane_count, MAX_THREADS_USED, reduce_part, &team);
+    parallel_run(team.slot_count, MAX_THREADS_USED, reduce_part, &team);
     for (size_t part = 1; part < MAX_THREADS_USED; part++) {
         row_combine(rows->combine, &team.parts[0], &team.parts[part]);
         free(team.parts[part].values);

@@ -39,7 +39,7 @@ struct summing {
     enum metric_timing timing;
     struct time_span span;
     const struct progress *progress;
-    struct location_sums *lanes;
+    struct location_sums *slots;
     struct window *window;
 };
 
@@ -96,10 +96,10 @@ static void sum_wait(void *context, const struct wait *wait)
             (double)time_span_overlap(to->summing->span, wait->start, wait->end);
 }
 
-static void sum_location(void *context, size_t lane, size_t location)
+static void sum_location(void *context, size_t slot, size_t location)
 {
     const struct summing *summing = context;
-    struct location_sums *sums = &summing->lanes[lane];
+    struct location_sums *sums = &summing->slots[slot];
     if (sums->error.kind != ERROR_NONE || !progress_continue(summing->progress, &sums->error))
         return;
     sum_records(summing, (uint32_t)location, sums);
@@ -108,10 +108,10 @@ static void sum_location(void *context, size_t lane, size_t location)
                             &(struct wait_summing){summing, sums}, &sums->error);
 }
 
-static void keep_location(void *context, size_t lane, size_t location)
+static void keep_location(void *context, size_t slot, size_t location)
 {
     const struct summing *summing = context;
-    struct location_sums *sums = &summing->lanes[lane];
+    struct location_sums *sums = &summing->slots[slot];
     double divisor = summing->profile->metrics.items[summing->metric].divisor;
     for (size_t i = 0; i < sums->seen_nodes.count; i++) {
         uint32_t node = sums->seen_nodes.items[i];
@@ -134,21 +134,21 @@ static bool sum_locations(struct summing *summing, struct error *error)
     const struct profile *profile = summing->profile;
     /* A pooled tree has one column, and no location. */
     size_t columns = profile->locations.count ? profile->locations.count : 1;
-    size_t lanes = parallel_width();
-    summing->lanes = xcalloc(lanes, sizeof *summing->lanes);
-    for (size_t i = 0; i < lanes; i++)
-        summing->lanes[i].by_node = xcalloc(profile->nodes.count, sizeof(struct node_sums));
-    parallel_run_in_order(lanes, columns, sum_location, keep_location, summing);
+    size_t slots = parallel_width();
+    summing->slots = xcalloc(slots, sizeof *summing->slots);
+    for (size_t i = 0; i < slots; i++)
+        summing->slots[i].by_node = xcalloc(profile->nodes.count, sizeof(struct node_sums));
+    parallel_run_in_order(slots, columns, sum_location, keep_location, summing);
     bool summed = true;
-    for (size_t i = 0; i < lanes; i++) {
-        if (summed && summing->lanes[i].error.kind != ERROR_NONE) {
-            *error = summing->lanes[i].error;
+    for (size_t i = 0; i < slots; i++) {
+        if (summed && summing->slots[i].error.kind != ERROR_NONE) {
+            *error = summing->slots[i].error;
             summed = false;
         }
-        free(summing->lanes[i].by_node);
-        free(summing->lanes[i].seen_nodes.items);
+        free(summing->slots[i].by_node);
+        free(summing->slots[i].seen_nodes.items);
     }
-    free(summing->lanes);
+    free(summing->slots);
     return summed && profile_finish(summing->window->sums, error);
 }
 

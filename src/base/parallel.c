@@ -15,7 +15,7 @@ struct team {
     parallel_work *work;
     void *context;
     size_t tasks;
-    atomic_size_t next_task, next_lane;
+    atomic_size_t next_task, next_slot;
 };
 
 size_t parallel_width(void)
@@ -64,17 +64,17 @@ static size_t lesser(size_t a, size_t b)
 static void *take_tasks(void *argument)
 {
     struct team *team = argument;
-    size_t lane = team->next_lane++;
+    size_t slot = team->next_slot++;
     for (size_t task; (task = team->next_task++) < team->tasks;)
-        team->work(team->context, lane, task);
+        team->work(team->context, slot, task);
     return NULL;
 }
 
-void parallel_run(size_t lanes, size_t tasks, parallel_work *work, void *context)
+void parallel_run(size_t slots, size_t tasks, parallel_work *work, void *context)
 {
     struct team team = {.work = work, .context = context, .tasks = tasks};
     struct helpers helpers;
-    start_helpers(&helpers, lesser(lanes, tasks), take_tasks, &team);
+    start_helpers(&helpers, lesser(slots, tasks), take_tasks, &team);
     take_tasks(&team);
     join_helpers(&helpers);
 }

@@ -107,10 +107,10 @@ static uint32_t position_of(struct csv_export *csv, const struct column *column)
     return strings_id(&csv->keys, column->key, strlen(column->key));
 }
 
-static void write_block(void *context, size_t lane, size_t block)
+static void write_block(void *context, size_t slot, size_t block)
 {
     struct csv_export *csv = context;
-    struct buffer *text = &csv->writers[lane].text;
+    struct buffer *text = &csv->writers[slot].text;
     (void)block;
     buffer_add_bytes(&csv->out->text, text->data, text->length);
     buffer_clear(text);
@@ -135,10 +135,10 @@ static void write_header(struct csv_export *csv, const struct table *table)
     write_block(csv, 0, 0);
 }
 
-static void spell_block(void *context, size_t lane, size_t block)
+static void spell_block(void *context, size_t slot, size_t block)
 {
     struct csv_export *csv = context;
-    struct csv_writer writer = csv->writers[lane]; /* a copy shares no cache line with the others */
+    struct csv_writer writer = csv->writers[slot]; /* a copy shares no cache line with the others */
     size_t first = block * csv->block_rows, end = first + csv->block_rows;
     for (size_t row = first; row < end && row < csv->table->row_count && !csv->stopped; row++) {
         if (table_row(csv->table, row)->flags & ROW_REMAINDER)
@@ -151,7 +151,7 @@ static void spell_block(void *context, size_t lane, size_t block)
         }
         buffer_add_char(&writer.text, '\n');
     }
-    csv->writers[lane] = writer;
+    csv->writers[slot] = writer;
 }
 
 static void write_rows(struct csv_export *csv, const struct table *table)

@@ -24,8 +24,8 @@ struct pieces;
  * that of a plain file. */
 struct pieces *pieces_start(struct stream *stream, line_annotator *annotate, void *context);
 /* The next piece, which holds until the next call. The stream, which must be past its head, moves
- * on over it. Null where the stream itself is to be read again: near its end, or after a failure.
- */
+ * on over it. Null where the stream itself is to be read again: near its end or after a
+ * failure. */
 const struct piece *pieces_next(struct pieces *pieces);
 void pieces_stop(struct pieces *pieces); /* frees it; accepts null */
 

@@ -424,9 +424,9 @@ static bool is_starter(const char *name)
 enum { FUNCTIONS_PER_TASK = 1024 };
 
 /* The functions have the kinds of their groups so far. */
-static void add_own_kinds(void *context, size_t lane, size_t task)
+static void add_own_kinds(void *context, size_t slot, size_t task)
 {
-    (void)lane;
+    (void)slot;
     struct profile *profile = context;
     size_t first = task * FUNCTIONS_PER_TASK;
     for (size_t i = first; i < first + FUNCTIONS_PER_TASK && i < profile->functions.count; i++) {

@@ -173,8 +173,8 @@ size_t store_waiting(const struct store *store)
     return store->words.count * sizeof(union word) + store->pending.count * sizeof(struct pending);
 }
 
-/* Room for a record of `count` values after the others. keep_record() adds what is written there.
- */
+/* Room for a record of `count` values after the others. keep_record() adds what is written
+ * there. */
 static union word *next_record(struct store *store, size_t count)
 {
     vec_reserve(&store->words, store->words.count + count + 2);
@@ -259,7 +259,6 @@ static bool write_pending(struct store *store, size_t most_resident_bytes, struc
             continue;
         batch_start_part(&writer, key);
         for (; next < ends[key]; next++) {
-
             const union word *record = &store->words.items[starts[next]];
             batch_add_records(&writer, record, record_size(record));
         }
@@ -314,7 +313,6 @@ bool store_seal(struct store *store, struct error *error)
         return true;
     store->is_sealed = true;
     bool merges = needs_merging(store), written = true;
-
     if (store->pending.count)
         written = merges ? store_spill(store, error) : write_pending(store, SIZE_MAX, error);
     free_pending(store);

@@ -139,8 +139,7 @@ static void draw_pane_keys(struct explorer *explorer, struct canvas *canvas)
     int last_end = draw_hints(explorer, canvas, last, last_start, end);
 
     /* The row's hint comes and goes as the cursor moves, so it shifts no other: that would be
-     * restless, and slow over ssh. It ends the line, or else covers the last of the pane's hints.
-     */
+     * restless, and slow over ssh. It ends the line, or else covers the pane's last hints. */
     const struct hint of_row[] = {hint_for_row(explorer), {0}};
     if (of_row->action && draw_hints(explorer, canvas, of_row, last_end, end) == last_end &&
         hint_width(explorer, of_row) <= last_start) {

@@ -123,9 +123,9 @@ struct track_search {
     struct call *found; /* for each track */
 };
 
-static bool search_one_track(void *context, size_t lane, size_t index, struct error *error)
+static bool search_one_track(void *context, size_t slot, size_t index, struct error *error)
 {
-    (void)lane;
+    (void)slot;
     struct track_search *search = context;
     struct scan scan = search->scan;
     bool done = search_track(&scan, search->first_track + index, error);

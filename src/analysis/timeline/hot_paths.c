@@ -43,7 +43,7 @@ struct pass {
     size_t first_track;
     struct busiest *busiest;
     struct hot_path *hot_paths;
-    struct weights lanes[MAX_THREADS_USED];
+    struct weights slots[MAX_THREADS_USED];
 };
 
 /* The reading of one track. */
@@ -55,9 +55,9 @@ struct reading {
 };
 
 /* `ids` is how many nodes or functions there are. */
-static struct reading start_reading(struct pass *pass, size_t lane, size_t index, size_t ids)
+static struct reading start_reading(struct pass *pass, size_t slot, size_t index, size_t ids)
 {
-    struct weights *weights = &pass->lanes[lane];
+    struct weights *weights = &pass->slots[slot];
     if (!weights->of)
         weights->of = xcalloc(ids, sizeof *weights->of);
     return (struct reading){pass, weights, .first_cell = index * pass->slicing.count};
@@ -66,9 +66,9 @@ static struct reading start_reading(struct pass *pass, size_t lane, size_t index
 static bool run_pass(struct pass *pass, size_t count, track_work *work)
 {
     bool done = work_on_tracks(pass->timeline, count, work, pass);
-    for (size_t lane = 0; lane < MAX_THREADS_USED; lane++) {
-        free(pass->lanes[lane].of);
-        free(pass->lanes[lane].used.items);
+    for (size_t slot = 0; slot < MAX_THREADS_USED; slot++) {
+        free(pass->slots[slot].of);
+        free(pass->slots[slot].used.items);
     }
     return done;
 }
@@ -107,11 +107,11 @@ static void add_to_function(void *context, const struct piece *piece)
         use_weight(reading->weights, frame->function)->self += piece->weight;
 }
 
-static bool read_busiest(void *context, size_t lane, size_t rank, struct error *error)
+static bool read_busiest(void *context, size_t slot, size_t rank, struct error *error)
 {
     struct pass *pass = context;
     const struct timeline *timeline = pass->timeline;
-    struct reading reading = start_reading(pass, lane, rank, timeline->profile->functions.count);
+    struct reading reading = start_reading(pass, slot, rank, timeline->profile->functions.count);
     struct walk walk = {timeline->info.first_track[rank], pass->slicing, false, add_to_function,
                         &reading};
     bool done = walk_pieces(timeline, &walk, error);
@@ -181,10 +181,10 @@ static void add_to_node(void *context, const struct piece *piece)
     weight->has_new_call |= piece->begins_call;
 }
 
-static bool read_hot_paths(void *context, size_t lane, size_t index, struct error *error)
+static bool read_hot_paths(void *context, size_t slot, size_t index, struct error *error)
 {
     struct pass *pass = context;
-    struct reading reading = start_reading(pass, lane, index, pass->timeline->info.tree->count);
+    struct reading reading = start_reading(pass, slot, index, pass->timeline->info.tree->count);
     struct walk walk = {pass->first_track + index, pass->slicing, true, add_to_node, &reading};
     bool done = walk_pieces(pass->timeline, &walk, error);
     store_hot_path(&reading);

@@ -108,9 +108,9 @@ static bool read_further_tracks(const struct pass *pass, size_t rank, struct err
     return true;
 }
 
-static bool read_rank(void *context, size_t lane, size_t rank, struct error *error)
+static bool read_rank(void *context, size_t slot, size_t rank, struct error *error)
 {
-    (void)lane;
+    (void)slot;
     const struct pass *pass = context;
     const struct timeline *timeline = pass->timeline;
     struct adder adder = {.pass = pass, .first_cell = rank * pass->slicing.count};

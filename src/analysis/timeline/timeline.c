@@ -239,12 +239,12 @@ struct shared_work {
     struct error errors[MAX_THREADS_USED];
 };
 
-static void work_unless_failed(void *context, size_t lane, size_t index)
+static void work_unless_failed(void *context, size_t slot, size_t index)
 {
     struct shared_work *shared = context;
-    struct error *error = &shared->errors[lane];
+    struct error *error = &shared->errors[slot];
     if (!error->kind && progress_continue(shared->progress, error))
-        shared->work(shared->context, lane, index, error);
+        shared->work(shared->context, slot, index, error);
 }
 
 bool work_on_tracks(const struct timeline *timeline, size_t count, track_work *work, void *context)
@@ -252,9 +252,9 @@ bool work_on_tracks(const struct timeline *timeline, size_t count, track_work *w
     struct shared_work shared = {
         .work = work, .context = context, .progress = timeline->analysis->watch.progress};
     parallel_run(parallel_width(), count, work_unless_failed, &shared);
-    for (size_t lane = 0; lane < MAX_THREADS_USED; lane++)
-        if (shared.errors[lane].kind) {
-            *timeline_error(timeline) = shared.errors[lane];
+    for (size_t slot = 0; slot < MAX_THREADS_USED; slot++)
+        if (shared.errors[slot].kind) {
+            *timeline_error(timeline) = shared.errors[slot];
             return false;
         }
     return true;

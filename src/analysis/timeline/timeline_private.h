@@ -53,8 +53,8 @@ uint32_t *outermost_frames_of(const struct timeline *timeline, uint32_t function
 struct error *timeline_error(const struct timeline *timeline);
 
 /* Calls `work` for each index below `count`, on several threads, until one fails or the user
- * cancels. `lane` is as in parallel_run(), and below MAX_THREADS_USED. */
-typedef bool track_work(void *context, size_t lane, size_t index, struct error *error);
+ * cancels. `slot` is as in parallel_run(), and below MAX_THREADS_USED. */
+typedef bool track_work(void *context, size_t slot, size_t index, struct error *error);
 bool work_on_tracks(const struct timeline *timeline, size_t count, track_work *work, void *context);
 
 /* pieces.c */

@@ -1,8 +1,8 @@
 /* Most of the time for a data file goes into SQLite's scan of its cost tables. That needs no
  * profile, so other threads can scan the next files while one emits the current file.
  *
- * The query hands each row to keep_row(), in its WHERE clause, which takes a third less time than
- * a step and five columns for each row. The statement yields only when the backlog is full. */
+ * The query hands each row to keep_row(), in its WHERE clause, which spares a step and five
+ * column calls for each row. The statement yields only when the backlog is full. */
 #include "ap2.h"
 
 #include <sqlite3.h>
