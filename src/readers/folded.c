@@ -216,10 +216,10 @@ static uint32_t walk_stack(struct folded *run, const char *stack, size_t length)
 static uint32_t find_node(struct folded *run, const char *stack, size_t length)
 {
     struct text_key key = text_key(stack, length);
-    uint32_t node = text_cache_get(&run->node_by_stack.cache, key);
+    uint32_t node = shared_cache_get(&run->node_by_stack, key);
     if (node == NO_ID) {
         node = walk_stack(run, stack, length);
-        if (run->node_by_stack.cache.size < STACK_CACHE_SIZE)
+        if (shared_cache_size(&run->node_by_stack) < STACK_CACHE_SIZE)
             shared_cache_put(&run->node_by_stack, key, node);
     }
     return node;

@@ -6,9 +6,37 @@ void shared_cache_init(struct shared_cache *shared)
     pthread_rwlock_init(&shared->lock, NULL);
 }
 
+/* Takes the lock if it is free, and then shares what was postponed. */
+static bool try_to_lock(struct shared_cache *shared)
+{
+    if (pthread_rwlock_trywrlock(&shared->lock) != 0)
+        return false;
+    text_cache_move(&shared->cache, &shared->postponed);
+    return true;
+}
+
+uint32_t shared_cache_get(struct shared_cache *shared, struct text_key key)
+{
+    uint32_t value = text_cache_get(&shared->cache, key);
+    if (value != NO_ID)
+        return value;
+    value = text_cache_get(&shared->postponed, key);
+    if (value != NO_ID && try_to_lock(shared))
+        pthread_rwlock_unlock(&shared->lock);
+    return value;
+}
+
+size_t shared_cache_size(const struct shared_cache *shared)
+{
+    return shared->cache.size + shared->postponed.size;
+}
+
 void shared_cache_put(struct shared_cache *shared, struct text_key key, uint32_t value)
 {
-    pthread_rwlock_wrlock(&shared->lock);
+    if (!try_to_lock(shared)) {
+        text_cache_put(&shared->postponed, key, value);
+        return;
+    }
     text_cache_put(&shared->cache, key, value);
     pthread_rwlock_unlock(&shared->lock);
 }
@@ -17,6 +45,7 @@ void shared_cache_clear(struct shared_cache *shared)
 {
     pthread_rwlock_wrlock(&shared->lock);
     text_cache_clear(&shared->cache);
+    text_cache_clear(&shared->postponed);
     shared->clearings++;
     pthread_rwlock_unlock(&shared->lock);
 }
@@ -24,6 +53,7 @@ void shared_cache_clear(struct shared_cache *shared)
 void shared_cache_free(struct shared_cache *shared)
 {
     text_cache_clear(&shared->cache);
+    text_cache_clear(&shared->postponed);
     pthread_rwlock_destroy(&shared->lock);
 }
 

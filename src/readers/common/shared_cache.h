@@ -6,14 +6,18 @@
 
 #include <pthread.h>
 
-/* The owner reads `cache` and `clearings` freely, and changes them only through these functions. */
+/* All others wait for the owner's results, so the owner does not wait for them: what it puts while
+ * they are reading goes to `postponed`, which is its alone, and joins the rest at a later call. */
 struct shared_cache {
-    struct text_cache cache;
+    struct text_cache cache, postponed;
     uint32_t clearings; /* a value that was looked up before the latest one means nothing */
     pthread_rwlock_t lock;
 };
 
+/* For the owner alone. They work as those of a text_cache do. */
 void shared_cache_init(struct shared_cache *shared);
+uint32_t shared_cache_get(struct shared_cache *shared, struct text_key key);
+size_t shared_cache_size(const struct shared_cache *shared);
 void shared_cache_put(struct shared_cache *shared, struct text_key key, uint32_t value);
 void shared_cache_clear(struct shared_cache *shared);
 void shared_cache_free(struct shared_cache *shared);

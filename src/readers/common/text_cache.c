@@ -57,10 +57,15 @@ void text_cache_get_all(const struct text_cache *cache, const struct text_key *k
                   values + first);
 }
 
+static size_t record_words(size_t key_length)
+{
+    return FIRST_TEXT_WORD + (key_length + sizeof(uint32_t) - 1) / sizeof(uint32_t);
+}
+
 void text_cache_put(struct text_cache *cache, struct text_key key, uint32_t value)
 {
     size_t start = cache->records.count;
-    size_t end = start + FIRST_TEXT_WORD + (key.length + sizeof value - 1) / sizeof value;
+    size_t end = start + record_words(key.length);
     if (end >= NO_ID)
         memory_exhausted();
     vec_reserve(&cache->records, end);
@@ -71,6 +76,17 @@ void text_cache_put(struct text_cache *cache, struct text_key key, uint32_t valu
     cache->records.count = end;
     index_insert(&cache->index, key.hash, (uint32_t)start);
     cache->size += key.length + ENTRY_OVERHEAD;
+}
+
+void text_cache_move(struct text_cache *to, struct text_cache *from)
+{
+    for (size_t start = 0; start < from->records.count;) {
+        const uint32_t *record = from->records.items + start;
+        text_cache_put(to, text_key(record + FIRST_TEXT_WORD, record[LENGTH_WORD]),
+                       record[VALUE_WORD]);
+        start += record_words(record[LENGTH_WORD]);
+    }
+    text_cache_clear(from);
 }
 
 void text_cache_clear(struct text_cache *cache)

@@ -28,6 +28,8 @@ void text_cache_get_all(const struct text_cache *cache, const struct text_key *k
                         uint32_t *values);
 /* The key must be absent. */
 void text_cache_put(struct text_cache *cache, struct text_key key, uint32_t value);
+/* Puts all of `from` into `to`, which must have none of its keys, and leaves `from` empty. */
+void text_cache_move(struct text_cache *to, struct text_cache *from);
 void text_cache_clear(struct text_cache *cache);
 
 #endif

@@ -276,6 +276,7 @@ static void note_samples(void *context, struct noted_line *lines, size_t count, 
 {
     struct stacks *stacks = context;
     struct text_key *keys = arena_alloc(arena, count * sizeof *keys);
+    struct known_lines **after = arena_alloc(arena, count * sizeof(struct known_lines *));
     for (size_t i = 0; i < count; i++) {
         struct span line = {lines[i].text, lines[i].length};
         struct sample_header header;
@@ -285,18 +286,12 @@ static void note_samples(void *context, struct noted_line *lines, size_t count, 
             struct sample_note *note = arena_alloc(arena, sizeof *note);
             note->header = header;
             lines[i].note = note;
+            after[i] = &note->known;
         } else {
             keys[i] = text_key(line.text, line.length);
         }
     }
-    uint32_t *ids = arena_alloc(arena, count * sizeof *ids);
-    uint32_t clearings = shared_cache_get_all(&stacks->line_by_text, keys, count, ids);
-    uint32_t known = 0; /* of the lines after line i */
-    for (size_t i = count; i-- > 0; known = ids[i] == NO_ID ? 0 : known + 1) {
-        struct sample_note *note = lines[i].note;
-        if (note)
-            note->known = (struct known_lines){ids + i + 1, known, clearings};
-    }
+    stacks_find_known(stacks, keys, count, after, arena);
 }
 
 static void read_samples(struct script_file *file)
@@ -347,7 +342,7 @@ static bool read_text(struct script_run *run, struct script_file file)
     read_samples(&file);
     input_stop_notes(input);
     reading->input = opened;
-    run->stacks.sample.count = 0;
+    stacks_drop_sample(&run->stacks);
     mappings_clear(&run->stacks.mappings);
     bool any_sample = run->costs.sums.count > 0;
     costs_end_file(&run->costs, reading->rank, file.any_chain);

@@ -124,6 +124,24 @@ static double period_of(const struct perf_sample *sample)
     return known(sample->period) ? sample->period : 1;
 }
 
+static bool is_sum_for(const struct costs *costs, uint32_t id, const struct perf_sample *sample)
+{
+    return id < costs->sums.count && costs->sums.items[id].stream == sample->stream &&
+           costs->sums.items[id].node == sample->node;
+}
+
+static uint32_t find_sum(struct costs *costs, const struct perf_sample *sample)
+{
+    uint64_t hash = hash_mix(hash_mix(0, map_pair(sample->stream, sample->node)), 0);
+    struct index_search search = index_search(&costs->sum_index, hash);
+    for (uint32_t id; (id = index_next(&costs->sum_index, &search)) != NO_ID;)
+        if (is_sum_for(costs, id, sample))
+            return id;
+    index_insert(&costs->sum_index, hash, (uint32_t)costs->sums.count);
+    vec_push(&costs->sums, (struct perf_cost){.stream = sample->stream, .node = sample->node});
+    return (uint32_t)costs->sums.count - 1;
+}
+
 void costs_add(struct costs *costs, const struct perf_sample *sample)
 {
     costs->lacks_times |= !sample->has_time;
@@ -142,18 +160,13 @@ void costs_add(struct costs *costs, const struct perf_sample *sample)
     if (period > event->greatest_period)
         event->greatest_period = period;
 
-    uint64_t hash = hash_mix(hash_mix(0, map_pair(sample->stream, sample->node)), 0);
-    struct index_search search = index_search(&costs->sum_index, hash);
-    for (uint32_t id; (id = index_next(&costs->sum_index, &search)) != NO_ID;) {
-        struct perf_cost *sum = &costs->sums.items[id];
-        if (sum->stream == sample->stream && sum->node == sample->node) {
-            sum->samples++;
-            sum->periods += period;
-            return;
-        }
-    }
-    index_insert(&costs->sum_index, hash, (uint32_t)costs->sums.count);
-    vec_push(&costs->sums, (struct perf_cost){sample->stream, sample->node, 1, period});
+    while (costs->latest_sum_by_node.count <= sample->node)
+        vec_push(&costs->latest_sum_by_node, NO_ID);
+    uint32_t *id = &costs->latest_sum_by_node.items[sample->node];
+    if (!is_sum_for(costs, *id, sample))
+        *id = find_sum(costs, sample);
+    costs->sums.items[*id].samples++;
+    costs->sums.items[*id].periods += period;
 }
 
 /* Notes what the samples of a path tell of their thread and of the recording. */
@@ -330,4 +343,5 @@ void costs_end_run(struct costs *costs, bool has_dwarf_stacks)
     free(costs->threads.items);
     free(costs->streams.items);
     free(costs->sums.items);
+    free(costs->latest_sum_by_node.items);
 }

@@ -67,7 +67,8 @@ struct costs {
     VEC(struct perf_cost) sums;
     struct map thread_by_id, stream_by_pair;
     struct index sum_index;
-    struct sorter *by_time; /* every sample; null unless times are wanted */
+    VEC(uint32_t) latest_sum_by_node; /* tried before the index; may be of an earlier file */
+    struct sorter *by_time;           /* every sample; null unless times are wanted */
 };
 
 /* `error` gets a failure to keep the file's samples. */

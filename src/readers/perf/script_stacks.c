@@ -17,7 +17,7 @@ static char *scratch_copy(struct stacks *stacks, struct span text)
 static void forget_lines(struct stacks *stacks)
 {
     shared_cache_clear(&stacks->line_by_text);
-    text_cache_clear(&stacks->node_by_lines);
+    shared_cache_clear(&stacks->node_by_lines);
     stacks->lines.count = 0;
 }
 
@@ -25,28 +25,67 @@ void stacks_init(struct stacks *stacks, struct profile *profile, struct source_l
 {
     *stacks = (struct stacks){.profile = profile, .source_lines = source_lines};
     shared_cache_init(&stacks->line_by_text);
+    shared_cache_init(&stacks->node_by_lines);
 }
 
 void stacks_set_unwinding(struct stacks *stacks, bool by_dwarf)
 {
     if (stacks->unwound_by_dwarf != by_dwarf)
-        text_cache_clear(&stacks->node_by_lines);
+        shared_cache_clear(&stacks->node_by_lines);
     stacks->unwound_by_dwarf = by_dwarf;
 }
 
 bool stacks_add_known(struct stacks *stacks, struct span line)
 {
-    uint32_t id = text_cache_get(&stacks->line_by_text.cache, text_key(line.text, line.length));
+    uint32_t id = shared_cache_get(&stacks->line_by_text, text_key(line.text, line.length));
     if (id == NO_ID)
         return false;
     vec_push(&stacks->sample, id);
     return true;
 }
 
+static struct text_key key_of_lines(const uint32_t *ids, size_t count)
+{
+    return text_key(ids, count * sizeof *ids);
+}
+
+static void find_nodes(struct stacks *stacks, struct known_lines **known, size_t count,
+                       struct arena *arena)
+{
+    struct text_key *keys = arena_alloc(arena, count * sizeof *keys);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = key_of_lines(known[i]->ids, known[i]->count);
+    uint32_t *nodes = arena_alloc(arena, count * sizeof *nodes);
+    uint32_t clearings = shared_cache_get_all(&stacks->node_by_lines, keys, count, nodes);
+    for (size_t i = 0; i < count; i++) {
+        known[i]->node = nodes[i];
+        known[i]->node_clearings = clearings;
+    }
+}
+
+void stacks_find_known(struct stacks *stacks, const struct text_key *lines, size_t count,
+                       struct known_lines *const *after, struct arena *arena)
+{
+    uint32_t *ids = arena_alloc(arena, count * sizeof *ids);
+    uint32_t clearings = shared_cache_get_all(&stacks->line_by_text, lines, count, ids);
+    struct known_lines **found = arena_alloc(arena, count * sizeof(struct known_lines *));
+    size_t found_count = 0;
+    uint32_t run = 0; /* known lines after line i */
+    for (size_t i = count; i-- > 0; run = ids[i] == NO_ID ? 0 : run + 1)
+        if (after[i] && run) {
+            *after[i] =
+                (struct known_lines){.ids = ids + i + 1, .count = run, .line_clearings = clearings};
+            found[found_count++] = after[i];
+        }
+    find_nodes(stacks, found, found_count, arena);
+}
+
 size_t stacks_add_all_known(struct stacks *stacks, const struct known_lines *known)
 {
-    if (!known->count || known->clearings != stacks->line_by_text.clearings)
+    if (!known->count || known->line_clearings != stacks->line_by_text.clearings)
         return 0;
+    if (!stacks->sample.count)
+        stacks->sample_ahead = *known;
     vec_reserve(&stacks->sample, stacks->sample.count + known->count);
     memcpy(stacks->sample.items + stacks->sample.count, known->ids,
            known->count * sizeof *known->ids);
@@ -98,6 +137,7 @@ void stacks_drop_before_frame(struct stacks *stacks, size_t count)
     for (size_t i = count; i < stacks->sample.count; i++)
         if (stacks->lines.items[ids[i]].symbol) {
             stacks->sample.count -= i;
+            stacks->sample_ahead.count = 0;
             memmove(ids, ids + i, stacks->sample.count * sizeof *ids);
             return;
         }
@@ -130,11 +170,12 @@ static void gather_frames(struct stacks *stacks)
 /* perf may print the host of inlined code twice at the sampled address, which is no recursion. */
 static bool repeats_its_host(const struct stack_line *frames, size_t count)
 {
-    if (frames[0].inlined || same_text(frames[0].symbol, PERF_UNKNOWN))
+    if (frames[0].inlined)
         return false;
     for (size_t i = 1; i < count && frames[i].address == frames[0].address; i++)
         if (!frames[i].inlined)
-            return frames[i].symbol == frames[0].symbol && frames[i].module == frames[0].module;
+            return frames[i].symbol == frames[0].symbol && frames[i].module == frames[0].module &&
+                   !same_text(frames[0].symbol, PERF_UNKNOWN);
     return false;
 }
 
@@ -226,19 +267,35 @@ static uint32_t walk_sample(struct stacks *stacks, struct walk *walk)
     return node;
 }
 
+/* NO_ID if no sample has had the current one's lines. */
+static uint32_t known_node(struct stacks *stacks)
+{
+    const struct known_lines *ahead = &stacks->sample_ahead;
+    if (ahead->count && ahead->count == stacks->sample.count && ahead->node != NO_ID &&
+        ahead->node_clearings == stacks->node_by_lines.clearings)
+        return ahead->node;
+    return shared_cache_get(&stacks->node_by_lines,
+                            key_of_lines(stacks->sample.items, stacks->sample.count));
+}
+
+void stacks_drop_sample(struct stacks *stacks)
+{
+    stacks->sample.count = stacks->sample_ahead.count = 0;
+}
+
 uint32_t stacks_end_sample(struct stacks *stacks, int32_t process, bool is_chain)
 {
     vec_reserve(&stacks->sample, 1);
-    struct text_key key = text_key(stacks->sample.items, stacks->sample.count * sizeof(uint32_t));
-    uint32_t node = text_cache_get(&stacks->node_by_lines, key);
+    uint32_t node = known_node(stacks);
     if (node == NO_ID) {
         struct walk walk = {.process = process, .is_chain = is_chain};
         node = walk_sample(stacks, &walk);
-        if (!walk.may_improve && stacks->node_by_lines.size < PATH_CACHE_SIZE)
-            text_cache_put(&stacks->node_by_lines, key, node);
+        if (!walk.may_improve && shared_cache_size(&stacks->node_by_lines) < PATH_CACHE_SIZE)
+            shared_cache_put(&stacks->node_by_lines,
+                             key_of_lines(stacks->sample.items, stacks->sample.count), node);
     }
-    stacks->sample.count = 0;
-    if (stacks->line_by_text.cache.size > LINE_CACHE_SIZE)
+    stacks_drop_sample(stacks);
+    if (shared_cache_size(&stacks->line_by_text) > LINE_CACHE_SIZE)
         forget_lines(stacks);
     return node;
 }
@@ -246,7 +303,7 @@ uint32_t stacks_end_sample(struct stacks *stacks, int32_t process, bool is_chain
 void stacks_free(struct stacks *stacks)
 {
     shared_cache_free(&stacks->line_by_text);
-    text_cache_clear(&stacks->node_by_lines);
+    shared_cache_free(&stacks->node_by_lines);
     mappings_clear(&stacks->mappings);
     free(stacks->lines.items);
     free(stacks->sample.items);
