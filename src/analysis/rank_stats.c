@@ -217,7 +217,7 @@ struct rank_stats rank_stats_of_reported(const struct metric_rows *rows, double 
 
 static uint8_t strip_level(double value, double max)
 {
-    return value > 0 ? (uint8_t)ceil(255 * (value / max)) : 0;
+    return (uint8_t)(value > 0 ? ceil(255 * (value / max)) : 0);
 }
 
 static double value_of(struct participant_values held, size_t participant)

@@ -167,7 +167,7 @@ Test(scale, counters_of_many_ranks_are_all_kept)
                  counter.rank == DROPPED || function == counter.rank % FUNCTIONS;
     }
     cr_expect_eq(wrong, 0);
-    cr_expect_eq(count, (RANKS - 1) * (FUNCTIONS - 1));
+    cr_expect_eq(count, (size_t)(RANKS - 1) * (FUNCTIONS - 1));
     cr_expect_lt(profile->counters.count, count);
     profile_free(profile);
 }

@@ -182,13 +182,14 @@ static struct ap2_span *find_span(struct ap2_file *file, int64_t first, int64_t 
 {
     if (first < 0 || first >= MAX_RANKS || thread < 0 || thread >= MAX_LOCATIONS)
         return NULL;
-    const struct ap2_span *latest =
-        file->spans.count ? &file->spans.items[file->latest_span] : NULL;
     uint64_t start = map_pair((uint32_t)first, (uint32_t)thread);
-    bool is_latest = latest && latest->ranks[0] == first && latest->thread == thread;
-    uint32_t id = is_latest ? file->latest_span : map_get(&file->span_by_start, start);
-    if (id != NO_ID && file->spans.items[id].count >= count)
-        return &file->spans.items[file->latest_span = id];
+    if (file->spans.count) {
+        const struct ap2_span *latest = &file->spans.items[file->latest_span];
+        bool is_latest = latest->ranks[0] == first && latest->thread == thread;
+        uint32_t id = is_latest ? file->latest_span : map_get(&file->span_by_start, start);
+        if (id != NO_ID && file->spans.items[id].count >= count)
+            return &file->spans.items[file->latest_span = id];
+    }
 
     struct ap2_span span = {.count = count, .thread = (int32_t)thread};
     span.ranks = ranks_from(file, first, count);
