@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,19 @@
 #include <unistd.h>
 
 static struct arena kept;
+
+const char *kept_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    cr_assert(length >= 0);
+    const char *copy = arena_strdup(&kept, text);
+    free(text);
+    return copy;
+}
 static VEC(cJSON *) parsed;
 static char *scratch;
 

@@ -9,6 +9,9 @@
 
 /* Results live until the test's process ends, as does its scratch directory. */
 
+/* As xformat(), but the result need not be freed. */
+__attribute__((format(printf, 1, 2))) const char *kept_format(const char *format, ...);
+
 /* The path of `name` in the scratch directory ("" for the directory); its parents are made. */
 const char *scratch_path(const char *name);
 const char *scratch_write(const char *name, const char *text);

@@ -101,16 +101,17 @@ static const char *events_with(const char *old, const char *replacement, size_t 
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         size_t size;
         const char *bytes =
-            read_whole_file(fixture_path(xformat(SAMPLED_EVENTS "/%s", files[i])), &size);
-        scratch_write_bytes(xformat("ue/%s", files[i]), bytes,
+            read_whole_file(fixture_path(kept_format(SAMPLED_EVENTS "/%s", files[i])), &size);
+        scratch_write_bytes(kept_format("ue/%s", files[i]), bytes,
                             i + 1 == COUNT_OF(files) ? size - bytes_cut : size);
     }
     const char *layout = read_whole_file(
         fixture_path(SAMPLED_EVENTS "/sqlite-db/pmu_data/container.metadata"), NULL);
     const char *at = strstr(layout, old);
     cr_assert(at);
-    scratch_write("ue/sqlite-db/pmu_data/container.metadata",
-                  xformat("%.*s%s%s", (int)(at - layout), layout, replacement, at + strlen(old)));
+    scratch_write(
+        "ue/sqlite-db/pmu_data/container.metadata",
+        kept_format("%.*s%s%s", (int)(at - layout), layout, replacement, at + strlen(old)));
     return scratch_path("ue");
 }
 
