@@ -327,8 +327,8 @@ struct profile {
     /* Once finished, by metric, subject, rank and thread. Of a function, path, line or chain with
      * entries for many ranks only some are here: profile_reported_entries() gives them all. */
     VEC(struct reported_entry) reported_entries;
-    /* If there are very many, a function's counter is here only for its first ranks, and
-     * profile_next_counter() gives it for all. */
+    /* If there are very many, most counters of functions on single ranks are not here.
+     * profile_next_counter() gives them all. */
     VEC(struct counter) counters;
     VEC(struct fact) facts;
     VEC(struct note) notes;
@@ -354,7 +354,7 @@ struct counter_cursor {
     size_t listed, run, in_run, value;
 };
 
-/* Goes through all counters of a finished profile; false after the last. */
+/* Goes through all counters of a finished profile, in the report's order; false after the last. */
 bool profile_next_counter(const struct profile *profile, struct counter_cursor *cursor,
                           struct counter *counter);
 

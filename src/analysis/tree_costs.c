@@ -174,9 +174,9 @@ bool has_paths_by_rank(const struct analysis *analysis)
     return analysis->plan.part_by_rank.tree;
 }
 
-double mean_total_of_node(const struct analysis *analysis, uint32_t node)
+double mean_self_of_node(const struct analysis *analysis, uint32_t node)
 {
-    return rank_stats_of_sum(&analysis->paths->self, analysis->by_function->total[node]).mean;
+    return rank_stats_of_sum(&analysis->paths->self, analysis->by_function->self[node]).mean;
 }
 
 const struct calltree *analysis_tree(struct analysis *analysis)

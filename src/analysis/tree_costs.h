@@ -14,6 +14,6 @@ void node_stats_free(struct node_stats *node_stats);
 /* Whether the tree was recorded, and holds values of each selected rank. */
 bool has_paths_by_rank(const struct analysis *analysis);
 /* After analysis_summed_tree(). The nodes are the same under any choice of ranks. */
-double mean_total_of_node(const struct analysis *analysis, uint32_t node);
+double mean_self_of_node(const struct analysis *analysis, uint32_t node);
 
 #endif

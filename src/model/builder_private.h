@@ -25,6 +25,7 @@ struct builder {
 bool builder_has_room(struct profile *profile, size_t count, size_t limit, const char *what);
 /* The index in profile.ranks, or NO_ID if the number is out of bounds. */
 uint32_t builder_rank(struct profile *profile, int32_t number);
+bool builder_is_dropped(const struct profile *profile, int32_t rank_number);
 void builder_free_indexes(struct builder *builder);
 void roofline_free(struct roofline *roofline);
 

@@ -39,25 +39,40 @@ bool pack_counter(struct profile *profile, const struct counter *counter)
         return true;
     struct counter_run *run =
         packed->runs.count ? &packed->runs.items[packed->runs.count - 1] : NULL;
-    if (run && run->rank == counter->rank && run->first_kind + run->count == kind)
+    uint32_t listed = (uint32_t)profile->counters.count;
+    if (run && run->rank == counter->rank && run->first_kind + run->count == kind &&
+        run->listed_before == listed)
         run->count++;
     else
-        vec_push(&packed->runs, (struct counter_run){counter->rank, kind, 1});
+        vec_push(&packed->runs, (struct counter_run){counter->rank, kind, 1, listed});
     vec_push(&packed->values, counter->value);
     return true;
+}
+
+/* The runs of dropped ranks stay, and profile_next_counter() passes over them. */
+void forget_counters_of_dropped_ranks(struct profile *profile)
+{
+    struct packed_counters *packed = &profile->builder->packed_counters;
+    uint32_t kept = 0;
+    for (size_t i = 0, run = 0; i <= profile->counters.count; i++) {
+        for (; run < packed->runs.count && packed->runs.items[run].listed_before == i; run++)
+            packed->runs.items[run].listed_before = kept;
+        if (i < profile->counters.count &&
+            !builder_is_dropped(profile, profile->counters.items[i].rank))
+            profile->counters.items[kept++] = profile->counters.items[i];
+    }
+    profile->counters.count = kept;
 }
 
 bool profile_next_counter(const struct profile *profile, struct counter_cursor *cursor,
                           struct counter *counter)
 {
-    if (cursor->listed < profile->counters.count) {
-        *counter = profile->counters.items[cursor->listed++];
-        return true;
-    }
     const struct packed_counters *packed = &profile->builder->packed_counters;
     for (; cursor->run < packed->runs.count; cursor->run++, cursor->in_run = 0) {
         const struct counter_run *run = &packed->runs.items[cursor->run];
-        if (cursor->in_run == 0 && profile_find_rank(profile, run->rank)->dropped) {
+        if (cursor->listed < run->listed_before)
+            break;
+        if (cursor->in_run == 0 && builder_is_dropped(profile, run->rank)) {
             cursor->value += run->count;
         } else if (cursor->in_run < run->count) {
             *counter = packed->kinds.items[run->first_kind + cursor->in_run++];
@@ -66,7 +81,10 @@ bool profile_next_counter(const struct profile *profile, struct counter_cursor *
             return true;
         }
     }
-    return false;
+    if (cursor->listed == profile->counters.count)
+        return false;
+    *counter = profile->counters.items[cursor->listed++];
+    return true;
 }
 
 void packed_counters_free(struct packed_counters *packed)

@@ -12,6 +12,7 @@
 struct counter_run {
     int32_t rank;
     uint32_t first_kind, count;
+    uint32_t listed_before; /* how many of profile.counters the report printed earlier */
 };
 
 /* A zeroed one is empty. */
@@ -24,6 +25,7 @@ struct packed_counters {
 
 /* False if the counter belongs in profile.counters instead. Its strings must be interned. */
 bool pack_counter(struct profile *profile, const struct counter *counter);
+void forget_counters_of_dropped_ranks(struct profile *profile);
 void packed_counters_free(struct packed_counters *packed);
 
 #endif

@@ -49,9 +49,9 @@ static int compare_reported(const void *a, const void *b, void *context)
     return 0;
 }
 
-static bool is_dropped(const struct profile *profile, int32_t number)
+bool builder_is_dropped(const struct profile *profile, int32_t rank_number)
 {
-    const struct rank *rank = profile_find_rank(profile, number);
+    const struct rank *rank = profile_find_rank(profile, rank_number);
     return rank && rank->dropped;
 }
 
@@ -59,14 +59,10 @@ static void forget_dropped_ranks(struct profile *profile)
 {
     size_t kept = 0;
     for (size_t i = 0; i < profile->reported_entries.count; i++)
-        if (!is_dropped(profile, profile->reported_entries.items[i].rank))
+        if (!builder_is_dropped(profile, profile->reported_entries.items[i].rank))
             profile->reported_entries.items[kept++] = profile->reported_entries.items[i];
     profile->reported_entries.count = kept;
-    kept = 0;
-    for (size_t i = 0; i < profile->counters.count; i++)
-        if (!is_dropped(profile, profile->counters.items[i].rank))
-            profile->counters.items[kept++] = profile->counters.items[i];
-    profile->counters.count = kept;
+    forget_counters_of_dropped_ranks(profile);
 }
 
 static void settle_rank_count(struct profile *profile)

@@ -34,7 +34,7 @@ static inline size_t record_size(const union word *record)
 
 /* Picks the shortest kind that loses nothing. `record` has room for run->count + 2 words. */
 void record_write(union word *record, const struct value_run *run);
-/* Lengthens a record of one value by a constant run, if that has the same value and follows on. */
+/* Lengthens a constant record by a constant run, if that has the same value and follows on. */
 bool record_extend(union word *record, const struct value_run *run);
 /* The locations from the first to the last that the records in `size` words have a value for. */
 struct index_span records_span(const union word *records, size_t size);

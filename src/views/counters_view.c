@@ -78,8 +78,9 @@ void counter_choice_free(struct counter_choice *choice)
 
 static bool has_counters_of(const struct profile *profile, const char *name)
 {
-    for (size_t i = 0; name && i < profile->counters.count; i++)
-        if (same_text(profile->counters.items[i].name, name))
+    struct counter_cursor cursor = {0};
+    for (struct counter counter; name && profile_next_counter(profile, &cursor, &counter);)
+        if (same_text(counter.name, name))
             return true;
     return false;
 }
@@ -150,27 +151,54 @@ static bool add_counter_metrics(struct request *request, struct table *table)
     return done;
 }
 
+/* Keeps the rows that come first under the query's filter and order, and counts the others that
+ * pass the filter. Doing so whenever the table is twice too long keeps the same rows as doing so
+ * once at the end would, in less memory. */
+static bool abridge(const struct request *request, struct table *table, size_t *left_out)
+{
+    if (!request->query->may_abridge || table->row_count <= MOST_UNABRIDGED_ROWS)
+        return true;
+    struct query query = *request->query;
+    struct request shorter = *request;
+    query.limit = MOST_UNABRIDGED_ROWS;
+    shorter.query = &query;
+    if (!arrange_rows(&shorter, table, NULL))
+        return false;
+    *left_out += table->unlimited_count - table->row_count;
+    return true;
+}
+
 /* `name` is the only function to list, or null. */
-static void add_printed_counters(const struct request *request, struct table *table,
+static bool add_printed_counters(const struct request *request, struct table *table,
                                  const char *name)
 {
     const struct query *query = request->query;
     struct counter_choice choice = choose_counters(&query->settings);
     struct counter_cursor cursor = {0};
-    bool any_wider = false;
+    bool any_selected = table->row_count > 0, any_wider = false, done = true;
+    bool keeps_the_first = query->may_abridge && !query->sort && !query->filter;
     size_t left_out = 0;
-    for (struct counter counter; profile_next_counter(request->profile, &cursor, &counter);) {
+    for (struct counter counter;
+         done && profile_next_counter(request->profile, &cursor, &counter);) {
         if ((counter.thread != ALL_THREADS && query->settings.by != BY_THREAD) ||
             (name && !same_text(counter.name, name)) || !is_counter_selected(&choice, &counter))
             continue;
+        any_selected = true;
         any_wider |= (counter.rank == NO_RANK && choice.ranks.ranges.count) ||
                      (counter.thread == ALL_THREADS && choice.threads.ranges.count);
-        if (query->may_abridge && table->row_count >= MOST_UNABRIDGED_ROWS)
+        if (keeps_the_first && table->row_count >= MOST_UNABRIDGED_ROWS)
             left_out++;
         else
             add_counter(table, &counter);
+        if (table->row_count == (size_t)2 * MOST_UNABRIDGED_ROWS)
+            done = abridge(request, table, &left_out);
     }
     counter_choice_free(&choice);
+    if (!any_selected)
+        return fail(request->error,
+                    "this report holds no counters of the selected ranks and threads");
+    if (!done || !abridge(request, table, &left_out))
+        return false;
     if (any_wider)
         table_note(table,
                    "Rows without a rank or thread are of all of them, not of the selection.");
@@ -180,6 +208,7 @@ static void add_printed_counters(const struct request *request, struct table *ta
                    "The counters are too many to list: %s more are left out. Select ranks or a "
                    "function; CSV and JSON have them all.",
                    format_count((double)left_out).text);
+    return true;
 }
 
 static struct table *build_counters(struct request *request)
@@ -199,14 +228,8 @@ static struct table *build_counters(struct request *request)
     table_add_columns(table, columns + 2, COUNT_OF(columns) - 2);
     table->title = name ? arena_format(&table->arena, "Counters of %s", name) : "Counters";
     table->nameless_row = "(whole run)";
-    if (!add_counter_metrics(request, table)) {
-        table_free(table);
-        return NULL;
-    }
-    add_printed_counters(request, table, name);
-    if (table->row_count)
+    if (add_counter_metrics(request, table) && add_printed_counters(request, table, name))
         return arranged(request, table, NULL);
-    fail(request->error, "this report holds no counters of the selected ranks and threads");
     table_free(table);
     return NULL;
 }

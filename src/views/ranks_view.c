@@ -75,9 +75,9 @@ static const struct column bar_column = {.key = "bar",
 
 static bool is_counter_named(const struct profile *profile, const char *name)
 {
-    for (size_t i = 0; name && i < profile->counters.count; i++)
-        if (profile->counters.items[i].rank != NO_RANK &&
-            same_text(profile->counters.items[i].counter, name))
+    struct counter_cursor cursor = {0};
+    for (struct counter counter; name && profile_next_counter(profile, &cursor, &counter);)
+        if (counter.rank != NO_RANK && same_text(counter.counter, name))
             return true;
     return false;
 }

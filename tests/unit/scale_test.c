@@ -146,37 +146,43 @@ Test(scale, a_huge_table_in_pat_report_s_csv_layout_keeps_every_rank)
 }
 
 /* Rank R has the counter R + F / 1000 for each function F, except F = R % 100. */
-Test(scale, counters_of_many_ranks_are_all_kept)
+Test(scale, counters_of_many_ranks_are_all_kept_in_their_order)
 {
-    enum { FUNCTIONS = 100, RANKS = 1500, DROPPED = 1400 };
+    enum { FUNCTIONS = 100, RANKS = 1500, DROPPED = 1400, DROPPED_EARLY = 3 };
     struct profile *profile = profile_new(NULL);
     char name[16];
     for (int32_t rank = 0; rank < RANKS; rank++)
         for (int function = 0; function < FUNCTIONS; function++) {
             snprintf(name, sizeof name, "f%d", function);
-            if (function != rank % FUNCTIONS)
-                profile_counter(profile, name, rank, "MFlops", rank + function / 1000.0, NULL);
+            if (function != rank % FUNCTIONS) /* function 0 stands for the whole run */
+                profile_counter(profile, function ? name : NULL, rank, "MFlops",
+                                rank + function / 1000.0, NULL);
         }
     profile_drop_rank(profile, DROPPED);
+    profile_drop_rank(profile, DROPPED_EARLY);
     cr_assert(profile_finish(profile, &(struct error){0}));
     size_t count = 0, wrong = 0;
+    double previous = -1;
     struct counter_cursor cursor = {0};
     for (struct counter counter; profile_next_counter(profile, &cursor, &counter); count++) {
-        long function = strtol(counter.name + 1, NULL, 10);
+        long function = counter.name ? strtol(counter.name + 1, NULL, 10) : 0;
         wrong += counter.value != counter.rank + (double)function / 1000 ||
-                 counter.rank == DROPPED || function == counter.rank % FUNCTIONS;
+                 counter.rank == DROPPED || counter.rank == DROPPED_EARLY ||
+                 function == counter.rank % FUNCTIONS || counter.value <= previous;
+        previous = counter.value;
     }
     cr_expect_eq(wrong, 0);
-    cr_expect_eq(count, (size_t)(RANKS - 1) * (FUNCTIONS - 1));
+    cr_expect_eq(count, (size_t)(RANKS - 2) * (FUNCTIONS - 1));
     cr_expect_lt(profile->counters.count, count);
     profile_free(profile);
 }
 
-Test(scale, a_long_list_of_counters_is_abridged_only_for_people)
+/* A perflib report with 201 counters for each rank. Its inclusive MFlops are the rank's number. */
+static const char *many_counters(int ranks)
 {
-    enum { FUNCTIONS = 100, RANKS = 1010 };
+    enum { FUNCTIONS = 100 };
     struct buffer text = {0};
-    for (int rank = 0; rank < RANKS; rank++) {
+    for (int rank = 0; rank < ranks; rank++) {
         buffer_add(&text,
                    "Inclusive Exclusive\nSubroutine #calls Time(s) % MFlops Time(s) % MFlops\n");
         for (int function = 0; function < FUNCTIONS; function++)
@@ -185,6 +191,38 @@ Test(scale, a_long_list_of_counters_is_abridged_only_for_people)
     }
     const char *report = scratch_write("timers.txt", text.data);
     free(text.data);
+    return report;
+}
+
+Test(scale, counters_are_filtered_and_sorted_before_they_are_abridged)
+{
+    const char *report = many_counters(2100);
+    const char *sorted = run_prentice("--view=counters", "--sort=value", "--limit=1", report).out;
+    cr_expect(strstr(sorted, "2,099") && strstr(sorted, "222,100 more are left out"), "%s", sorted);
+    const char *filtered = run_prentice("--view=counters", "--filter=^f5$", report).out;
+    cr_expect(strstr(filtered, "2,099") && !strstr(filtered, "left out"));
+}
+
+Test(scale, a_function_is_found_though_the_first_rank_with_its_counters_was_cut_short)
+{
+    enum { FUNCTIONS = 100, RANKS = 510, CUT = 505 };
+    struct buffer text = {0};
+    for (int rank = 0; rank < RANKS; rank++) {
+        buffer_format(&text, "%d: Inclusive Exclusive\n", rank);
+        buffer_format(&text, "%d: Subroutine #calls Time(s) %% MFlops Time(s) %% MFlops\n", rank);
+        for (int function = 0; function < FUNCTIONS + (rank >= CUT); function++)
+            buffer_format(&text, "%d: f%d 1 1.0 1.0 1 1.0 1.0 1\n", rank, function);
+        if (rank != CUT)
+            buffer_format(&text, "%d: Size of data segment used by the program: 1.0 MB\n", rank);
+    }
+    const char *report = scratch_write("timers.txt", text.data);
+    free(text.data);
+    cr_expect_eq(row_count(export_json("--view", "counters", "--function", "f100", report)), 8);
+}
+
+Test(scale, a_long_list_of_counters_is_abridged_only_for_people)
+{
+    const char *report = many_counters(1010);
     cr_expect(strstr(run_prentice("--view", "counters", "--limit", "1", report).out,
                      "3,010 more are left out"));
     const char *csv = run_prentice("--view", "counters", "--export", "csv", report).out;

@@ -3,7 +3,6 @@
  * Example: solve takes 14 s on rank 3 and 10 s on the other three ranks, which spend 4 s longer
  * in MPI_Allreduce. Both functions are out of balance, but only solve is a cause. It costs max -
  * mean = 3 s. If pack is slow on rank 3 too, the two are one cause. */
-
 #include "analysis/findings/rules.h"
 #include "analysis/findings/wording.h"
 #include "analysis/tree_costs.h"
@@ -29,7 +28,8 @@ static const double EXPLAINED_SHARE_IF_SCATTERED = 0.05;
 static const double LEAST_LOAD_BALANCE = 0.9;
 static const double LEAST_SCATTER_COST = 0.05;
 /* A function is to blame only if its share of the work is at most this much of its share of the
- * excess. That rules out main, and any large function of a rank that is slow throughout. */
+ * excess: with 60% of the work, it must hold over 80% of the excess. That rules out main, and any
+ * large function of a rank that is slow throughout. */
 static const double MOST_WORK_OF_CULPRIT = 0.75;
 
 /* The share of a cause's excess that the slow ranks do not make up for elsewhere. Example: even
@@ -260,7 +260,23 @@ static void find_uneven_work(struct imbalance_search *search)
     vec_push(&search->causes, work);
 }
 
-/* Where many small functions make up an excess: the deepest function of the program whose total
+/* Allocated, by node of the breakdown's tree: the mean work in it and beneath it, on the ranks that
+ * `analysis` selects. Unlike the node's total, this leaves out MPI and waiting. One more entry, the
+ * last, has all the work. */
+static double *work_beneath(const struct analysis *analysis, const struct calltree *tree,
+                            const struct charge *charges)
+{
+    double *work = xcalloc((size_t)tree->count + 1, sizeof *work);
+    for (uint32_t i = tree->count; i-- > 0;) {
+        if (is_busy(charges[i].activity))
+            work[i] = add_known(work[i], mean_self_of_node(analysis, i));
+        const struct tree_node *node = &tree->nodes[i];
+        work[node->parent == NO_ID || node->concurrent ? tree->count : node->parent] += work[i];
+    }
+    return work;
+}
+
+/* Where many small functions make up an excess: the deepest function of the program whose work
  * holds most of it on the slowest rank, or null. Only that rank's values are read. */
 static const struct tree_node *enclosing_function(struct imbalance_search *search,
                                                   const struct cause *work)
@@ -278,16 +294,22 @@ static const struct tree_node *enclosing_function(struct imbalance_search *searc
         context->has_failed = true;
         return NULL;
     }
-    double all_work = mean_of_activities(&context->breakdown, is_busy);
+    struct charge *charges =
+        charges_of_tree(&context->breakdown.charging, analysis_summed_tree(context->analysis));
+    double *on_average = work_beneath(context->analysis, tree, charges);
+    double *on_slowest = work_beneath(slowest, tree, charges);
+    double all_work = on_average[tree->count], excess = on_slowest[tree->count] - all_work;
     const struct tree_node *deepest = NULL;
-    for (uint32_t i = 0; i < tree->count; i++) {
-        double mean = mean_total_of_node(context->analysis, i);
-        double share = fmin((mean_total_of_node(slowest, i) - mean) / work->cost, 1);
-        if (has_kind(context, tree->nodes[i].function, KIND_OWN_CODE) && known(mean) &&
-            share > EXPLAINED_SHARE && mean / all_work < MOST_WORK_OF_CULPRIT * share &&
+    for (uint32_t i = 0; excess > 0 && i < tree->count; i++) {
+        double share = fmin((on_slowest[i] - on_average[i]) / excess, 1);
+        if (has_kind(context, tree->nodes[i].function, KIND_OWN_CODE) && share > EXPLAINED_SHARE &&
+            on_average[i] / all_work < MOST_WORK_OF_CULPRIT * share &&
             (!deepest || tree->nodes[i].depth > deepest->depth))
             deepest = &tree->nodes[i];
     }
+    free(charges);
+    free(on_average);
+    free(on_slowest);
     return deepest;
 }
 

@@ -250,14 +250,16 @@ static void set_headline(const struct account *account, size_t function_count)
     const char *before = "", *more = "";
     if (finding->kind == FINDING_IO)
         before = "I/O in ";
-    else if (!account->cause->parts.count && finding->function != NO_ID)
-        before = "work in ";
     else if (function_count > 1)
         more = phrase(context, " and %zu more", function_count - 1);
     struct account brief = *account;
     brief.is_plural = *more;
-    set_loss_headline(context, finding, before, name,
-                      phrase(context, "%s%s", more, in_a_few_words(&brief)));
+    const char *how = in_a_few_words(&brief);
+    /* Where a function only encloses the excess, the figure is of all work, and not its own. */
+    if (!account->cause->parts.count && finding->function != NO_ID)
+        set_loss_headline(context, finding, phrase(context, "work%s, mostly in ", how), name, "");
+    else
+        set_loss_headline(context, finding, before, name, phrase(context, "%s%s", more, how));
 }
 
 void report_cause(struct imbalance_search *search, struct cause *cause)

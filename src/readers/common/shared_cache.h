@@ -6,8 +6,9 @@
 
 #include <pthread.h>
 
-/* All others wait for the owner's results, so the owner does not wait for them: what it puts while
- * they are reading goes to `postponed`, which is its alone, and joins the rest at a later call. */
+/* The owner's thread sets the pace of the whole read, so a put never waits for the lock. If another
+ * thread holds it, the entry goes to `postponed`, which only the owner sees, and moves to `cache`
+ * at a later call. */
 struct shared_cache {
     struct text_cache cache, postponed;
     uint32_t clearings; /* a value that was looked up before the latest one means nothing */

@@ -483,7 +483,7 @@ enum { SMALL_FUNCTIONS = 400 };
 
 /* Four ranks wait for each other. main calls `chemistry` and `transport`, each with many small
  * functions, and on rank 2 those are slower by these factors. */
-static void examine_small_functions(double chemistry_factor, double transport_factor)
+static struct profile *small_functions(double chemistry_factor, double transport_factor)
 {
     const double chemistry = 6, transport = 4;
     double slow = chemistry * chemistry_factor + transport * transport_factor;
@@ -502,17 +502,30 @@ static void examine_small_functions(double chemistry_factor, double transport_fa
         profile_add(profile, 0, node_of(profile, "main;MPI_Barrier"), location,
                     rank == 2 ? 0 : slow - chemistry - transport);
     }
-    examine(profile);
+    return profile;
 }
 
 Test(rules, an_excess_in_many_small_functions_is_charged_to_their_caller)
 {
-    examine_small_functions(1.5, 1);
+    examine(small_functions(1.5, 1));
     expect_finding(0, "imbalance", "chemistry", 2.25);
+    expect_words(0, "headline", "work is 1.3x slower on rank 2, mostly in chemistry");
+}
+
+Test(rules, a_function_that_waits_longer_on_the_slow_rank_is_not_blamed_for_its_work)
+{
+    struct profile *profile = small_functions(1.5, 1);
+    for (int rank = 0; rank < 4; rank++)
+        profile_add(profile, 0,
+                    node_of(profile, rank == 2 ? "main;step;halo;MPI_Recv" : "main;MPI_Barrier"),
+                    profile_location(profile, rank, 0), 3);
+    examine(profile);
+    size_t row = same_text(said(0, "kind"), "imbalance") ? 0 : 1;
+    expect_finding(row, "imbalance", "chemistry", 2.25);
 }
 
 Test(rules, a_rank_that_is_slow_throughout_has_no_function_to_blame)
 {
-    examine_small_functions(1.5, 1.5);
+    examine(small_functions(1.5, 1.5));
     expect_finding(0, "imbalance", "", 3.75);
 }
