@@ -73,10 +73,11 @@ static const struct column bar_column = {.key = "bar",
                                          .use = FOR_PEOPLE,
                                          .drop_order = 3};
 
+/* A name that is no counter takes a pass over all of them, which may be millions: ask this last. */
 static bool is_counter_named(const struct profile *profile, const char *name)
 {
     struct counter_cursor cursor = {0};
-    for (struct counter counter; name && profile_next_counter(profile, &cursor, &counter);)
+    for (struct counter counter; profile_next_counter(profile, &cursor, &counter);)
         if (counter.rank != NO_RANK && same_text(counter.counter, name))
             return true;
     return false;
@@ -99,10 +100,11 @@ static struct counter wanted_counter(const struct request *request)
     const char *metric = request->query->settings.metric;
     if (selection->counter)
         return (struct counter){.counter = selection->counter, .name = selection->function};
-    if (is_counter_named(profile, metric) && profile_find_metric(profile, metric) == NO_ID)
+    if (metric && profile_find_metric(profile, metric) == NO_ID &&
+        is_counter_named(profile, metric))
         return (struct counter){.counter = metric, .name = selection->function};
-    if (is_counter_named(profile, selection->function) &&
-        !is_function_named(profile, selection->function))
+    if (selection->function && !is_function_named(profile, selection->function) &&
+        is_counter_named(profile, selection->function))
         return (struct counter){.counter = selection->function};
     struct evidence has = evidence_of(profile, profile->main_metric);
     for (size_t i = 0; !has.ranks && !has.functions && i < profile->counters.count; i++)
