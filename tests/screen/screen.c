@@ -14,7 +14,6 @@ static const char configuration[] = "set -g status off\n"
                                     "set -g default-terminal screen-256color\n";
 
 static struct pty client;
-static struct arena kept;
 
 #define tmux(...)                                                                                  \
     run_program((const char *[]){"tmux", "-u", "-S", "tmux.socket", __VA_ARGS__, NULL}, NULL)

@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <ftw.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,20 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static struct arena kept;
-
-const char *kept_format(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    cr_assert(length >= 0);
-    const char *copy = arena_strdup(&kept, text);
-    free(text);
-    return copy;
-}
+struct arena kept;
 static VEC(cJSON *) parsed;
 static char *scratch;
 

@@ -2,15 +2,16 @@
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
+#include "prentice/memory.h"
+
 #include <cJSON.h>
 #include <criterion/criterion.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Results live until the test's process ends, as does its scratch directory. */
-
-/* As xformat(), but the result need not be freed. */
-__attribute__((format(printf, 1, 2))) const char *kept_format(const char *format, ...);
+/* Results live in this arena until the test's process ends, as does its scratch directory. A test
+ * may put its own strings here too. */
+extern struct arena kept;
 
 /* The path of `name` in the scratch directory ("" for the directory); its parents are made. */
 const char *scratch_path(const char *name);

@@ -29,11 +29,6 @@ static struct draft *draft_for(struct drafts *drafts, struct charge charge)
     return &drafts->list.items[map_get(&drafts->index, key)];
 }
 
-static double mean_of_sum(const struct analysis *analysis, double sum)
-{
-    return rank_stats_of_sum(&analysis->paths->self, sum).mean;
-}
-
 static void add_node(struct draft *draft, const struct analysis *analysis,
                      const struct charge *charges, uint32_t id, double self)
 {
@@ -73,7 +68,7 @@ static uint32_t *draft_from_tree(struct breakdown *breakdown, struct drafts *dra
     }
     for (uint32_t i = 0; i < summed->tree.count; i++) {
         uint32_t function = summed->tree.nodes[i].function;
-        double self = add_known(0, mean_of_sum(analysis, summed->self[i]));
+        double self = add_known(0, mean_self_of_node(analysis, i));
         struct draft *draft = draft_for(drafts, charges[i]);
         draft_of_node[i] = draft->found_as;
         add_node(draft, analysis, charges, i, self);

@@ -520,8 +520,7 @@ Test(rules, a_function_that_waits_longer_on_the_slow_rank_is_not_blamed_for_its_
                     node_of(profile, rank == 2 ? "main;step;halo;MPI_Recv" : "main;MPI_Barrier"),
                     profile_location(profile, rank, 0), 3);
     examine(profile);
-    size_t row = same_text(said(0, "kind"), "imbalance") ? 0 : 1;
-    expect_finding(row, "imbalance", "chemistry", 2.25);
+    expect_finding(1, "imbalance", "chemistry", 2.25); /* after the 3 s of MPI on every rank */
 }
 
 Test(rules, a_rank_that_is_slow_throughout_has_no_function_to_blame)

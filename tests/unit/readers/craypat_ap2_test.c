@@ -221,7 +221,8 @@ static const cJSON *amd_counters(const char *l3_hits)
 {
     return export_json(
         "--view", "counters",
-        edited_samples(kept_format(
+        edited_samples(arena_format(
+            &kept,
             "DELETE FROM header WHERE record = 'xf_hwpc_read'; DELETE FROM Data_THWPC;"
             "CREATE TEMP TABLE event (n, name, value); INSERT INTO event VALUES"
             " (0, 'CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:LS_RD_BLK_C', x'00E1F50500000000'),"

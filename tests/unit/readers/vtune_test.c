@@ -100,9 +100,9 @@ static const char *events_with(const char *old, const char *replacement, size_t 
                                         "sqlite-db/pmu_data/end_tsc/1"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         size_t size;
-        const char *bytes =
-            read_whole_file(fixture_path(kept_format(SAMPLED_EVENTS "/%s", files[i])), &size);
-        scratch_write_bytes(kept_format("ue/%s", files[i]), bytes,
+        const char *bytes = read_whole_file(
+            fixture_path(arena_format(&kept, SAMPLED_EVENTS "/%s", files[i])), &size);
+        scratch_write_bytes(arena_format(&kept, "ue/%s", files[i]), bytes,
                             i + 1 == COUNT_OF(files) ? size - bytes_cut : size);
     }
     const char *layout = read_whole_file(
@@ -111,7 +111,7 @@ static const char *events_with(const char *old, const char *replacement, size_t 
     cr_assert(at);
     scratch_write(
         "ue/sqlite-db/pmu_data/container.metadata",
-        kept_format("%.*s%s%s", (int)(at - layout), layout, replacement, at + strlen(old)));
+        arena_format(&kept, "%.*s%s%s", (int)(at - layout), layout, replacement, at + strlen(old)));
     return scratch_path("ue");
 }
 

@@ -16,9 +16,11 @@ static const cJSON *named(const cJSON *export, const char *name)
 
 static const char *page_with(const char *data)
 {
-    return scratch_write("page.html", kept_format("<html><title>Roofline by Intel Advisor</title>\n"
-                                                  "<script>draw({\"rooflineData\":%s})</script>\n",
-                                                  data));
+    return scratch_write("page.html",
+                         arena_format(&kept,
+                                      "<html><title>Roofline by Intel Advisor</title>\n"
+                                      "<script>draw({\"rooflineData\":%s})</script>\n",
+                                      data));
 }
 
 Test(roofline, a_page_gives_its_loops_and_the_roofs_of_its_thread_count)
@@ -102,11 +104,12 @@ Test(roofline, a_project_has_the_roofs_of_one_thread_or_of_all)
     for (int threads = 1; threads <= 2; threads++) {
         scratch_write(
             "p/e000/hs000/metrics.advisum",
-            kept_format("<bag><roofItem bandwidth='80' name='DRAM Bandwidth'/>"
-                        "<roofItem bandwidth='9' name='DRAM Bandwidth (single-threaded)'/>"
-                        "<roofItem bandwidth='50' name='Int32 Vector Add Peak'/>"
-                        "<Metrics CPUThreads='%d'/></bag>",
-                        threads));
+            arena_format(&kept,
+                         "<bag><roofItem bandwidth='80' name='DRAM Bandwidth'/>"
+                         "<roofItem bandwidth='9' name='DRAM Bandwidth (single-threaded)'/>"
+                         "<roofItem bandwidth='50' name='Int32 Vector Add Peak'/>"
+                         "<Metrics CPUThreads='%d'/></bag>",
+                         threads));
         const cJSON *roofline = roofline_of("p");
         cr_expect_eq(row_count(roofline), 2);
         expect_number(named(roofline, MIX), "self", 2);
